@@ -1,0 +1,19 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{packages,services}/*/src/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
+    // Tests wait for events. These only end one that would wait for ever, on a slow and busy machine.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 90_000, interval: 50 } },
+    maxWorkers: 2,
+    coverage: {
+      include: ["{packages,services}/*/src/**/*.{ts,tsx}"],
+      // The page's own code runs in Chromium, where this coverage cannot follow it.
+      exclude: ["**/testing/**", "packages/page/src/browser/**"],
+      reporter: ["text-summary", "json-summary"],
+      thresholds: { statements: 90, branches: 80 },
+    },
+  },
+});
