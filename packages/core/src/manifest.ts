@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { Decision } from "./decide.ts";
+import { digestOf } from "./digest.ts";
+import { digestSchema } from "./fields.ts";
+import { KINDS, OUTCOMES } from "./outcome.ts";
+import { POLICY_SOURCES, policySchema } from "./policy.ts";
+import { OWNERS } from "./reasons.ts";
+import { evidenceShape, type Report, runSchema, warningSchema } from "./report.ts";
+import { type Task, taskSchema } from "./task.ts";
+
+/** The code is any text, since a later release may have signed one that this release does not know. */
+const reasonSchema = z.object({ code: z.string(), owner: z.enum(OWNERS), message: z.string() });
+export type Reason = z.infer<typeof reasonSchema>;
+
+const checkResultSchema = z.object({
+  name: z.string(),
+  status: z.enum(["pass", "fail", "error", "skipped"]),
+  message: z.string(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+const seriesSchema = z.object({
+  name: z.string(),
+  attempt: z.int(),
+  score_history: z.array(z.number()),
+  plateau: z.boolean(),
+});
+export type SeriesStanding = z.infer<typeof seriesSchema>;
+
+export const manifestSchema = z.object({
+  schema: z.literal("veto.manifest.v1"),
+  id: z.string(),
+  status: z.literal("complete"),
+  kind: z.enum(KINDS),
+  outcome: z.enum(OUTCOMES),
+  tenant: z.string(),
+  submitter: z.string(),
+  task: taskSchema,
+  reasons: z.array(reasonSchema),
+  warnings: z.array(warningSchema),
+  review: z
+    .object({ pass: z.boolean(), score: z.number(), reasons: z.array(z.string()), next_hint: z.string() })
+    .nullable(),
+  checks: z.array(checkResultSchema),
+  policy: policySchema.nullable(),
+  policy_digest: digestSchema.nullable(),
+  policy_source: z.enum(POLICY_SOURCES).nullable(),
+  ...evidenceShape,
+  series: seriesSchema.optional(),
+  verdict_digest: digestSchema,
+  run: runSchema.extend({ accepted_at: z.iso.datetime() }),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export const envelopeSchema = z.object({
+  payloadType: z.string(),
+  payload: z.string(),
+  signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })),
+});
+export type Envelope = z.infer<typeof envelopeSchema>;
+
+export function toManifest(report: Report, decision: Decision, series?: SeriesStanding): Manifest {
+  const { id, tenant, submitter, task, subject, policy, policy_source, artifacts, tests, coverage, reproduction } =
+    report;
+  const { outcome, reasons, warnings, review, checks } = decision;
+  const policy_digest = policy && digestOf(policy);
+  const codes = [...new Set(reasons.map(({ code }) => code))].sort();
+  return {
+    schema: "veto.manifest.v1",
+    id,
+    status: "complete",
+    kind: task.kind,
+    outcome,
+    tenant,
+    submitter,
+    task,
+    reasons,
+    warnings,
+    subject,
+    review,
+    checks,
+    policy,
+    policy_digest,
+    policy_source,
+    artifacts,
+    ...(tests && { tests }),
+    ...(coverage && { coverage }),
+    ...(reproduction && { reproduction }),
+    ...(series && { series }),
+    verdict_digest: digestOf({ subject, policy_digest, review, outcome, codes }),
+    run: { ...report.run, accepted_at: report.accepted_at },
+  };
+}
+
+/** The task that reviews a manifest's pinned commits afresh. It has no id and is in no series. */
+export function replayOf({ task, subject }: Manifest): Task {
+  const { id: _id, series: _series, supersede: _supersede, ...fresh } = task;
+  if (fresh.kind === "bundle") return fresh;
+  return {
+    ...fresh,
+    ...(subject.base && { base: subject.base }),
+    ...(subject.head && fresh.kind !== "patch" && { head: subject.head }),
+    ...(subject.integrates && fresh.kind !== "finding" && { integrates: subject.integrates }),
+  };
+}

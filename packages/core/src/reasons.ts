@@ -1,0 +1,83 @@
+export const OWNERS = ["reviewer", "change", "repository", "environment"] as const;
+export type Owner = (typeof OWNERS)[number];
+
+export interface ReasonInfo {
+  owner: Owner;
+  advice: string;
+}
+
+const reviewer = (advice: string): ReasonInfo => ({ owner: "reviewer", advice });
+const change = (advice: string): ReasonInfo => ({ owner: "change", advice });
+const repository = (advice: string): ReasonInfo => ({ owner: "repository", advice });
+const environment = (advice: string): ReasonInfo => ({ owner: "environment", advice });
+
+/** The one catalogue behind the types, the metric labels and docs/reasons.md. Codes are added, never removed. */
+export const REASONS = {
+  review_rejected: reviewer("Act on the reviewer's reasons, then ask for a new review."),
+  review_invalid: reviewer("Have the reviewer answer with exactly one whole JSON object that has a `pass` key."),
+  review_missing: reviewer("Submit the change again with a reviewer's reply; the policy requires one."),
+  score_low: reviewer("Improve the change, or have the reviewer give a real score between 0 and 1."),
+
+  bootstrap_failed: change("Mend the dependencies or the build; bootstrap works on the base."),
+  tests_failed: change("Fix the failing tests. The log has their output."),
+  tests_timed_out: change("Find what hangs or got slow; the base finishes in time."),
+  limit_exceeded: change("Use less of the named resource; the base stays within the limit."),
+  integration_missing: change("Merge the named commits into the change."),
+  path_forbidden: change("Leave the named paths alone, or have `paths` changed on the base first."),
+  tests_missing: change("Make the named tests run."),
+  tests_removed: change("Restore the named tests. If they should go, `test.allow_removed: true` permits it."),
+  tests_weakened: change("Make the base's tests pass on the new code, unedited."),
+  tests_prove_nothing: change("Add a test that fails without the change and passes with it."),
+  harness_changed: change("Leave the test runner's settings alone, or land that edit on the base first."),
+  report_invalid: change("Let the test run finish and write its whole report."),
+  coverage_low: change("Add tests for the code that is not covered."),
+  patch_empty: change("Submit a change that differs from its base."),
+  patch_malformed: change("Make the patch again with `git diff`, and do not edit it by hand."),
+  patch_unsupported: change("Send a plain two-sided diff, or submit a commit."),
+  patch_too_large: change("Split the change into smaller ones."),
+  patch_does_not_apply: change("Make the patch again from the current base."),
+  patch_expectation_unmet: change("Add or remove the text that the policy asks for."),
+  digest_mismatch: change("Send the very bytes whose digest was declared."),
+  log_missing: change("Include each log that the plan requires."),
+  log_invalid: change("Declare each log once, with its true digest, within the size limit."),
+  evidence_unbound: change("Produce the evidence again for this work unit and revision."),
+  candidate_failed: change("The worker itself reported a failure: run it again until it succeeds."),
+
+  base_broken: repository("Mend the base first; until then the change cannot be judged."),
+  no_merge_base: repository("Choose a base that shares history with the change."),
+  policy_invalid: repository("Correct `.veto.yml` on the base, or the task's policy. `veto init` writes one."),
+  symptom_mismatch: repository("The command fails, but not as described: read the log, and correct the finding."),
+  reproducer_unusable: repository("Give the finding a command that can start and finish in the sandbox."),
+
+  repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),
+  commit_missing: environment("Push the commit, then submit again."),
+  checkout_mismatch: environment("Check the worker's disk and delete its cache folder, then submit again."),
+  sandbox_unavailable: environment("Run `veto doctor` on the worker, then submit again."),
+  attempts_exhausted: environment("Look in the workers' logs for this review's id, then submit again."),
+  internal_error: environment("Look in the logs for this review's id, then submit again."),
+} as const satisfies Record<string, ReasonInfo>;
+
+export type ReasonCode = keyof typeof REASONS;
+export const REASON_CODES = Object.keys(REASONS) as [ReasonCode, ...ReasonCode[]];
+
+/** The reasons that a policy may record as warnings. */
+export const WARNABLE = [
+  "path_forbidden",
+  "patch_expectation_unmet",
+  "harness_changed",
+  "tests_removed",
+  "tests_weakened",
+  "tests_prove_nothing",
+  "coverage_low",
+] as const satisfies ReasonCode[];
+
+/** Thrown by a step that could not do its job. Its code becomes the review's reason. */
+export class Fault extends Error {
+  readonly code: ReasonCode;
+
+  constructor(code: ReasonCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.name = "Fault";
+    this.code = code;
+  }
+}

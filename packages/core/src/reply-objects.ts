@@ -1,0 +1,48 @@
+import { LIMITS } from "./limits.ts";
+
+/** A top-level `{…}` of a reply. `members` are the source texts of its `key: value` pairs. */
+export interface Candidate {
+  start: number;
+  end: number;
+  members: string[];
+  /** False if the text ended inside it, or it is nested too deep to read. */
+  whole: boolean;
+}
+
+const OBJECT_START =
+  /\{(?:\s|\/\/[^\n]{0,500}\n|\/\*[^*]{0,500}\*\/)*(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w$\\]{1,200})\s*:/y;
+const TOKEN = /"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\],]/g;
+
+/** Finds what looks like a JSON5 object in prose, in one pass. A brace that no `key:` follows is prose. */
+export function findObjects(text: string): Candidate[] {
+  const found: Candidate[] = [];
+  for (let at = text.indexOf("{"); at !== -1; at = text.indexOf("{", at)) {
+    OBJECT_START.lastIndex = at;
+    if (!OBJECT_START.test(text)) {
+      at += 1;
+      continue;
+    }
+    const candidate = readObject(text, at);
+    found.push(candidate);
+    at = candidate.end;
+  }
+  return found;
+}
+
+function readObject(text: string, start: number): Candidate {
+  const members: string[] = [];
+  let memberStart = start + 1;
+  let depth = 0;
+  TOKEN.lastIndex = start;
+  for (let match = TOKEN.exec(text); match && depth <= LIMITS.nesting; match = TOKEN.exec(text)) {
+    const [token] = match;
+    if (token === "{" || token === "[") depth += 1;
+    if (token === "}" || token === "]") depth -= 1;
+    if (depth === 0 || (token === "," && depth === 1)) {
+      members.push(text.slice(memberStart, match.index));
+      memberStart = match.index + 1;
+    }
+    if (depth === 0) return { start, end: memberStart, members, whole: true };
+  }
+  return { start, end: text.length, members, whole: false };
+}

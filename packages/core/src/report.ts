@@ -1,0 +1,161 @@
+import { z } from "zod";
+import { digestSchema, nameSchema, tenantSchema } from "./fields.ts";
+import { POLICY_SOURCES, policySchema } from "./policy.ts";
+import { REASON_CODES } from "./reasons.ts";
+import { taskSchema } from "./task.ts";
+
+/** A task that has been accepted, with who sent it. */
+export const assignmentSchema = z.object({
+  id: nameSchema,
+  tenant: tenantSchema,
+  submitter: z.string(),
+  accepted_at: z.iso.datetime(),
+  task: taskSchema,
+  /** Set when the submitter may not choose the policy: `base` must be on one of these. `HEAD` is the default branch. */
+  trusted_branches: z.array(z.string()).optional(),
+});
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+/** The commits that a task's refs meant on its first attempt. */
+export const pinsSchema = z.object({
+  base: z.string().optional(),
+  head: z.string().optional(),
+  integrates: z.array(z.string()).optional(),
+});
+export type Pins = z.infer<typeof pinsSchema>;
+
+export const subjectSchema = z
+  .object({
+    repo: z.string(),
+    base: z.string(),
+    merge_base: z.string(),
+    head: z.string(),
+    tree: z.string(),
+    integrates: z.array(z.string()),
+    patch_digest: digestSchema,
+  })
+  .partial();
+export type Subject = z.infer<typeof subjectSchema>;
+
+export const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
+export type Objection = z.infer<typeof objectionSchema>;
+
+export const warningSchema = z.object({ code: z.string(), message: z.string() });
+export type Warning = z.infer<typeof warningSchema>;
+
+/** What one check saw. It has no status of its own: `decide` derives one from the objections and the policy. */
+export const checkSchema = z.object({
+  name: z.string(),
+  message: z.string(),
+  objections: z.array(objectionSchema),
+  skipped: z.boolean().optional(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+const namedTests = z.object({
+  count: z.int(),
+  /** The first few. The blob `artifacts.test_results` lists them all. */
+  first: z.array(z.object({ name: z.string(), suite: z.string().optional(), message: z.string().optional() })),
+});
+export type NamedTests = z.infer<typeof namedTests>;
+
+export const testSummarySchema = z.object({
+  total: z.int(),
+  passed: z.int(),
+  failed: z.int(),
+  skipped: z.int(),
+  newly_failing: namedTests,
+  failing_on_base: namedTests,
+  fixed: namedTests,
+  removed: namedTests,
+  renamed: namedTests,
+  flaky: namedTests,
+});
+export type TestSummary = z.infer<typeof testSummarySchema>;
+
+const ratio = z.object({ covered: z.int(), total: z.int() });
+/** By measure: statements, branches, functions or lines. */
+export const coverageSummarySchema = z.record(
+  z.string(),
+  z.object({ floor: z.number(), head: ratio, base: ratio.optional() }),
+);
+export type CoverageSummary = z.infer<typeof coverageSummarySchema>;
+
+/** What a finding's command did. `reproduced` counts the failures that showed the symptom. */
+export const reproductionSchema = z.object({
+  command: z.string(),
+  runs: z.int(),
+  failures: z.int(),
+  reproduced: z.int(),
+  exit_codes: z.array(z.int().nullable()),
+});
+export type Reproduction = z.infer<typeof reproductionSchema>;
+
+export const STAGES = ["fetch", "checkout", "inspect", "bootstrap", "tests", "control"] as const;
+export type Stage = (typeof STAGES)[number];
+
+export const CACHES = ["mirror", "checkout", "layer", "base_result"] as const;
+export type CacheName = (typeof CACHES)[number];
+
+export const runSchema = z.object({
+  worker: z.string(),
+  /** `bubblewrap`; `none` under --unsafe-no-sandbox; `unused` when no command ran. */
+  sandbox: z.string(),
+  attempts: z.int(),
+  started_at: z.iso.datetime(),
+  finished_at: z.iso.datetime(),
+  stage_ms: z.record(z.string(), z.number()).optional(),
+  /** How each limit was enforced, such as `{memory: "rlimit"}`. */
+  limits: z.record(z.string(), z.string()).optional(),
+  /** The commands that this review ran, in order. */
+  commands: z
+    .array(z.object({ step: z.string(), side: z.string(), exit_code: z.int().nullable(), duration_ms: z.number() }))
+    .optional(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+/** The parts of a report that pass into the manifest as they are. */
+export const evidenceShape = {
+  subject: subjectSchema,
+  artifacts: z.record(z.string(), digestSchema),
+  tests: testSummarySchema.optional(),
+  coverage: coverageSummarySchema.optional(),
+  reproduction: reproductionSchema.optional(),
+};
+
+/** What the checks saw. It holds no outcome. */
+export const reportSchema = assignmentSchema.extend({
+  ...evidenceShape,
+  /** Null when the review ended before the policy could be read. */
+  policy: policySchema.nullable(),
+  policy_source: z.enum(POLICY_SOURCES).nullable(),
+  checks: z.array(checkSchema),
+  warnings: z.array(warningSchema),
+  /** Why the task was withdrawn, if it was. */
+  cancelled: z.string().optional(),
+  run: runSchema,
+});
+export type Report = z.infer<typeof reportSchema>;
+
+/** The report of a task that no check got to see: it was withdrawn, or it ran out of attempts. */
+export function unreviewedReport(
+  assignment: Assignment,
+  ending: { cancelled: string } | { objection: Objection },
+  run: Run,
+): Report {
+  const { task } = assignment;
+  return {
+    ...assignment,
+    subject: task.kind === "bundle" || task.repo === undefined ? {} : { repo: task.repo },
+    artifacts: {},
+    policy: null,
+    policy_source: null,
+    checks:
+      "objection" in ending
+        ? [{ name: "delivery", message: ending.objection.message, objections: [ending.objection] }]
+        : [],
+    warnings: [],
+    ...("cancelled" in ending && ending),
+    run,
+  };
+}

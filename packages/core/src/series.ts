@@ -1,0 +1,50 @@
+import { z } from "zod";
+import type { Decision } from "./decide.ts";
+import type { SeriesStanding } from "./manifest.ts";
+import { OUTCOMES } from "./outcome.ts";
+import { DEFAULT_POLICY } from "./policy.ts";
+import type { Report } from "./report.ts";
+
+/** One write-once record of a series. */
+export const attemptSchema = z.object({
+  id: z.string(),
+  outcome: z.enum(OUTCOMES),
+  /** Null when there was no readable reply, or the attempt was withdrawn. */
+  score: z.number().nullable(),
+  /** The score was made up for a reply that gave none, or no finite one. */
+  defaulted: z.boolean(),
+  next_hint: z.string(),
+  plateau_rule: z.object({ window: z.int(), min_gain: z.number() }),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+/** Keeps the size of a manifest the same however long a loop runs. */
+const SCORES_KEPT = 1000;
+/** Binary fractions make 0.42 - 0.4 a hair less than 0.02. */
+const ROUNDING = 1e-9;
+
+export function toAttempt({ id, policy, task }: Report, { outcome, review, scoreOrigin }: Decision): Attempt {
+  return {
+    id,
+    outcome,
+    score: outcome === "cancelled" ? null : (review?.score ?? null),
+    defaulted: scoreOrigin === "defaulted" || scoreOrigin === "absent",
+    next_hint: review?.next_hint ?? "",
+    plateau_rule: (policy?.review ?? task.policy?.review ?? DEFAULT_POLICY.review).plateau,
+  };
+}
+
+/** Where a series stands after the last of `attempts`, by that attempt's rule. */
+export function standingOf(name: string, attempts: readonly Attempt[]): SeriesStanding {
+  const scored = attempts.flatMap(({ score, defaulted }) => (score === null ? [] : [{ score, defaulted }]));
+  const { window, min_gain } = attempts.at(-1)?.plateau_rule ?? DEFAULT_POLICY.review.plateau;
+  // A defaulted score takes up a place in the window, but is neither a gain nor a level to gain from.
+  const [first = 0, ...later] = scored.slice(-window).flatMap(({ score, defaulted }) => (defaulted ? [] : [score]));
+  const gain = Math.max(first, ...later) - first;
+  return {
+    name,
+    attempt: attempts.length,
+    score_history: scored.slice(-SCORES_KEPT).map(({ score }) => score),
+    plateau: scored.length >= window && gain < min_gain - ROUNDING,
+  };
+}

@@ -1,0 +1,59 @@
+import type { ReviewFilter, ReviewSummary, SeriesView, State } from "./api.ts";
+import type { Manifest } from "./manifest.ts";
+import { normalizeRepo } from "./repo.ts";
+import type { Assignment } from "./report.ts";
+import { type Attempt, standingOf } from "./series.ts";
+import { repoOf } from "./task.ts";
+
+/** A list's row for a task in flight. */
+export function summarizeAssignment({ id, task, submitter, accepted_at }: Assignment, state: State): ReviewSummary {
+  return {
+    id,
+    state,
+    kind: task.kind,
+    submitter,
+    accepted_at,
+    reasons: [],
+    repo: repoOf(task),
+    head: "head" in task ? task.head : undefined,
+    title: task.kind === "finding" ? task.finding.title : task.labels?.title,
+    series: task.series,
+    labels: task.labels,
+  };
+}
+
+/** A list's row for a finished review. */
+export function summarizeManifest(manifest: Manifest): ReviewSummary {
+  const { id, tenant, submitter, task, run, outcome, reasons, subject } = manifest;
+  const row = summarizeAssignment({ id, tenant, submitter, task, accepted_at: run.accepted_at }, "done");
+  const owners = new Map(reasons.map(({ code, owner }) => [code, owner]));
+  return {
+    ...row,
+    finished_at: run.finished_at,
+    outcome,
+    reasons: [...owners].map(([code, owner]) => ({ code, owner })),
+    head: subject.head ?? row.head,
+  };
+}
+
+export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean {
+  const { reason, owner, repo, label, q } = filter;
+  const exact = (["state", "kind", "outcome", "series"] as const).every(
+    (field) => filter[field] === undefined || filter[field] === row[field],
+  );
+  return (
+    exact &&
+    (!reason || row.reasons.some(({ code }) => code === reason.toLowerCase())) &&
+    (!owner || row.reasons.some((given) => given.owner === owner)) &&
+    (!repo || (row.repo !== undefined && normalizeRepo(row.repo) === normalizeRepo(repo))) &&
+    (!label || Object.entries(row.labels ?? {}).some(([key, value]) => label === key || label === `${key}=${value}`)) &&
+    (!q ||
+      [row.id, row.title, row.repo, row.head, row.series].some((text) => text?.toLowerCase().includes(q.toLowerCase())))
+  );
+}
+
+export function summarizeSeries(name: string, attempts: Attempt[]): SeriesView {
+  const { score_history, plateau } = standingOf(name, attempts);
+  const next_hint = attempts.findLast(({ score }) => score !== null)?.next_hint ?? "";
+  return { name, attempts, score_history, plateau, next_hint };
+}

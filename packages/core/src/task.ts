@@ -1,0 +1,140 @@
+import { z } from "zod";
+import { type Blobs, digestOf } from "./digest.ts";
+import { InputError } from "./errors.ts";
+import { blobRefSchema, choice, commandSchema, nameSchema } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { KINDS } from "./outcome.ts";
+import { policySectionsSchema } from "./policy.ts";
+import { repoSchema } from "./repo.ts";
+import { validate } from "./validate.ts";
+
+export const PRIORITIES = ["high", "normal", "low"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const CONFIDENCES = ["low", "medium", "high"] as const;
+export type Confidence = (typeof CONFIDENCES)[number];
+
+const ref = z
+  .string({ error: "expected a hash or a ref as text (in YAML, put quotes around a hash that looks like a number)" })
+  .min(1)
+  .max(1024)
+  .regex(/^(?!-)/, "must not start with -")
+  .regex(/^[^\s\p{Cc}:*?[\\]*$/u, "is not a hash or a ref");
+
+const label = z.union([z.string().max(1024), z.number().transform(String), z.boolean().transform(String)]);
+
+const common = {
+  id: nameSchema.optional(),
+  review: z
+    .union([z.string(), z.record(z.string(), z.unknown())], "expected the reply as text or as an object")
+    .optional(),
+  policy: policySectionsSchema.optional(),
+  commands: z
+    .strictObject({ bootstrap: commandSchema.optional(), test: commandSchema.optional() })
+    .optional()
+    .describe("Replaces only `run` in those sections of the policy."),
+  series: nameSchema.optional(),
+  supersede: z.boolean().optional(),
+  priority: choice(PRIORITIES).optional(),
+  labels: z
+    .record(z.string().min(1).max(200), label.pipe(z.string()))
+    .refine((labels) => Object.keys(labels).length <= 64, "at most 64")
+    .optional(),
+};
+
+const inRepo = { repo: repoSchema, base: ref.optional(), integrates: z.array(ref).max(256).optional() };
+
+const commitTask = z.strictObject({ kind: z.literal("commit"), ...inRepo, head: ref, ...common });
+
+const patchTask = z.strictObject({
+  kind: z.literal("patch"),
+  ...inRepo,
+  repo: repoSchema.optional(),
+  patch: z.union([z.string(), blobRefSchema], "expected the diff's text or {blob: DIGEST}"),
+  ...common,
+});
+
+/** `candidate_root` names a blob that holds the folder's files, as `packBundle` writes it. */
+const bundleTask = z.strictObject({
+  kind: z.literal("bundle"),
+  bundle: z.strictObject({
+    work_unit: blobRefSchema,
+    result_manifest: blobRefSchema,
+    evaluator_plan: blobRefSchema,
+    candidate_root: blobRefSchema,
+  }),
+  ...common,
+});
+
+const finding = z.strictObject({
+  title: z.string().min(1).max(1024),
+  confidence: choice(CONFIDENCES),
+  reproduce: commandSchema.optional(),
+  symptom: z.string().min(1).max(4096).optional(),
+  evidence: z.array(z.string().max(8192)).max(50).optional(),
+});
+
+const findingTask = z.strictObject({
+  kind: z.literal("finding"),
+  repo: repoSchema,
+  base: ref.optional(),
+  head: ref,
+  finding,
+  ...common,
+  review: z.never("a finding takes no review").optional(),
+});
+
+export const taskSchema = z.discriminatedUnion("kind", [commitTask, patchTask, bundleTask, findingTask], {
+  error: (issue) => (issue.code === "invalid_union" ? `expected one of ${KINDS.join(", ")}` : "expected a task object"),
+});
+
+export type Task = z.output<typeof taskSchema>;
+export type TaskInput = z.input<typeof taskSchema>;
+export type CommitTask = z.output<typeof commitTask>;
+export type PatchTask = z.output<typeof patchTask>;
+export type BundleTask = z.output<typeof bundleTask>;
+export type FindingTask = z.output<typeof findingTask>;
+
+/** Checks a task from outside. Throws InputError. */
+export function parseTask(value: unknown, what = "task"): Task {
+  const task = validate(taskSchema, foldKind(value), what);
+  const objection = objectionTo(task);
+  if (objection) throw new InputError(`${what}: ${objection}`);
+  return task;
+}
+
+function foldKind(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || !("kind" in value) || typeof value.kind !== "string") return value;
+  return { ...value, kind: value.kind.trim().toLowerCase() };
+}
+
+function objectionTo(task: Task): string | undefined {
+  if (task.supersede && task.series === undefined) return "supersede needs a series";
+  if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates) !== undefined) {
+    return "base and integrates need a repo";
+  }
+  const bytes = Buffer.byteLength(JSON.stringify({ ...task, patch: undefined }));
+  return bytes > LIMITS.taskBytes ? `larger than ${LIMITS.taskBytes / 1024} KB without its patch` : undefined;
+}
+
+/** The task as it is queued and signed: a long patch is moved to the store. */
+export async function withLargeFieldsAsBlobs(task: Task, blobs: Pick<Blobs, "put">): Promise<Task> {
+  if (task.kind !== "patch" || typeof task.patch !== "string") return task;
+  if (Buffer.byteLength(task.patch) <= LIMITS.inlinePatchBytes) return task;
+  return { ...task, patch: { blob: await blobs.put(Buffer.from(task.patch)) } };
+}
+
+/** The digests of the blobs that a task names. */
+export function blobsOf(task: Task): string[] {
+  if (task.kind === "bundle") return Object.values(task.bundle).map(({ blob }) => blob);
+  return task.kind === "patch" && typeof task.patch !== "string" ? [task.patch.blob] : [];
+}
+
+export function repoOf(task: Task): string | undefined {
+  return task.kind === "bundle" ? undefined : task.repo;
+}
+
+/** Two submissions under one id are the same review exactly when this is equal. */
+export function contentDigest(task: Task): string {
+  return digestOf({ ...task, id: undefined });
+}

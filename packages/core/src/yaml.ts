@@ -1,0 +1,19 @@
+import { parseAllDocuments } from "yaml";
+import { InputError, messageOf } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+
+/** The documents of a YAML (or JSON) text, without the empty ones. Repeated keys and alias bombs are refused. */
+export function parseYamlDocuments(text: string, what: string): unknown[] {
+  try {
+    return parseAllDocuments(text, { merge: true, logLevel: "silent" })
+      .map((document): unknown => {
+        const [error] = document.errors;
+        if (error) throw error;
+        return document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+      })
+      .filter((value) => value !== null);
+  } catch (error) {
+    const [summary = ""] = messageOf(error).split("\n");
+    throw new InputError(`${what}: ${summary.replace(/:$/, "")}`, { cause: error });
+  }
+}

@@ -1,0 +1,4 @@
+export { dataFolder, packageRoot, toolsFolder } from "./folders.ts";
+export { findProgram } from "./programs.ts";
+export { VERSION } from "./version.ts";
+export { createOnce, writeAtomically } from "./write.ts";
