@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import type { Context } from "../io.ts";
+
+export function defineIdkmeshCommands(_program: Command, _context: Context): void {}

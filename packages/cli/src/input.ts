@@ -1,0 +1,21 @@
+import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
+import { InputError, messageOf } from "@veto/core/errors";
+import type { Io } from "./io.ts";
+
+/** Reads a file, or stdin for `-`. It stops soon after `maxBytes`, so a longer result means that there is too much. */
+export async function readInput(file: string, io: Io, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    const stream = file === "-" ? io.stdin : createReadStream(resolve(io.cwd, file), { highWaterMark: 1 << 20 });
+    for await (const chunk of stream) {
+      chunks.push(Buffer.from(chunk));
+      bytes += chunk.length;
+      if (bytes > maxBytes) break;
+    }
+  } catch (error) {
+    throw new InputError(`cannot read ${file}: ${messageOf(error)}`, { cause: error });
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,19 @@
+import type { Readable, Writable } from "node:stream";
+
+/** All that a command knows of its process, so that a test can run one without starting another. */
+export interface Io {
+  stdin: Readable;
+  stdout: Writable & { isTTY?: boolean };
+  stderr: Writable & { isTTY?: boolean };
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Aborts on SIGINT or SIGTERM. A command that asks for it takes over those signals, and must end by itself. */
+  interruption(): AbortSignal;
+}
+
+/** What a group of commands is given to define itself. A command's own code is imported inside its action. */
+export interface Context {
+  io: Io;
+  /** Runs a command's code, and takes its result for the exit code. */
+  run(command: () => Promise<number>): Promise<void>;
+}

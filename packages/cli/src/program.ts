@@ -1,0 +1,48 @@
+import { messageOf } from "@veto/core/errors";
+import { EXIT_USAGE } from "@veto/core/outcome";
+import { VERSION } from "@veto/host/version";
+import { Command, CommanderError } from "commander";
+import { defineDiffCommands } from "./diff/define.ts";
+import { defineIdkmeshCommands } from "./idkmesh/define.ts";
+import { defineInitCommands } from "./init/define.ts";
+import type { Context, Io } from "./io.ts";
+import { defineMacCommands } from "./mac/define.ts";
+import { defineReviewCommands } from "./reviews/define.ts";
+import { defineScanCommands } from "./scan/define.ts";
+import { defineServiceCommands } from "./services/define.ts";
+import { plain } from "./terminal.ts";
+
+const GROUPS = [
+  defineReviewCommands,
+  defineServiceCommands,
+  defineDiffCommands,
+  defineIdkmeshCommands,
+  defineMacCommands,
+  defineInitCommands,
+  defineScanCommands,
+];
+
+/** Runs one command line, and returns its exit code. */
+export async function main(args: string[], io: Io): Promise<number> {
+  let exitCode = 0;
+  const context: Context = {
+    io,
+    async run(command) {
+      exitCode = await command();
+    },
+  };
+  const program = new Command("veto")
+    .description("Checks every change independently, and signs the result.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) });
+  for (const define of GROUPS) define(program, context);
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
+    io.stderr.write(`veto: ${plain(messageOf(error))}\n`);
+    return EXIT_USAGE;
+  }
+}

@@ -1,0 +1,42 @@
+import type { Assignment, Blobs, CacheName, Limits, Pins, Report, Stage } from "@veto/core";
+import type { Sandbox } from "@veto/sandbox";
+
+export interface ReviewerOptions {
+  /** Holds the caches. Several processes may share it, and anything in it may be deleted at any moment. */
+  cacheFolder: string;
+  /** The least recently used entries go once the caches pass this size. Default: 20 GB. */
+  cacheBytes?: number;
+  /** Called when a command first has to run. It may throw a `sandbox_unavailable` Fault. */
+  sandbox: () => Promise<Sandbox>;
+  /** The name in `run.worker`. */
+  worker: string;
+  /** The host's variables, for git and its credentials. */
+  env: NodeJS.ProcessEnv;
+  /** The operator's ceilings on a policy's limits, and on both of its timeouts. */
+  caps?: Partial<Limits> & { timeout_s?: number };
+  /** If set, `bootstrap.network: true` is `policy_invalid`, and this says why. */
+  networkRefusal?: string;
+  onCache?: (cache: CacheName, hit: boolean) => void;
+}
+
+export interface ReviewOptions {
+  /** The tenant's blobs. An error from them is not the review's business, and is thrown as it is. */
+  blobs: Blobs;
+  /** Stops git and the sandbox. The review then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** Default: 1. */
+  attempt?: number;
+  /** What an earlier attempt passed to `onPinned`. */
+  pins?: Pins;
+  /** Awaited once the task's refs are resolved, before anything runs. */
+  onPinned?: (pins: Pins) => Promise<void>;
+  /** Called as each stage starts, for progress. */
+  onStage?: (stage: Stage) => void;
+}
+
+export interface Reviewer {
+  /** Whatever goes wrong, but for an abort or an error from `blobs` or `onPinned`, is a named reason in the report. */
+  review(assignment: Assignment, options: ReviewOptions): Promise<Report>;
+  /** Waits for the clean-up that reviews leave to the background. */
+  close(): Promise<void>;
+}

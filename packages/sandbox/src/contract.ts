@@ -1,0 +1,86 @@
+import type { Limits } from "@veto/core";
+
+export interface SandboxOptions {
+  /** A folder of Veto's own for throwaway trees, on the same file system as the layers. */
+  scratch: string;
+  /** The worker's variables: its PATH, proxy settings, VETO_SANDBOX_ENV and VETO_SANDBOX_MOUNTS. */
+  env: NodeJS.ProcessEnv;
+  /** Paths that stay invisible even if they lie inside a folder that is mounted, such as the data folder. */
+  hidden?: string[];
+  /** --unsafe-no-sandbox: commands run directly on the host, in a copy of the tree. */
+  unsafe?: boolean;
+  /** False copies layers even where overlays work. */
+  overlays?: boolean;
+}
+
+export interface Sandbox {
+  readonly kind: "bubblewrap" | "none";
+  readonly overlays: boolean;
+  /** Changes when the programs that a command would find change. Part of cache keys. */
+  readonly toolchain: string;
+  /** How each limit is enforced on this machine, for the manifest. */
+  readonly enforcement: Record<string, string>;
+  open(tree: TreeSpec): Promise<Workspace>;
+}
+
+export interface TreeSpec {
+  /** Host folders that make up the tree, later ones on top. They are never written. */
+  layers: string[];
+  /** Host folders shown read-only at absolute paths outside the tree, such as a repository's objects. */
+  mounts?: { source: string; target: string }[];
+}
+
+/**
+ * One writable tree, always at the same path inside the sandbox. What a command writes there is seen by the next.
+ * Paths are relative to its root, and no method follows a link out of it.
+ */
+export interface Workspace {
+  /** Throws a `sandbox_unavailable` Fault if the command could not be started, and the signal's reason on an abort. */
+  run(command: Command): Promise<Execution>;
+  /** The regular files that match a path or a glob, sorted. */
+  find(pattern: string): Promise<string[]>;
+  /** The host's path of a regular file, to read while no command runs. */
+  locate(path: string): Promise<string | undefined>;
+  write(path: string, entry: { bytes: Uint8Array; executable: boolean } | { link: string }): Promise<void>;
+  /** Removes whatever is at the path, be it a file, a link or a folder. */
+  remove(path: string): Promise<void>;
+  /**
+   * Ends the workspace, and leaves what it holds at `folder`, to be used as a layer. With overlays that is only what
+   * was written, so always stack it on layers that hold the files which this workspace started with.
+   */
+  keep(folder: string): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+export interface Command {
+  run: string;
+  /** Default: sh. */
+  shell?: "sh" | "bash";
+  network?: boolean;
+  timeoutMs: number;
+  /** Ends the command after this long with no output. */
+  stallMs?: number;
+  limits: Limits;
+  /** Keeps that stream by itself too, apart from the log, up to so many bytes. */
+  capture?: { stdout?: number; stderr?: number };
+  /** Sees all output, also what the log cuts. */
+  onOutput?: (chunk: Buffer, stream: "stdout" | "stderr") => void;
+  signal?: AbortSignal;
+}
+
+export interface Execution {
+  /** `exited` covers a death by signal too, as 128 plus its number. The others mean that a limit ended it. */
+  ending: "exited" | "timeout" | "stalled" | "memory" | "processes" | "disk";
+  exitCode: number | null;
+  /** Both streams as they arrived. Past `limits.log_mb`, the start and the end with a note between. */
+  log: Buffer;
+  stdout?: Captured;
+  stderr?: Captured;
+  durationMs: number;
+}
+
+export interface Captured {
+  bytes: Buffer;
+  /** There was more than the capture allowed. */
+  cut: boolean;
+}
