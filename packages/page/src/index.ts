@@ -1,0 +1,1 @@
+export { loadPage, type Page, type PageFile } from "./load-page.ts";
