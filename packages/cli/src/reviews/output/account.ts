@@ -1,0 +1,131 @@
+// What there is to say about a manifest. The text and the markdown forms differ only in how they set it out.
+import {
+  type CoverageSummary,
+  type Manifest,
+  type NamedTests,
+  type Outcome,
+  type Owner,
+  REASONS,
+  type Reason,
+  type ReasonInfo,
+  type TestSummary,
+} from "@veto/core";
+import { counted } from "./lines.ts";
+
+export const MEANINGS: Record<Outcome, string> = {
+  approved: "The reviewer approves, and every check passes.",
+  passed: "No check objects, but no reviewer has approved.",
+  rejected: "The change must not be merged as it is.",
+  inconclusive: "It could not be judged, and the change is not to blame.",
+  not_reproduced: "The failure does not occur at this commit. No change is warranted.",
+  reproduced: "The failure is real at this commit, and is worth mending.",
+  cancelled: "It was withdrawn before it was judged.",
+};
+
+export const WHOSE: Record<Owner, string> = {
+  reviewer: "from the reviewer",
+  change: "the change's fault",
+  repository: "the repository's fault",
+  environment: "the environment's fault",
+};
+
+const TEST_GROUPS = [
+  ["newly_failing", "Newly failing"],
+  ["removed", "Removed or skipped"],
+  ["failing_on_base", "Failing on the base too"],
+  ["flaky", "Flaky"],
+  ["fixed", "Fixed"],
+  ["renamed", "Renamed"],
+] as const;
+
+/** A later release may sign a code that this one has no advice for. */
+export function adviceFor({ code }: Reason): string | undefined {
+  return new Map<string, ReasonInfo>(Object.entries(REASONS)).get(code)?.advice;
+}
+
+export function shortHash(ref: string): string {
+  return /^[0-9a-f]{40,64}$/.test(ref) ? ref.slice(0, 7) : ref;
+}
+
+/** Such as `4f2a91c on main`. */
+export function subjectOf({ task, subject }: Manifest): string {
+  const digest = subject.patch_digest ? ` ${subject.patch_digest.replace("sha256:", "").slice(0, 7)}` : "";
+  if (task.kind === "bundle") return `bundle${digest}`;
+  const judged = task.kind === "patch" ? `patch${digest}` : shortHash(subject.head ?? task.head);
+  if (task.kind === "finding") return `${task.finding.title} at ${judged}`;
+  const base = task.base ?? subject.base;
+  return base ? `${judged} on ${shortHash(base)}` : judged;
+}
+
+export function durationOf({ run }: Manifest): string {
+  const seconds = Math.max(0, Date.parse(run.finished_at) - Date.parse(run.started_at)) / 1000;
+  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+}
+
+export function testGroupsOf({ tests }: Manifest): (NamedTests & { title: string })[] {
+  if (!tests) return [];
+  return TEST_GROUPS.map(([group, title]) => ({ title, ...tests[group] })).filter(({ count }) => count > 0);
+}
+
+/** The log that a person would read first. */
+export function mainLogOf({ artifacts, reasons }: Manifest): string | undefined {
+  const logs = Object.keys(artifacts).filter((name) => name.endsWith("_log"));
+  const first = reasons.some(({ code }) => code === "bootstrap_failed") ? ["bootstrap_log"] : [];
+  return [...first, "test_log", "reproduce_log", ...logs].find((name) => logs.includes(name));
+}
+
+export interface Fact {
+  label: string;
+  text: string;
+  /** The text holds nothing that a task or a repository wrote. */
+  own?: boolean;
+}
+
+export function factsOf({ review, tests, coverage, reproduction, series, run }: Manifest): Fact[] {
+  const facts: Fact[] = [];
+  if (review) {
+    facts.push({
+      label: "Reviewer",
+      text: `${review.pass ? "approves" : "rejects"}, score ${review.score}`,
+      own: true,
+    });
+    if (review.next_hint) facts.push({ label: "Hint", text: review.next_hint });
+  }
+  if (tests) facts.push({ label: "Tests", text: tally(tests), own: true });
+  if (coverage) facts.push(...coverageLines(coverage).map((text) => ({ label: "Coverage", text })));
+  if (reproduction) {
+    const { command, runs, failures, reproduced } = reproduction;
+    const otherwise = failures > reproduced ? `; ${failures - reproduced} failed in another way` : "";
+    const rate = `reproduced in ${reproduced} of ${counted(runs, "run")}${otherwise}`;
+    facts.push({ label: "Command", text: command }, { label: "Rate", text: rate, own: true });
+  }
+  if (series) {
+    const { name, attempt, score_history, plateau } = series;
+    facts.push({ label: "Series", text: `${name}, attempt ${attempt}` });
+    if (score_history.length > 0) facts.push({ label: "Scores", text: scoresOf(score_history, plateau), own: true });
+  }
+  if (run.sandbox === "none") facts.push({ label: "Sandbox", text: "none: commands ran on the host", own: true });
+  return facts;
+}
+
+const SCORES_SHOWN = 10;
+
+export function scoresOf(history: number[], plateau: boolean): string {
+  const scores = [...(history.length > SCORES_SHOWN ? ["…"] : []), ...history.slice(-SCORES_SHOWN)].join(" → ");
+  return plateau ? `${scores} (a plateau: stop, or try another approach)` : scores;
+}
+
+function tally({ total, passed, failed, skipped }: TestSummary): string {
+  return `${passed} passed, ${failed} failed, ${skipped} skipped, of ${total}`;
+}
+
+function coverageLines(coverage: CoverageSummary): string[] {
+  // Rounded down, so that a figure below its floor never prints as the floor.
+  const percent = ({ covered, total }: { covered: number; total: number }): string =>
+    total === 0 ? "none to cover" : `${Math.floor((covered * 10_000) / total) / 100}%`;
+  return Object.entries(coverage).map(
+    ([measure, { floor, head, base }]) =>
+      `${measure} ${percent(head)} (floor ${floor}%${base ? `, base ${percent(base)}` : ""})`,
+  );
+}

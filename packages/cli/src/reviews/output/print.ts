@@ -1,0 +1,42 @@
+import type { Manifest } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { printJson, printLines } from "./lines.ts";
+import { COMMENT_BYTES, manifestAsMarkdown } from "./markdown.ts";
+import { manifestAsText } from "./text.ts";
+
+export interface FormatFlags {
+  json?: boolean;
+  format?: "text" | "json" | "markdown";
+}
+
+/** Where a review is kept, which decides how its log is fetched. */
+export type Origin = "local" | "fleet" | "file";
+
+export function wantsJson({ json, format }: FormatFlags): boolean {
+  return json === true || format === "json";
+}
+
+/** Returns a function that prints one manifest after another, in the form that the flags ask for. */
+export function manifestPrinter(io: Io, flags: FormatFlags, origin: Origin): (manifest: Manifest) => void {
+  if (wantsJson(flags)) return (manifest) => printJson(io, manifest);
+  const logsCommand = origin === "file" ? undefined : `logs${origin === "local" && io.env.VETO_URL ? " --local" : ""}`;
+  if (flags.format === "markdown") return commentPrinter(io, logsCommand);
+  const color = io.stdout.isTTY === true && !io.env.NO_COLOR && io.env.TERM !== "dumb";
+  let gap: string[] = [];
+  return (manifest) => {
+    printLines(io, [...gap, ...manifestAsText(manifest, { color, logsCommand })]);
+    gap = [""];
+  };
+}
+
+/** However many manifests there are, together they fit one comment. */
+function commentPrinter(io: Io, logsCommand: string | undefined): (manifest: Manifest) => void {
+  let room = COMMENT_BYTES;
+  return (manifest) => {
+    for (const line of [...manifestAsMarkdown(manifest, logsCommand), ""]) {
+      if (room < 0) return;
+      room -= Buffer.byteLength(line) + 1;
+      printLines(io, room < 0 ? ["", "**The rest is cut, and may hold rejections.** `veto list` has it all."] : [line]);
+    }
+  };
+}
