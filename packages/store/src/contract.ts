@@ -1,13 +1,30 @@
 import type { Attempt, Blobs, Envelope, Manifest, PublicKey } from "@veto/core";
+import type { Driver } from "./driver.ts";
 
 /** The store could not be reached, or is full. Trying again later is right. */
 export class StoreError extends Error {
   override name = "StoreError";
 }
 
+/** Something in the store is not what was written there. It stays so until an operator restores it. */
+export class DamageError extends StoreError {
+  override name = "DamageError";
+}
+
 export interface StoredReview {
   envelope: Envelope;
   manifest: Manifest;
+}
+
+export interface FinalizedReview extends StoredReview {
+  /** This report made the manifest. It is true at most once for a review, however often and wherever it is finalized. */
+  created: boolean;
+}
+
+export interface ManifestQuery {
+  sinceMs?: number;
+  /** With this, a damaged manifest is reported and skipped. Without, it is thrown. */
+  onDamage?(error: DamageError): void;
 }
 
 /** One tenant's part of the store. */
@@ -18,7 +35,7 @@ export interface TenantStore {
   };
   review(id: string): Promise<StoredReview | undefined>;
   /** Every manifest, in no order, a few at a time. With `sinceMs`, at least those written from that time on. */
-  manifests(options?: { sinceMs?: number }): AsyncIterable<Manifest>;
+  manifests(query?: ManifestQuery): AsyncIterable<Manifest>;
   /** In order. Empty for an unknown series. */
   series(name: string): Promise<Attempt[]>;
 }
@@ -40,6 +57,8 @@ export interface Signer {
 export interface Store {
   /** The folder or the s3:// address, for messages. */
   readonly location: string;
+  /** The bytes underneath, for this package's own functions. */
+  readonly driver: Driver;
   tenant(name: string): TenantStore;
   /** The tenants that have stored anything. */
   tenants(): Promise<string[]>;

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Driver } from "../driver.ts";
+import { TEMPORARY } from "../layout.ts";
+import { Disk, syncFolder } from "./disk.ts";
+import { folderObjects } from "./objects.ts";
+import { packedEnvelopes } from "./packs.ts";
+
+/** A whole block, since a full disk may still have room for a few bytes inside an inode. */
+const PROBE = Buffer.alloc(4096, "veto");
+
+export async function openFolder(root: string): Promise<Driver> {
+  const disk = new Disk(root);
+  await disk.guarded(async () => {
+    if (await mkdir(root, { recursive: true, mode: 0o700 })) await syncFolder(dirname(root));
+    await mkdir(disk.at(TEMPORARY), { recursive: true });
+  });
+  return {
+    objects: folderObjects(disk),
+    envelopes: packedEnvelopes(disk),
+    probe: () =>
+      disk.guarded(async () => {
+        const path = disk.at(`${TEMPORARY}/${randomUUID()}`);
+        try {
+          await writeFile(path, PROBE);
+          if (!PROBE.equals(await readFile(path))) throw new Error("it gave back other bytes than were written");
+        } finally {
+          await rm(path, { force: true });
+        }
+      }),
+    close() {},
+  };
+}

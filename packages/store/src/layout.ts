@@ -1,0 +1,31 @@
+// Where everything lies, in a folder and in a bucket alike. Later releases must go on reading these paths.
+import { createHash } from "node:crypto";
+import { InputError, tenantSchema } from "@veto/core";
+
+export const FORMAT_FILE = "format.json";
+export const TEMPORARY = "tmp";
+export const KEYS = "keys";
+export const CURRENT_KEY = "current-key";
+export const TENANTS = "tenants";
+export const RECORD_NAME = /^[\w-]{1,200}$/;
+
+/** Free text, as a name that is safe in any path. */
+export function hashed(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+export interface TenantPaths {
+  manifests: string;
+  blobs: string;
+  attempt(series: string, number: number): string;
+}
+
+export function pathsOf(tenant: string): TenantPaths {
+  if (!tenantSchema.safeParse(tenant).success) throw new InputError(`${JSON.stringify(tenant)} is no tenant's name`);
+  const root = `${TENANTS}/${tenant}`;
+  return {
+    manifests: `${root}/manifests`,
+    blobs: `${root}/blobs`,
+    attempt: (series, number) => `${root}/series/${hashed(series)}-${number}.json`,
+  };
+}

@@ -1,0 +1,24 @@
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "@veto/core/errors";
+import { dataFolder } from "@veto/host/folders";
+
+export function defaultLocation(env: NodeJS.ProcessEnv): string {
+  return join(dataFolder(env), "store");
+}
+
+/** VETO_STORE or its default, as an absolute folder or an `s3://` address. */
+export function storeLocation(env: NodeJS.ProcessEnv): string {
+  return normalizeLocation(env.VETO_STORE?.trim() || defaultLocation(env));
+}
+
+export function normalizeLocation(location: string): string {
+  const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(location)?.[1]?.toLowerCase();
+  if (scheme === undefined) return resolve(location);
+  if (scheme === "file") return resolve(fileURLToPath(location));
+  const path = location.slice("s3://".length).split("/").filter(Boolean);
+  if (scheme === "s3" && /^[\w.-]+$/.test(path[0] ?? "")) return `s3://${path.join("/")}`;
+  throw new InputError(
+    "VETO_STORE must be a folder or s3://BUCKET/PREFIX. An S3 server's address goes in AWS_ENDPOINT_URL, and its credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+  );
+}

@@ -1,0 +1,71 @@
+import { InputError, tenantSchema } from "@veto/core";
+import { z } from "zod";
+import { type Store, StoreError } from "./contract.ts";
+import type { Driver, Objects } from "./driver.ts";
+import { openFolder } from "./folder/driver.ts";
+import { FORMAT_FILE, TENANTS } from "./layout.ts";
+import { normalizeLocation } from "./location.ts";
+import { publishedKeys, publishKey } from "./published-keys.ts";
+import { recordsIn } from "./records.ts";
+import { parseStored } from "./stored-json.ts";
+import { tenantStore } from "./tenant.ts";
+
+const FORMAT = "veto.store.v1";
+const PROBE_TIMEOUT_MS = 2000;
+
+/** Throws InputError for a store that can never serve, and StoreError for one that does not serve now. */
+export async function openStore(given: string, env: NodeJS.ProcessEnv = process.env): Promise<Store> {
+  const location = normalizeLocation(given);
+  const driver = await openDriver(location, env);
+  const { objects } = driver;
+  try {
+    await checkFormat(objects, location);
+  } catch (error) {
+    driver.close();
+    throw error;
+  }
+  return {
+    location,
+    driver,
+    tenant: (name) => tenantStore(driver, name),
+    tenants: async () =>
+      (await objects.subfolders(TENANTS)).filter((name) => tenantSchema.safeParse(name).success).sort(),
+    records: (collection) => recordsIn(objects, collection),
+    publishKey: (signer) => publishKey(objects, signer),
+    keys: () => publishedKeys(objects),
+    probe: boundedProbe(driver, location),
+    close: () => driver.close(),
+  };
+}
+
+async function openDriver(location: string, env: NodeJS.ProcessEnv): Promise<Driver> {
+  if (!location.startsWith("s3://")) return openFolder(location);
+  const { openBucket } = await import("./s3/driver.ts");
+  return openBucket(location, env);
+}
+
+async function checkFormat(objects: Objects, location: string): Promise<void> {
+  const stored = await objects.get(FORMAT_FILE);
+  if (!stored) {
+    if (await objects.create(FORMAT_FILE, `${JSON.stringify({ schema: FORMAT })}\n`)) return;
+    return checkFormat(objects, location);
+  }
+  const { schema } = parseStored(z.object({ schema: z.string() }), stored, FORMAT_FILE);
+  if (schema !== FORMAT) {
+    throw new InputError(`the store at ${location} is ${schema}, and this release reads ${FORMAT}: upgrade Veto`);
+  }
+}
+
+/** Callers share the probe that is under way, so that a store that hangs does not collect one more each second. */
+function boundedProbe(driver: Driver, location: string): () => Promise<void> {
+  let running: Promise<void> | undefined;
+  return () =>
+    new Promise((resolve, reject) => {
+      const late = (): void => reject(new StoreError(`the store at ${location} did not answer within two seconds`));
+      const timer = setTimeout(late, PROBE_TIMEOUT_MS);
+      running ??= driver.probe().finally(() => {
+        running = undefined;
+      });
+      running.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+}

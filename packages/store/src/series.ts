@@ -1,0 +1,115 @@
+// A series is a run of numbered write-once records with no gaps. Each holds its attempt's signed envelope, and nobody
+// adds a record before the last one's manifest is in place. So a review with no manifest is in no record yet, a record
+// and its manifest never disagree, and an attempt reads only the record before it.
+import {
+  type Attempt,
+  attemptSchema,
+  type Envelope,
+  envelopeSchema,
+  type SeriesStanding,
+  standingOf,
+} from "@veto/core";
+import { z } from "zod";
+import { DamageError } from "./contract.ts";
+import type { Driver } from "./driver.ts";
+import { hashed, pathsOf, type TenantPaths } from "./layout.ts";
+import { parseStored } from "./stored-json.ts";
+
+const recordSchema = z.object({
+  schema: z.literal("veto.attempt.v1"),
+  attempt: attemptSchema,
+  /** The score history up to this attempt, each with whether it was defaulted. */
+  scores: z.array(z.tuple([z.number(), z.boolean()])),
+  envelope: envelopeSchema,
+});
+type SeriesRecord = z.infer<typeof recordSchema>;
+
+const READ_AT_ONCE = 16;
+
+export class Series {
+  readonly #driver: Driver;
+  readonly #paths: TenantPaths;
+  readonly #name: string;
+  #known = 0;
+
+  constructor(driver: Driver, tenant: string, name: string) {
+    this.#driver = driver;
+    this.#paths = pathsOf(tenant);
+    this.#name = name;
+  }
+
+  async attempts(): Promise<Attempt[]> {
+    const length = await this.#length();
+    const attempts: Attempt[] = [];
+    while (attempts.length < length) {
+      const count = Math.min(READ_AT_ONCE, length - attempts.length);
+      const reads = Array.from({ length: count }, (_, index) => this.#read(attempts.length + index + 1));
+      attempts.push(...(await Promise.all(reads)).map(({ attempt }) => attempt));
+    }
+    return attempts;
+  }
+
+  /** Adds an attempt and its manifest, unless the review has one. Says whether it did. */
+  async append(attempt: Attempt, sign: (standing: SeriesStanding) => Envelope): Promise<boolean> {
+    for (;;) {
+      const length = await this.#length();
+      const last = length > 0 ? await this.#read(length) : undefined;
+      if (last && !(await this.#hasManifest(last.attempt.id))) await this.#writeManifest(last);
+      if (await this.#hasManifest(attempt.id)) return false;
+      const record = this.#recordAfter(last, attempt, (standing) => sign({ ...standing, attempt: length + 1 }));
+      if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
+        await this.#writeManifest(record);
+        return true;
+      }
+    }
+  }
+
+  #recordAfter(
+    last: SeriesRecord | undefined,
+    attempt: Attempt,
+    sign: (standing: SeriesStanding) => Envelope,
+  ): SeriesRecord {
+    const earlier = last?.scores ?? [];
+    const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
+    const standing = standingOf(this.#name, history);
+    const scores = [...earlier];
+    if (attempt.score !== null) scores.push([attempt.score, attempt.defaulted]);
+    return {
+      schema: "veto.attempt.v1",
+      attempt,
+      scores: scores.slice(-standing.score_history.length),
+      envelope: sign(standing),
+    };
+  }
+
+  /** Gallops past the end and then halves, so a series of any length takes a few look-ups. */
+  async #length(): Promise<number> {
+    const exists = async (number: number): Promise<boolean> =>
+      (await this.#driver.objects.stat(this.#path(number))) !== undefined;
+    let [found, step] = [this.#known, 1];
+    for (; await exists(found + step); step *= 2) found += step;
+    for (step >>= 1; step > 0; step >>= 1) if (await exists(found + step)) found += step;
+    this.#known = found;
+    return found;
+  }
+
+  async #read(number: number): Promise<SeriesRecord> {
+    const json = await this.#driver.objects.get(this.#path(number));
+    if (!json) throw new DamageError(`${this.#path(number)} is missing from the store, and later attempts are there`);
+    return parseStored(recordSchema, json, this.#path(number));
+  }
+
+  async #hasManifest(id: string): Promise<boolean> {
+    const [json] = await this.#driver.envelopes.read(this.#paths.manifests, [hashed(id)]);
+    return json !== undefined;
+  }
+
+  async #writeManifest({ attempt, envelope }: SeriesRecord): Promise<void> {
+    const json = Buffer.from(JSON.stringify(envelope));
+    await this.#driver.envelopes.create(this.#paths.manifests, [{ name: hashed(attempt.id), json }]);
+  }
+
+  #path(number: number): string {
+    return this.#paths.attempt(this.#name, number);
+  }
+}

@@ -1,0 +1,16 @@
+import { messageOf } from "@veto/core";
+import type { z } from "zod";
+import { DamageError } from "./contract.ts";
+
+/** Runs a reader of stored bytes, and takes any failure for damage to `what`. */
+export function orDamaged<Value>(what: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw new DamageError(`${what} is damaged in the store: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export function parseStored<Schema extends z.ZodType>(schema: Schema, json: Buffer, what: string): z.output<Schema> {
+  return orDamaged(what, () => schema.parse(JSON.parse(json.toString())));
+}

@@ -1,0 +1,66 @@
+import { digestSchema, envelopeSchema, sha256 } from "@veto/core";
+import { DamageError, type StoredReview, type TenantStore } from "./contract.ts";
+import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
+import { hashed, pathsOf } from "./layout.ts";
+import { Series } from "./series.ts";
+import { orDamaged } from "./stored-json.ts";
+import { manifestIn } from "./verify.ts";
+
+export function tenantStore(driver: Driver, tenant: string): TenantStore {
+  const paths = pathsOf(tenant);
+  return {
+    blobs: blobsIn(driver.objects, paths.blobs),
+    async review(id) {
+      const name = hashed(id);
+      const [json] = await driver.envelopes.read(paths.manifests, [name]);
+      return json && toStoredReview(tenant, { name, json });
+    },
+    async *manifests({ sinceMs, onDamage } = {}) {
+      for await (const found of driver.envelopes.scan(paths.manifests, { sinceMs })) {
+        const review = found instanceof DamageError ? found : reviewOrDamage(tenant, found);
+        if (!(review instanceof DamageError)) yield review.manifest;
+        else if (onDamage) onDamage(review);
+        else throw review;
+      }
+    },
+    series: (name) => new Series(driver, tenant, name).attempts(),
+  };
+}
+
+/** A good envelope under another review's name is damage too: it would lend that review its outcome. */
+export function toStoredReview(tenant: string, { name, json }: NamedEnvelope): StoredReview {
+  return orDamaged(`${pathsOf(tenant).manifests}/${name}`, () => {
+    const envelope = envelopeSchema.parse(JSON.parse(json.toString()));
+    const manifest = manifestIn(envelope);
+    if (manifest.tenant !== tenant || hashed(manifest.id) !== name) throw new Error("it holds another review");
+    return { envelope, manifest };
+  });
+}
+
+function reviewOrDamage(tenant: string, envelope: NamedEnvelope): StoredReview | DamageError {
+  try {
+    return toStoredReview(tenant, envelope);
+  } catch (error) {
+    if (error instanceof DamageError) return error;
+    throw error;
+  }
+}
+
+function blobsIn(objects: Objects, folder: string): TenantStore["blobs"] {
+  const pathOf = (digest: string): string => `${folder}/${digest.slice("sha256:".length)}`;
+  const isDigest = (digest: string): boolean => digestSchema.safeParse(digest).success;
+  return {
+    async put(bytes) {
+      const digest = sha256(bytes);
+      // Writing over an equal blob renews it for retention, and mends it if it was damaged.
+      await objects.put(pathOf(digest), bytes);
+      return digest;
+    },
+    async get(digest) {
+      const bytes = isDigest(digest) ? await objects.get(pathOf(digest)) : undefined;
+      if (!bytes || sha256(bytes) === digest) return bytes;
+      throw new DamageError(`${pathOf(digest)} is damaged in the store: its bytes do not have that digest`);
+    },
+    touch: async (digest) => isDigest(digest) && objects.touch(pathOf(digest)),
+  };
+}
