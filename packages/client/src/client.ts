@@ -1,0 +1,212 @@
+import {
+  type Caller,
+  callerSchema,
+  digestSchema,
+  type Envelope,
+  envelopeSchema,
+  InputError,
+  keysSchema,
+  LIMITS,
+  type Manifest,
+  type NewToken,
+  nameSchema,
+  newTokenSchema,
+  type PublicKey,
+  parseTask,
+  type Receipt,
+  type ReviewFilter,
+  type ReviewPage,
+  type ReviewStatus,
+  type ReviewSummary,
+  receiptSchema,
+  receiptsSchema,
+  reviewPageSchema,
+  reviewStatusSchema,
+  type SeriesView,
+  type State,
+  type Stats,
+  type StatsWindow,
+  seriesViewSchema,
+  sha256,
+  statsSchema,
+  type Task,
+  type TaskInput,
+  type Tenant,
+  type TenantSettings,
+  type TokenInfo,
+  type TokenRequest,
+  tenantInfoSchema,
+  tenantsSchema,
+  tokenInfoSchema,
+  tokensSchema,
+  validate,
+} from "@veto/core";
+import { ulid } from "ulid";
+import type { z } from "zod";
+import { batchesOf } from "./batches.ts";
+import { VetoError } from "./errors.ts";
+import { type ClientOptions, type Request, Transport } from "./transport.ts";
+
+/** A shorter patch rides in the request, which saves a round trip for each. */
+const INLINE_PATCH_LENGTH = 1 << 20;
+const BLOB_EXTRA_MS = 240_000;
+/** Under the 30 s at which many proxies cut an idle request. */
+const POLL_S = 25;
+/** A task that is queued outlives an outage, so whoever waits for it should too. */
+const WAIT_RETRY_MS = 300_000;
+
+export interface CallOptions {
+  /** Ends the call, which then throws the signal's reason. It does not cancel a review. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface WaitOptions extends CallOptions {
+  /** Called with the review's state after each poll. */
+  onState?: (state: State) => void;
+  /** Default: 25. Waiting is never longer for it: the producer answers the moment that a review is done. */
+  pollSeconds?: number;
+}
+
+/** Throws InputError for what it can refuse by itself, and VetoError for a request that failed. */
+export class VetoClient {
+  readonly #transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+  }
+
+  get url(): string {
+    return this.#transport.url;
+  }
+
+  /** Receipts come in the order of the tasks. Each task gets an id first, so that no retry can queue it twice. */
+  async submit(input: TaskInput | readonly TaskInput[], { signal }: CallOptions = {}): Promise<Receipt[]> {
+    const given = [input].flat();
+    const checked = given.map((task, index) => parseTask(task, given.length > 1 ? `task ${index + 1}` : "task"));
+    const tasks: Task[] = [];
+    for (const task of checked) tasks.push({ ...(await this.#withPatchUploaded(task, signal)), id: task.id ?? ulid() });
+    const receipts: Receipt[] = [];
+    try {
+      for (const { ids, body } of batchesOf(tasks)) {
+        const whole = receiptsSchema.refine(({ reviews }) => ids.every((id, at) => reviews[at]?.id === id));
+        receipts.push(
+          ...(await this.#transport.json(whole, { method: "POST", path: "/v1/reviews", body, signal })).reviews,
+        );
+      }
+    } catch (error) {
+      if (error instanceof VetoError) error.accepted = receipts;
+      throw error;
+    }
+    return receipts;
+  }
+
+  async get(id: string, options?: CallOptions): Promise<ReviewStatus> {
+    return this.#get(reviewStatusSchema, `/v1/reviews/${segment(id)}`, options);
+  }
+
+  async wait(id: string, { signal, onState, pollSeconds = POLL_S }: WaitOptions = {}): Promise<Manifest> {
+    const path = `/v1/reviews/${segment(id)}?wait=${pollSeconds}`;
+    const request = { signal, extraMs: pollSeconds * 1000, retryForMs: WAIT_RETRY_MS };
+    const whole = reviewStatusSchema.refine(({ state, manifest }) => state !== "done" || manifest !== undefined);
+    for (;;) {
+      const { state, manifest } = await this.#get(whole, path, request);
+      onState?.(state);
+      if (manifest) return manifest;
+    }
+  }
+
+  /** One page, newest first. */
+  async list(filter: ReviewFilter = {}, options?: CallOptions): Promise<ReviewPage> {
+    const pairs = Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+    return this.#get(reviewPageSchema, `/v1/reviews?${new URLSearchParams(pairs)}`, options);
+  }
+
+  /** Every review that matches, newest first. `limit` is the size of a page. */
+  async *listAll(filter: ReviewFilter = {}, options?: CallOptions): AsyncGenerator<ReviewSummary> {
+    let { cursor } = filter;
+    do {
+      const page = await this.list({ ...filter, cursor }, options);
+      yield* page.reviews;
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor !== undefined);
+  }
+
+  async cancel(id: string, options?: CallOptions): Promise<Receipt> {
+    return this.#transport.json(receiptSchema, { method: "DELETE", path: `/v1/reviews/${segment(id)}`, ...options });
+  }
+
+  async attestation(id: string, options?: CallOptions): Promise<Envelope> {
+    return this.#get(envelopeSchema, `/v1/reviews/${segment(id)}/attestation`, options);
+  }
+
+  async blob(digest: string, options?: CallOptions): Promise<Buffer> {
+    const path = `/v1/blobs/${validate(digestSchema, digest, "digest")}`;
+    const bytes = await this.#transport.bytes({ method: "GET", path, extraMs: BLOB_EXTRA_MS, ...options });
+    if (sha256(bytes) !== digest) throw new VetoError("bad_answer", `${this.url} sent other bytes than ${digest}`);
+    return bytes;
+  }
+
+  /** Returns the digest. */
+  async putBlob(bytes: Uint8Array, options?: CallOptions): Promise<string> {
+    if (bytes.length > LIMITS.blobBytes) throw new InputError(`a blob is at most ${LIMITS.blobBytes >> 20} MB`);
+    const digest = sha256(bytes);
+    const path = `/v1/blobs/${digest}`;
+    await this.#transport.bytes({ method: "PUT", path, body: bytes, extraMs: BLOB_EXTRA_MS, ...options });
+    return digest;
+  }
+
+  async series(name: string, options?: CallOptions): Promise<SeriesView> {
+    return this.#get(seriesViewSchema, `/v1/series/${segment(name)}`, options);
+  }
+
+  async stats(window: StatsWindow = "1h", options?: CallOptions): Promise<Stats> {
+    return this.#get(statsSchema, `/v1/stats?${new URLSearchParams({ window })}`, options);
+  }
+
+  /** Every public key that has signed. */
+  async keys(options?: CallOptions): Promise<PublicKey[]> {
+    return (await this.#get(keysSchema, "/v1/keys", options)).keys;
+  }
+
+  async me(options?: CallOptions): Promise<Caller> {
+    return this.#get(callerSchema, "/v1/me", options);
+  }
+
+  async createToken(request: TokenRequest, options?: CallOptions): Promise<NewToken> {
+    const body = JSON.stringify(request);
+    return this.#transport.json(newTokenSchema, { method: "POST", path: "/v1/tokens", body, once: true, ...options });
+  }
+
+  async tokens(options?: CallOptions): Promise<TokenInfo[]> {
+    return (await this.#get(tokensSchema, "/v1/tokens", options)).tokens;
+  }
+
+  async revokeToken(id: string, options?: CallOptions): Promise<TokenInfo> {
+    return this.#transport.json(tokenInfoSchema, { method: "DELETE", path: `/v1/tokens/${segment(id)}`, ...options });
+  }
+
+  async tenants(options?: CallOptions): Promise<Tenant[]> {
+    return (await this.#get(tenantsSchema, "/v1/tenants", options)).tenants;
+  }
+
+  /** Makes the tenant if it is new, and changes only the settings that are given. */
+  async setTenant(name: string, settings: Partial<TenantSettings>, options?: CallOptions): Promise<Tenant> {
+    const [path, body] = [`/v1/tenants/${segment(name)}`, JSON.stringify(settings)];
+    return this.#transport.json(tenantInfoSchema, { method: "PUT", path, body, ...options });
+  }
+
+  #get<Schema extends z.ZodType>(schema: Schema, path: string, rest?: Partial<Request>): Promise<z.output<Schema>> {
+    return this.#transport.json(schema, { ...rest, method: "GET", path });
+  }
+
+  async #withPatchUploaded(task: Task, signal: CallOptions["signal"]): Promise<Task> {
+    if (task.kind !== "patch" || typeof task.patch !== "string" || task.patch.length <= INLINE_PATCH_LENGTH)
+      return task;
+    return { ...task, patch: { blob: await this.putBlob(Buffer.from(task.patch), { signal }) } };
+  }
+}
+
+/** Checked first, since an empty name or `..` would reach another route. */
+function segment(name: string): string {
+  return encodeURIComponent(validate(nameSchema, name, `the name ${JSON.stringify(name.slice(0, 50))}`));
+}
