@@ -1,0 +1,35 @@
+import type { Commit } from "./commits.ts";
+import type { Mirror } from "./mirror.ts";
+import { outputOf } from "./run.ts";
+
+/** Fixed, so that one patch on one base is the same commit on every worker. */
+const AUTHORSHIP = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "Veto"],
+    [`GIT_${role}_EMAIL`, "veto@veto.invalid"],
+    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
+  ]),
+);
+
+/** Commits a patch on `base`, in the mirror alone: no file of it touches the disk. `index` is a path to work in. */
+export async function applyPatch(
+  mirror: Mirror,
+  base: Commit,
+  patch: Uint8Array,
+  index: string,
+): Promise<Commit | { refused: string }> {
+  const variables = { GIT_INDEX_FILE: index, ...AUTHORSHIP };
+  const hashFrom = async (args: string[]): Promise<string> => (await mirror.git(args, { variables })).toString().trim();
+  const apply = ["apply", "--cached", "--whitespace=nowarn"];
+  await mirror.git(["read-tree", base.tree], { variables });
+  const applied = await mirror.run(apply, { variables, input: patch });
+  if (applied.exitCode !== 0) {
+    // A dry run writes nothing, so a full disk cannot be what it objects to.
+    const tried = await mirror.run([...apply, "--check"], { variables, input: patch });
+    if (tried.exitCode !== 0 && (await mirror.holdsFilesOf([base.hash]))) return { refused: tried.complaint };
+    outputOf(applied);
+  }
+  const tree = await hashFrom(["write-tree"]);
+  const hash = await hashFrom(["commit-tree", "-p", base.hash, "-m", "Apply the patch under review", tree]);
+  return { hash, tree, parents: [base.hash] };
+}
