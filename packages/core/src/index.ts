@@ -52,6 +52,7 @@ export {
   nameSchema,
   tenantSchema,
 } from "./fields.ts";
+export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
 export {
   type CheckResult,

@@ -1,14 +1,15 @@
-import { parseAllDocuments } from "yaml";
+import { type Document, parseAllDocuments } from "yaml";
 import { InputError, messageOf } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 
 /** The documents of a YAML (or JSON) text, without the empty ones. Repeated keys and alias bombs are refused. */
-export function parseYamlDocuments(text: string, what: string): unknown[] {
+export function parseYamlDocuments(text: string, what: string, prepare?: (document: Document) => void): unknown[] {
   try {
     return parseAllDocuments(text, { merge: true, logLevel: "silent" })
       .map((document): unknown => {
         const [error] = document.errors;
         if (error) throw error;
+        prepare?.(document);
         return document.toJS({ maxAliasCount: LIMITS.yamlAliases });
       })
       .filter((value) => value !== null);

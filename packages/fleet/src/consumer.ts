@@ -1,0 +1,166 @@
+import { randomUUID } from "node:crypto";
+import { DelayedError, type Job, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Fleet } from "./fleet.ts";
+import { Claim, type Entry } from "./ledger/claim.ts";
+import type { QueueName } from "./ledger/layout.ts";
+import { BULLMQ_PREFIX } from "./ledger/tickets.ts";
+import { type Part, repeat, within } from "./service/index.ts";
+
+export interface Delivery {
+  entries: Entry[];
+  claim: Claim;
+  /** Aborts when the tasks are no longer this process's to do: cancelled, given to another, or handed back. */
+  signal: AbortSignal;
+}
+
+export interface ConsumerOptions {
+  queue: QueueName;
+  concurrency: number;
+  /** No work is taken while one of these dependencies is down. */
+  needs: string[];
+  /** The tasks that it leaves unfinished are delivered again, after the delay that it returns. */
+  handle(delivery: Delivery): Promise<{ retryInMs: number } | undefined>;
+}
+
+interface Active {
+  ticket: string;
+  claim: Claim;
+  controller: AbortController;
+  /** When Redis last confirmed that the tasks are ours. Unset until they are claimed. */
+  confirmedAt?: number;
+}
+
+const PATROL_MS = 1000;
+const RETRY_MS = 1000;
+const HAND_BACK_MS = 5000;
+
+/** Takes the tickets of one queue, and hands the tasks that each claims to `handle`. */
+export class Consumer implements Part {
+  readonly #fleet: Fleet;
+  readonly #options: ConsumerOptions;
+  readonly #link: Redis;
+  readonly #worker: Worker;
+  readonly #active = new Map<Active, Promise<unknown>>();
+  readonly #patrols: Part[];
+  #stopping = false;
+
+  constructor(fleet: Fleet, options: ConsumerOptions) {
+    const { lockMs } = fleet.settings;
+    this.#fleet = fleet;
+    this.#options = options;
+    this.#link = fleet.connection.open();
+    this.#worker = new Worker(options.queue, (job, token) => this.#process(job, token), {
+      connection: this.#link,
+      prefix: BULLMQ_PREFIX,
+      concurrency: options.concurrency,
+      lockDuration: lockMs,
+      lockRenewTime: lockMs / 4,
+      stalledInterval: Math.round(lockMs / 8),
+      // The ledger counts the deaths of each task. A ticket itself never fails.
+      maxStalledCount: Number.MAX_SAFE_INTEGER,
+      runRetryDelay: RETRY_MS,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
+      skipVersionCheck: true,
+    });
+    const note = (err: unknown): void =>
+      fleet.service.log.debug({ err, queue: options.queue }, "the queue had an error");
+    this.#worker.on("error", note);
+    this.#worker.on("lockRenewalFailed", (tickets) =>
+      this.#abort("the lock was lost", ({ ticket }) => tickets.includes(ticket)),
+    );
+    this.#patrols = [
+      repeat(PATROL_MS, () => this.confirmClaims(), note),
+      repeat(
+        PATROL_MS,
+        async () => this.#abort("Redis has been silent for longer than a lock lasts", this.#isOverdue),
+        note,
+      ),
+      repeat(PATROL_MS / 4, async () => void (await this.#followDependencies()), note),
+    ];
+  }
+
+  get slots(): number {
+    return this.#worker.isPaused() ? 0 : this.#options.concurrency;
+  }
+
+  get busySlots(): number {
+    return this.#active.size;
+  }
+
+  /** Stops the work on tasks that are no longer ours. */
+  async confirmClaims(): Promise<void> {
+    for (const active of [...this.#active.keys()].filter(({ confirmedAt }) => confirmedAt !== undefined)) {
+      if (await within(PATROL_MS * 2, active.claim.isHolding())) active.confirmedAt = performance.now();
+      else active.controller.abort(new Error("the task was cancelled, or has gone to another worker"));
+    }
+  }
+
+  /** Lets the work in hand finish for as long as the settings allow, then hands back the rest. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    await this.#worker.pause(true);
+    const settled = (): Promise<unknown> => Promise.allSettled(this.#active.values());
+    await within(this.#fleet.settings.drainMs, settled()).catch(() =>
+      this.#abort("the service is stopping", () => true),
+    );
+    await within(HAND_BACK_MS, settled()).catch(() => undefined);
+    await Promise.all(this.#patrols.map((patrol) => patrol.stop()));
+    // BullMQ's own close has no deadline. A ticket that it leaves behind comes back when its lock runs out.
+    await within(RETRY_MS, this.#worker.close(true)).catch(() => undefined);
+    this.#link.disconnect();
+  }
+
+  readonly #isOverdue = ({ confirmedAt = performance.now() }: Active): boolean =>
+    performance.now() - confirmedAt > this.#fleet.settings.lockMs + PATROL_MS;
+
+  #abort(why: string, applies: (active: Active) => boolean): void {
+    for (const active of this.#active.keys()) if (applies(active)) active.controller.abort(new Error(why));
+  }
+
+  /** True if work may be taken. */
+  async #followDependencies(): Promise<boolean> {
+    const problems = await this.#fleet.service.monitor.problems(this.#options.needs);
+    const open = Object.keys(problems).length === 0 && !this.#stopping;
+    if (open && this.#worker.isPaused()) await this.#worker.resume();
+    if (!open) await this.#worker.pause(true);
+    return open;
+  }
+
+  async #process(job: Job, token: string | undefined): Promise<void> {
+    const { redis, tickets } = this.#fleet;
+    const ticket = String(job.id);
+    const claim = new Claim(redis, tickets, { queue: this.#options.queue, ticket, holder: randomUUID() });
+    const active: Active = { ticket, claim, controller: new AbortController() };
+    const work = this.#serve(active).then(async (retryInMs) => {
+      if (retryInMs === undefined) return;
+      await job.moveToDelayed(Date.now() + retryInMs, token);
+      throw new DelayedError();
+    });
+    this.#active.set(active, work);
+    await work.finally(() => this.#active.delete(active));
+  }
+
+  /** Returns the delay after which the ticket should come again, if it should. */
+  async #serve(active: Active): Promise<number | undefined> {
+    if (!(await this.#followDependencies())) return 0;
+    const { claim, controller } = active;
+    let retryInMs = RETRY_MS;
+    try {
+      const entries = await claim.take();
+      if (entries.length === 0) return undefined;
+      active.confirmedAt = performance.now();
+      const unfinished = await this.#options.handle({ entries, claim, signal: controller.signal });
+      if (!unfinished) return undefined;
+      retryInMs = unfinished.retryInMs;
+    } catch (err) {
+      const { aborted, reason } = controller.signal;
+      this.#fleet.service.log.warn({ err: aborted ? reason : err, queue: this.#options.queue }, "work was handed back");
+      if (aborted) retryInMs = 0;
+      // Whether the claim itself landed is unknown, so the ticket must come again either way.
+      if (active.confirmedAt === undefined) return retryInMs;
+    }
+    return (await claim.release().catch(() => true)) ? retryInMs : undefined;
+  }
+}

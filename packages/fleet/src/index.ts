@@ -1,0 +1,30 @@
+export { Consumer, type Delivery } from "./consumer.ts";
+export { type Fleet, joinFleet } from "./fleet.ts";
+export type { Claim, Entry } from "./ledger/claim.ts";
+export { Completion } from "./ledger/completion.ts";
+export { type Applicant, Intake } from "./ledger/intake.ts";
+export { QUEUES, type QueueName, refOf, SUSPECT_AFTER } from "./ledger/layout.ts";
+export { listReviews } from "./ledger/listing.ts";
+export { subscribe } from "./ledger/notices.ts";
+export { noteBacklogs, tenantStats } from "./ledger/stats.ts";
+export { isOutage, persist } from "./persist.ts";
+export { exportQueueGauges } from "./queue-gauges.ts";
+export { describeAddress, privateSocket, redisAddress } from "./redis/address.ts";
+export { Connection } from "./redis/connection.ts";
+export { MISSING_REDIS, startPrivateRedis } from "./redis/private-server.ts";
+export {
+  type Address,
+  createService,
+  type Listener,
+  listen,
+  type Part,
+  repeat,
+  runService,
+  type Service,
+  STATUS_ROUTES,
+  serveStatus,
+  Unavailable,
+  within,
+} from "./service/index.ts";
+export { readSettings, type Settings } from "./settings.ts";
+export { blobsInFlight, reindex } from "./upkeep.ts";

@@ -1,0 +1,172 @@
+import { type Assignment, assignmentSchema, type Pins, pinsSchema, type Report, reportSchema } from "@veto/core";
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import { type QueueName, refOf, SUSPECT_AFTER } from "./layout.ts";
+import { script } from "./lua.ts";
+import { type Tickets, ticketCountsSchema } from "./tickets.ts";
+
+const text = z.string().nullable();
+
+/**
+ * In: queue, ticket, holder. A ticket that was delivered before gets its tasks again; a new one takes the next,
+ * one tenant after another.
+ */
+const claim = script(
+  z.array(z.tuple([z.string(), z.string(), z.int(), z.int(), z.int(), z.int(), z.int(), text, text, text])),
+  `
+local queue, ticket, holder = unpack(ARGV)
+local refs = held_by(queue, ticket)
+if #refs == 0 then
+  local turns = P .. "turn:" .. queue
+  while #refs < BATCH[queue] do
+    local share = math.ceil((BATCH[queue] - #refs) / math.max(1, call("ZCARD", turns)))
+    local tenant = call("ZPOPMIN", turns)[1]
+    if not tenant then break end
+    local popped = call("ZPOPMIN", wait_key(queue, tenant), share)
+    for at = 1, #popped, 2 do
+      refs[#refs + 1] = popped[at]
+      call("ZADD", P .. "held:" .. queue, 0, ticket .. "|" .. popped[at])
+    end
+    if call("EXISTS", wait_key(queue, tenant)) == 1 then call("ZADD", turns, next_number(), tenant) end
+  end
+  if #refs > 0 then arrivals[queue] = -#refs end
+  commit()
+end
+
+local entries = {}
+for index, ref in ipairs(refs) do
+  local body, since, starts, faults, lost, started, pins, report, cancelled = unpack(call("HMGET", task_key(ref),
+    "body", "since", "starts", "faults", "lost", "started", "pins", "report", "cancelled"))
+  local was_lost = tonumber(started) or 0
+  starts, lost = tonumber(starts) or 0, (tonumber(lost) or 0) + was_lost
+  if queue == "finalize" then
+    call("HSET", task_key(ref), "ticket", ticket, "holder", holder)
+  else
+    starts = starts + 1
+    call("HSET", task_key(ref), "ticket", ticket, "holder", holder, "starts", starts, "lost", lost,
+      "started", lost < ${SUSPECT_AFTER} and 1 or 0)
+  end
+  entries[index] = { ref, body, now - since, starts, tonumber(faults) or 0, lost, was_lost, pins, report, cancelled }
+end
+return entries`,
+);
+
+/** In: holder, a task, a field and its value. Only the task's present holder may write. */
+const annotate = script(
+  z.int(),
+  `
+if call("HGET", task_key(ARGV[2]), "holder") ~= ARGV[1] then return 0 end
+call("HSET", task_key(ARGV[2]), ARGV[3], ARGV[4])
+return 1`,
+);
+
+/** In: holder, then each task and its report. That of a holder who has been replaced is dropped. */
+const report = script(
+  ticketCountsSchema,
+  `
+for at = 2, #ARGV, 2 do
+  local holder, queue, ticket, priority = unpack(call("HMGET", task_key(ARGV[at]), "holder", "queue", "ticket", "priority"))
+  if holder == ARGV[1] then hand_to_finalizer(ARGV[at], queue, ticket, priority, "report", ARGV[at + 1]) end
+end
+return commit()`,
+);
+
+/** In: queue, ticket, holder, and whether to let go. Out: how many of the ticket's tasks that holder had. */
+const holding = script(
+  z.int(),
+  `
+local count = 0
+for _, ref in ipairs(held_by(ARGV[1], ARGV[2])) do
+  if call("HGET", task_key(ref), "holder") == ARGV[3] then
+    count = count + 1
+    if ARGV[4] == "release" then call("HDEL", task_key(ref), "holder", "started") end
+  end
+end
+return count`,
+);
+
+/** A claimed task. Its texts are parsed when asked for, so that one unreadable task spoils no batch. */
+export interface Entry {
+  ref: string;
+  waitedMs: number;
+  /** How often a worker has claimed it, this time included. */
+  starts: number;
+  /** Attempts that ended in an environment fault. */
+  faults: number;
+  /** Attempts whose worker was never heard of again, and whether the last one was such. */
+  lost: number;
+  lastWasLost: boolean;
+  cancelled: string | undefined;
+  assignment(): Assignment;
+  pins(): Pins | undefined;
+  report(): Report;
+}
+
+/** One delivery of a ticket, and what its holder may do to the ticket's tasks. */
+export class Claim {
+  readonly #redis: Redis;
+  readonly #tickets: Tickets;
+  readonly #delivery: [queue: QueueName, ticket: string, holder: string];
+  readonly #holder: string;
+
+  constructor(
+    redis: Redis,
+    tickets: Tickets,
+    { queue, ticket, holder }: { queue: QueueName; ticket: string; holder: string },
+  ) {
+    this.#redis = redis;
+    this.#tickets = tickets;
+    this.#delivery = [queue, ticket, holder];
+    this.#holder = holder;
+  }
+
+  async take(): Promise<Entry[]> {
+    const rows = await claim(this.#redis, this.#delivery);
+    return rows.map(([ref, body, waitedMs, starts, faults, lost, wasLost, pins, findings, cancelled]) => ({
+      ref,
+      waitedMs,
+      starts,
+      faults,
+      lost,
+      lastWasLost: wasLost === 1,
+      cancelled: cancelled ?? undefined,
+      assignment: () => assignmentSchema.parse(JSON.parse(body)),
+      pins: () => (pins === null ? undefined : pinsSchema.parse(JSON.parse(pins))),
+      // The task is the producer's copy: a worker has no say in the reviewer's reply.
+      report: () => reportSchema.parse({ ...JSON.parse(findings ?? "{}"), ...JSON.parse(body) }),
+    }));
+  }
+
+  pin(entry: Entry, pins: Pins): Promise<void> {
+    return this.#annotate(entry, "pins", JSON.stringify(pins));
+  }
+
+  /** Says that a suspect starts now, so that only a death from here on counts against it. */
+  start(entry: Entry): Promise<void> {
+    return this.#annotate(entry, "started", 1);
+  }
+
+  countFault(entry: Entry): Promise<void> {
+    return this.#annotate(entry, "faults", entry.faults + 1);
+  }
+
+  async report(reports: Report[]): Promise<void> {
+    const pairs = reports.flatMap((one) => [refOf(one.tenant, one.id), JSON.stringify({ ...one, task: undefined })]);
+    await this.#tickets.issue(await report(this.#redis, [this.#holder, ...pairs]));
+  }
+
+  /** False once the tasks have been reported, cancelled or claimed by another. */
+  async isHolding(): Promise<boolean> {
+    return (await holding(this.#redis, [...this.#delivery, "keep"])) > 0;
+  }
+
+  /** Lets go of the unfinished tasks, which stay with the ticket. True if there are any. */
+  async release(): Promise<boolean> {
+    return (await holding(this.#redis, [...this.#delivery, "release"])) > 0;
+  }
+
+  async #annotate({ ref }: Entry, field: string, value: string | number): Promise<void> {
+    const written = await annotate(this.#redis, [this.#holder, ref, field, value]);
+    if (!written) throw new Error("the task was cancelled, or has gone to another worker");
+  }
+}

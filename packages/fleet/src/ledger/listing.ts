@@ -1,0 +1,75 @@
+import {
+  assignmentSchema,
+  matchesFilter,
+  type ReviewFilter,
+  type ReviewPage,
+  type ReviewSummary,
+  reviewSummarySchema,
+  STATES,
+  summarizeAssignment,
+} from "@veto/core";
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import { script } from "./lua.ts";
+
+const DEFAULT_PAGE = 50;
+const ROWS_A_READ = 500;
+/** One request looks at no more than this; its cursor leads on. */
+const ROWS_A_REQUEST = 50_000;
+
+/** In: tenant, a position to start below, a count, and the sets to read. Out: position, state and text of each. */
+const newest = script(
+  z.array(z.tuple([z.string(), z.enum(STATES), z.string()])),
+  `
+local tenant, below, count = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local function read(set)
+  return string.find(ARGV[4], set) and call("ZREVRANGEBYLEX", P .. set .. ":" .. tenant, below, "-", "LIMIT", 0, count) or {}
+end
+-- Lua's own comparison follows the locale, where the sets go by bytes.
+local function is_after(a, b)
+  for at = 1, math.min(#a, #b) do
+    if a:byte(at) ~= b:byte(at) then return a:byte(at) > b:byte(at) end
+  end
+  return #a > #b
+end
+local open, done, o, d, rows = read("open"), read("done"), 1, 1, {}
+while #rows < count and (open[o] or done[d]) do
+  if open[o] and (not done[d] or is_after(open[o], done[d])) then
+    local body, queue, holder = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "holder"))
+    rows[#rows + 1], o = { open[o], state_of(queue, holder), body }, o + 1
+  else
+    rows[#rows + 1], d = { done[d], "done", call("HGET", P .. "rows:" .. tenant, hash_of(done[d])) }, d + 1
+  end
+end
+return rows`,
+);
+
+/** A page of a tenant's reviews, in flight and finished, newest first. */
+export async function listReviews(redis: Redis, tenant: string, filter: ReviewFilter): Promise<ReviewPage> {
+  const { limit = DEFAULT_PAGE, cursor, ...conditions } = filter;
+  const count = Object.keys(conditions).length === 0 ? limit + 1 : ROWS_A_READ;
+  const reviews: ReviewSummary[] = [];
+  let last = cursor ? Buffer.from(cursor, "base64url").toString() : "";
+  const page = (): ReviewPage => ({ reviews, next_cursor: Buffer.from(last).toString("base64url") });
+  for (let seen = 0; seen < ROWS_A_REQUEST; seen += count) {
+    const rows = await newest(redis, [tenant, last ? `(${last}` : "+", count, setsFor(filter)]);
+    for (const [position, state, text] of rows) {
+      const row =
+        state === "done"
+          ? reviewSummarySchema.parse(JSON.parse(text.slice(text.indexOf("{"))))
+          : summarizeAssignment(assignmentSchema.parse(JSON.parse(text)), state);
+      if (matchesFilter(row, filter)) {
+        if (reviews.length === limit) return page();
+        reviews.push(row);
+      }
+      last = position;
+    }
+    if (rows.length < count) return { reviews, next_cursor: null };
+  }
+  return page();
+}
+
+function setsFor({ state, outcome, reason, owner }: ReviewFilter): string {
+  if (state === "done" || outcome || reason || owner) return "done";
+  return state ? "open" : "open done";
+}

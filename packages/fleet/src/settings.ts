@@ -1,0 +1,85 @@
+import { choice, InputError, repoSchema, validate } from "@veto/core";
+import { dataFolder } from "@veto/host";
+import { z } from "zod";
+
+const number = z.coerce.number({ error: "expected a number" });
+const count = number.int().min(1);
+
+const variablesSchema = z.object({
+  VETO_REDIS_URL: z.string().optional(),
+  VETO_REDIS_CA: z.string().optional(),
+  VETO_ALLOWED_REPOS: z
+    .string()
+    .transform((list) =>
+      list
+        .split(",")
+        .map((prefix) => prefix.trim())
+        .filter(Boolean),
+    )
+    .pipe(z.array(repoSchema))
+    .optional(),
+  VETO_NETWORK: choice(["allow", "deny"]).default("allow"),
+  VETO_DRAIN_S: number.min(0).max(86_400).default(30),
+  // Shorter, and a busy machine loses locks that it holds; longer, and a dead worker's task waits for more than 15 s.
+  VETO_LOCK_S: number.min(1).max(3600).default(8),
+  VETO_ATTEMPTS: count.max(20).default(3),
+  VETO_BACKOFF_S: number.min(0).max(3600).default(2),
+  VETO_INDEX_SIZE: count.default(50_000),
+  VETO_CACHE_GB: number.positive().default(20),
+  VETO_MIN_FREE_MB: number.min(0).default(512),
+  VETO_MAX_MEMORY_MB: count.optional(),
+  VETO_MAX_PROCESSES: count.optional(),
+  VETO_MAX_DISK_MB: count.optional(),
+  VETO_MAX_LOG_MB: number.positive().optional(),
+  VETO_MAX_TIMEOUT_S: number.positive().optional(),
+});
+
+/** docs/settings.md describes each variable. */
+export interface Settings {
+  dataFolder: string;
+  /** Without it, the private Redis of `veto up`. */
+  redisUrl: string | undefined;
+  redisCa: string | undefined;
+  /** Undefined when the operator has said nothing. */
+  allowedRepos: string[] | undefined;
+  allowNetwork: boolean;
+  drainMs: number;
+  lockMs: number;
+  attempts: number;
+  backoffMs: number;
+  indexSize: number;
+  cacheBytes: number;
+  minFreeBytes: number;
+  caps: Partial<Record<"memory_mb" | "processes" | "disk_mb" | "log_mb" | "timeout_s", number>>;
+}
+
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  // A variable that is set to nothing, as compose files do, counts as unset.
+  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const variables = validate(variablesSchema, Object.fromEntries(given), "settings");
+  if (variables.VETO_REDIS_CA && !/^rediss:/i.test(variables.VETO_REDIS_URL ?? "")) {
+    throw new InputError("settings: VETO_REDIS_CA is set, but VETO_REDIS_URL does not start with rediss://");
+  }
+  const caps = {
+    memory_mb: variables.VETO_MAX_MEMORY_MB,
+    processes: variables.VETO_MAX_PROCESSES,
+    disk_mb: variables.VETO_MAX_DISK_MB,
+    log_mb: variables.VETO_MAX_LOG_MB,
+    timeout_s: variables.VETO_MAX_TIMEOUT_S,
+  };
+  return {
+    dataFolder: dataFolder(env),
+    redisUrl: variables.VETO_REDIS_URL,
+    redisCa: variables.VETO_REDIS_CA,
+    allowedRepos: variables.VETO_ALLOWED_REPOS,
+    allowNetwork: variables.VETO_NETWORK === "allow",
+    drainMs: variables.VETO_DRAIN_S * 1000,
+    lockMs: Math.round(variables.VETO_LOCK_S * 1000),
+    attempts: variables.VETO_ATTEMPTS,
+    backoffMs: variables.VETO_BACKOFF_S * 1000,
+    indexSize: variables.VETO_INDEX_SIZE,
+    cacheBytes: variables.VETO_CACHE_GB * 1024 ** 3,
+    minFreeBytes: variables.VETO_MIN_FREE_MB * 1024 ** 2,
+    caps: Object.fromEntries(Object.entries(caps).filter(([, cap]) => cap !== undefined)),
+  };
+}

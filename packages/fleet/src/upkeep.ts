@@ -1,0 +1,37 @@
+import { assignmentSchema, blobsOf, type Manifest } from "@veto/core";
+import type { Fleet } from "./fleet.ts";
+import { Completion } from "./ledger/completion.ts";
+import { PREFIX } from "./ledger/layout.ts";
+
+const PAGE = 200;
+
+/** Rebuilds the index from the store, while the fleet runs. Returns how many manifests each tenant has. */
+export async function reindex(fleet: Fleet, onDamage: (error: Error) => void): Promise<Record<string, number>> {
+  const completion = new Completion(fleet.redis, fleet.settings.indexSize);
+  const counts = new Map<string, number>();
+  for (const tenant of await fleet.store().tenants()) {
+    await completion.clear(tenant);
+    const page: Manifest[] = [];
+    let count = 0;
+    for await (const manifest of fleet.store().tenant(tenant).manifests({ onDamage })) {
+      count += 1;
+      if (page.push(manifest) === PAGE) await completion.index(page.splice(0));
+    }
+    await completion.index(page);
+    counts.set(tenant, count);
+  }
+  return Object.fromEntries(counts);
+}
+
+/** The blobs that tasks in flight still need, as `TENANT/DIGEST`. */
+export async function blobsInFlight({ redis }: Fleet): Promise<Set<string>> {
+  const needed = new Set<string>();
+  for await (const keys of redis.scanStream({ match: `${PREFIX}task:*`, count: PAGE })) {
+    for (const body of await Promise.all(keys.map((key: string) => redis.hget(key, "body")))) {
+      if (body === null) continue;
+      const { tenant, task } = assignmentSchema.parse(JSON.parse(body));
+      for (const digest of blobsOf(task)) needed.add(`${tenant}/${digest}`);
+    }
+  }
+  return needed;
+}
