@@ -3,6 +3,18 @@ import { build } from "esbuild";
 
 const source = "packages/page/src/browser";
 
+// The schemas share their files with functions that need Node. The page calls none of those, so their imports can go.
+const dropNodeImports = {
+  name: "drop-node-imports",
+  setup: (bundler) => bundler.onResolve({ filter: /^node:|^yaml$/ }, () => ({ external: true, sideEffects: false })),
+};
+
+// zod's translations would be half of the bundle.
+const dropTranslations = {
+  name: "drop-translations",
+  setup: (bundler) => bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: "export {};" })),
+};
+
 await build({
   entryPoints: [
     { in: `${source}/main.tsx`, out: "app" },
@@ -15,6 +27,7 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome120", "firefox120", "safari17"],
+  target: ["chrome123", "firefox124", "safari17.5"],
+  plugins: [dropNodeImports, dropTranslations],
   logLevel: "warning",
 });

@@ -1,3 +1,5 @@
+import "./data/without-eval.ts";
 import { render } from "preact";
+import { App } from "./app.tsx";
 
-render(<h1>Veto</h1>, document.body);
+render(<App />, document.body);

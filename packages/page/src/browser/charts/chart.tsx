@@ -1,0 +1,120 @@
+import { scaleLinear } from "d3-scale";
+import type { RefObject, TargetedKeyboardEvent, TargetedPointerEvent, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { sum } from "../data/format.ts";
+import { Bars, Line, type Plot, type Series } from "./marks.tsx";
+
+const MARGIN = { top: 10, right: 8, bottom: 24, left: 40 };
+const TICK_SPACING = 80;
+
+export interface Axis {
+  /** What to call each position. */
+  names: string[];
+  /** About `most` labels, each at a position that may be fractional. 0 is the left edge of the first. */
+  ticks(most: number): { at: number; label: string }[];
+}
+
+interface Props {
+  label: string;
+  shape: "bars" | "line";
+  axis: Axis;
+  series: Series[];
+  /** A fixed top, for values that are not counts. */
+  top?: number;
+  height?: number;
+  whenEmpty?: string;
+}
+
+/** Stacked bars or a line, with a cursor that the pointer or the arrow keys move. */
+export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty }: Props): VNode {
+  const [frame, width] = useWidth();
+  const [cursor, setCursor] = useState<number | null>(null);
+  const last = axis.names.length - 1;
+  const highest = Math.max(...axis.names.map((_, at) => sum(series.map(({ values }) => values[at] ?? 0))));
+  const x = scaleLinear([0, last + 1], [MARGIN.left, width - MARGIN.right]);
+  const y = scaleLinear([0, top ?? Math.max(highest, 1)], [height - MARGIN.bottom, MARGIN.top]).nice(4);
+  const plot: Plot = { x, y, series };
+  const levels = y.ticks(4).filter((level) => top !== undefined || Number.isInteger(level));
+  const ticks = axis.ticks(width / TICK_SPACING).filter(({ at }) => x(at) < width - 18);
+  const at = cursor ?? last;
+  const moveTo = (position: number): void => setCursor(Math.min(last, Math.max(0, position)));
+
+  function onKeyDown(event: TargetedKeyboardEvent<HTMLDivElement>): void {
+    const target = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
+    if (target === undefined || event.altKey) return;
+    event.preventDefault();
+    moveTo(target);
+  }
+  const onPointerMove = ({ clientX, currentTarget }: TargetedPointerEvent<HTMLDivElement>): void =>
+    moveTo(Math.floor(x.invert(clientX - currentTarget.getBoundingClientRect().left)));
+  const readings = series.map(({ name, tone, values }) => ({
+    name,
+    tone,
+    text: (values[at] ?? 0).toLocaleString("en"),
+  }));
+
+  return (
+    <div
+      class="chart"
+      ref={frame}
+      role="slider"
+      tabIndex={0}
+      aria-label={label}
+      aria-valuemin={0}
+      aria-valuemax={last}
+      aria-valuenow={at}
+      aria-valuetext={`${axis.names[at]}: ${readings.map(({ name, text }) => `${name} ${text}`).join(", ")}`}
+      onKeyDown={onKeyDown}
+      onPointerMove={onPointerMove}
+      onPointerLeave={() => setCursor(null)}
+      onFocus={() => moveTo(at)}
+      onBlur={() => setCursor(null)}
+    >
+      <svg height={height} aria-hidden="true">
+        {levels.map((level) => (
+          <g key={level} transform={`translate(0 ${y(level)})`}>
+            <line class={level === 0 ? "base" : "grid"} x1={MARGIN.left} x2={width - MARGIN.right} />
+            <text x={MARGIN.left - 8} dy="0.32em" text-anchor="end">
+              {level.toLocaleString("en", { notation: "compact" })}
+            </text>
+          </g>
+        ))}
+        {ticks.map((tick) => (
+          <g key={tick.at} transform={`translate(${x(tick.at)} ${y(0)})`}>
+            <line class="base" y2={4} />
+            <text y={18} text-anchor="middle">
+              {tick.label}
+            </text>
+          </g>
+        ))}
+        {cursor !== null && (
+          <rect class="cursor" x={x(at)} width={x(1) - x(0)} y={MARGIN.top} height={y(0) - MARGIN.top} />
+        )}
+        {shape === "bars" ? <Bars {...plot} /> : <Line {...plot} />}
+      </svg>
+      {highest === 0 && whenEmpty && <p class="nothing">{whenEmpty}</p>}
+      {cursor !== null && (
+        <div class="tip" style={at > last / 2 ? { right: `${width - x(at) + 8}px` } : { left: `${x(at + 1) + 8}px` }}>
+          <strong>{axis.names[at]}</strong>
+          {readings.toReversed().map(({ name, tone, text }) => (
+            <p key={name} class="keyed" data-tone={tone}>
+              {name} <b>{text}</b>
+            </p>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** The chart is drawn at its real size, so that its text does not shrink with the screen. */
+function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+  const frame = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  return [frame, Math.max(width, MARGIN.left + MARGIN.right)];
+}

@@ -1,0 +1,44 @@
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+
+export function count(value: number): string {
+  return value.toLocaleString("en");
+}
+
+export function counted(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 2 * MINUTE_MS) return `${Math.round(ms / 1000)} s`;
+  if (ms < 2 * HOUR_MS) return `${Math.round(ms / MINUTE_MS)} min`;
+  return ms < 2 * DAY_MS ? `${Math.round(ms / HOUR_MS)} h` : `${Math.round(ms / DAY_MS)} days`;
+}
+
+export function ago(time: string): string {
+  const ms = Date.now() - Date.parse(time);
+  if (ms < MINUTE_MS) return "just now";
+  return ms < 2 * MINUTE_MS ? "1 min ago" : `${duration(ms)} ago`;
+}
+
+export function dateAndTime(time: string | Date): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+}
+
+/** A hash is cut to its first digits, and any other ref is left whole. */
+export function shortRef(ref: string): string {
+  return /^[0-9a-f]{40,64}$/.test(ref) ? ref.slice(0, 8) : ref;
+}
+
+/** The last two parts of an address, which is how people name a repository. */
+export function shortRepo(repo: string): string {
+  const parts = repo.replace(/\/?\.git\/?$/, "").split(/[/:]/);
+  return parts.filter(Boolean).slice(-2).join("/") || repo;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}

@@ -1,0 +1,29 @@
+import type { Reproduction } from "@veto/core/report";
+import type { FindingTask } from "@veto/core/task";
+import type { VNode } from "preact";
+import { counted } from "../data/format.ts";
+import { Card } from "../parts/card.tsx";
+import { Fact } from "./facts.tsx";
+
+interface Props {
+  finding: FindingTask["finding"];
+  reproduction: Reproduction | undefined;
+}
+
+export function Finding({ finding, reproduction }: Props): VNode {
+  const command = reproduction?.command ?? finding.reproduce;
+  return (
+    <Card title="Finding" aside={`${finding.confidence} confidence`}>
+      <dl class="facts">
+        <Fact name="Command">{command && <code>{command}</code>}</Fact>
+        <Fact name="Symptom">{finding.symptom && <code>{finding.symptom}</code>}</Fact>
+        <Fact name="Reproduced">
+          {reproduction && `in ${reproduction.reproduced} of ${counted(reproduction.runs, "run")}`}
+        </Fact>
+      </dl>
+      {finding.evidence?.map((text, index) => (
+        <pre key={index}>{text}</pre>
+      ))}
+    </Card>
+  );
+}

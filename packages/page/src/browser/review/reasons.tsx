@@ -1,0 +1,77 @@
+import type { Manifest } from "@veto/core/manifest";
+import type { VNode } from "preact";
+import { listLink } from "../data/route.ts";
+import { reasonInfo } from "../data/words.ts";
+import { OwnerBadge } from "../parts/badges.tsx";
+import { Card } from "../parts/card.tsx";
+
+export function Reasons({ manifest: { reasons, warnings } }: { manifest: Manifest }): VNode {
+  return (
+    <>
+      {reasons.length > 0 && (
+        <Card title="Reasons">
+          <ul class="items">
+            {reasons.map(({ code, owner, message }, index) => (
+              <li key={index}>
+                <h3>
+                  <a href={listLink({ reason: code })}>
+                    <code>{code}</code>
+                  </a>
+                  <OwnerBadge owner={owner} />
+                </h3>
+                <p class="verbatim">{message}</p>
+                <Advice text={reasonInfo(code)?.advice} />
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+      {warnings.length > 0 && (
+        <Card title="Warnings" aside="these did not decide the outcome">
+          <ul class="items">
+            {warnings.map(({ code, message }, index) => (
+              <li key={index}>
+                <h3>
+                  <code>{code}</code>
+                </h3>
+                <p class="verbatim">{message}</p>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </>
+  );
+}
+
+/** The catalogue puts commands between backticks. */
+function Advice({ text }: { text: string | undefined }): VNode | null {
+  if (text === undefined) return null;
+  return (
+    <p class="advice">
+      <strong>What to do</strong> {text.split("`").map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
+    </p>
+  );
+}
+
+export function Reply({ review }: { review: NonNullable<Manifest["review"]> }): VNode {
+  return (
+    <Card title="Reviewer" aside={`score ${review.score.toLocaleString("en")}`}>
+      <p>
+        <span class="badge" data-tone={review.pass ? "approved" : "rejected"}>
+          {review.pass ? "Approves" : "Rejects"}
+        </span>
+      </p>
+      {review.reasons.map((reason, index) => (
+        <p key={index} class="verbatim">
+          {reason}
+        </p>
+      ))}
+      {review.next_hint && (
+        <p class="advice verbatim">
+          <strong>Next</strong> {review.next_hint}
+        </p>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,64 @@
+import type { SeriesView } from "@veto/core/api";
+import type { VNode } from "preact";
+import { numberedAxis } from "../charts/axes.ts";
+import { Chart } from "../charts/chart.tsx";
+import type { Api } from "../data/api.ts";
+import { counted } from "../data/format.ts";
+import { listLink, reviewLink } from "../data/route.ts";
+import { useLive } from "../data/use-live.ts";
+import { OutcomeBadge } from "../parts/badges.tsx";
+import { Card } from "../parts/card.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+
+const REFRESH_MS = 10_000;
+const ATTEMPTS_LISTED = 5;
+
+/** The series as it stands now, which may be further on than when this review was signed. */
+export function SeriesScores({ api, name, id }: { api: Api; name: string; id: string }): VNode {
+  const live = useLive(name, { load: (signal) => api.series(name, signal), nextInMs: () => REFRESH_MS });
+  const all = <a href={listLink({ series: name })}>{live.data && counted(live.data.attempts.length, "attempt")}</a>;
+  return (
+    <Card title="Series" aside={live.data && all}>
+      <p class="quiet">{name}</p>
+      <Loaded live={live}>{(series) => <Attempts series={series} current={id} />}</Loaded>
+    </Card>
+  );
+}
+
+function Attempts({ series, current }: { series: SeriesView; current: string }): VNode {
+  const attempts = series.attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
+  const scored = attempts.flatMap(({ score, number }) => (score === null ? [] : [{ score, number }]));
+  const numbers = scored.map(({ number }) => number);
+  const scores = [{ name: "Score", tone: "accent", values: scored.map(({ score }) => score) }];
+  const listed = attempts.filter(({ id, number }) => id === current || number > attempts.length - ATTEMPTS_LISTED);
+  return (
+    <>
+      {scored.length > 0 && (
+        <Chart
+          label="Score by attempt"
+          shape="line"
+          axis={numberedAxis("Attempt", numbers)}
+          series={scores}
+          top={1}
+          height={140}
+        />
+      )}
+      {series.plateau && (
+        <p class="advice">
+          <strong>Plateau</strong> The score has stopped rising. Another try of the same kind is unlikely to help.
+        </p>
+      )}
+      <ol class="attempts">
+        {listed.toReversed().map(({ id, number, outcome, score }) => (
+          <li key={id}>
+            <a href={reviewLink(id)} aria-current={id === current && "page"}>
+              Attempt {number}
+            </a>
+            <OutcomeBadge standing={outcome} />
+            <span>{score?.toFixed(2) ?? "–"}</span>
+          </li>
+        ))}
+      </ol>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import type { State } from "@veto/core/api";
+import type { Manifest } from "@veto/core/manifest";
+import type { ComponentChildren, VNode } from "preact";
+import type { Api } from "../data/api.ts";
+import { dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";
+import { OUTCOME_WORDS } from "../data/words.ts";
+import type { Standing } from "../parts/badges.tsx";
+import { Download } from "../parts/download.tsx";
+import { Heading } from "../parts/heading.tsx";
+
+export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
+  const { id, kind, task, subject, run, outcome } = manifest;
+  const title = task.kind === "finding" ? task.finding.title : task.labels?.title;
+  const about = [
+    subject.head ? `${kind} ${shortRef(subject.head)}` : kind,
+    subject.repo && shortRepo(subject.repo),
+    dateAndTime(run.finished_at),
+    `took ${duration(Date.parse(run.finished_at) - Date.parse(run.accepted_at))}`,
+  ];
+  return (
+    <>
+      <div>
+        <Heading text={title?.trim() || id} />
+        <p class="quiet">{about.filter(Boolean).join(" · ")}</p>
+      </div>
+      <Banner standing={outcome} meaning={meaningOf(manifest)}>
+        <Download fileName={`${id}.dsse.json`} load={() => api.attestation(id)}>
+          Download attestation
+        </Download>
+      </Banner>
+    </>
+  );
+}
+
+export function Pending({ id, state }: { id: string; state: State }): VNode {
+  const standing = state === "queued" ? "queued" : "running";
+  return (
+    <>
+      <Heading text={id} />
+      <Banner standing={standing} meaning={OUTCOME_WORDS[standing].meaning} />
+    </>
+  );
+}
+
+function meaningOf({ outcome, review, reasons }: Manifest): string {
+  const blames = (owner: string): boolean => reasons.some((reason) => reason.owner === owner);
+  if (outcome === "rejected" && blames("change")) {
+    return review?.pass
+      ? "The reviewer approved, but a check vetoed the change."
+      : "A check failed because of the change.";
+  }
+  if (outcome === "rejected") return "It lacks the approval that it needs from a reviewer.";
+  if (outcome === "inconclusive") {
+    return `It could not be judged. The fault lies with the ${blames("environment") ? "environment" : "repository"}.`;
+  }
+  return OUTCOME_WORDS[outcome].meaning;
+}
+
+function Banner(props: { standing: Standing; meaning: string; children?: ComponentChildren }): VNode {
+  const { label, mark } = OUTCOME_WORDS[props.standing];
+  return (
+    <div class="banner" data-tone={props.standing}>
+      <span class="mark" aria-hidden="true">
+        {mark}
+      </span>
+      <p role="status">
+        <strong>{label}</strong> {props.meaning}
+      </p>
+      {props.children}
+    </div>
+  );
+}
