@@ -39,7 +39,7 @@ export interface Workspace {
   run(command: Command): Promise<Execution>;
   /** The regular files that match a path or a glob, sorted. */
   find(pattern: string): Promise<string[]>;
-  /** The host's path of a regular file, to read while no command runs. */
+  /** The host's path of a regular file, good until the next command or the end of the workspace. Do not resolve it. */
   locate(path: string): Promise<string | undefined>;
   write(path: string, entry: { bytes: Uint8Array; executable: boolean } | { link: string }): Promise<void>;
   /** Removes whatever is at the path, be it a file, a link or a folder. */

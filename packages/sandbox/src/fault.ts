@@ -1,0 +1,24 @@
+import { Fault, messageOf } from "@veto/core";
+
+export function unavailable(message: string, cause?: unknown): Fault {
+  return new Fault("sandbox_unavailable", message, { cause });
+}
+
+/** Whatever goes wrong with the host's files or processes is the environment's fault, never the command's. */
+export async function asFault<T>(doing: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw error instanceof Fault ? error : unavailable(`could not ${doing}: ${messageOf(error)}`, error);
+  }
+}
+
+/** For what may be absent, or vanish while it is read: an entry of /proc, a file of a running command. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,113 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { attempt } from "../fault.ts";
+import { closePipe, type Pipe, takePipe } from "./pipes.ts";
+
+/** Only a process that escaped an unsandboxed command can hold a pipe open after the end. */
+const DRAIN_MS = 250;
+
+export interface Launch {
+  /** bwrap and its arguments, if there is a sandbox. */
+  wrapper: string[] | undefined;
+  launcher: string[];
+  env: Record<string, string>;
+  cwd: string;
+  /** For files of the worker's own. */
+  folder: string;
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+/** A launcher, from before its command starts until its last process is gone. */
+export interface Child {
+  /** The launcher's pid on the host, once it waits for `start`. Nothing if it died first. */
+  ready: Promise<number | undefined>;
+  start(): void;
+  kill(): void;
+  /** The command's exit code, or how the launcher died without giving one. */
+  ended: Promise<number | string>;
+}
+
+export async function launch({ wrapper, launcher, env, cwd, folder, onOutput }: Launch): Promise<Child> {
+  // A file, since bwrap would die of a pipe whose reader was killed, and leave its child waiting for ever.
+  const infoFile = join(folder, "info");
+  const [program = "", ...args] = wrapper ? [...wrapper, "--info-fd", "4", "--", ...launcher] : launcher;
+  const pipes: Pipe[] = [];
+  let child: ChildProcess;
+  let info: number | undefined;
+  try {
+    pipes.push(await takePipe(folder));
+    pipes.push(await takePipe(folder));
+    info = wrapper && openSync(infoFile, "w");
+    const writers = pipes.map((pipe) => pipe.writer);
+    child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", ...writers, "pipe", info ?? "ignore"] });
+  } catch (error) {
+    pipes.forEach(closePipe);
+    throw error;
+  } finally {
+    if (info !== undefined) closeSync(info);
+  }
+  const streams = pipes.map(({ reader, writer }, index) => {
+    closeSync(writer);
+    const stream = new Socket({ fd: reader, writable: false });
+    return stream.on("data", (chunk: Buffer) => onOutput(chunk, index === 0 ? "stdout" : "stderr"));
+  });
+  return supervise(child, streams, () => (wrapper ? sandboxPid(infoFile) : child.pid));
+}
+
+function sandboxPid(infoFile: string): number | undefined {
+  const pid = /"child-pid": *(\d+)/.exec(attempt(() => readFileSync(infoFile, "utf8")) ?? "")?.[1];
+  return pid ? Number(pid) : undefined;
+}
+
+function supervise(child: ChildProcess, streams: Socket[], launcherPid: () => number | undefined): Child {
+  const channel = child.stdio?.[3] instanceof Socket ? child.stdio[3] : new Socket().destroy();
+  const drained = Promise.all([...streams, channel].map(closeOf));
+  const lines = createInterface({ input: channel }).on("error", () => {});
+  let pid: number | undefined;
+  let exitCode: number | undefined;
+  let isOver = false;
+  lines.on("line", (line) => {
+    if (/^\d+$/.test(line)) exitCode = Number(line);
+  });
+  const killGroup = (): void => void attempt(() => child.pid && process.kill(-child.pid, "SIGKILL"));
+
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(error.message));
+    child.on("exit", (code, signal) => resolve(signal ? `killed by ${signal}` : `exit ${code}`));
+  }).then(async (death) => {
+    isOver = true;
+    killGroup();
+    // The extra turn reads what is waiting in the pipes, should a busy worker come to the timer first.
+    await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
+    for (const stream of [...streams, channel]) stream.destroy();
+    return exitCode ?? death;
+  });
+
+  return {
+    ready: new Promise((resolve) => {
+      lines.once("line", () => {
+        pid = launcherPid();
+        resolve(pid);
+      });
+      void ended.then(() => resolve(undefined));
+    }),
+    start: () => void channel.write("\n"),
+    kill: () => {
+      if (isOver) return;
+      // bwrap outlives its pid 1 only until the namespace is empty, so its exit means that nothing is left.
+      if (pid !== undefined && pid !== child.pid) return void attempt(() => pid && process.kill(pid, "SIGKILL"));
+      // Still setting up. Whatever has left the group by now ends when it finds the channel closed.
+      killGroup();
+      channel.end();
+    },
+    ended,
+  };
+}
+
+function closeOf(stream: Socket): Promise<void> {
+  return new Promise((resolve) => stream.on("error", () => {}).once("close", () => resolve()));
+}

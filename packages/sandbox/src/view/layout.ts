@@ -1,0 +1,23 @@
+import { realpathSync } from "node:fs";
+import { attempt } from "../fault.ts";
+
+// Under a name that no host uses, so that no toolchain has to be mounted inside the tree.
+export const TREE = "/veto/tree";
+export const HOME = "/veto/home";
+
+/** The same on every worker, so that no result depends on whether one runs as root. */
+export const USER = { name: "veto", id: "1000" };
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+export function realPathOf(path: string): string | undefined {
+  return attempt(() => realpathSync.native(path));
+}
+
+/** The paths that lie inside no other of them. */
+export function outermost(paths: string[]): string[] {
+  const unique = [...new Set(paths)].sort();
+  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(path, other)));
+}

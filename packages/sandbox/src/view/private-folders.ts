@@ -1,0 +1,25 @@
+import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../fault.ts";
+import type { HostView, View } from "./host-view.ts";
+import { IDENTITY_FILES } from "./system-folders.ts";
+
+export const COREPACK_IN_HOME = ".cache/node/corepack";
+
+/**
+ * Makes one command's home, /tmp and /dev/shm. They are on disk, where the disk limit counts them, and new each time,
+ * so that a command behaves alike whether the one before it ran or came from a cache.
+ */
+export function makePrivateFolders(parent: string, view: View, { corepack }: HostView): string {
+  const folder = mkdtempSync(join(parent, "run-"));
+  for (const name of ["home", "tmp", "shm"]) mkdirSync(join(folder, name));
+  for (const [name, text] of Object.entries({ ...IDENTITY_FILES, empty: "", "home/.npmrc": view.npmrc })) {
+    writeFileSync(join(folder, name), text);
+  }
+  if (corepack.entries.length > 0) {
+    const cache = join(folder, "home", COREPACK_IN_HOME);
+    mkdirSync(cache, { recursive: true });
+    attempt(() => copyFileSync(join(corepack.folder, "lastKnownGood.json"), join(cache, "lastKnownGood.json")));
+  }
+  return folder;
+}

@@ -1,0 +1,97 @@
+// Finds what the programs on the worker's PATH need, and nothing that merely lies beside them.
+import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { attempt } from "../fault.ts";
+import { SYSTEM_PATH } from "../system.ts";
+import { isWithin, realPathOf } from "./layout.ts";
+import { SYSTEM_FOLDERS } from "./system-folders.ts";
+
+/** The parts of an installation prefix. Its other contents may be anything, as when a project's bin/ is on PATH. */
+const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"];
+/** A prefix that holds one of these is a toolchain through and through: conda, a JDK, Go, Maven, Volta. */
+const WHOLE_PREFIX_MARKS = ["conda-meta", "lib/modules", "pkg/tool", "bin/m2.conf", "tools/image"];
+const MAX_LINK_HOPS = 8;
+
+/** Version managers find their installations through HOME, which is another folder inside. */
+const MANAGER_ROOTS: Record<string, string> = {
+  RUSTUP_HOME: ".rustup",
+  PYENV_ROOT: ".pyenv",
+  RBENV_ROOT: ".rbenv",
+  NODENV_ROOT: ".nodenv",
+  ASDF_DATA_DIR: ".asdf",
+  VOLTA_HOME: ".volta",
+  MISE_DATA_DIR: ".local/share/mise",
+};
+const SELECTORS = /^((PYENV|RBENV|NODENV|ASDF_\w+)_VERSION|RUSTUP_TOOLCHAIN|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
+
+export interface Toolchain {
+  /** The folders of PATH, in order. */
+  folders: string[];
+  mounts: string[];
+  variables: Record<string, string>;
+}
+
+export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
+  const tooWide = [home, tmpdir(), "/tmp", "/etc", "/run", "/var"].map((path) => realPathOf(path) ?? path);
+  const isSafe = (path: string): boolean => {
+    const real = realPathOf(path);
+    return real !== undefined && !tooWide.some((wide) => isWithin(wide, real));
+  };
+  const listed = (env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute);
+  const folders = [...new Set(listed.map((folder) => resolve(folder)))].filter(isSafe);
+  const needed = folders.flatMap((folder) => [...installationOf(folder, home), ...linkedFrom(folder, home)]);
+
+  const variables: Record<string, string> = { PATH: folders.join(delimiter) };
+  for (const [name, value] of Object.entries(env)) if (value && SELECTORS.test(name)) variables[name] = value;
+  for (const [name, usual] of Object.entries(MANAGER_ROOTS)) {
+    const root = env[name] || join(home, usual);
+    const inUse = folders.some((folder) =>
+      name === "RUSTUP_HOME" ? existsSync(join(folder, "rustup")) : isWithin(folder, root),
+    );
+    if (!inUse || !isSafe(root)) continue;
+    variables[name] = root;
+    needed.push(root);
+  }
+  const mounts = [...new Set(needed)].filter(isSafe).flatMap((path) => [path, realPathOf(path) ?? path]);
+  return { folders, mounts: mounts.filter((path) => !isSystem(path)), variables };
+}
+
+function isSystem(path: string): boolean {
+  return SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
+}
+
+function installationOf(folder: string, home: string): string[] {
+  const prefix = dirname(folder);
+  const modules = /^.*?\/node_modules(?=\/)/.exec(folder);
+  if (modules) return [modules[0]];
+  if (!["bin", "sbin", "shims"].includes(basename(folder)) || prefix === home) return [folder];
+  // ~/.local/share holds keyrings and the data of every application.
+  if (prefix === join(home, ".local")) return [folder, join(prefix, "lib")];
+  const isWhole = basename(folder) === "shims" || WHOLE_PREFIX_MARKS.some((mark) => existsSync(join(prefix, mark)));
+  return [folder, ...(isWhole ? [prefix] : PREFIX_PARTS.map((part) => join(prefix, part)))];
+}
+
+/** What the links in a folder lead to, as from /usr/local/bin/node to /opt/node or from ~/.local/bin to pipx. */
+function linkedFrom(folder: string, home: string): string[] {
+  if (/^\/(usr\/)?s?bin$/.test(folder)) return [];
+  const targets: string[] = [];
+  for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    if (!entry.isSymbolicLink() || !isProgram(join(folder, entry.name))) continue;
+    let path = join(folder, entry.name);
+    for (let hop = 0; hop < MAX_LINK_HOPS; hop++) {
+      const link = attempt(() => readlinkSync(path));
+      if (link === undefined) break;
+      path = resolve(realPathOf(dirname(path)) ?? dirname(path), link);
+      targets.push(path);
+    }
+  }
+  const isInstalled = (path: string): boolean => /\/(s?bin\/[^/]+$|node_modules\/)/.test(path);
+  const parents = new Set(targets.filter(isInstalled).map((path) => dirname(path)));
+  return [...targets.filter((path) => !isInstalled(path)), ...[...parents].flatMap((bin) => installationOf(bin, home))];
+}
+
+function isProgram(path: string): boolean {
+  const status = attempt(() => statSync(path));
+  return status?.isFile() === true && (status.mode & 0o111) !== 0;
+}

@@ -1,0 +1,174 @@
+import { chmodSync, close, constants, mkdirSync, openSync, statSync } from "node:fs";
+import { mkdir, rename } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { DEFAULT_POLICY } from "@veto/core";
+import type { Command, Execution, TreeSpec, Workspace } from "./contract.ts";
+import { asFault, attempt, unavailable } from "./fault.ts";
+import { execute, type Machine } from "./process/execute.ts";
+import { type Lease, leaseFolder } from "./scratch.ts";
+import { system } from "./system.ts";
+import { copyLayers, reduceToChanges } from "./tree/copy.ts";
+import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } from "./tree/files.ts";
+import { removeTree } from "./tree/remove.ts";
+import { TREE } from "./view/layout.ts";
+import { makePrivateFolders } from "./view/private-folders.ts";
+
+export const NOTHING: Command = { run: ":", timeoutMs: 60_000, limits: DEFAULT_POLICY.limits };
+
+export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec): Promise<Workspace> {
+  return asFault("prepare a tree", async () => {
+    const lease = await leaseFolder(scratch);
+    try {
+      return await new LayeredWorkspace(machine, lease, spec).fill();
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  });
+}
+
+class LayeredWorkspace implements Workspace {
+  readonly #machine: Machine;
+  readonly #lease: Lease;
+  readonly #layers: string[];
+  readonly #layerInodes: number[];
+  readonly #mounts: NonNullable<TreeSpec["mounts"]>;
+  readonly #tree: string;
+  readonly #overlay: { layers: string[]; work: string } | undefined;
+  readonly #disposal = new AbortController();
+  #queue: Promise<unknown> = Promise.resolve();
+  /**
+   * The last command's overlay, held open. Only the kernel knows for sure what an overlay shows, since folders that
+   * hide the layers below are marked by attributes which Node cannot read.
+   */
+  #mounted: number | undefined;
+
+  constructor(machine: Machine, lease: Lease, { layers, mounts = [] }: TreeSpec) {
+    this.#machine = machine;
+    this.#lease = lease;
+    // The kernel refuses a layer that is there twice. Only its upper place counts.
+    this.#layers = layers.map((layer) => resolve(layer)).filter((layer, at, all) => all.lastIndexOf(layer) === at);
+    this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
+    this.#mounts = mounts;
+    this.#tree = join(lease.folder, "tree");
+    const isOverlay = machine.bwrap?.overlays && layers.length > 0;
+    this.#overlay = isOverlay ? { layers: this.#layers, work: join(lease.folder, "work") } : undefined;
+  }
+
+  async fill(): Promise<this> {
+    mkdirSync(this.#tree);
+    if (this.#overlay) mkdirSync(this.#overlay.work);
+    else await copyLayers(this.#layers, this.#tree);
+    this.#assertLayersStand();
+    return this;
+  }
+
+  run(command: Command): Promise<Execution> {
+    return this.#inTurn("run a command", () => this.#run(command), command.signal);
+  }
+
+  find(pattern: string): Promise<string[]> {
+    return this.#inTurn(`look for ${pattern}`, async () => {
+      if (await this.#noLayer(async (layer) => (await findFiles(layer, pattern)).length > 0)) return [];
+      return findFiles(await this.#root(), pattern);
+    });
+  }
+
+  locate(path: string): Promise<string | undefined> {
+    return this.#inTurn(`read ${path}`, async () =>
+      (await this.#noLayer((layer) => holds(layer, path))) ? undefined : locateFile(await this.#root(), path),
+    );
+  }
+
+  write(path: string, entry: Entry): Promise<void> {
+    return this.#inTurn(`write ${path}`, async () => writeEntry(await this.#root(), path, entry));
+  }
+
+  remove(path: string): Promise<void> {
+    return this.#inTurn(`remove ${path}`, async () => {
+      if (!(await this.#noLayer((layer) => holds(layer, path)))) await removeEntry(await this.#root(), path);
+    });
+  }
+
+  keep(folder: string): Promise<void> {
+    return this.#inTurn("keep a tree", async () => {
+      await this.#unmount();
+      // Whoever copies, measures or removes the layer must be able to, and nobody gains rights by running from it.
+      await system("chmod", "-R", "u+rwX,ug-s", this.#tree);
+      if (!this.#overlay) await reduceToChanges(this.#tree, this.#layers);
+      await mkdir(dirname(folder), { recursive: true });
+      await rename(this.#tree, folder);
+    }).finally(() => this.dispose());
+  }
+
+  dispose(): Promise<void> {
+    if (!this.#disposal.signal.aborted) {
+      this.#disposal.abort(unavailable("the workspace has been disposed of"));
+      this.#queue = this.#queue.then(async () => {
+        // The kernel leaves this folder with no permissions, which would send every removal the slow way.
+        if (this.#overlay) attempt(() => chmodSync(join(this.#lease.folder, "work/work"), 0o700));
+        // What cannot be removed is swept once this process has ended. It is no reason to lose a result.
+        await this.#lease.release().catch(() => {});
+        // Unmounting flushes the whole disk, which nobody needs to wait for.
+        void this.#unmount();
+      });
+    }
+    return this.#queue.then(() => {});
+  }
+
+  /** One thing at a time, so that no command can swap a folder for a link while the host is inside it. */
+  #inTurn<T>(doing: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const result = this.#queue.then(() => {
+      this.#disposal.signal.throwIfAborted();
+      return asFault(doing, work, signal);
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #run(command: Command): Promise<Execution> {
+    command.signal?.throwIfAborted();
+    await this.#unmount();
+    chmodSync(this.#tree, 0o755);
+    const { host } = this.#machine;
+    const network = command.network === true;
+    const privateFolders = makePrivateFolders(this.#lease.folder, network ? host.online : host.offline, host);
+    const placement = { tree: this.#tree, overlay: this.#overlay, mounts: this.#mounts, privateFolders, network };
+    const signal = AbortSignal.any([this.#disposal.signal, ...(command.signal ? [command.signal] : [])]);
+    try {
+      const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) => {
+        if (this.#overlay) this.#mounted = openSync(`/proc/${pid}/root${TREE}`, constants.O_DIRECTORY);
+      });
+      if (this.#overlay) this.#assertLayersStand();
+      return execution;
+    } finally {
+      await removeTree(privateFolders).catch(() => {});
+    }
+  }
+
+  /** The whole tree, as the host reaches it. */
+  async #root(): Promise<string> {
+    if (this.#overlay && this.#mounted === undefined) await this.#run(NOTHING);
+    const root = this.#overlay ? `/proc/${process.pid}/fd/${this.#mounted}` : this.#tree;
+    chmodSync(root, 0o755);
+    return root;
+  }
+
+  /** Spares a mount in the usual case before the first command: a report that is not there yet. */
+  async #noLayer(has: (layer: string) => Promise<boolean>): Promise<boolean> {
+    if (!this.#overlay || this.#mounted !== undefined) return false;
+    return !(await Promise.all([this.#tree, ...this.#layers].map(has))).includes(true);
+  }
+
+  async #unmount(): Promise<void> {
+    const mounted = this.#mounted;
+    this.#mounted = undefined;
+    if (mounted !== undefined) await promisify(close)(mounted).catch(() => {});
+  }
+
+  #assertLayersStand(): void {
+    const lost = this.#layers.find((layer, at) => attempt(() => statSync(layer).ino) !== this.#layerInodes[at]);
+    if (lost) throw unavailable(`${lost} was removed while it was in use`);
+  }
+}
