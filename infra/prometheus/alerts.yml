@@ -1,0 +1,78 @@
+# No rule counts rejections: a wave of bad changes is the fleet doing its job.
+# Every producer and finalizer reports the same veto_queue_* gauges, so those are aggregated with max.
+groups:
+  - name: veto
+    rules:
+      - alert: VetoNoWorkers
+        expr: |
+          max by (queue) (veto_queue_tasks{queue=~"inspect|run", state="waiting"})
+          unless sum by (queue) (veto_worker_slots) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: No worker takes tasks from the {{ $labels.queue }} queue.
+          runbook: docs/runbook.md#vetonoworkers
+
+      # A ticket, since a burst of slow or failing changes can cause it while nothing is broken.
+      - alert: VetoBacklogAgeing
+        expr: max by (queue) (veto_queue_oldest_age_seconds{queue=~"inspect|run"}) > 900
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: A task has waited in the {{ $labels.queue }} queue for over 15 minutes.
+          runbook: docs/runbook.md#vetobacklogageing
+
+      - alert: VetoFinalizerStuck
+        expr: max(veto_queue_oldest_age_seconds{queue="finalize"}) > 120
+        for: 3m
+        labels: { severity: page }
+        annotations:
+          summary: Finished reviews are not being signed.
+          runbook: docs/runbook.md#vetofinalizerstuck
+
+      # Both a number and a share, so that neither one fault at night nor a few in a busy hour wakes anyone.
+      - alert: VetoEnvironmentFaultsRising
+        expr: |
+          sum(increase(veto_reasons_total{owner="environment"}[15m])) >= 5
+          and sum(increase(veto_reasons_total{owner="environment"}[15m])) > 0.1 * sum(increase(veto_reviews_total[15m]))
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Over a tenth of reviews end in a fault of the environment.
+          runbook: docs/runbook.md#vetoenvironmentfaultsrising
+
+      # The inner max: a service is cut off only when none of its instances gets through.
+      - alert: VetoRedisDown
+        expr: min(max by (service) (veto_dependency_up{dependency="redis"})) == 0
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Redis is down, full or out of reach.
+          runbook: docs/runbook.md#vetoredisdown
+
+      - alert: VetoStoreDown
+        expr: min(max by (service) (veto_dependency_up{dependency="store"})) == 0
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: The store is down, full or out of reach.
+          runbook: docs/runbook.md#vetostoredown
+
+      # Also what fires when nothing at all is scraped, which would leave every other rule silent.
+      - alert: VetoNoProducer
+        expr: absent(veto_submissions_total)
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: No producer answers, so no task can be submitted.
+          runbook: docs/runbook.md#vetonoproducer
+
+      - alert: VetoInstanceImpaired
+        expr: |
+          veto_dependency_up == 0
+          unless on (service, dependency) max by (service, dependency) (veto_dependency_up{dependency=~"redis|store"}) == 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: The {{ $labels.service }} at {{ $labels.instance }} cannot use its {{ $labels.dependency }}.
+          runbook: docs/runbook.md#vetoinstanceimpaired
