@@ -1,30 +1,41 @@
-import type { ReasonCode } from "@veto/core";
+import { checkCoverage } from "./checks/coverage.ts";
+import { type Findings, skipped, vetoes } from "./checks/findings.ts";
+import { checkPin } from "./checks/pin.ts";
+import { checkProof } from "./checks/prove.ts";
+import { checkTests, runHead } from "./checks/tests.ts";
 import type { Judge, Judgement, Trial } from "./contract.ts";
-import { runSuite, type SuiteRun } from "./suite-run.ts";
+import { BaseResults } from "./runs/base-results.ts";
+import { type Control, controlOf } from "./runs/control.ts";
+import { isGreen } from "./runs/suite-run.ts";
 
-const passes = (run: SuiteRun): boolean => run.ending === "exited" && run.exitCode === 0;
+type Step = () => Promise<Findings & Pick<Judgement, "coverage">>;
 
 export function createJudge(): Judge {
-  return { judge };
+  const baseResults = new BaseResults();
+  return { judge: (trial) => judge(trial, controlOf(trial, baseResults)) };
 }
 
-async function judge(trial: Trial): Promise<Judgement> {
-  const objecting = (code: ReasonCode, message: string): Judgement => ({
-    checks: [{ name: "tests", message, objections: [{ code, message }] }],
-    warnings: [],
-  });
-  const { test, coverage } = trial.policy;
-  if (test.report || test.pin || test.prove || coverage)
-    return objecting("policy_invalid", "only exit codes are judged");
-  const head = await runSuite(trial, "head");
-  await trial.attach("test_log", head.log);
-  if (passes(head)) return { checks: [{ name: "tests", message: "the tests pass", objections: [] }], warnings: [] };
-  if (trial.hasBase) {
-    const base = await runSuite(trial, "base");
-    await trial.attach("base_test_log", base.log);
-    if (!passes(base)) return objecting("base_broken", "the tests fail on the base too");
+async function judge(trial: Trial, control: Control): Promise<Judgement> {
+  const { policy } = trial;
+  const head = await runHead(trial, control);
+  const { check, ...evidence } = await checkTests(trial, head, control);
+  const judgement: Judgement = { checks: [check], ...evidence };
+
+  const { coverage: floors } = policy;
+  const steps: Record<string, Step | false | undefined> = {
+    coverage: floors && (() => checkCoverage(floors, head, control)),
+    pin: policy.test.pin && (() => checkPin(trial, control)),
+    prove: policy.test.prove && (() => checkProof(trial, head, control)),
+  };
+  // Beside old failures that a report names, a later check can still find what the change did wrong.
+  const canGoOn = isGreen(head) || (head.report?.value !== undefined && !head.unexplained);
+  for (const [name, step] of Object.entries(steps)) {
+    if (!step) continue;
+    const isOver = !canGoOn || judgement.checks.some(({ objections }) => vetoes(objections, policy));
+    const { check, warnings, ...more } = isOver ? skipped(name, "an earlier check did not pass") : await step();
+    judgement.checks.push(check);
+    judgement.warnings.push(...warnings);
+    Object.assign(judgement, more);
   }
-  if (head.ending === "exited") return objecting("tests_failed", `the tests fail with exit code ${head.exitCode}`);
-  if (head.ending === "timeout") return objecting("tests_timed_out", `the tests did not finish in ${test.timeout_s} s`);
-  return objecting("limit_exceeded", `the tests passed the limit on ${head.ending}`);
+  return judgement;
 }

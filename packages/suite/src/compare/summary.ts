@@ -1,0 +1,58 @@
+import type { NamedTests, TestSummary } from "@veto/core";
+import { countOf, fullName, type Results, type TestResult } from "../reports/results.ts";
+import type { Comparison } from "./compare.ts";
+
+const NAMES_IN_MANIFEST = 20;
+
+type Entry = NamedTests["first"][number];
+type Lists = Record<"newly_failing" | "failing_on_base" | "fixed" | "removed" | "renamed" | "flaky", Entry[]>;
+
+const entryOf = ({ suite, name, message }: TestResult): Entry => ({
+  name,
+  ...(suite !== "" && { suite }),
+  ...(message !== undefined && { message }),
+});
+
+/** The part for the manifest, and the whole for the blob `test_results`. */
+export function summarize(
+  head: Results,
+  comparison: Comparison,
+  flaky: TestResult[],
+): { tests: TestSummary; blob: Buffer } {
+  const lists: Lists = {
+    newly_failing: comparison.newlyFailing.map(entryOf),
+    failing_on_base: comparison.failingOnBase.map(entryOf),
+    fixed: comparison.fixed.map(entryOf),
+    removed: comparison.removed.map(entryOf),
+    renamed: comparison.renamed.map(([from, to]) => entryOf({ ...to, message: `was ${fullName(from)}` })),
+    flaky: flaky.map(entryOf),
+  };
+  const [passed, failed, skipped] = [countOf(head, "passed"), countOf(head, "failed"), countOf(head, "skipped")];
+  const counts = { total: passed + failed + skipped, passed, failed, skipped };
+  const all = Array.from(head.values(), (test) => ({ ...entryOf(test), status: statusOf(test) }));
+  return {
+    tests: {
+      ...counts,
+      newly_failing: firstOf(lists.newly_failing),
+      failing_on_base: firstOf(lists.failing_on_base),
+      fixed: firstOf(lists.fixed),
+      removed: firstOf(lists.removed),
+      renamed: firstOf(lists.renamed),
+      flaky: firstOf(lists.flaky),
+    },
+    blob: Buffer.from(JSON.stringify({ schema: "veto.test-results.v1", ...counts, ...lists, tests: all })),
+  };
+}
+
+function statusOf({ passed, failed, flaky }: TestResult): string {
+  if (failed > 0) return "failed";
+  if (flaky) return "flaky";
+  return passed > 0 ? "passed" : "skipped";
+}
+
+/** In the order of their names, which a replay shares. */
+function firstOf(entries: Entry[]): NamedTests {
+  const order = (one = "", other = ""): number => Number(one > other) - Number(one < other);
+  const sorted = entries.toSorted((one, other) => order(one.suite, other.suite) || order(one.name, other.name));
+  return { count: entries.length, first: sorted.slice(0, NAMES_IN_MANIFEST) };
+}

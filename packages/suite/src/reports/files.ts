@@ -1,0 +1,44 @@
+import { readFile, stat } from "node:fs/promises";
+import type { Workspace } from "@veto/sandbox";
+import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+
+/** What was read, or a phrase that completes "the report …". */
+export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
+
+export const TOO_LARGE = `is larger than ${REPORT_LIMITS.bytes / 1024 / 1024} MB`;
+
+export async function attemptReading<Value>(read: () => Promise<Value>): Promise<Reading<Value>> {
+  try {
+    return { value: await read() };
+  } catch (error) {
+    if (error instanceof InvalidReport) return { problem: error.message };
+    throw error;
+  }
+}
+
+/** So that a report which came with the tree is never taken for a result. */
+export async function removeReports(workspace: Workspace, pattern: string): Promise<void> {
+  for (const path of new Set([...(await workspace.find(pattern)), pattern])) await workspace.remove(path);
+}
+
+/** The text of each file that matches. Their size is checked before any is read. */
+export async function* readReports(workspace: Workspace, pattern: string): AsyncGenerator<string> {
+  const paths = await workspace.find(pattern);
+  if (paths.length > REPORT_LIMITS.files) throw new InvalidReport(`has more than ${REPORT_LIMITS.files} files`);
+  const files: string[] = [];
+  let bytes = 0;
+  for (const path of paths) {
+    const file = await workspace.locate(path);
+    if (file === undefined) continue;
+    files.push(file);
+    bytes += (await stat(file)).size;
+    if (bytes > REPORT_LIMITS.bytes) throw new InvalidReport(TOO_LARGE);
+  }
+  if (files.length === 0) throw new InvalidReport("was not written");
+  for (const file of files) yield new TextDecoder().decode(await readFile(file).catch(unreadable));
+}
+
+/** The tests own the file and its mode, so a file that is closed to the worker is their doing. */
+function unreadable(error: NodeJS.ErrnoException): never {
+  throw error.code === "EACCES" ? new InvalidReport("may not be read") : error;
+}

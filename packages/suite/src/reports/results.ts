@@ -1,0 +1,97 @@
+import { stripVTControlCharacters } from "node:util";
+import { sha256 } from "@veto/core";
+import { clipped } from "../wording.ts";
+import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+
+export type Status = "passed" | "failed" | "skipped";
+
+export interface TestName {
+  /** The enclosing suites and the class, outermost first. */
+  suite: string;
+  name: string;
+}
+
+/** Runners report a file that cannot load, or a hook that throws, as a test that exists only while it fails. */
+export type StandIn = "file" | "hook";
+
+export interface Observation extends TestName {
+  status: Status;
+  message?: string | undefined;
+  standIn?: StandIn | undefined;
+}
+
+/** All the tests that share one identity, counted by status. */
+export interface TestResult extends TestName, Record<Status, number> {
+  message: string | undefined;
+  standIn: StandIn | undefined;
+  flaky: boolean;
+}
+
+/** By `identityOf`. */
+export type Results = Map<string, TestResult>;
+
+export const NESTED = " > ";
+const NAME_CHARS = 400;
+const MESSAGE_CHARS = 300;
+
+export const identityOf = ({ suite, name }: TestName): string => `${suite}\0${name}`;
+export const fullName = ({ suite, name }: TestName): string => (suite === "" ? name : suite + NESTED + name);
+export const timesRun = (test: TestResult | undefined): number => (test ? test.passed + test.failed : 0);
+
+export function countOf(results: Results, status: Status): number {
+  let count = 0;
+  for (const test of results.values()) count += test[status];
+  return count;
+}
+
+/** Gathers what the readers see, from any number of files, under names that are the same in every checkout. */
+export class Recorder {
+  readonly results: Results = new Map();
+  readonly #root: string;
+  #seen = 0;
+
+  /** `root` is where the tests saw the tree. */
+  constructor(root: string) {
+    this.#root = `${root}/`;
+  }
+
+  /** The suite that lies inside `outer`. */
+  nest(outer: string, inner: string): string {
+    const name = this.#stable(inner);
+    return name === "" || name === outer ? outer : bounded(fullName({ suite: outer, name }));
+  }
+
+  add({ suite, name: written, status, message, standIn }: Observation): void {
+    if (++this.#seen > REPORT_LIMITS.tests) throw new InvalidReport(`holds more than ${REPORT_LIMITS.tests} tests`);
+    const name = this.#stable(written);
+    const identity = identityOf({ suite, name });
+    let test = this.results.get(identity);
+    if (!test) {
+      test = { suite, name, passed: 0, failed: 0, skipped: 0, message: undefined, standIn: undefined, flaky: false };
+      this.results.set(identity, test);
+    }
+    test[status]++;
+    if (status !== "failed") return;
+    test.standIn ??= standIn ?? standInNamed(name);
+    if (message) test.message ??= clipped(stripVTControlCharacters(this.#relative(message)), MESSAGE_CHARS);
+  }
+
+  #relative(text: string): string {
+    return text.replaceAll(`file://${this.#root}`, "").replaceAll(this.#root, "");
+  }
+
+  #stable(name: string): string {
+    return bounded(this.#relative(name).replace(/\s+/g, " ").trim());
+  }
+}
+
+/** A copy, since a slice would keep the whole report in memory. A long name ends in its hash, and so stays distinct. */
+function bounded(name: string): string {
+  const short = name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS - 13)}…${sha256(name).slice(-12)}` : name;
+  return Buffer.from(short).toString();
+}
+
+function standInNamed(name: string): StandIn | undefined {
+  if (/^\S+\.[cm]?[jt]sx?$/.test(name)) return "file";
+  return /"(before|after) (all|each)" hook|Test execution failure: could be/.test(name) ? "hook" : undefined;
+}
