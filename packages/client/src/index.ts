@@ -41,6 +41,7 @@ export {
   type Verdict,
   type Warning,
 } from "@veto/core";
+export { VerificationError, verifyEnvelope } from "@veto/store/verify";
 export { type CallOptions, VetoClient, type WaitOptions } from "./client.ts";
 export { clientFromEnv } from "./environment.ts";
 export { VetoError, type VetoErrorCode } from "./errors.ts";
