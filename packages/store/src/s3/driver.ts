@@ -7,8 +7,6 @@ import { Bucket, statusOf } from "./bucket.ts";
 import { objectEnvelopes } from "./envelopes.ts";
 import { bucketObjects } from "./objects.ts";
 
-const RACING_WRITES = 4;
-
 export async function openBucket(location: string, env: NodeJS.ProcessEnv): Promise<Driver> {
   const bucket = new Bucket(location, env);
   const objects = bucketObjects(bucket);
@@ -37,19 +35,15 @@ export async function openBucket(location: string, env: NodeJS.ProcessEnv): Prom
   };
 }
 
-/** Some servers ignore the condition, and some test it apart from the write: so a few writes race, and one comes late. */
+/** Many servers accept the condition and ignore it, so only a second write that fails and leaves no trace proves it. */
 async function honoursConditionalWrites(objects: Objects): Promise<boolean> {
   const path = `${TEMPORARY}/${randomUUID()}`;
   try {
-    const racers = Array.from({ length: RACING_WRITES }, (_, index) => String(index));
-    const won = await Promise.all(racers.map((content) => objects.create(path, content)));
-    const winners = racers.filter((_, index) => won[index]);
-    if (await objects.create(path, "late")) winners.push("late");
+    await objects.create(path, "first");
+    const replaced = await objects.create(path, "second");
     const stored = (await objects.get(path))?.toString();
     await objects.remove(path);
-    // A write whose answer was lost is sent again, and then loses to itself.
-    if (winners.length === 0 && stored !== undefined) return racers.includes(stored);
-    return winners.length === 1 && winners[0] === stored;
+    return !replaced && stored === "first";
   } catch (error) {
     if (error instanceof StoreError && statusOf(error.cause) === 501) return false;
     throw error;

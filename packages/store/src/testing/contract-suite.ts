@@ -1,0 +1,249 @@
+import { InputError, sha256, standingOf, unreviewedReport } from "@veto/core";
+import { expect, test } from "vitest";
+import { collectGarbage, createSigner, DamageError, finalize, generateKeyPem, verifyEnvelope } from "../index.ts";
+import { hashed } from "../layout.ts";
+import { attemptReport, patchReport } from "./reports.ts";
+
+export const newSigner = () => createSigner(generateKeyPem());
+export const range = (length) => Array.from({ length }, (_, index) => index);
+
+export async function idsIn(tenant, query) {
+  const ids = [];
+  for await (const { id } of tenant.manifests(query)) ids.push(id);
+  return ids.sort();
+}
+
+/** What every store promises. `newPlace()` gives a function that opens one and the same empty store each time. */
+export function storeContract(newPlace) {
+  const signer = newSigner();
+  const fresh = async () => {
+    const open = newPlace();
+    const store = await open();
+    return {
+      open,
+      store,
+      tenant: store.tenant("default"),
+      finish: (...reports) => finalize(reports, { store, signer }),
+    };
+  };
+
+  test("a new store is empty and answers a probe", async () => {
+    const { store, tenant } = await fresh();
+    await Promise.all([store.probe(), store.probe()]);
+    expect(await tenant.review("absent")).toBeUndefined();
+    expect(await store.records("tokens").get("absent")).toBeUndefined();
+    const lists = [store.tenants(), store.keys(), tenant.series("x"), idsIn(tenant), store.records("tokens").names()];
+    expect(await Promise.all(lists)).toEqual([[], [], [], [], []]);
+  });
+
+  test("a batch of several tenants comes back in order, signed, and is there after reopening", async () => {
+    const { open, finish } = await fresh();
+    const reports = range(20).map((n) => patchReport(`r${n >> 1}`, { tenant: n % 2 ? "red" : "blue" }));
+    const results = await finish(...reports);
+    const reopened = await open();
+    const pems = (await reopened.keys()).map(({ pem }) => pem);
+    for (const [index, { tenant, id }] of reports.entries()) {
+      const { envelope, manifest, created } = results[index];
+      expect({ ...manifest, created }).toMatchObject({ tenant, id, outcome: "passed", created: true });
+      expect(await reopened.tenant(tenant).review(id)).toEqual({ envelope, manifest });
+      expect(verifyEnvelope(envelope, pems)).toEqual(manifest);
+    }
+    expect(await reopened.tenants()).toEqual(["blue", "red"]);
+    expect(await idsIn(reopened.tenant("red"))).toEqual(range(10).map((n) => `r${n}`));
+  });
+
+  test("the first write wins, within a batch and across batches", async () => {
+    const { tenant, finish } = await fresh();
+    const withdrawn = patchReport("a", { cancelled: "withdrawn" });
+    const results = [...(await finish(patchReport("a"), withdrawn)), ...(await finish(withdrawn, patchReport("b")))];
+    expect(results.map(({ created }) => created)).toEqual([true, false, false, true]);
+    expect(results.map(({ manifest }) => manifest.outcome)).toEqual(Array(4).fill("passed"));
+    const listed = [];
+    for await (const { id, outcome } of tenant.manifests()) listed.push(`${id} ${outcome}`);
+    expect(listed.sort()).toEqual(["a passed", "b passed"]);
+  });
+
+  test("finalizers that race, each with its own key, agree on one manifest for each review", async () => {
+    const { open } = await fresh();
+    const race = async (submitter) =>
+      finalize(
+        range(12).map((n) => patchReport(`r${n}`, { submitter })),
+        { store: await open(), signer: newSigner() },
+      );
+    const all = await Promise.all(["a", "b", "c"].map(race));
+    for (const n of range(12)) {
+      expect(new Set(all.map((results) => results[n].envelope.payload)).size).toBe(1);
+      expect(all.filter((results) => results[n].created)).toHaveLength(1);
+    }
+  });
+
+  test("ids and series names are free text", async () => {
+    const { tenant, finish } = await fresh();
+    const names = ["../../format.json", "a/b", "A/B", "é ü?#%2f", "語".repeat(200)];
+    await finish(...names.map((name) => patchReport(name, { task: { series: name } })));
+    expect(await idsIn(tenant)).toEqual(names.toSorted());
+    for (const name of names) expect(await tenant.series(name)).toMatchObject([{ id: name }]);
+  });
+
+  test("a tenant sees nothing of another's", async () => {
+    const { store, tenant, finish } = await fresh();
+    await finish(attemptReport("a", 0.5));
+    const digest = await tenant.blobs.put(Buffer.from("log"));
+    const other = store.tenant("defaul");
+    const seen = [other.review("a"), other.series("loop"), other.blobs.get(digest), other.blobs.touch(digest)];
+    expect(await Promise.all([...seen, idsIn(other)])).toEqual([undefined, [], undefined, false, []]);
+    expect(await other.blobs.get(`sha256:../../default/blobs/${digest.slice(7)}`)).toBeUndefined();
+    expect(() => store.tenant("../default")).toThrow(InputError);
+  });
+
+  test("manifests can be listed from a time on", async () => {
+    const { tenant, finish } = await fresh();
+    const sinceMs = Date.now();
+    await finish(patchReport("a"));
+    expect(await idsIn(tenant, { sinceMs })).toEqual(["a"]);
+    expect(await idsIn(tenant, { sinceMs: sinceMs + 3_600_000 })).toEqual([]);
+  });
+
+  test("a series carries its history and notices a plateau", async () => {
+    const { tenant, finish } = await fresh();
+    await finish(attemptReport("a", 0.4), attemptReport("b", 0.41));
+    const [{ manifest }] = await finish(attemptReport("c", 0.41));
+    expect(manifest.series).toEqual({ name: "loop", attempt: 3, score_history: [0.4, 0.41, 0.41], plateau: true });
+    expect((await tenant.series("loop")).map(({ next_hint }) => next_hint)).toEqual(["after a", "after b", "after c"]);
+  });
+
+  test("a series counts each attempt once when finalizers race and every report arrives twice", async () => {
+    const { open, tenant } = await fresh();
+    const reports = range(8).map((n) => attemptReport(`r${n}`, n / 10));
+    const cancelled = reports.map((report) => unreviewedReport(report, { cancelled: "superseded" }, report.run));
+    const deliveries = [reports, reports.toReversed(), cancelled];
+    const all = await Promise.all(deliveries.map(async (batch) => finalize(batch, { store: await open(), signer })));
+    const attempts = await tenant.series("loop");
+    expect(attempts.map(({ id }) => id).sort()).toEqual(reports.map(({ id }) => id));
+    expect(all.flat().filter(({ created }) => created)).toHaveLength(8);
+    for (const { manifest } of all.flat()) {
+      const upToIt = attempts.slice(0, manifest.series.attempt);
+      expect(upToIt.at(-1)).toMatchObject({ id: manifest.id, outcome: manifest.outcome });
+      expect(manifest.series).toEqual(standingOf("loop", upToIt));
+    }
+  });
+
+  test("an attempt whose finalizer died before its manifest is completed by the next", async () => {
+    const { open, tenant, finish } = await fresh();
+    const dying = await open();
+    dying.driver.envelopes.create = () => Promise.reject(new Error("killed"));
+    await expect(finalize([attemptReport("a", 0.1)], { store: dying, signer: newSigner() })).rejects.toThrow("killed");
+    expect(await tenant.review("a")).toBeUndefined();
+    const results = await finish(attemptReport("b", 0.2), attemptReport("a", 0.1));
+    expect(results.map(({ manifest }) => manifest.series.score_history)).toEqual([[0.1, 0.2], [0.1]]);
+  });
+
+  test("keys rotate, and what the old key signed still verifies", async () => {
+    const { store, finish } = await fresh();
+    const [old] = await finish(patchReport("a"));
+    const next = newSigner();
+    await store.publishKey(next);
+    await finish(patchReport("b"));
+    expect(await store.keys()).toEqual([
+      { keyid: next.keyid, pem: next.publicPem, current: true },
+      { keyid: signer.keyid, pem: signer.publicPem, current: false },
+    ]);
+    expect(await finalize([patchReport("a")], { store, signer: next })).toEqual([{ ...old, created: false }]);
+  });
+
+  test.each([
+    ["signed by an unknown key", (manifest) => newSigner().sign(manifest), /does not verify/],
+    ["that belongs to another review", (manifest) => signer.sign({ ...manifest, id: "b" }), /another review/],
+    ["that belongs to another tenant", (manifest) => signer.sign({ ...manifest, tenant: "red" }), /another review/],
+    [
+      "that was edited",
+      (manifest) => ({ ...signer.sign(manifest), payload: signer.sign({ ...manifest, outcome: "approved" }).payload }),
+      /does not match/,
+    ],
+  ])("finalize never completes on a stored envelope %s", async (_, forge, message) => {
+    const { store, finish } = await fresh();
+    const [{ manifest }] = await finish(patchReport("model"));
+    const json = Buffer.from(JSON.stringify(forge({ ...manifest, id: "a" })));
+    await store.driver.envelopes.create("tenants/default/manifests", [{ name: hashed("a"), json }]);
+    await expect(finish(patchReport("a"))).rejects.toMatchObject({
+      name: "DamageError",
+      message: expect.stringMatching(message),
+    });
+  });
+
+  test("a damaged manifest stops a listing, unless the caller asks to hear of it", async () => {
+    const { store, tenant, finish } = await fresh();
+    await finish(patchReport("a"));
+    await store.driver.envelopes.create("tenants/default/manifests", [{ name: hashed("b"), json: Buffer.from("{") }]);
+    await expect(idsIn(tenant)).rejects.toThrow(DamageError);
+    const heard = [];
+    expect(await idsIn(tenant, { onDamage: ({ message }) => heard.push(message) })).toEqual(["a"]);
+    expect(heard).toEqual([expect.stringContaining(hashed("b"))]);
+  });
+
+  test.each([0, 5, 9_000_000])("a blob of %i bytes comes back whole, also after a touch", async (size) => {
+    const { blobs } = (await fresh()).tenant;
+    const bytes = Buffer.alloc(size, "veto\0");
+    expect(await blobs.put(bytes)).toBe(sha256(bytes));
+    expect(await blobs.touch(sha256(bytes))).toBe(true);
+    expect(bytes.equals(await blobs.get(sha256(bytes)))).toBe(true);
+  });
+
+  test("a blob that does not match its digest is refused, and putting it again mends it", async () => {
+    const { store, tenant } = await fresh();
+    const digest = await tenant.blobs.put(Buffer.from("1 failed"));
+    await store.driver.objects.put(`tenants/default/blobs/${digest.slice(7)}`, "0 failed");
+    await expect(tenant.blobs.get(digest)).rejects.toThrow(DamageError);
+    await tenant.blobs.put(Buffer.from("1 failed"));
+    expect(String(await tenant.blobs.get(digest))).toBe("1 failed");
+  });
+
+  test("touching a blob makes it new", async () => {
+    const { store, tenant } = await fresh();
+    const digest = await tenant.blobs.put(Buffer.from("patch"));
+    const modified = async () =>
+      (await store.driver.objects.stat(`tenants/default/blobs/${digest.slice(7)}`)).modifiedMs;
+    const before = await modified();
+    await expect.poll(() => tenant.blobs.touch(digest).then(modified)).toBeGreaterThan(before);
+  });
+
+  test("records are replaced, listed and kept to plain names", async () => {
+    const records = (await fresh()).store.records("tokens");
+    await records.put("b", { revoked: false });
+    await records.put("b", { revoked: true });
+    await records.put("a", 0);
+    expect([await records.names(), await records.get("a"), await records.get("b")]).toEqual([
+      ["a", "b"],
+      0,
+      { revoked: true },
+    ]);
+    expect(await records.get("../../format")).toBeUndefined();
+    await expect(records.put("../x", 1)).rejects.toThrow(InputError);
+  });
+
+  test("garbage collection takes old blobs, and nothing else", async () => {
+    const { store, tenant, finish } = await fresh();
+    const [{ envelope }] = await finish(attemptReport("a", 0.5));
+    await store.records("tokens").put("t", 1);
+    const [kept, log] = await Promise.all(["input", "log"].map((text) => tenant.blobs.put(Buffer.from(text))));
+    await store.tenant("red").blobs.put(Buffer.from("input"));
+    const keep = new Set([`default/${kept}`]);
+    const expected = { blobs: 1, bytes: 5, removedBlobs: 2, removedBytes: 8, removedTemporary: 0 };
+    expect(await collectGarbage(store, { olderThanMs: 3_600_000 })).toMatchObject({ blobs: 3, removedBlobs: 0 });
+    expect(await collectGarbage(store, { olderThanMs: 0, keep, dryRun: true })).toEqual(expected);
+    expect(await collectGarbage(store, { olderThanMs: 0, keep })).toEqual(expected);
+    expect([await tenant.blobs.touch(kept), await tenant.blobs.touch(log)]).toEqual([true, false]);
+    expect((await tenant.review("a")).envelope).toEqual(envelope);
+    for (const rest of [tenant.series("loop"), store.keys(), store.records("tokens").names()])
+      expect(await rest).toHaveLength(1);
+  });
+
+  test("a store of a later format is refused", async () => {
+    const { open, store } = await fresh();
+    await store.driver.objects.put("format.json", '{"schema":"veto.store.v2"}');
+    await expect(open()).rejects.toMatchObject({
+      name: "InputError",
+      message: expect.stringMatching(/veto.store.v2.*upgrade/),
+    });
+  });
+}
