@@ -1,22 +1,42 @@
 // Bundles the command, the client and the page into dist/.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeLicences } from "./build/licences.mjs";
+import { writeTypes } from "./build/types.mjs";
 
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 
-await build({
-  entryPoints: { veto: "packages/cli/src/veto.ts" },
+const forNode = {
   outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
   logLevel: "warning",
-  banner: {
-    js: '#!/usr/bin/env node\nimport { createRequire as vetoCreateRequire } from "node:module";\nconst require = vetoCreateRequire(import.meta.url);',
-  },
-});
+};
+// The CommonJS packages in a bundle call require for Node's own modules.
+const withRequire =
+  'import { createRequire as vetoCreateRequire } from "node:module";\nconst require = vetoCreateRequire(import.meta.url);';
 
-if (existsSync("packages/page/build.mjs")) await import("../packages/page/build.mjs");
+await Promise.all([
+  // Split, so that each command loads only its own code.
+  build({
+    ...forNode,
+    entryPoints: { veto: "packages/cli/src/veto.ts" },
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    banner: { js: `#!/usr/bin/env node\n${withRequire}` },
+  }),
+  // The client's types name zod's, so zod is installed with it in any case.
+  build({
+    ...forNode,
+    entryPoints: { client: "packages/client/src/index.ts" },
+    external: ["zod"],
+    banner: { js: withRequire },
+  }),
+  import("../packages/page/build.mjs"),
+  writeTypes("packages/client/src/index.ts", "dist/types"),
+]);
+writeLicences("dist/THIRD-PARTY-LICENSES.txt");

@@ -35,6 +35,8 @@ export interface TreeSpec {
  * Paths are relative to its root, and no method follows a link out of it.
  */
 export interface Workspace {
+  /** Where commands see the tree. With no sandbox, that differs from one workspace to the next. */
+  readonly root: string;
   /** Throws a `sandbox_unavailable` Fault if the command could not be started, and the signal's reason on an abort. */
   run(command: Command): Promise<Execution>;
   /** The regular files that match a path or a glob, sorted. */

@@ -1,4 +1,4 @@
-import { chmodSync, close, constants, mkdirSync, openSync, statSync } from "node:fs";
+import { chmodSync, close, constants, mkdirSync, openSync, realpathSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -29,6 +29,7 @@ export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec)
 }
 
 class LayeredWorkspace implements Workspace {
+  readonly root: string;
   readonly #machine: Machine;
   readonly #lease: Lease;
   readonly #layers: string[];
@@ -52,6 +53,7 @@ class LayeredWorkspace implements Workspace {
     this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
     this.#mounts = mounts;
     this.#tree = join(lease.folder, "tree");
+    this.root = machine.bwrap ? TREE : realpathSync(lease.folder).concat("/tree");
     const isOverlay = machine.bwrap?.overlays && layers.length > 0;
     this.#overlay = isOverlay ? { layers: this.#layers, work: join(lease.folder, "work") } : undefined;
   }
@@ -71,23 +73,23 @@ class LayeredWorkspace implements Workspace {
   find(pattern: string): Promise<string[]> {
     return this.#inTurn(`look for ${pattern}`, async () => {
       if (await this.#noLayer(async (layer) => (await findFiles(layer, pattern)).length > 0)) return [];
-      return findFiles(await this.#root(), pattern);
+      return findFiles(await this.#merged(), pattern);
     });
   }
 
   locate(path: string): Promise<string | undefined> {
     return this.#inTurn(`read ${path}`, async () =>
-      (await this.#noLayer((layer) => holds(layer, path))) ? undefined : locateFile(await this.#root(), path),
+      (await this.#noLayer((layer) => holds(layer, path))) ? undefined : locateFile(await this.#merged(), path),
     );
   }
 
   write(path: string, entry: Entry): Promise<void> {
-    return this.#inTurn(`write ${path}`, async () => writeEntry(await this.#root(), path, entry));
+    return this.#inTurn(`write ${path}`, async () => writeEntry(await this.#merged(), path, entry));
   }
 
   remove(path: string): Promise<void> {
     return this.#inTurn(`remove ${path}`, async () => {
-      if (!(await this.#noLayer((layer) => holds(layer, path)))) await removeEntry(await this.#root(), path);
+      if (!(await this.#noLayer((layer) => holds(layer, path)))) await removeEntry(await this.#merged(), path);
     });
   }
 
@@ -148,7 +150,7 @@ class LayeredWorkspace implements Workspace {
   }
 
   /** The whole tree, as the host reaches it. */
-  async #root(): Promise<string> {
+  async #merged(): Promise<string> {
     if (this.#overlay && this.#mounted === undefined) await this.#run(NOTHING);
     const root = this.#overlay ? `/proc/${process.pid}/fd/${this.#mounted}` : this.#tree;
     chmodSync(root, 0o755);
