@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -36,10 +36,12 @@ async function emit(entry, outDir) {
     rootDir: resolve("packages"),
     typeRoots: [resolve("node_modules/@types")],
     // Reached through node_modules, a workspace would count as a library, for which nothing is emitted.
-    paths: {
-      "@veto/core": [resolve("packages/core/src/index.ts")],
-      "@veto/host": [resolve("packages/host/src/index.ts")],
-    },
+    paths: Object.fromEntries(
+      readdirSync("packages").flatMap((name) => [
+        [`@veto/${name}`, [resolve("packages", name, "src/index.ts")]],
+        [`@veto/${name}/*`, [resolve("packages", name, "src/*.ts")]],
+      ]),
+    ),
   };
   const project = join(outDir, "tsconfig.json");
   const files = [resolve(entry)];
