@@ -63,7 +63,12 @@ export async function startS3() {
     resume: () => void server.kill("SIGCONT"),
     kill,
     restart: () => kill().then(start),
-    stop: () => kill().then(() => rm(folder, { recursive: true, force: true })),
+    async stop() {
+      await kill();
+      // No flag moves these sockets, and a killed server leaves them.
+      const sockets = SERVERS.map((name, at) => `/tmp/seaweedfs-${name}-grpc-${ports[at + SERVERS.length]}.sock`);
+      await Promise.all([folder, ...sockets].map((path) => rm(path, { recursive: true, force: true })));
+    },
   };
 }
 
@@ -97,17 +102,19 @@ function argumentsFor(folder, ports, { accessKeyId: accessKey, secretAccessKey: 
   ];
 }
 
-/** The gateway listens before a volume can take data, so only an object that comes back shows that it serves. */
+/** The gateway listens well before its volumes and locks work, so only a conditional write shows that it serves. */
 async function untilServing(endpoint, credentials, isRunning) {
   const client = new S3Client({ endpoint, credentials, region: "us-east-1", forcePathStyle: true, maxAttempts: 1 });
   const abortSignal = AbortSignal.timeout(START_TIMEOUT_MS);
-  const object = { Bucket: BUCKET, Key: "ready" };
   for (;;) {
+    const object = { Bucket: BUCKET, Key: `ready/${randomUUID()}` };
     try {
       await client.send(new CreateBucketCommand({ Bucket: BUCKET }), { abortSignal }).catch((error) => {
         if (!error.name.startsWith("BucketAlready")) throw error;
       });
-      await client.send(new PutObjectCommand({ ...object, Body: Buffer.alloc(65_536) }), { abortSignal });
+      await client.send(new PutObjectCommand({ ...object, Body: Buffer.alloc(65_536), IfNoneMatch: "*" }), {
+        abortSignal,
+      });
       await (await client.send(new GetObjectCommand(object), { abortSignal })).Body.transformToByteArray();
       return client.destroy();
     } catch (error) {

@@ -59,6 +59,8 @@ function connect(env: NodeJS.ProcessEnv): S3Client {
   if (Boolean(accessKeyId) !== Boolean(secretAccessKey)) {
     throw new InputError("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
   }
+  // The SDK's notice about its future releases would land among a service's JSON logs.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const agent = { keepAlive: true, maxSockets: MAX_SOCKETS };
   return new S3Client({
     endpoint,
