@@ -69,7 +69,9 @@ test("only workers are let out of Docker's profiles, and they get no capability"
 
 test("workers can be scaled, since they share no volume, port or name", ({ services: { worker } }) => {
   expect(worker.deploy.replicas).toBe(2);
-  expect([worker.ports, worker.container_name, ...worker.volumes.map(({ source }) => source)].filter(Boolean)).toEqual([]);
+  expect([worker.ports, worker.container_name, ...worker.volumes.map(({ source }) => source)].filter(Boolean)).toEqual(
+    [],
+  );
 });
 
 test("Grafana is given the dashboard, and the address of Prometheus", ({ services: { grafana, prometheus } }) => {
