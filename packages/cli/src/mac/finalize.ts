@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { DEFAULT_POLICY, messageOf } from "@veto/core";
+import { readSettings } from "@veto/fleet/settings";
+import { finalizeReview } from "@veto/interop/mac/finalize";
+import type { Host } from "@veto/interop/mac/host";
+import { openSandbox } from "@veto/sandbox";
+import type { Io } from "../io.ts";
+import { plain } from "../terminal.ts";
+
+/** mac knows two exits: 0 for a signed verdict, a rejection too, and 1 for none. */
+export async function finalize(io: Io): Promise<number> {
+  const note = (text: string): void => void io.stderr.write(`${plain(text)}\n`);
+  try {
+    await finalizeReview(hostOf(io, note));
+    return 0;
+  } catch (error) {
+    note(`${messageOf(error)}\nreview finalizer did not produce mac-evidence.json`);
+    return 1;
+  }
+}
+
+function hostOf(io: Io, note: Host["note"]): Host {
+  const { env, cwd } = io;
+  const { dataFolder, allowNetwork, caps } = readSettings(env);
+  const { timeout_s: _, ...limits } = caps;
+  const scratch = join(dataFolder, "scratch");
+  const hidden = [dataFolder, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])];
+  return {
+    env,
+    cwd,
+    scratch,
+    note,
+    signal: io.interruption(),
+    sandbox: () => openSandbox({ scratch, hidden, env: { ...env, MAC_ATTESTATION_KEY: undefined } }),
+    // mac has no policy to ask for more in, so the operator's ceilings are the limits.
+    limits: { ...DEFAULT_POLICY.limits, ...limits },
+    network: allowNetwork,
+  };
+}

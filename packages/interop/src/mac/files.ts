@@ -1,0 +1,31 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { InputError } from "@veto/core/errors";
+import { type JsonObject, MAX_DOCUMENT_BYTES, readObject } from "../python/json.ts";
+
+/** The object that a file holds, or what is wrong with it. */
+export type Reading = { object: JsonObject; fault?: undefined } | { object?: undefined; fault: string };
+
+/** Undefined for anything but a regular file that can be read: a pipe in its place would never end. */
+export async function readBytes(path: string): Promise<Buffer | undefined> {
+  try {
+    return (await stat(path)).isFile() ? await buffer(createReadStream(path, { end: MAX_DOCUMENT_BYTES })) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function toReading(bytes: Buffer | undefined, path: string): Reading {
+  if (!bytes?.length) return { fault: `${path} is missing, empty or unreadable` };
+  try {
+    return { object: readObject(bytes, path) };
+  } catch (error) {
+    if (error instanceof InputError) return { fault: error.message };
+    throw error;
+  }
+}
+
+export async function readJsonFile(path: string): Promise<Reading> {
+  return toReading(await readBytes(path), path);
+}
