@@ -13,6 +13,8 @@ import { findProgram } from "@veto/host";
 const HOST = "127.0.0.1";
 const BUCKET = "veto";
 const SERVERS = ["master", "volume", "filer", "s3"];
+/** Each server also listens this far up, for gRPC. */
+const GRPC_OFFSET = 10_000;
 const START_TIMEOUT_MS = 150_000;
 
 /** A real SeaweedFS with one bucket, on loopback. The caller stops it. `restart` keeps its ports and its data. */
@@ -21,7 +23,7 @@ export async function startS3() {
   if (!weed) throw new Error("these tests need SeaweedFS (weed): run npm run setup");
   const folder = mkdtempSync(join(tmpdir(), "veto-s3-"));
   const credentials = { accessKeyId: "veto-tests", secretAccessKey: randomUUID() };
-  const ports = await freePorts(SERVERS.length * 2);
+  const ports = await freePorts(SERVERS.length);
   const endpoint = `http://${HOST}:${ports[SERVERS.indexOf("s3")]}`;
   const args = argumentsFor(folder, ports, credentials);
   let server = null;
@@ -66,7 +68,7 @@ export async function startS3() {
     async stop() {
       await kill();
       // No flag moves these sockets, and a killed server leaves them.
-      const sockets = SERVERS.map((name, at) => `/tmp/seaweedfs-${name}-grpc-${ports[at + SERVERS.length]}.sock`);
+      const sockets = SERVERS.map((name, at) => `/tmp/seaweedfs-${name}-grpc-${ports[at] + GRPC_OFFSET}.sock`);
       await Promise.all([folder, ...sockets].map((path) => rm(path, { recursive: true, force: true })));
     },
   };
@@ -95,18 +97,15 @@ function argumentsFor(folder, ports, { accessKeyId: accessKey, secretAccessKey: 
     "-s3.port.iceberg=0",
     `-s3.localSocket=${join(folder, "s3.sock")}`,
     `-filer.localSocket=${join(folder, "filer.sock")}`,
-    ...SERVERS.flatMap((name, index) => [
-      `-${name}.port=${ports[index]}`,
-      `-${name}.port.grpc=${ports[index + SERVERS.length]}`,
-    ]),
+    ...SERVERS.map((name, index) => `-${name}.port=${ports[index]}`),
   ];
 }
 
-/** The gateway listens well before its volumes and locks work, so only a conditional write shows that it serves. */
+/** The gateway listens early, and lets one write through before its master holds all others for some 15 s. */
 async function untilServing(endpoint, credentials, isRunning) {
   const client = new S3Client({ endpoint, credentials, region: "us-east-1", forcePathStyle: true, maxAttempts: 1 });
   const abortSignal = AbortSignal.timeout(START_TIMEOUT_MS);
-  for (;;) {
+  for (let served = 0; served < 2; ) {
     const object = { Bucket: BUCKET, Key: `ready/${randomUUID()}` };
     try {
       await client.send(new CreateBucketCommand({ Bucket: BUCKET }), { abortSignal }).catch((error) => {
@@ -116,25 +115,28 @@ async function untilServing(endpoint, credentials, isRunning) {
         abortSignal,
       });
       await (await client.send(new GetObjectCommand(object), { abortSignal })).Body.transformToByteArray();
-      return client.destroy();
+      served += 1;
     } catch (error) {
       if (abortSignal.aborted || !isRunning()) throw error;
       await sleep(100);
     }
   }
+  client.destroy();
 }
 
 /** Below the range that the kernel hands out, so that nothing takes them while the server is down. */
 async function freePorts(count) {
   const ports = new Set();
   while (ports.size < count) {
-    const port = randomInt(20_000, 32_000);
-    const listener = createServer().listen(port, HOST);
-    await once(listener, "listening").then(
-      () => ports.add(port),
-      () => {},
-    );
-    await new Promise((resolve) => listener.close(resolve));
+    const port = randomInt(12_500, 22_500);
+    if ((await isFree(port)) && (await isFree(port + GRPC_OFFSET))) ports.add(port);
   }
   return [...ports];
+}
+
+function isFree(port) {
+  return new Promise((resolve) => {
+    const listener = createServer().listen(port, HOST, () => listener.close(() => resolve(true)));
+    listener.on("error", () => resolve(false));
+  });
 }
