@@ -3,6 +3,7 @@ import { countOf, fullName, type Results, type TestResult } from "../reports/res
 import type { Comparison } from "./compare.ts";
 
 const NAMES_IN_MANIFEST = 20;
+const BATCH = 200;
 
 type Entry = NamedTests["first"][number];
 type Lists = Record<"newly_failing" | "failing_on_base" | "fixed" | "removed" | "renamed" | "flaky", Entry[]>;
@@ -29,7 +30,6 @@ export function summarize(
   };
   const [passed, failed, skipped] = [countOf(head, "passed"), countOf(head, "failed"), countOf(head, "skipped")];
   const counts = { total: passed + failed + skipped, passed, failed, skipped };
-  const all = Array.from(head.values(), (test) => ({ ...entryOf(test), status: statusOf(test) }));
   return {
     tests: {
       ...counts,
@@ -40,8 +40,18 @@ export function summarize(
       renamed: firstOf(lists.renamed),
       flaky: firstOf(lists.flaky),
     },
-    blob: Buffer.from(JSON.stringify({ schema: "veto.test-results.v1", ...counts, ...lists, tests: all })),
+    blob: withEveryTest({ schema: "veto.test-results.v1", ...counts, ...lists }, [...head.values()]),
   };
+}
+
+/** The JSON of `fields` and `tests`, made in batches so that a large suite is never held twice over. */
+function withEveryTest(fields: object, tests: TestResult[]): Buffer {
+  const parts = [Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"tests":[`)];
+  for (let start = 0; start < tests.length; start += BATCH) {
+    const batch = tests.slice(start, start + BATCH).map((test) => ({ ...entryOf(test), status: statusOf(test) }));
+    parts.push(Buffer.from((start > 0 ? "," : "") + JSON.stringify(batch).slice(1, -1)));
+  }
+  return Buffer.concat([...parts, Buffer.from("]}")]);
 }
 
 function statusOf({ passed, failed, flaky }: TestResult): string {

@@ -1,5 +1,5 @@
 import type { TestPolicy } from "@veto/core";
-import { type Captured, SANDBOX_TREE, type Workspace } from "@veto/sandbox";
+import type { Captured, Workspace } from "@veto/sandbox";
 import { readReports, TOO_LARGE } from "./files.ts";
 import { junitWithin, readJunit } from "./junit.ts";
 import { InvalidReport } from "./limits.ts";
@@ -14,7 +14,7 @@ export async function readResults(
   workspace: Workspace,
   stdout: Captured | undefined,
 ): Promise<Results> {
-  const recorder = new Recorder(SANDBOX_TREE);
+  const recorder = new Recorder(workspace.root);
   if (path !== undefined) {
     for await (const text of readReports(workspace, path)) await READERS[format](text, recorder);
     return recorder.results;

@@ -49,6 +49,7 @@ export class Recorder {
   readonly results: Results = new Map();
   readonly #root: string;
   #seen = 0;
+  #last = { outer: "", inner: "", suite: "" };
 
   /** `root` is where the tests saw the tree. */
   constructor(root: string) {
@@ -57,14 +58,19 @@ export class Recorder {
 
   /** The suite that lies inside `outer`. */
   nest(outer: string, inner: string): string {
-    const name = this.#stable(inner);
-    return name === "" || name === outer ? outer : bounded(fullName({ suite: outer, name }));
+    // Tests come class by class, and can share one text for it.
+    if (outer !== this.#last.outer || inner !== this.#last.inner) {
+      const name = this.#stable(inner);
+      const suite = name === "" || name === outer ? outer : copyOf(bounded(fullName({ suite: outer, name })));
+      this.#last = { outer, inner, suite };
+    }
+    return this.#last.suite;
   }
 
   add({ suite, name: written, status, message, standIn }: Observation): void {
     if (++this.#seen > REPORT_LIMITS.tests) throw new InvalidReport(`holds more than ${REPORT_LIMITS.tests} tests`);
-    const name = this.#stable(written);
-    const identity = identityOf({ suite, name });
+    const identity = copyOf(identityOf({ suite, name: this.#stable(written) }));
+    const name = identity.slice(suite.length + 1);
     let test = this.results.get(identity);
     if (!test) {
       test = { suite, name, passed: 0, failed: 0, skipped: 0, message: undefined, standIn: undefined, flaky: false };
@@ -85,10 +91,12 @@ export class Recorder {
   }
 }
 
-/** A copy, since a slice would keep the whole report in memory. A long name ends in its hash, and so stays distinct. */
+/** A slice would keep the whole report in memory. */
+const copyOf = (text: string): string => Buffer.from(text).toString();
+
+/** A long name ends in its hash, and so stays distinct. */
 function bounded(name: string): string {
-  const short = name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS - 13)}…${sha256(name).slice(-12)}` : name;
-  return Buffer.from(short).toString();
+  return name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS - 13)}…${sha256(name).slice(-12)}` : name;
 }
 
 function standInNamed(name: string): StandIn | undefined {

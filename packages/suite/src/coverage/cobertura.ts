@@ -1,0 +1,43 @@
+import { InvalidReport } from "../reports/limits.ts";
+import { type Attributes, walkXml } from "../reports/xml.ts";
+import type { Coverage, Ratio } from "./measures.ts";
+
+/** Counts the lines and methods themselves, not the rounded rates. The format knows lines, not statements. */
+export async function readCobertura(xml: string): Promise<Coverage> {
+  const lines = { covered: 0, total: 0 };
+  const branches = { covered: 0, total: 0 };
+  const functions = { covered: 0, total: 0 };
+  let method: { isHit: boolean } | undefined;
+  await walkXml(xml, {
+    roots: ["coverage"],
+    open(name, attributes) {
+      if (name === "method") method = { isHit: Number(attributes.hits) > 0 };
+      if (name !== "line") return;
+      const hits = Number(attributes.hits);
+      if (Number.isNaN(hits)) throw new InvalidReport("has a <line> with no number of hits");
+      // A method's lines are listed again under its class.
+      if (method) {
+        method.isHit ||= hits > 0;
+        return;
+      }
+      add(lines, { covered: hits > 0 ? 1 : 0, total: 1 });
+      add(branches, branchesOf(attributes));
+    },
+    close(name) {
+      if (name !== "method") return;
+      add(functions, { covered: method?.isHit ? 1 : 0, total: 1 });
+      method = undefined;
+    },
+  });
+  return { statements: lines, lines, branches, functions: functions.total > 0 ? functions : undefined };
+}
+
+function branchesOf(attributes: Attributes): Ratio {
+  const [, covered = 0, total = 0] = /\((\d{1,9})\/(\d{1,9})\)/.exec(attributes["condition-coverage"] ?? "") ?? [];
+  return { covered: Math.min(Number(covered), Number(total)), total: Number(total) };
+}
+
+function add(whole: Ratio, { covered, total }: Ratio): void {
+  whole.covered += covered;
+  whole.total += total;
+}
