@@ -15,12 +15,12 @@ const AUTHORSHIP = Object.fromEntries(
 export async function applyPatch(
   mirror: Mirror,
   base: Commit,
-  patch: Uint8Array,
+  { bytes: patch, unidiffZero }: { bytes: Uint8Array; unidiffZero: boolean },
   index: string,
 ): Promise<Commit | { refused: string }> {
   const variables = { GIT_INDEX_FILE: index, ...AUTHORSHIP };
   const hashFrom = async (args: string[]): Promise<string> => (await mirror.git(args, { variables })).toString().trim();
-  const apply = ["apply", "--cached", "--whitespace=nowarn"];
+  const apply = ["apply", "--cached", "--whitespace=nowarn", ...(unidiffZero ? ["--unidiff-zero"] : [])];
   await mirror.git(["read-tree", base.tree], { variables });
   const applied = await mirror.run(apply, { variables, input: patch });
   if (applied.exitCode !== 0) {

@@ -1,6 +1,6 @@
 import type { Mirror } from "./mirror.ts";
 import { readObjects } from "./objects.ts";
-import { type GitResult, outputOf } from "./run.ts";
+import { GitError, type GitResult, outputOf } from "./run.ts";
 
 export interface Commit {
   hash: string;
@@ -21,6 +21,13 @@ export async function readCommits(mirror: Mirror, revisions: readonly string[]):
     const [, tree = "", parents = ""] = header;
     return { hash: object.hash, tree, parents: parents.match(/\w{40}/g) ?? [] };
   });
+}
+
+/** A commit that the mirror has to hold, such as a merge base. */
+export async function readCommit(mirror: Mirror, hash: string): Promise<Commit> {
+  const [commit] = await readCommits(mirror, [hash]);
+  if (!commit) throw new GitError(`the mirror has lost ${hash}`);
+  return commit;
 }
 
 /** The best common ancestors, git's own choice first. There are several only after criss-cross merges. */

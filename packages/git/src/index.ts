@@ -1,9 +1,9 @@
 export { applyPatch } from "./apply.ts";
 export { type Change, changesBetween, diffBetween } from "./changes.ts";
 export { writeEntries, writeSandboxGit } from "./checkout.ts";
-export { type Commit, isAncestor, mergeBases } from "./commits.ts";
+export { type Commit, isAncestor, mergeBases, readCommit } from "./commits.ts";
 export { createMirror, Mirror } from "./mirror.ts";
-export { describeObjects, readBlobs } from "./objects.ts";
+export { describeObjects, readBlob, readBlobs } from "./objects.ts";
 export { defaultBranchOf, type Refs } from "./remote.ts";
 export { Resolver } from "./resolver.ts";
 export { GitError, type GitOptions, type GitResult, git, OutputTooLarge, runGit } from "./run.ts";

@@ -7,7 +7,7 @@ const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff
 /** Writes the few files that make `folder` a git directory, and any `others`. It takes a tenth of `git init`'s time. */
 export function writeGitFolder(folder: string, head: string, bare: boolean, others: Record<string, string> = {}): void {
   for (const name of ["objects", "refs"]) mkdirSync(join(folder, name), { recursive: true });
-  const config = `[core]\n\trepositoryformatversion = 0\n\tbare = ${bare}\n`;
+  const config = `[core]\n\trepositoryformatversion = 0\n\tbare = ${bare}\n\tprotectNTFS = false\n`;
   for (const [name, text] of Object.entries({
     HEAD: `${head}\n`,
     config,

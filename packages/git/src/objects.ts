@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { Mirror } from "./mirror.ts";
 import { GitError } from "./run.ts";
 
@@ -44,6 +45,20 @@ export async function readBlobs(mirror: Mirror, hashes: readonly string[], maxBy
     if (!object) throw new GitError(`the mirror has lost ${hashes[index]}`);
     return object.content;
   });
+}
+
+/** The same few small files, such as a policy, are read for every review of a repository. */
+const smallBlobs = new LRUCache<string, Buffer>({
+  maxSize: 2 ** 23,
+  maxEntrySize: 2 ** 18,
+  sizeCalculation: ({ length }) => length + 1024,
+});
+
+export async function readBlob(mirror: Mirror, hash: string, maxBytes?: number): Promise<Buffer> {
+  const name = `${mirror.folder}\0${hash}`;
+  const content = smallBlobs.get(name) ?? Buffer.concat(await readBlobs(mirror, [hash], maxBytes));
+  smallBlobs.set(name, content);
+  return content;
 }
 
 /** The type and size of those objects that are there. */

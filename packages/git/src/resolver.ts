@@ -12,7 +12,7 @@ const BRANCH_OR_TAG = /^(?:HEAD$|refs\/(?:heads|tags|remotes)\/)/;
 const SERVER_REFUSES = /not our ref|unadvertised object/;
 
 /** Runs `work` while nothing else fetches into the mirror. */
-export type Exclusively = (work: () => Promise<void>) => Promise<void>;
+type Exclusively = (work: () => Promise<void>) => Promise<void>;
 
 /** Turns one review's hashes and refs into commits that are whole in the mirror. It asks for the refs at most once. */
 export class Resolver {

@@ -27,7 +27,7 @@ export const EMPTY_TREE: Tree = {
 
 /** About a million files. A few nested trees can name billions, and this is where listing them stops. */
 const LISTING_BYTES = 128 * 2 ** 20;
-const UNSAFE_NAME = /(?:^|\/)(?:\.{0,2}|(?:\.git|git~1)[. ]*(?:[:\\][^/]*)?)$/i;
+const UNSAFE_NAME = /^(?:\.{0,2}|\.git)$/i;
 const NOT_ASCII = /[\x80-\xff]/;
 
 /** Trees never change, and a base is listed for every change that is made on it. */
@@ -55,16 +55,18 @@ function parse(hash: string, output: Buffer): Tree {
     const end = text.indexOf("\0", tab);
     const key = text.slice(tab + 1, end);
     const path = NOT_ASCII.test(key) ? output.toString("utf8", tab + 1, end) : key;
-    if (entries.has(key) || !canBeWritten(key, entries)) unsafePaths.push(path);
-    entries.set(key, { key, path, mode: text.slice(at, at + 6), hash: text.slice(tab - 40, tab) });
+    const entry = { key, path, mode: text.slice(at, at + 6), hash: text.slice(tab - 40, tab) };
+    if (entries.has(key) || !canBeWritten(entry, entries)) unsafePaths.push(path);
+    entries.set(key, entry);
     at = end + 1;
   }
   return { hash, entries, unsafePaths };
 }
 
-function canBeWritten(key: string, before: Tree["entries"]): boolean {
+function canBeWritten({ key, mode }: TreeEntry, before: Tree["entries"]): boolean {
   const slash = key.lastIndexOf("/");
   if (slash >= 0 && before.get(key.slice(0, slash))?.mode !== MODES.folder) return false;
+  if (mode === MODES.link && /(?:^|\/)\.gitmodules(?:\/|$)/i.test(key)) return false;
   return key.length <= 3072 && key.length - slash <= 256 && !UNSAFE_NAME.test(key.slice(slash + 1));
 }
 

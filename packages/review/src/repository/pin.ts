@@ -1,0 +1,57 @@
+import { type CommitTask, Fault, type FindingTask, type PatchTask } from "@veto/core";
+import { type Commit, defaultBranchOf, isAncestor } from "@veto/git";
+import type { Review } from "../review.ts";
+import type { Repository } from "./repository.ts";
+
+export interface Commits {
+  /** Undefined for a root commit of the default branch. */
+  base: Commit | undefined;
+  /** For a patch, the base that it is applied to. */
+  head: Commit;
+  integrates: Commit[];
+}
+
+/** Fetches the commits that the task names, or that an earlier attempt took it to name, and makes them the subject. */
+export async function pinCommits(
+  review: Review,
+  repository: Repository,
+  task: CommitTask | PatchTask | FindingTask,
+): Promise<Commits> {
+  const { pins } = review;
+  const { resolver } = repository;
+  const givenBase = pins?.base ?? task.base;
+  const baseName = givenBase ?? (await defaultBranch(repository));
+  const [tip, head, ...integrates] = await resolver.commits([
+    baseName,
+    task.kind === "patch" ? baseName : (pins?.head ?? task.head),
+    ...(task.kind === "finding" ? [] : (pins?.integrates ?? task.integrates ?? [])),
+  ]);
+  const base = givenBase === undefined ? await defaultBase(repository, task.kind, tip, head) : tip;
+  review.worker.options.onCache?.("mirror", !resolver.fetched);
+  const pinned = {
+    ...(base && { base: base.hash }),
+    ...(task.kind !== "patch" && { head: head.hash }),
+    ...(integrates.length > 0 && { integrates: integrates.map(({ hash }) => hash) }),
+  };
+  Object.assign(review.evidence.subject, pinned);
+  await review.pin(pinned);
+  return { base, head, integrates };
+}
+
+async function defaultBranch({ mirror, resolver }: Repository): Promise<string> {
+  const ref = defaultBranchOf(mirror.repo, await resolver.refs());
+  if (ref !== undefined) return ref;
+  throw new Fault("no_merge_base", "the repository has no default branch (origin/HEAD, main or master): name a base");
+}
+
+/** A commit that is on the default branch already is compared with its parent. A finding compares nothing. */
+async function defaultBase(
+  { mirror, resolver }: Repository,
+  kind: string,
+  tip: Commit,
+  head: Commit,
+): Promise<Commit | undefined> {
+  if (!(await isAncestor(mirror, head, tip))) return tip;
+  if (kind !== "commit") return head;
+  return (await resolver.commits(head.parents.slice(0, 1)))[0];
+}

@@ -1,0 +1,56 @@
+import { Fault, POLICY_FILE } from "@veto/core";
+import { type Commit, defaultBranchOf, entryAt, isAncestor, type Mirror, mergeBases, readTree } from "@veto/git";
+import picomatch from "picomatch";
+import { named } from "../checks/check.ts";
+import type { Repository } from "./repository.ts";
+
+/**
+ * Keeps a submitter from choosing the rules by choosing the base. It must be on a trusted branch, carry that branch's
+ * present policy, and not hide part of the change. `head` is absent where nothing is compared.
+ */
+export async function assertTrustedBase(
+  repository: Repository,
+  branches: readonly string[],
+  base: Commit | undefined,
+  head: Commit | undefined,
+): Promise<void> {
+  if (!base) throw new Fault("policy_invalid", "a root commit has no trusted base to give its policy");
+  const { mirror, resolver } = repository;
+  const refs = await trustedRefs(repository, branches);
+  let objection = `is on none of the trusted branches (${named(branches)})`;
+  for (const [index, tip] of (await resolver.commits(refs)).entries()) {
+    if (!(await isAncestor(mirror, base, tip))) continue;
+    const flaw = await flawOf(mirror, base, head, tip);
+    if (!flaw) return;
+    objection = `${flaw}: use the tip of ${refs[index]}`;
+  }
+  throw new Fault("policy_invalid", `the base ${base.hash} ${objection}`);
+}
+
+/** Only branches count, since a tag of the same name is easier to push. */
+async function trustedRefs({ mirror, resolver }: Repository, branches: readonly string[]): Promise<string[]> {
+  const refs = await resolver.refs();
+  const patterns = branches.flatMap((name) => {
+    if (name === "HEAD") return defaultBranchOf(mirror.repo, refs) ?? [];
+    return name.startsWith("refs/") ? name : `refs/heads/${name}`;
+  });
+  const isTrusted = picomatch(patterns);
+  return [...refs.keys()].filter((ref) => isTrusted(ref));
+}
+
+async function flawOf(
+  mirror: Mirror,
+  base: Commit,
+  head: Commit | undefined,
+  tip: Commit,
+): Promise<string | undefined> {
+  if (base.hash === tip.hash) return undefined;
+  const policyAt = async ({ tree }: Commit): Promise<string | undefined> =>
+    entryAt(await readTree(mirror, tree), POLICY_FILE)?.hash;
+  if ((await policyAt(base)) !== (await policyAt(tip))) return `has a ${POLICY_FILE} that is out of date`;
+  if (!head) return undefined;
+  // Against an older base, undoing what the branch did since would not show as a change.
+  const [fromTip] = await mergeBases(mirror, tip, head);
+  const [fromBase] = await mergeBases(mirror, base, head);
+  return fromTip === fromBase || fromTip === head.hash ? undefined : "is older than where the change left the branch";
+}
