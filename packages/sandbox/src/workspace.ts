@@ -1,7 +1,6 @@
-import { chmodSync, close, constants, mkdirSync, openSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { DEFAULT_POLICY } from "@veto/core";
 import type { Command, Execution, TreeSpec, Workspace } from "./contract.ts";
 import { asFault, attempt, unavailable } from "./fault.ts";
@@ -10,6 +9,7 @@ import { type Lease, leaseFolder } from "./scratch.ts";
 import { system } from "./system.ts";
 import { copyLayers, reduceToChanges } from "./tree/copy.ts";
 import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } from "./tree/files.ts";
+import { Overlay } from "./tree/overlay.ts";
 import { removeTree } from "./tree/remove.ts";
 import { TREE } from "./view/layout.ts";
 import { makePrivateFolders } from "./view/private-folders.ts";
@@ -36,14 +36,9 @@ class LayeredWorkspace implements Workspace {
   readonly #layerInodes: number[];
   readonly #mounts: NonNullable<TreeSpec["mounts"]>;
   readonly #tree: string;
-  readonly #overlay: { layers: string[]; work: string } | undefined;
+  readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
-  /**
-   * The last command's overlay, held open. Only the kernel knows for sure what an overlay shows, since folders that
-   * hide the layers below are marked by attributes which Node cannot read.
-   */
-  #mounted: number | undefined;
 
   constructor(machine: Machine, lease: Lease, { layers, mounts = [] }: TreeSpec) {
     this.#machine = machine;
@@ -53,9 +48,9 @@ class LayeredWorkspace implements Workspace {
     this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
     this.#mounts = mounts;
     this.#tree = join(lease.folder, "tree");
-    this.root = machine.bwrap ? TREE : realpathSync(lease.folder).concat("/tree");
+    this.root = machine.bwrap ? TREE : join(realpathSync(lease.folder), "tree");
     const isOverlay = machine.bwrap?.overlays && layers.length > 0;
-    this.#overlay = isOverlay ? { layers: this.#layers, work: join(lease.folder, "work") } : undefined;
+    this.#overlay = isOverlay ? new Overlay(this.#layers, join(lease.folder, "work")) : undefined;
   }
 
   async fill(): Promise<this> {
@@ -95,7 +90,7 @@ class LayeredWorkspace implements Workspace {
 
   keep(folder: string): Promise<void> {
     return this.#inTurn("keep a tree", async () => {
-      await this.#unmount();
+      await this.#overlay?.release();
       // Whoever copies, measures or removes the layer must be able to, and nobody gains rights by running from it.
       await system("chmod", "-R", "u+rwX,ug-s", this.#tree);
       if (!this.#overlay) await reduceToChanges(this.#tree, this.#layers);
@@ -108,12 +103,10 @@ class LayeredWorkspace implements Workspace {
     if (!this.#disposal.signal.aborted) {
       this.#disposal.abort(unavailable("the workspace has been disposed of"));
       this.#queue = this.#queue.then(async () => {
-        // The kernel leaves this folder with no permissions, which would send every removal the slow way.
-        if (this.#overlay) attempt(() => chmodSync(join(this.#lease.folder, "work/work"), 0o700));
+        this.#overlay?.unlockWork();
         // What cannot be removed is swept once this process has ended. It is no reason to lose a result.
         await this.#lease.release().catch(() => {});
-        // Unmounting flushes the whole disk, which nobody needs to wait for.
-        void this.#unmount();
+        void this.#overlay?.release();
       });
     }
     return this.#queue.then(() => {});
@@ -131,7 +124,7 @@ class LayeredWorkspace implements Workspace {
 
   async #run(command: Command): Promise<Execution> {
     command.signal?.throwIfAborted();
-    await this.#unmount();
+    await this.#overlay?.release();
     chmodSync(this.#tree, 0o755);
     const { host } = this.#machine;
     const network = command.network === true;
@@ -139,9 +132,9 @@ class LayeredWorkspace implements Workspace {
     const placement = { tree: this.#tree, overlay: this.#overlay, mounts: this.#mounts, privateFolders, network };
     const signal = AbortSignal.any([this.#disposal.signal, ...(command.signal ? [command.signal] : [])]);
     try {
-      const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) => {
-        if (this.#overlay) this.#mounted = openSync(`/proc/${pid}/root${TREE}`, constants.O_DIRECTORY);
-      });
+      const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) =>
+        this.#overlay?.hold(pid),
+      );
       if (this.#overlay) this.#assertLayersStand();
       return execution;
     } finally {
@@ -151,22 +144,16 @@ class LayeredWorkspace implements Workspace {
 
   /** The whole tree, as the host reaches it. */
   async #merged(): Promise<string> {
-    if (this.#overlay && this.#mounted === undefined) await this.#run(NOTHING);
-    const root = this.#overlay ? `/proc/${process.pid}/fd/${this.#mounted}` : this.#tree;
+    if (this.#overlay && !this.#overlay.root) await this.#run(NOTHING);
+    const root = this.#overlay?.root ?? this.#tree;
     chmodSync(root, 0o755);
     return root;
   }
 
   /** Spares a mount in the usual case before the first command: a report that is not there yet. */
   async #noLayer(has: (layer: string) => Promise<boolean>): Promise<boolean> {
-    if (!this.#overlay || this.#mounted !== undefined) return false;
+    if (!this.#overlay || this.#overlay.root) return false;
     return !(await Promise.all([this.#tree, ...this.#layers].map(has))).includes(true);
-  }
-
-  async #unmount(): Promise<void> {
-    const mounted = this.#mounted;
-    this.#mounted = undefined;
-    if (mounted !== undefined) await promisify(close)(mounted).catch(() => {});
   }
 
   #assertLayersStand(): void {

@@ -1,16 +1,16 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { attempt } from "../fault.ts";
+import { withoutInherited } from "./inherited.ts";
 import { closePipe, type Pipe, takePipe } from "./pipes.ts";
 
 /** Only a process that escaped an unsandboxed command can hold a pipe open after the end. */
 const DRAIN_MS = 250;
 
-export interface Launch {
+export interface Invocation {
   /** bwrap and its arguments, if there is a sandbox. */
   wrapper: string[] | undefined;
   launcher: string[];
@@ -18,8 +18,9 @@ export interface Launch {
   cwd: string;
   /** For files of the worker's own. */
   folder: string;
-  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
+
+type OnOutput = (chunk: Buffer, stream: "stdout" | "stderr") => void;
 
 /** A launcher, from before its command starts until its last process is gone. */
 export interface Child {
@@ -31,7 +32,7 @@ export interface Child {
   ended: Promise<number | string>;
 }
 
-export async function launch({ wrapper, launcher, env, cwd, folder, onOutput }: Launch): Promise<Child> {
+export async function launch({ wrapper, launcher, env, cwd, folder }: Invocation, onOutput: OnOutput): Promise<Child> {
   // A file, since bwrap would die of a pipe whose reader was killed, and leave its child waiting for ever.
   const infoFile = join(folder, "info");
   const [program = "", ...args] = wrapper ? [...wrapper, "--info-fd", "4", "--", ...launcher] : launcher;
@@ -43,7 +44,8 @@ export async function launch({ wrapper, launcher, env, cwd, folder, onOutput }: 
     pipes.push(await takePipe(folder));
     info = wrapper && openSync(infoFile, "w");
     const writers = pipes.map((pipe) => pipe.writer);
-    child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", ...writers, "pipe", info ?? "ignore"] });
+    const stdio = withoutInherited<number | IOType>(["ignore", ...writers, "pipe", info ?? "ignore"]);
+    child = spawn(program, args, { env, cwd, detached: true, stdio });
   } catch (error) {
     pipes.forEach(closePipe);
     throw error;
@@ -66,12 +68,11 @@ function sandboxPid(infoFile: string): number | undefined {
 function supervise(child: ChildProcess, streams: Socket[], launcherPid: () => number | undefined): Child {
   const channel = child.stdio?.[3] instanceof Socket ? child.stdio[3] : new Socket().destroy();
   const drained = Promise.all([...streams, channel].map(closeOf));
-  const lines = createInterface({ input: channel }).on("error", () => {});
   let pid: number | undefined;
-  let exitCode: number | undefined;
+  let said = "";
   let isOver = false;
-  lines.on("line", (line) => {
-    if (/^\d+$/.test(line)) exitCode = Number(line);
+  channel.on("data", (chunk) => {
+    said = `${said}${chunk}`.slice(-16);
   });
   const killGroup = (): void => void attempt(() => child.pid && process.kill(-child.pid, "SIGKILL"));
 
@@ -84,12 +85,13 @@ function supervise(child: ChildProcess, streams: Socket[], launcherPid: () => nu
     // The extra turn reads what is waiting in the pipes, should a busy worker come to the timer first.
     await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
     for (const stream of [...streams, channel]) stream.destroy();
-    return exitCode ?? death;
+    const exitCode = /\n(\d+)\n$/.exec(said)?.[1];
+    return exitCode ? Number(exitCode) : death;
   });
 
   return {
     ready: new Promise((resolve) => {
-      lines.once("line", () => {
+      channel.once("data", () => {
         pid = launcherPid();
         resolve(pid);
       });

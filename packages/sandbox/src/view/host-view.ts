@@ -12,10 +12,11 @@ import { findToolchain } from "./toolchain.ts";
 
 const HOME_SECRETS = [
   ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config", ".netrc", ".git-credentials", ".gitconfig"],
-  ...[".yarnrc.yml", ".pypirc", ".pip", ".cargo/credentials.toml", ".m2/settings.xml", ".local/share/keyrings"],
+  ...[".npmrc", ".yarnrc.yml", ".pypirc", ".pip"],
+  ...[".cargo/credentials.toml", ".m2/settings.xml", ".local/share/keyrings"],
 ];
 const PREFIX_SECRETS = ["etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "conf/settings.xml"];
-const SYSTEM_SECRETS = ["/usr/local/etc", "/etc/maven/settings.xml"];
+const SYSTEM_SECRETS = ["/usr/local/etc/redis", "/usr/local/etc/redis.conf", "/etc/maven/settings.xml"];
 
 /** What a command is shown of the host. */
 export interface View {
@@ -60,7 +61,9 @@ export function surveyHost({ env, hidden = [], scratch }: SandboxOptions): HostV
       ...SYSTEM_SECRETS,
       ...npmrcFiles(env, home),
       ...HOME_SECRETS.map((name) => join(home, name)),
-      ...["/usr", ...new Set(toolchain.mounts)].flatMap((prefix) => PREFIX_SECRETS.map((name) => join(prefix, name))),
+      ...["/usr", "/usr/local", ...new Set(toolchain.mounts)].flatMap((prefix) =>
+        PREFIX_SECRETS.map((name) => join(prefix, name)),
+      ),
     ]),
     programFolders: toolchain.folders,
     corepack: corepackCache(env, home),

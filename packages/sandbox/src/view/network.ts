@@ -16,6 +16,8 @@ const ADDRESSES = new RegExp(
 const AUTHORITIES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
 const NPM_ADDRESSES = /^((@[\w.-]+:)?registry|proxy|https-proxy|noproxy|strict-ssl|replace-registry-host|ca|cafile)$/;
+/** A password may hold a bare slash, and a path may hold an @. A colon that starts no port tells the two apart. */
+const LOGIN = /^([a-z][\w+.-]*:\/\/)?(?:[^/[]*:(?!\/\/|\d+\/).*|[^/]*)@/i;
 const PIP_KEYS = ["index-url", "extra-index-url", "trusted-host", "proxy", "cert"];
 
 export interface NetworkSettings {
@@ -46,7 +48,7 @@ export function networkSettings(env: NodeJS.ProcessEnv, home: string, npm: Map<s
 export function withoutCredentials(addresses: string): string {
   return addresses
     .split(/(\s+|[,|](?=[a-z][\w+.-]*:\/\/))/i)
-    .map((address) => address.replace(/^([a-z][\w+.-]*:\/\/)?(?:.*[^/])?@/i, "$1").replace(/\?.*/, ""))
+    .map((address) => address.replace(LOGIN, "$1").replace(/\?.*/, ""))
     .join("");
 }
 

@@ -26,6 +26,7 @@ export function readNpmSettings(env: NodeJS.ProcessEnv, home: string): Map<strin
   for (const file of npmrcFiles(env, home)) {
     const text = new TextDecoder().decode(attempt(() => readFileSync(file)));
     for (const [key, value] of Object.entries<unknown>(parse(text))) {
+      if (key === "ca" && Array.isArray(value)) settings.set(key, value.join("\n"));
       if (typeof value === "string" || typeof value === "boolean") settings.set(key, expand(String(value), env));
     }
   }

@@ -1,6 +1,6 @@
 // Finds what the programs on the worker's PATH need, and nothing that merely lies beside them.
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { attempt } from "../fault.ts";
 import { SYSTEM_PATH } from "../system.ts";
@@ -11,6 +11,9 @@ import { SYSTEM_FOLDERS } from "./system-folders.ts";
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"];
 /** A prefix that holds one of these is a toolchain through and through: conda, a JDK, Go, Maven, Volta. */
 const WHOLE_PREFIX_MARKS = ["conda-meta", "lib/modules", "pkg/tool", "bin/m2.conf", "tools/image"];
+/** No folder that is or holds one of these counts as a toolchain, whatever PATH says. */
+const PERSONAL = [".", ".cache", ".config", ".local/share", ".local/state"];
+const SHARED = ["/tmp", "/etc", "/run", "/var/lib"];
 const MAX_LINK_HOPS = 8;
 
 /** Version managers find their installations through HOME, which is another folder inside. */
@@ -33,14 +36,26 @@ export interface Toolchain {
 }
 
 export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
-  const tooWide = [home, tmpdir(), "/tmp", "/etc", "/run", "/var"].map((path) => realPathOf(path) ?? path);
+  const homes = [home, attempt(() => userInfo().homedir) ?? home];
+  const tooWide = [...homes.flatMap((folder) => PERSONAL.map((name) => join(folder, name))), tmpdir(), ...SHARED].map(
+    (path) => realPathOf(path) ?? path,
+  );
   const isSafe = (path: string): boolean => {
     const real = realPathOf(path);
     return real !== undefined && !tooWide.some((wide) => isWithin(wide, real));
   };
   const listed = (env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute);
   const folders = [...new Set(listed.map((folder) => resolve(folder)))].filter(isSafe);
-  const needed = folders.flatMap((folder) => [...installationOf(folder, home), ...linkedFrom(folder, home)]);
+  // Links lead to further folders of programs, as from ~/.local/bin to a pipx environment and on to its Python.
+  const reached = new Set(folders);
+  const needed: string[] = [];
+  for (const folder of reached) {
+    needed.push(...installationOf(folder, homes));
+    for (const target of linkedFrom(folder)) {
+      if (/\/(s?bin\/[^/]+$|node_modules\/)/.test(target)) reached.add(dirname(target));
+      else needed.push(target);
+    }
+  }
 
   const variables: Record<string, string> = { PATH: folders.join(delimiter) };
   for (const [name, value] of Object.entries(env)) if (value && SELECTORS.test(name)) variables[name] = value;
@@ -61,19 +76,18 @@ function isSystem(path: string): boolean {
   return SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
 }
 
-function installationOf(folder: string, home: string): string[] {
+function installationOf(folder: string, homes: string[]): string[] {
   const prefix = dirname(folder);
   const modules = /^.*?\/node_modules(?=\/)/.exec(folder);
   if (modules) return [modules[0]];
-  if (!["bin", "sbin", "shims"].includes(basename(folder)) || prefix === home) return [folder];
-  // ~/.local/share holds keyrings and the data of every application.
-  if (prefix === join(home, ".local")) return [folder, join(prefix, "lib")];
+  const isHome = homes.some((home) => realPathOf(home) === realPathOf(prefix));
+  if (isHome || !["bin", "sbin", "shims"].includes(basename(folder))) return [folder];
   const isWhole = basename(folder) === "shims" || WHOLE_PREFIX_MARKS.some((mark) => existsSync(join(prefix, mark)));
   return [folder, ...(isWhole ? [prefix] : PREFIX_PARTS.map((part) => join(prefix, part)))];
 }
 
-/** What the links in a folder lead to, as from /usr/local/bin/node to /opt/node or from ~/.local/bin to pipx. */
-function linkedFrom(folder: string, home: string): string[] {
+/** What the links in a folder lead to, as from /usr/local/bin/node to /opt/node. */
+function linkedFrom(folder: string): string[] {
   if (/^\/(usr\/)?s?bin$/.test(folder)) return [];
   const targets: string[] = [];
   for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
@@ -86,9 +100,7 @@ function linkedFrom(folder: string, home: string): string[] {
       targets.push(path);
     }
   }
-  const isInstalled = (path: string): boolean => /\/(s?bin\/[^/]+$|node_modules\/)/.test(path);
-  const parents = new Set(targets.filter(isInstalled).map((path) => dirname(path)));
-  return [...targets.filter((path) => !isInstalled(path)), ...[...parents].flatMap((bin) => installationOf(bin, home))];
+  return targets;
 }
 
 function isProgram(path: string): boolean {

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { DEFAULT_POLICY } from "@veto/core";
+import { onTestFinished } from "vitest";
+import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
+import { openSandbox } from "../index.ts";
+
+/** A folder that holds these files. */
+export function layer(files = {}) {
+  const folder = scratchFolder();
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function command(run, { limits, ...rest } = {}) {
+  return { run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits }, ...rest };
+}
+
+/** A sandbox with one workspace on `files`. `say` gives the output of a command that must succeed. */
+export async function setUp({ files, env, ...options } = {}) {
+  const scratch = options.scratch ?? join(scratchFolder(), "scratch");
+  const sandbox = await openSandbox({ scratch, env: { ...process.env, ...env }, ...options });
+  const base = layer(files);
+  const open = async (layers = [base], mounts = []) => {
+    const workspace = await sandbox.open({ layers, mounts });
+    onTestFinished(() => workspace.dispose());
+    const run = (text, more) => workspace.run(command(text, more));
+    const say = async (text, more) => {
+      const { exitCode, log } = await run(text, more);
+      if (exitCode !== 0) throw new Error(`${text} ended with ${exitCode}: ${log}`);
+      return String(log).trim();
+    };
+    return { workspace, run, say };
+  };
+  return { sandbox, scratch, base, open, ...(await open()) };
+}

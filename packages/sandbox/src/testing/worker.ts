@@ -1,0 +1,28 @@
+// A worker in a process of its own, for tests that kill it or need it to be another user. Reads its job from argv.
+import { readFileSync } from "node:fs";
+import { DEFAULT_POLICY } from "@veto/core";
+import { openSandbox } from "../index.ts";
+
+const { uid, options, layers, commands, read, keep } = JSON.parse(process.argv[2]);
+const tell = (message) => console.log(JSON.stringify(message));
+if (uid !== undefined) {
+  process.setgroups([]);
+  process.setgid(uid);
+  process.setuid(uid);
+}
+
+try {
+  const sandbox = await openSandbox({ env: process.env, ...options });
+  const workspace = await sandbox.open({ layers });
+  tell({ overlays: sandbox.overlays, enforcement: sandbox.enforcement });
+  for (const { run, limits } of commands) {
+    const result = await workspace.run({ run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits } });
+    tell({ ...result, log: String(result.log) });
+  }
+  for (const path of read ? await workspace.find(read) : []) {
+    tell({ path, text: readFileSync(await workspace.locate(path), "utf8") });
+  }
+  await (keep ? workspace.keep(keep) : workspace.dispose());
+} catch (error) {
+  tell({ fault: error.code, message: error.message });
+}
