@@ -1,16 +1,10 @@
 import type { Command } from "commander";
 import type { Context } from "../io.ts";
-import { choiceOption, examples, jsonOption } from "./define/options.ts";
+import { defineJudging } from "./define/judging.ts";
+import { defineLookups } from "./define/lookups.ts";
+import { defineSignatures } from "./define/signatures.ts";
+import { defineTeams } from "./define/teams.ts";
 
-export function defineReviewCommands(program: Command, { io, run }: Context): void {
-  program
-    .command("verdict")
-    .description("read a reviewer's reply as a review would")
-    .argument("<file>", "the reply; - is stdin")
-    .addOption(choiceOption("--coerce <mode>", "lenient reads an unknown `pass` as true", ["strict", "lenient"]))
-    .option("--bare", "demand that the verdict be the whole reply")
-    .addOption(jsonOption())
-    .addHelpText("after", examples(`echo '{"pass": "yes", "score": 0.9}' | veto verdict - --json`))
-    .addHelpText("after", "\nExit codes: 0 the reply can be read, whether it approves or not; 1 it is invalid.")
-    .action((file, flags) => run(async () => (await import("./verdict.ts")).verdict(file, flags, io)));
+export function defineReviewCommands(program: Command, context: Context): void {
+  for (const define of [defineJudging, defineLookups, defineSignatures, defineTeams]) define(program, context);
 }

@@ -6,7 +6,7 @@ export function choiceOption(flags: string, description: string, values: readonl
   return new Option(flags, description).choices(values).argParser((value) => oneOf(values, value));
 }
 
-export function oneOf(values: readonly string[], typed: string): string {
+function oneOf(values: readonly string[], typed: string): string {
   const value = typed.trim().toLowerCase();
   if (!values.includes(value)) throw new InvalidArgumentError(`Expected one of ${values.join(", ")}.`);
   return value;
@@ -62,4 +62,17 @@ export function withTasks(command: Command): Command {
     .addOption(choiceOption("--priority <priority>", "its place in the queue", ["high", "normal", "low"]))
     .option("--label <key=value>", "kept in the manifest; repeatable", repeated)
     .optionsGroup("Options:");
+}
+
+export const localOption = (): Option => new Option("--local", "use this machine's store, even if there is a fleet");
+
+/** For a flag that takes several of `values`: repeated, or with commas or spaces between. */
+export function severalOf(values: readonly string[]): (typed: string, earlier?: string[]) => string[] {
+  return (typed, earlier = []) => [...new Set([...earlier, ...typed.split(",").map((value) => oneOf(values, value))])];
+}
+
+/** Timers overflow past 24 days, and would then fire at once. */
+export function seconds(typed: string): number {
+  if (/^\d{1,6}(\.\d{1,3})?$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError("Expected a number of seconds below 1000000.");
 }

@@ -1,4 +1,4 @@
-import { EXIT_CODES, type Manifest, type NamedTests, type Reason } from "@veto/core";
+import { EXIT_CODES, type Manifest, type NamedTests, type Reason, type State } from "@veto/core";
 import { adviceFor, durationOf, factsOf, MEANINGS, mainLogOf, subjectOf, testGroupsOf, WHOSE } from "./account.ts";
 import { commandLine, oneLine } from "./lines.ts";
 
@@ -30,6 +30,10 @@ export function manifestAsMarkdown(manifest: Manifest, logsCommand: string | und
     ),
     `Review ${code(id)} took ${durationOf(manifest)}${log}`,
   ];
+}
+
+export function pendingAsMarkdown(id: string, state: State): string {
+  return `### ⏳ Veto: no result yet\n\nReview ${code(id)} is still ${state}.\n`;
 }
 
 function section(title: string, items: string[], count = items.length, maxItems = ITEMS_SHOWN): string[] {

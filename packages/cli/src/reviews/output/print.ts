@@ -1,7 +1,8 @@
-import type { Manifest } from "@veto/core";
+import type { Manifest, Receipt } from "@veto/core";
 import type { Io } from "../../io.ts";
+import { plain } from "../../terminal.ts";
 import { printJson, printLines } from "./lines.ts";
-import { COMMENT_BYTES, manifestAsMarkdown } from "./markdown.ts";
+import { COMMENT_BYTES, manifestAsMarkdown, pendingAsMarkdown } from "./markdown.ts";
 import { manifestAsText } from "./text.ts";
 
 export interface FormatFlags {
@@ -14,6 +15,13 @@ export type Origin = "local" | "fleet" | "file";
 
 export function wantsJson({ json, format }: FormatFlags): boolean {
   return json === true || format === "json";
+}
+
+export function printReceipts(receipts: Receipt[], flags: FormatFlags, io: Io): void {
+  for (const { id, state } of receipts) {
+    if (wantsJson(flags)) printJson(io, { id, state });
+    else printLines(io, [flags.format === "markdown" ? pendingAsMarkdown(id, state) : `${plain(id)}  ${state}`]);
+  }
 }
 
 /** Returns a function that prints one manifest after another, in the form that the flags ask for. */

@@ -1,8 +1,8 @@
 import { LIMITS } from "@veto/core/limits";
 import { parseReply, type ReadReply, type ReplyOptions } from "@veto/core/reply";
-import { readInput } from "../input.ts";
-import type { Io } from "../io.ts";
-import { hanging, printJson, printLines } from "./output/lines.ts";
+import { readInput } from "../../input.ts";
+import type { Io } from "../../io.ts";
+import { hanging, printJson, printLines } from "../output/lines.ts";
 
 export interface VerdictFlags extends ReplyOptions {
   json?: boolean;

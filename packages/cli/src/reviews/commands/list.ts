@@ -1,0 +1,50 @@
+import { LIMITS, type ReviewFilter, type ReviewSummary, reviewFilterSchema, validate } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { shortHash } from "../output/account.ts";
+import { note, oneLine, printJson, printLines, table } from "../output/lines.ts";
+import { type SourceFlags, withSource } from "../source.ts";
+import { absoluteRepo } from "../tasks/files.ts";
+
+interface ListFlags extends SourceFlags, Omit<ReviewFilter, "q" | "limit" | "cursor"> {
+  search?: string;
+  limit: number;
+  all?: boolean;
+  json?: boolean;
+}
+
+const HEADING = ["ID", "OUTCOME", "KIND", "ACCEPTED (UTC)", "SUBJECT", "REASONS"];
+
+export function list(flags: ListFlags, io: Io): Promise<number> {
+  const { state, kind, outcome, reason, owner, series, label, search } = flags;
+  const limit = flags.all ? Number.POSITIVE_INFINITY : flags.limit;
+  const repo = flags.repo && absoluteRepo(flags.repo, io.cwd);
+  // One row more than is shown tells whether there are others.
+  const page = Math.min(limit + 1, LIMITS.pageSize);
+  const wanted = { state, kind, outcome, reason, owner, repo, series, label, q: search, limit: page };
+  const filter = validate(reviewFilterSchema, wanted, "filter");
+  return withSource(io, flags, async (source) => {
+    const rows: string[][] = [];
+    let count = 0;
+    for await (const review of source.listAll(filter)) {
+      if (++count > limit) break;
+      if (flags.json) printJson(io, review);
+      else rows.push(rowOf(review));
+    }
+    if (rows.length > 0) printLines(io, table([HEADING, ...rows]));
+    if (count === 0) note(io, "No review matches.");
+    if (count > limit) note(io, `These are the newest ${limit}. For more, give --limit or --all.`);
+    return 0;
+  });
+}
+
+function rowOf({ id, state, outcome, kind, accepted_at, title, repo, head, series, reasons }: ReviewSummary): string[] {
+  const place = [repo?.replace(/\/+$/, "").split(/[/:]/).at(-1), head && shortHash(head)].filter(Boolean).join(" ");
+  return [
+    id,
+    outcome ?? state,
+    kind,
+    accepted_at.slice(0, 19).replace("T", " "),
+    oneLine(title || place || series || "-", 40),
+    reasons.map(({ code }) => code).join(", "),
+  ];
+}

@@ -1,0 +1,43 @@
+import { digestOf, EXIT_CODES, InputError, type Manifest, replayOf } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { hanging, printJson, printLines } from "../output/lines.ts";
+import { manifestPrinter } from "../output/print.ts";
+import { finished, type SourceFlags, withSource } from "../source.ts";
+
+export function replay(id: string, flags: SourceFlags & { json?: boolean }, io: Io): Promise<number> {
+  return withSource(io, flags, async (source) => {
+    if (flags.unsafeNoSandbox && source.origin === "fleet") throw new InputError("--unsafe-no-sandbox needs --local");
+    const original = await finished(source, id);
+    const fresh = await source.review(replayOf(original));
+    const same = fresh.verdict_digest === original.verdict_digest;
+    const differences = differencesOf(original, fresh);
+    if (flags.json) {
+      printJson(io, { ...fresh, replay: { of: id, verdict_digest: original.verdict_digest, same, differences } });
+    } else {
+      manifestPrinter(io, flags, source.origin)(fresh);
+      const summary = same ? `The same verdict as ${id}: ${fresh.verdict_digest}` : `A different verdict from ${id}:`;
+      printLines(io, ["", hanging("", summary), ...differences.map((difference) => hanging("  ", difference))]);
+    }
+    if (same) return 0;
+    return EXIT_CODES[fresh.outcome] === EXIT_CODES.inconclusive ? EXIT_CODES.inconclusive : 1;
+  });
+}
+
+function differencesOf(original: Manifest, fresh: Manifest): string[] {
+  const [before, after] = [partsOf(original), partsOf(fresh)];
+  return Object.keys({ ...before, ...after })
+    .filter((part) => before[part] !== after[part])
+    .map((part) => `${part} was ${before[part] || "none"}, and is now ${after[part] || "none"}`);
+}
+
+/** What `verdict_digest` is made of. */
+function partsOf({ outcome, reasons, subject, policy_digest, review }: Manifest): Record<string, string | undefined> {
+  return {
+    outcome,
+    reasons: [...new Set(reasons.map(({ code }) => code))].sort().join(", "),
+    ...subject,
+    integrates: subject.integrates?.join(", "),
+    policy: policy_digest ?? undefined,
+    review: review ? digestOf(review) : undefined,
+  };
+}

@@ -1,0 +1,25 @@
+import { EXIT_CODES, worstExit } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { openLocalReviewer, type SandboxFlags } from "../local/reviewer.ts";
+import { type FormatFlags, manifestPrinter } from "../output/print.ts";
+import type { TaskFlags } from "../tasks/flags.ts";
+import { loadTasks } from "../tasks/load.ts";
+
+export async function review(files: string[], flags: TaskFlags & FormatFlags & SandboxFlags, io: Io): Promise<number> {
+  const { tasks, blobs } = await loadTasks(files, flags, io);
+  const print = manifestPrinter(io, flags, "local");
+  const reviewer = await openLocalReviewer(io, flags);
+  try {
+    for (const bytes of blobs) await reviewer.blobs.put(bytes);
+    for (const task of tasks) await reviewer.admit(task);
+    const exits: number[] = [];
+    for (const task of tasks) {
+      const manifest = await reviewer.review(task, tasks.length > 1 ? `${exits.length + 1} of ${tasks.length}: ` : "");
+      print(manifest);
+      exits.push(EXIT_CODES[manifest.outcome]);
+    }
+    return worstExit(exits);
+  } finally {
+    await reviewer.close();
+  }
+}

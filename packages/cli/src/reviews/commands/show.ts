@@ -1,0 +1,26 @@
+import { EXIT_CODES } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { printJson } from "../output/lines.ts";
+import { type FormatFlags, manifestPrinter, printReceipts } from "../output/print.ts";
+import { type SourceFlags, withSource } from "../source.ts";
+
+interface ShowFlags extends FormatFlags, SourceFlags {
+  wait?: boolean;
+  attestation?: boolean;
+}
+
+export function show(id: string, flags: ShowFlags, io: Io): Promise<number> {
+  return withSource(io, flags, async (source) => {
+    const { state, manifest } = flags.wait
+      ? { state: "done" as const, manifest: await source.wait(id) }
+      : await source.get(id);
+    if (flags.attestation) {
+      printJson(io, await source.attestation(id));
+      return 0;
+    }
+    if (manifest) manifestPrinter(io, flags, source.origin)(manifest);
+    else printReceipts([{ id, state }], flags, io);
+    // A review with no outcome yet must not open a gate such as `veto show ID && git merge`.
+    return EXIT_CODES[manifest?.outcome ?? "inconclusive"];
+  });
+}

@@ -1,0 +1,62 @@
+import { type VetoClient, VetoError } from "@veto/client";
+import { EXIT_CODES, InputError, type Receipt, worstExit } from "@veto/core";
+import type { Io } from "../../io.ts";
+import { connect, type RetryFlags, waitFor } from "../fleet.ts";
+import { commandLine, counted, note } from "../output/lines.ts";
+import { type FormatFlags, manifestPrinter, printReceipts, wantsJson } from "../output/print.ts";
+import { withProgress } from "../output/progress.ts";
+import type { TaskFlags } from "../tasks/flags.ts";
+import { type LoadedTasks, loadTasks } from "../tasks/load.ts";
+
+interface SubmitFlags extends TaskFlags, FormatFlags, RetryFlags {
+  wait?: boolean;
+  timeout?: number;
+}
+
+export async function submit(files: string[], flags: SubmitFlags, io: Io): Promise<number> {
+  if (flags.format === "markdown" && !flags.wait) throw new InputError("--format markdown needs --wait");
+  const loaded = await loadTasks(files, flags, io);
+  const client = await connect(io, flags);
+  const receipts = await enqueue(client, loaded, flags, io);
+  if (flags.wait) return printResults(client, receipts, flags, io);
+  printReceipts(receipts, flags, io);
+  if (!wantsJson(flags) && receipts[0]) note(io, `For the result: ${commandLine("show --wait", receipts[0].id)}`);
+  return 0;
+}
+
+async function enqueue(client: VetoClient, loaded: LoadedTasks, flags: FormatFlags, io: Io): Promise<Receipt[]> {
+  const { tasks, blobs } = loaded;
+  try {
+    return await withProgress(io, async (say) => {
+      say(`sending ${counted(tasks.length, "task")}`);
+      for (const bytes of blobs) await client.putBlob(bytes);
+      return client.submit(tasks);
+    });
+  } catch (error) {
+    if (error instanceof VetoError && error.accepted.length > 0) {
+      printReceipts(error.accepted, flags, io);
+      note(io, `Only the first ${error.accepted.length} of ${tasks.length} tasks are known to be queued.`);
+    }
+    throw error;
+  }
+}
+
+async function printResults(client: VetoClient, receipts: Receipt[], flags: SubmitFlags, io: Io): Promise<number> {
+  const print = manifestPrinter(io, flags, "fleet");
+  const signal = flags.timeout === undefined ? undefined : AbortSignal.timeout(flags.timeout * 1000);
+  const exits: number[] = [];
+  for (const { id } of receipts) {
+    const progressPrefix = receipts.length > 1 ? `${exits.length + 1} of ${receipts.length}: ` : "";
+    // Once time is up, what has finished is still reported: a rejection must not hide behind a slow task.
+    const manifest = await waitFor(client, id, io, { signal, progressPrefix }).catch(async (error: unknown) => {
+      const status = signal?.aborted ? await client.get(id) : undefined;
+      if (!status?.manifest) note(io, `The review goes on. For its result: ${commandLine("show --wait", id)}`);
+      if (!status) throw error;
+      if (!status.manifest) printReceipts([status], flags, io);
+      return status.manifest;
+    });
+    if (manifest) print(manifest);
+    exits.push(EXIT_CODES[manifest?.outcome ?? "inconclusive"]);
+  }
+  return worstExit(exits);
+}

@@ -1,0 +1,73 @@
+import {
+  InputError,
+  LIMITS,
+  type Manifest,
+  normalizeRepo,
+  type Outcome,
+  parseJson,
+  repoSchema,
+  sha256,
+  validate,
+} from "@veto/core";
+import { verifyEnvelope } from "@veto/store/verify";
+import type { Io } from "../../io.ts";
+import { note } from "../output/lines.ts";
+import { type FormatFlags, manifestPrinter } from "../output/print.ts";
+import { absoluteRepo, readText, readWhole } from "../tasks/files.ts";
+
+const KEY_FILE_BYTES = 1 << 20;
+
+interface VerifyFlags extends FormatFlags {
+  key: string[];
+  accept?: Outcome[];
+  head?: string;
+  base?: string;
+  repo?: string;
+  patch?: string;
+  policyDigest?: string;
+  tenant?: string;
+}
+
+export async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number> {
+  const envelope = parseJson(await readText(file, io, LIMITS.requestBytes), file);
+  const pems = await Promise.all(flags.key.map((key) => readText(key, io, KEY_FILE_BYTES)));
+  const manifest = verifyEnvelope(envelope, pems);
+  await assertSubject(manifest, flags, io);
+  manifestPrinter(io, flags, "file")(manifest);
+  const isAccepted = ["approved", ...(flags.accept ?? [])].includes(manifest.outcome);
+  note(io, `The signature is good${isAccepted ? "" : `, but the outcome ${manifest.outcome} is not accepted`}.`);
+  return isAccepted ? 0 : 1;
+}
+
+async function assertSubject({ subject, policy_digest, tenant }: Manifest, flags: VerifyFlags, io: Io): Promise<void> {
+  const repo = flags.repo && normalizeRepo(validate(repoSchema, absoluteRepo(flags.repo, io.cwd), "--repo"));
+  const patch = flags.patch && sha256(await readWhole(flags.patch, io, LIMITS.blobBytes));
+  const demands = [
+    ["--head", wholeHash("--head", flags.head), subject.head],
+    ["--base", wholeHash("--base", flags.base), subject.base],
+    ["--repo", repo, subject.repo && normalizeRepo(subject.repo)],
+    ["--patch", patch, subject.patch_digest],
+    [
+      "--policy-digest",
+      flags.policyDigest
+        ?.trim()
+        .toLowerCase()
+        .replace(/^(?!sha256:)/, "sha256:"),
+      policy_digest,
+    ],
+    ["--tenant", flags.tenant, tenant],
+  ];
+  for (const [flag, wanted, signed] of demands) {
+    // An empty value, as from an unset variable, is a demand that nothing meets.
+    if (wanted === undefined || (wanted !== "" && wanted === signed)) continue;
+    throw new InputError(
+      `${flag} does not match: the manifest has ${signed ?? "none"}, not ${wanted || "an empty value"}`,
+    );
+  }
+}
+
+function wholeHash(flag: string, typed: string | undefined): string | undefined {
+  const hash = typed?.trim().toLowerCase();
+  if (hash === undefined || /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(hash)) return hash;
+  throw new InputError(`${flag} takes a whole hash, as from git rev-parse: a ref can move, and a prefix can be forged`);
+}

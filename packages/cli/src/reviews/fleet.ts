@@ -1,0 +1,42 @@
+import { clientFromEnv, type VetoClient } from "@veto/client";
+import type { Manifest } from "@veto/core";
+import type { Io } from "../io.ts";
+import { note } from "./output/lines.ts";
+import { withProgress } from "./output/progress.ts";
+
+/** Short, so that the progress line learns soon that a queued review has started. */
+const POLL_S = 5;
+
+export interface RetryFlags {
+  retryFor?: number;
+}
+
+export function connect(io: Io, { retryFor }: RetryFlags = {}): Promise<VetoClient> {
+  const retryForMs = retryFor === undefined ? undefined : retryFor * 1000;
+  let told: string | undefined;
+  return clientFromEnv(io.env, {
+    retryForMs,
+    connectForMs: retryForMs,
+    onRetry({ message }) {
+      if (message !== told) note(io, `${message}; trying again`);
+      told = message;
+    },
+  });
+}
+
+interface Waiting {
+  signal?: AbortSignal | undefined;
+  progressPrefix?: string;
+}
+
+export function waitFor(client: VetoClient, id: string, io: Io, waiting: Waiting = {}): Promise<Manifest> {
+  const { signal, progressPrefix = "" } = waiting;
+  return withProgress(io, (say) => {
+    say(`${progressPrefix}waiting for ${id}`);
+    return client.wait(id, {
+      signal,
+      pollSeconds: POLL_S,
+      onState: (state) => say(`${progressPrefix}${state}: ${id}`),
+    });
+  });
+}

@@ -1,0 +1,119 @@
+import { hostname } from "node:os";
+import { join } from "node:path";
+import {
+  type Assignment,
+  blobsOf,
+  contentDigest,
+  DEFAULT_TENANT,
+  InputError,
+  type Manifest,
+  type Report,
+  type Stage,
+  type Task,
+  withLargeFieldsAsBlobs,
+} from "@veto/core";
+import { readSettings } from "@veto/fleet/settings";
+import { createReviewer, type Reviewer } from "@veto/review";
+import { openSandbox, type Sandbox } from "@veto/sandbox";
+import { finalize, loadSigner, type TenantStore } from "@veto/store";
+import { ulid } from "ulid";
+import type { Io } from "../../io.ts";
+import { withProgress } from "../output/progress.ts";
+import { localSettings, openLocalStore } from "./store.ts";
+
+const DOING: Record<Stage, string> = {
+  fetch: "fetching the commits",
+  checkout: "checking out",
+  inspect: "reading the change",
+  bootstrap: "running bootstrap",
+  tests: "running the tests",
+  control: "running the base, to compare",
+};
+
+export interface SandboxFlags {
+  unsafeNoSandbox?: boolean;
+}
+
+/** A worker and a finalizer in this process, with no queue between them. */
+export interface LocalReviewer {
+  blobs: TenantStore["blobs"];
+  /** Throws InputError if the task's id is taken by other content, or if it names a blob that is not here. */
+  admit(task: Task): Promise<void>;
+  /** Reviews, signs and stores, with progress on stderr. A task that was reviewed before gets the same manifest. */
+  review(task: Task, progressPrefix?: string): Promise<Manifest>;
+  close(): Promise<void>;
+}
+
+/** Takes over SIGINT and SIGTERM, so that a sandbox is stopped and cleared away before the command ends. */
+export async function openLocalReviewer(io: Io, flags: SandboxFlags = {}): Promise<LocalReviewer> {
+  const reviewer = reviewerOn(io.env, flags);
+  const signer = await loadSigner(localSettings(io.env));
+  const store = await openLocalStore(io.env);
+  const tenant = store.tenant(DEFAULT_TENANT);
+  const { blobs } = tenant;
+  const signal = io.interruption();
+
+  const earlier = async (task: Task): Promise<Manifest | undefined> =>
+    task.id === undefined ? undefined : (await tenant.review(task.id))?.manifest;
+  const check = (task: Task, prefix: string): Promise<Report> =>
+    withProgress(io, (say) =>
+      reviewer.review(assign(task), { blobs, signal, onStage: (stage) => say(prefix + DOING[stage]) }),
+    );
+  const sign = async (report: Report): Promise<Manifest | undefined> =>
+    (await finalize([report], { store, signer }))[0]?.manifest;
+
+  return {
+    blobs,
+    async admit(task) {
+      const manifest = await earlier(task);
+      if (manifest) return assertSameTask(manifest, await withLargeFieldsAsBlobs(task, blobs));
+      for (const digest of blobsOf(task)) {
+        if (!(await blobs.touch(digest))) throw new InputError(`the blob ${digest} is not in ${store.location}`);
+      }
+    },
+    async review(given, progressPrefix = "") {
+      signal.throwIfAborted();
+      const task = await withLargeFieldsAsBlobs(given, blobs);
+      const manifest = (await earlier(task)) ?? (await sign(await check(task, progressPrefix)));
+      if (!manifest) throw new Error(`${store.location} did not keep the manifest`);
+      // Another process may have taken the id in the meantime, and the first write wins.
+      assertSameTask(manifest, task);
+      return manifest;
+    },
+    async close() {
+      await reviewer.close();
+      store.close();
+    },
+  };
+}
+
+function reviewerOn(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false }: SandboxFlags): Reviewer {
+  const { dataFolder: data, cacheBytes, caps, allowNetwork } = readSettings(env);
+  const hidden = [data, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])];
+  let sandbox: Promise<Sandbox> | undefined;
+  return createReviewer({
+    cacheFolder: join(data, "cache"),
+    sandbox: () => (sandbox ??= openSandbox({ scratch: join(data, "scratch"), env, hidden, unsafe: unsafeNoSandbox })),
+    worker: hostname(),
+    cacheBytes,
+    caps,
+    ...(!allowNetwork && { networkRefusal: "VETO_NETWORK is deny on this machine" }),
+    env,
+  });
+}
+
+function assign(task: Task): Assignment {
+  const id = task.id ?? ulid();
+  return {
+    id,
+    tenant: DEFAULT_TENANT,
+    submitter: "local",
+    accepted_at: new Date().toISOString(),
+    task: { ...task, id },
+  };
+}
+
+function assertSameTask(manifest: Manifest, task: Task): void {
+  if (contentDigest(manifest.task) === contentDigest(task)) return;
+  throw new InputError(`conflict: the id ${manifest.id} belongs to a review with other content; choose another id`);
+}

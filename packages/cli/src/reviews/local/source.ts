@@ -1,0 +1,53 @@
+import {
+  DEFAULT_TENANT,
+  InputError,
+  matchesFilter,
+  type ReviewSummary,
+  summarizeManifest,
+  summarizeSeries,
+} from "@veto/core";
+import type { StoredReview } from "@veto/store";
+import type { Io } from "../../io.ts";
+import { note } from "../output/lines.ts";
+import type { Source } from "../source.ts";
+import type { SandboxFlags } from "./reviewer.ts";
+import { openLocalStore } from "./store.ts";
+
+export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> {
+  const store = await openLocalStore(io.env);
+  const tenant = store.tenant(DEFAULT_TENANT);
+  const absent = (what: string): never => {
+    throw new InputError(`there is no ${what} in ${store.location}`);
+  };
+  const stored = async (id: string): Promise<StoredReview> => (await tenant.review(id)) ?? absent(`review ${id}`);
+  return {
+    origin: "local",
+    get: async (id) => ({ id, state: "done", manifest: (await stored(id)).manifest }),
+    wait: async (id) => (await stored(id)).manifest,
+    attestation: async (id) => (await stored(id)).envelope,
+    blob: async (digest) => (await tenant.blobs.get(digest)) ?? absent(`blob ${digest} (\`veto gc\` removes old ones)`),
+    async *listAll(filter = {}) {
+      const rows: ReviewSummary[] = [];
+      for await (const manifest of tenant.manifests({ onDamage: (error) => note(io, `Skipped: ${error.message}`) })) {
+        const row = summarizeManifest(manifest);
+        if (matchesFilter(row, filter)) rows.push(row);
+      }
+      yield* rows.sort((a, b) => Date.parse(b.accepted_at) - Date.parse(a.accepted_at));
+    },
+    async series(name) {
+      const attempts = await tenant.series(name);
+      return attempts.length > 0 ? summarizeSeries(name, attempts) : absent(`series ${name}`);
+    },
+    keys: () => store.keys(),
+    async review(task) {
+      const reviewer = await (await import("./reviewer.ts")).openLocalReviewer(io, flags);
+      try {
+        await reviewer.admit(task);
+        return await reviewer.review(task);
+      } finally {
+        await reviewer.close();
+      }
+    },
+    close: () => store.close(),
+  };
+}

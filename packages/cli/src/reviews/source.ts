@@ -1,0 +1,73 @@
+import { clientFromEnv, type VetoClient, VetoError } from "@veto/client";
+import { tokenFromEnv } from "@veto/client/environment";
+import { errnoOf, InputError, type Manifest, type Task } from "@veto/core";
+import type { Io } from "../io.ts";
+import { connect, waitFor } from "./fleet.ts";
+import type { SandboxFlags } from "./local/reviewer.ts";
+import { commandLine, note } from "./output/lines.ts";
+
+export interface SourceFlags extends SandboxFlags {
+  local?: boolean;
+}
+
+/** Where reviews are looked up and made: a fleet, or this machine by itself. */
+export interface Source extends Pick<VetoClient, "get" | "attestation" | "blob" | "listAll" | "series" | "keys"> {
+  origin: "fleet" | "local";
+  wait(id: string): Promise<Manifest>;
+  review(task: Task): Promise<Manifest>;
+  close(): void;
+}
+
+export async function withSource(
+  io: Io,
+  flags: SourceFlags,
+  work: (source: Source) => Promise<number>,
+): Promise<number> {
+  const source =
+    !flags.local && (await hasFleet(io))
+      ? fleetSource(await connect(io), io)
+      : await (await import("./local/source.ts")).localSource(io, flags);
+  try {
+    return await work(source);
+  } finally {
+    source.close();
+  }
+}
+
+/** A fleet that was named and is down must be an error: the local store would answer for other reviews. */
+async function hasFleet(io: Io): Promise<boolean> {
+  if (io.env.VETO_URL) return true;
+  if ((await tokenFromEnv(io.env)) === undefined) return false;
+  const client = await clientFromEnv(io.env, { retryForMs: 0 });
+  const isDown = await client.me().then(
+    () => false,
+    (error: unknown) => error instanceof VetoError && errnoOf(error.cause) === "ECONNREFUSED",
+  );
+  if (isDown) note(io, `No fleet is running at ${client.url}, so this machine's store answers.`);
+  return !isDown;
+}
+
+function fleetSource(client: VetoClient, io: Io): Source {
+  return {
+    origin: "fleet",
+    get: (id) => client.get(id),
+    attestation: (id) => client.attestation(id),
+    blob: (digest) => client.blob(digest),
+    listAll: (filter) => client.listAll(filter),
+    series: (name) => client.series(name),
+    keys: () => client.keys(),
+    wait: (id) => waitFor(client, id, io),
+    async review(task) {
+      const [receipt] = await client.submit(task);
+      return waitFor(client, receipt?.id ?? "", io);
+    },
+    close() {},
+  };
+}
+
+/** The manifest of a review that must have finished. */
+export async function finished(source: Source, id: string): Promise<Manifest> {
+  const { state, manifest } = await source.get(id);
+  if (manifest) return manifest;
+  throw new InputError(`the review is still ${state}; wait for it with ${commandLine("show --wait", id)}`);
+}

@@ -1,0 +1,32 @@
+import { isUtf8 } from "node:buffer";
+import { resolve } from "node:path";
+import { type BlobRef, type Blobs, InputError, isPath, LIMITS } from "@veto/core";
+import { readInput } from "../../input.ts";
+import type { Io } from "../../io.ts";
+
+/** Many short patches travel faster in one request than as a blob each. */
+const TEXT_PATCH_BYTES = 1 << 20;
+
+export async function readWhole(file: string, io: Io, maxBytes: number): Promise<Buffer> {
+  const bytes = await readInput(file, io, maxBytes);
+  if (bytes.length <= maxBytes) return bytes;
+  const limit = maxBytes < 1 << 20 ? `${maxBytes >> 10} KB` : `${maxBytes >> 20} MB`;
+  throw new InputError(`${file}: larger than ${limit}`);
+}
+
+export async function readText(file: string, io: Io, maxBytes: number): Promise<string> {
+  const bytes = await readWhole(file, io, maxBytes);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError(`${file}: not UTF-8 text; save it as UTF-8`);
+  return new TextDecoder().decode(bytes);
+}
+
+/** A patch keeps its very bytes, so one that is not UTF-8 cannot travel as text. */
+export async function readPatch(file: string, io: Io, blobs: Pick<Blobs, "put">): Promise<string | BlobRef> {
+  const bytes = await readWhole(file, io, LIMITS.blobBytes);
+  return bytes.length <= TEXT_PATCH_BYTES && isUtf8(bytes) ? bytes.toString() : { blob: await blobs.put(bytes) };
+}
+
+/** What is not a usable path is left as it is, for the task's schema to refuse. */
+export function absoluteRepo(repo: string, folder: string): string {
+  return repo !== "" && !repo.startsWith("-") && isPath(repo) ? resolve(folder, repo) : repo;
+}
