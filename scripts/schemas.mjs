@@ -1,0 +1,86 @@
+// Writes schemas/*.json from the zod schemas, and docs/reasons.md from the catalogue.
+// With --check it writes nothing, and fails if one of them is out of date.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { compileFunction } from "node:vm";
+import { buildSync } from "esbuild";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+const { z, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE } = loadSource(`
+  export { z } from "zod";
+  export { manifestSchema, policySectionsSchema, REASONS, WARNABLE } from "@veto/core";
+  export { taskFileSchema } from "./packages/cli/src/reviews/tasks/file-schema.ts";
+`);
+
+const OWNERS = {
+  reviewer: "The reviewer said no, or its reply cannot be used. The outcome is `rejected`.",
+  change: "A check failed because of the change. The outcome is `rejected`.",
+  repository: "The base, the policy or the finding stands in the way. By itself this is `inconclusive`.",
+  environment:
+    "Veto or what it depends on failed. By itself this is `inconclusive`. Only these are retried by the fleet, and only these page anyone.",
+};
+
+/** Node 20 does not run TypeScript. */
+function loadSource(contents) {
+  const options = { stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", write: false };
+  const [bundle] = buildSync(options).outputFiles;
+  const module = { exports: {} };
+  compileFunction(bundle.text, ["module", "require"])(module, createRequire(import.meta.url));
+  return module.exports;
+}
+
+function jsonSchema(schema, title, description) {
+  // With an id, the policy is spelled out once, and not again for each kind of task.
+  z.globalRegistry.add(policySectionsSchema, schema === policySectionsSchema ? {} : { id: "policy" });
+  // As input, an object that is not strict stays open, so a manifest from a later release still validates.
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: "input" });
+  return `${JSON.stringify({ $schema, title, description, ...rest }, portablePattern, 2)}\n`;
+}
+
+/** Validators in other languages, Python's among them, do not know \p{…}. Veto uses it only inside a class. */
+function portablePattern(key, value) {
+  if (key !== "pattern" || typeof value !== "string") return value;
+  return value.replaceAll("\\p{Cc}", "\\x00-\\x1f\\x7f-\\x9f").replaceAll("\\p{Cs}", "");
+}
+
+function reasonsPage() {
+  const sections = Object.entries(OWNERS).map(([owner, meaning]) => {
+    const rows = Object.entries(REASONS)
+      .filter(([, reason]) => reason.owner === owner)
+      .map(([code, { advice }]) => `| \`${code}\`${WARNABLE.includes(code) ? " †" : ""} | ${advice} |`);
+    return [`## Owner: ${owner}`, "", meaning, "", "| Code | What to do |", "|---|---|", ...rows, ""].join("\n");
+  });
+  return `# Reasons
+
+<!-- Written by scripts/schemas.mjs from packages/core/src/reasons.ts. Edit those, and run the script. -->
+
+A review that is \`rejected\` or \`inconclusive\` lists its reasons as \`{code, owner, message}\`. The owner says who has to
+act. Codes are also the labels of \`veto_reasons_total\`, and the values of \`veto list --reason\`. A later release may add
+codes and never removes one, so a script that meets an unknown code should go by its owner.
+
+† marks a code that a [policy](policy.md) can list under \`warn\`, which records it without a veto.
+
+${sections.join("\n")}`;
+}
+
+const files = {
+  "schemas/task.schema.json": jsonSchema(taskFileSchema(), "Veto task file", "A task, or a list of tasks."),
+  "schemas/policy.schema.json": jsonSchema(policySectionsSchema, "Veto policy", "The content of .veto.yml."),
+  "schemas/manifest.schema.json": jsonSchema(manifestSchema, "Veto manifest", "The signed result of one review."),
+  "docs/reasons.md": reasonsPage(),
+};
+
+for (const [name, content] of Object.entries(files)) {
+  const path = join(ROOT, name);
+  if (existsSync(path) && readFileSync(path, "utf8") === content) continue;
+  if (process.argv.includes("--check")) {
+    console.error(`${name} is out of date: run node scripts/schemas.mjs`);
+    process.exitCode = 1;
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+}
