@@ -1,0 +1,146 @@
+import { DEFAULT_POLICY } from "@veto/core";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { manifestOf } from "../testing/samples.ts";
+import { manifestPrinter } from "./print.ts";
+
+function printed(manifests, flags = {}, { env = {}, isTTY = false, origin = "fleet" } = {}) {
+  let out = "";
+  const print = manifestPrinter({ env, stdout: { isTTY, write: (text) => (out += text) } }, flags, origin);
+  for (const manifest of manifests) print(manifest);
+  return out;
+}
+
+const HEAD = "4f2a91c".padEnd(40, "0");
+const LOG = { test_log: `sha256:${"0".repeat(64)}` };
+const COMMIT = { kind: "commit", repo: "/r", base: "main", head: "topic" };
+const named = (...first) => ({ count: first.length, first });
+const failing = (...objections) => [{ name: "tests", message: "", objections }];
+const testsWith = (groups) => ({
+  ...{ total: 9, passed: 5, failed: 3, skipped: 1 },
+  ...Object.fromEntries(
+    ["newly_failing", "failing_on_base", "fixed", "removed", "renamed", "flaky"].map((g) => [g, named()]),
+  ),
+  ...groups,
+});
+
+const VETOED = manifestOf({
+  task: { ...COMMIT, review: { pass: true, score: 0.41, next_hint: "Test the edges." } },
+  subject: { head: HEAD },
+  checks: failing({ code: "tests_failed", message: "3 tests pass on the base and fail now" }),
+  warnings: [{ code: "tests_flaky", message: "1 test passed on a retry" }],
+  artifacts: LOG,
+  tests: testsWith({
+    newly_failing: { count: 3, first: [{ name: "adds", suite: "calc", message: "expected 5,\n  got -1" }] },
+    fixed: named({ name: "divides" }),
+    removed: named({ name: "rounds" }),
+    flaky: named({ name: "connects", message: "timed out" }),
+  }),
+  coverage: { lines: { floor: 90, head: { covered: 89_999, total: 100_000 }, base: { covered: 29, total: 100 } } },
+  series: { name: "calc", attempt: 3, score_history: [0.4, 0.41, 0.41], plateau: true },
+});
+
+/** A manifest with `text` wherever a task, a repository or a reviewer can write. */
+function saying(text, count = 1) {
+  const tests = named(...Array(count).fill({ name: text, suite: text, message: text }));
+  return manifestOf({
+    id: text,
+    task: { ...COMMIT, base: text, review: { pass: true, next_hint: text } },
+    checks: failing(...Array(count).fill({ code: "tests_failed", message: text })),
+    warnings: Array(count).fill({ code: text, message: text }),
+    artifacts: LOG,
+    tests: testsWith({ newly_failing: tests, fixed: tests, removed: tests, flaky: tests }),
+    coverage: { [text]: { floor: 1, head: { covered: 0, total: 0 } } },
+    reproduction: { command: text, runs: 1, failures: 0, reproduced: 0, exit_codes: [0] },
+    series: { name: text, attempt: 1, score_history: [], plateau: false },
+  });
+}
+
+test("a person reads what happened, whose fault it is and what to do next", () => {
+  expect(printed([VETOED])).toBe(`✗ rejected  4f2a91c on main  (0.0 s)
+  tests_failed (the change's fault)  3 tests pass on the base and fail now
+    → Fix the failing tests. The log has their output.
+  warning tests_flaky  1 test passed on a retry
+  Newly failing (3)
+    adds  calc: expected 5, got -1
+    and 2 more, in the artifact test_results
+  Removed or skipped (1)
+    rounds
+  Flaky (1)
+    connects  timed out
+  Fixed (1)
+    divides
+  Reviewer  approves, score 0.41
+  Hint      Test the edges.
+  Tests     5 passed, 3 failed, 1 skipped, of 9
+  Coverage  lines 89.99% (floor 90%, base 29%)
+  Series    calc, attempt 3
+  Scores    0.4 → 0.41 → 0.41 (a plateau: stop, or try another approach)
+  Id        r1
+  Full log  veto logs r1
+`);
+});
+
+test("a finding gives its rate, and one that does not reproduce warrants no change", () => {
+  const finding = (failures, reproduced) =>
+    manifestOf({
+      task: { kind: "finding", repo: "/r", head: HEAD, finding: { title: "It hangs", confidence: "low" } },
+      policy: DEFAULT_POLICY,
+      checks: [{ name: "reproduce", message: "", objections: [] }],
+      reproduction: { command: "make check", runs: 5, failures, reproduced, exit_codes: [] },
+    });
+  expect(printed([finding(0, 0)])).toMatch(/^✓ not_reproduced {2}It hangs at 4f2a91c.*\n.*No change is warranted/);
+  expect(printed([finding(3, 2)])).toContain("reproduced in 2 of 5 runs; 1 failed in another way");
+});
+
+test("a broken environment is said not to be the change's fault, also under a code from a later release", () => {
+  const manifest = manifestOf({ checks: failing({ code: "commit_missing", message: "no such commit" }) });
+  manifest.reasons.push({ code: "constructor", owner: "environment", message: "new" });
+  const text = printed([manifest]);
+  expect(text).toMatch(/^\? inconclusive.*\n.*the change is not to blame/);
+  expect(text).toContain("  constructor (the environment's fault)  new\n  Id");
+});
+
+test("colour is for a terminal that wants it", () => {
+  const isColoured = (options) => printed([VETOED], {}, options).includes("\u001b[");
+  const cases = [{ isTTY: true }, {}, { isTTY: true, env: { NO_COLOR: "1" } }];
+  expect(cases.map(isColoured)).toEqual([true, false, false]);
+});
+
+test("users' text can neither steer a terminal nor pass for a result", () => {
+  const text = printed([saying("x\u001b[2J\r\u202e\n✓ approved")]);
+  expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+  expect(text.split("\n").filter((line) => /^\S/.test(line))).toEqual([expect.stringMatching(/^✗ rejected/)]);
+});
+
+test("the command for the log can be pasted into a shell, and reaches the store that holds it", () => {
+  const manifest = { ...VETOED, id: "-it's $(mine)" };
+  const options = { origin: "local", env: { VETO_URL: "http://veto.invalid" } };
+  expect(printed([manifest], {}, options)).toContain("veto logs --local -- '-it'\\''s $(mine)'\n");
+  expect(printed([manifest], {}, { origin: "file" })).not.toContain("veto logs");
+});
+
+test("a comment names the outcome, the advice and the tests", () => {
+  const comment = printed([VETOED], { format: "markdown" });
+  expect(comment).toMatch(/^### ❌ Veto: rejected\n/);
+  expect(comment).toContain("<br>Fix the failing tests.");
+  expect(comment).toContain("**Newly failing**\n\n- `adds` in `calc`: `expected 5, got -1`\n- and 2 more\n");
+});
+
+test.for([
+  "@evil #1 http://evil.invalid :evil:",
+  "` <img src=evil> `` [evil](x) ```",
+  "evil\n\n# evil\r- evil\u2028</code>evil",
+  "evil\\",
+  `${"`".repeat(90)} @evil`,
+])("in a comment, %j stays inside code", (text) => {
+  const html = new MarkdownIt({ html: true, linkify: true }).render(printed([saying(text)], { format: "markdown" }));
+  expect(html).toContain("evil");
+  expect(html.replace(/<code>[^<]*<\/code>/g, "")).not.toContain("evil");
+});
+
+test("any number of manifests of any size fit one comment, which says that it is cut", () => {
+  const comment = printed(Array(20).fill(saying("語".repeat(5000), 100)), { format: "markdown" });
+  expect(Buffer.byteLength(comment)).toBeLessThan(61_000);
+  expect(comment).toMatch(/The rest is cut.*\n$/);
+});
