@@ -28,6 +28,8 @@ export interface TreeSpec {
   layers: string[];
   /** Host folders shown read-only at absolute paths outside the tree, such as a repository's objects. */
   mounts?: { source: string; target: string }[];
+  /** An absolute path that also leads to the tree, for files that name their old place. Dropped if it is taken. */
+  alias?: string;
 }
 
 /**

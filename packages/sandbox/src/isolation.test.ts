@@ -81,9 +81,18 @@ test.each([
 test("a tree's own mounts are read-only", async () => {
   const objects = layer({ pack: "p" });
   const { open, base } = await setUp();
-  const { say } = await open([base], [{ source: objects, target: "/veto/objects" }]);
+  const { say } = await open([base], { mounts: [{ source: objects, target: "/veto/objects" }] });
   expect(await say("cat /veto/objects/pack; (echo x > /veto/objects/pack) 2>/dev/null; true")).toBe("p");
   expect(readFileSync(join(objects, "pack"), "utf8")).toBe("p");
+});
+
+test("an alias leads to the tree, unless something else is at its place", async () => {
+  const { open, base } = await setUp({ files: { here: "x" } });
+  const leads = { [base]: true, "/srv/checkout": true, "/usr/src/app": false, "/tmp": false, "/veto": false };
+  for (const [alias, works] of Object.entries(leads)) {
+    const { say } = await open([base], { alias });
+    expect(await say(visible(`${alias}/here`)), alias).toBe(works ? `${alias}/here` : "");
+  }
 });
 
 test("with no sandbox, a command still gets a copy of the tree and none of the worker's variables", async () => {

@@ -11,6 +11,7 @@ import { copyLayers, reduceToChanges } from "./tree/copy.ts";
 import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } from "./tree/files.ts";
 import { Overlay } from "./tree/overlay.ts";
 import { removeTree } from "./tree/remove.ts";
+import type { Placement } from "./view/bwrap-arguments.ts";
 import { TREE } from "./view/layout.ts";
 import { makePrivateFolders } from "./view/private-folders.ts";
 
@@ -34,19 +35,19 @@ class LayeredWorkspace implements Workspace {
   readonly #lease: Lease;
   readonly #layers: string[];
   readonly #layerInodes: number[];
-  readonly #mounts: NonNullable<TreeSpec["mounts"]>;
+  readonly #surroundings: Pick<Placement, "mounts" | "alias">;
   readonly #tree: string;
   readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(machine: Machine, lease: Lease, { layers, mounts = [] }: TreeSpec) {
+  constructor(machine: Machine, lease: Lease, { layers, mounts = [], alias }: TreeSpec) {
     this.#machine = machine;
     this.#lease = lease;
     // The kernel refuses a layer that is there twice. Only its upper place counts.
     this.#layers = layers.map((layer) => resolve(layer)).filter((layer, at, all) => all.lastIndexOf(layer) === at);
     this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
-    this.#mounts = mounts;
+    this.#surroundings = { mounts, alias };
     this.#tree = join(lease.folder, "tree");
     this.root = machine.bwrap ? TREE : join(realpathSync(lease.folder), "tree");
     const isOverlay = machine.bwrap?.overlays && layers.length > 0;
@@ -129,7 +130,7 @@ class LayeredWorkspace implements Workspace {
     const { host } = this.#machine;
     const network = command.network === true;
     const privateFolders = makePrivateFolders(this.#lease.folder, network ? host.online : host.offline, host);
-    const placement = { tree: this.#tree, overlay: this.#overlay, mounts: this.#mounts, privateFolders, network };
+    const placement = { ...this.#surroundings, tree: this.#tree, overlay: this.#overlay, privateFolders, network };
     const signal = AbortSignal.any([this.#disposal.signal, ...(command.signal ? [command.signal] : [])]);
     try {
       const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) =>

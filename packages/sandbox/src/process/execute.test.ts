@@ -134,7 +134,7 @@ test("a listener that throws ends the command, and not the worker", async () => 
 
 test("a sandbox that cannot be built is a fault, while a command that only talks like bwrap is not", async () => {
   const { open, base, run } = await setUp();
-  const broken = await open([base], [{ source: "/no/such/folder", target: "/veto/objects" }]);
+  const broken = await open([base], { mounts: [{ source: "/no/such/folder", target: "/veto/objects" }] });
   await expect(broken.run("true")).rejects.toMatchObject({ ...FAULT, message: expect.stringContaining("/no/such") });
   expect(await run("echo 'bwrap: No permissions' >&2; exit 1")).toMatchObject({ ending: "exited", exitCode: 1 });
 });

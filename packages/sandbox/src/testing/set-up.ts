@@ -20,12 +20,12 @@ export async function setUp({ files, env, ...options } = {}) {
   const scratch = options.scratch ?? join(scratchFolder(), "scratch");
   const sandbox = await openSandbox({ scratch, env: { ...process.env, ...env }, ...options });
   const base = layer(files);
-  const open = async (layers = [base], mounts = []) => {
-    const workspace = await sandbox.open({ layers, mounts });
+  const open = async (layers = [base], more = {}) => {
+    const workspace = await sandbox.open({ layers, ...more });
     onTestFinished(() => workspace.dispose());
-    const run = (text, more) => workspace.run(command(text, more));
-    const say = async (text, more) => {
-      const { exitCode, log } = await run(text, more);
+    const run = (text, settings) => workspace.run(command(text, settings));
+    const say = async (text, settings) => {
+      const { exitCode, log } = await run(text, settings);
       if (exitCode !== 0) throw new Error(`${text} ended with ${exitCode}: ${log}`);
       return String(log).trim();
     };

@@ -19,6 +19,7 @@ export interface Placement {
   /** With these, `tree` takes only what is written. */
   overlay?: { layers: string[]; work: string } | undefined;
   mounts: NonNullable<TreeSpec["mounts"]>;
+  alias: string | undefined;
   privateFolders: string;
   network: boolean;
 }
@@ -49,10 +50,17 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
     overlay
       ? [...overlay.layers.flatMap((layer) => ["--overlay-src", layer]), "--overlay", tree, overlay.work, TREE]
       : ["--bind", tree, TREE],
+    aliasLink(placement, mounts),
     // Root may write to /proc/sys with no capability at all, and what is written to the other two is unmetered memory.
     ["/proc", "/dev", "/"].flatMap((path) => ["--remount-ro", path]),
     ["--chdir", TREE],
   ].flat();
+}
+
+function aliasLink({ alias, mounts }: Placement, hostMounts: string[]): string[] {
+  if (!alias || isWithin("/tmp", alias)) return [];
+  const taken = [...hostMounts, ...mounts.map(({ target }) => target), "/proc", "/dev", TREE, HOME];
+  return taken.some((path) => isWithin(alias, path) || isWithin(path, alias)) ? [] : ["--symlink", TREE, alias];
 }
 
 function show(path: string): string[] {
