@@ -9,11 +9,10 @@ export interface Candidate {
   whole: boolean;
 }
 
-const OBJECT_START =
-  /\{(?:\s|\/\/[^\n]{0,500}\n|\/\*[^*]{0,500}\*\/)*(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w$\\]{1,200})\s*:/y;
+const OBJECT_START = /\{\s*(?:["']|\/[/*]|[\p{ID_Continue}$\\]+\s*(?::|\/[/*]))/uy;
 const TOKEN = /"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\],]/g;
 
-/** Finds what looks like a JSON5 object in prose, in one pass. A brace that no `key:` follows is prose. */
+/** Finds what looks like a JSON5 object in prose, in one pass. A brace that no key or comment follows is prose. */
 export function findObjects(text: string): Candidate[] {
   const found: Candidate[] = [];
   for (let at = text.indexOf("{"); at !== -1; at = text.indexOf("{", at)) {

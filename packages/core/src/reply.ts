@@ -61,7 +61,7 @@ function verdictsIn(text: string, { bare }: ReplyOptions): Fields[] {
   const verdicts = candidates.map((candidate) => verdictOf(text, candidate)).filter((fields) => fields !== undefined);
   const [first] = candidates;
   // A brace with no key after it is prose, unless the text stops there: then a second verdict may have been lost.
-  if (/\{\s*(?:["']\w*["']?\s*)?$/.test(text.slice(-256))) throw new Invalid("the reply is cut off inside an object");
+  if (text.trimEnd().endsWith("{")) throw new Invalid("the reply is cut off inside an object");
   if (bare && first) {
     const around = `${text.slice(0, first.start).trim()}|${text.slice(first.end).trim()}`;
     if (!/^(?:(```+|~~~+) ?\w*\|\1|\|)$/.test(around)) {

@@ -1,0 +1,147 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import {
+  decide,
+  manifestSchema,
+  parseTask,
+  REASON_CODES,
+  REASONS,
+  replayOf,
+  reportSchema,
+  resolvePolicy,
+  toManifest,
+  unreviewedReport,
+  WARNABLE,
+} from "./index.ts";
+
+const AT = "2026-01-01T00:00:00.000Z";
+const RUN = { worker: "w", sandbox: "bubblewrap", attempts: 1, started_at: AT, finished_at: AT };
+const check = (name, ...codes) => ({ name, message: "", objections: codes.map((code) => ({ code, message: code })) });
+
+function report({ task = {}, policy = {}, ...fields } = {}) {
+  const parsed = parseTask({ kind: "commit", repo: "/r", head: "change", ...task });
+  return reportSchema.parse({
+    id: "a",
+    tenant: "default",
+    submitter: "operator",
+    accepted_at: AT,
+    task: parsed,
+    subject: { head: "1".repeat(40), base: "2".repeat(40) },
+    artifacts: {},
+    policy: policy && resolvePolicy({ policy }).policy,
+    policy_source: policy && "task",
+    checks: [check("tests")],
+    warnings: [],
+    run: RUN,
+    ...fields,
+  });
+}
+const summary = (given) => {
+  const { outcome, reasons } = decide(report(given));
+  return [outcome, ...reasons.map(({ code }) => code)];
+};
+
+describe("the three laws", () => {
+  const checksOf = (codes) =>
+    fc
+      .array(
+        fc.record({
+          name: fc.constantFrom("tests", "paths", "review"),
+          codes: fc.subarray(codes, { maxLength: 2 }),
+          skipped: fc.boolean(),
+        }),
+        { maxLength: 4 },
+      )
+      .map((list) => list.map(({ name, codes, skipped }) => ({ ...check(name, ...codes), skipped })));
+  const policy = fc.option(
+    fc.record({
+      warn: fc.subarray([...WARNABLE]),
+      review: fc.record({ coerce: fc.constantFrom("strict", "lenient") }),
+    }),
+  );
+  const holds = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 500 });
+
+  test("nothing turns a rejection into an approval", () => {
+    const refusal = fc.constantFrom({ pass: false, score: 1 }, '{pass: "no"}', "LGTM", '{"pass": true');
+    holds(refusal, checksOf(REASON_CODES), policy, (review, checks, policy) => {
+      expect(summary({ task: { review }, checks, policy })[0]).toBe("rejected");
+    });
+  });
+
+  test("a pass needs evidence, and everything else has a named reason", () => {
+    holds(fc.constantFrom({ pass: true }, undefined), checksOf(REASON_CODES), policy, (review, checks, policy) => {
+      const [outcome, ...codes] = summary({ task: { review }, checks, policy });
+      const tested = checks.some(({ name, skipped }) => name === "tests" && !skipped);
+      const clean = checks.every(({ objections }) => objections.every(({ code }) => policy?.warn.includes(code)));
+      if (policy && tested && clean) expect([outcome, codes]).toEqual([review ? "approved" : "passed", []]);
+      else expect([["rejected", "inconclusive"].includes(outcome), codes.length > 0]).toEqual([true, true]);
+    });
+  });
+
+  test("a broken environment or repository is never blamed on the change", () => {
+    const notTheChanges = REASON_CODES.filter((code) => ["environment", "repository"].includes(REASONS[code].owner));
+    holds(checksOf(notTheChanges), policy, (checks, policy) => {
+      expect(summary({ task: { review: { pass: true } }, checks, policy })[0]).not.toBe("rejected");
+    });
+  });
+});
+
+test.each([
+  [{ pass: true, score: 0.7 }, ["approved"]],
+  [{ pass: true, score: 0.69 }, ["rejected", "score_low"]],
+  [{ pass: true, score: 3 }, ["rejected", "score_low"]],
+  [{ pass: true }, ["rejected", "score_low"]],
+  [undefined, ["rejected", "review_missing"]],
+])("under a required review with a minimum score, %j gives %j", (review, expected) => {
+  expect(summary({ task: { review }, policy: { review: { required: true, min_score: 0.7 } } })).toEqual(expected);
+});
+
+test("a reply that the unread policy might allow is not rejected for an outage", () => {
+  const task = { review: { pass: "sure" } };
+  expect(summary({ task })).toEqual(["rejected", "review_invalid"]);
+  expect(summary({ task, policy: null, checks: [check("fetch", "repo_unreachable")] })).toEqual([
+    "inconclusive",
+    "repo_unreachable",
+  ]);
+});
+
+test("a warned reason and a clamped score are warnings, and the check passes", () => {
+  const given = { task: { review: { pass: true, score: 9 } }, policy: { warn: ["path_forbidden"] } };
+  const decision = decide(report({ ...given, checks: [check("paths", "path_forbidden"), check("tests")] }));
+  expect(decision.outcome).toBe("approved");
+  expect(decision.warnings.map(({ code }) => code)).toEqual(["score_clamped", "path_forbidden"]);
+  expect(decision.checks.map(({ status }) => status)).toEqual(["pass", "pass", "pass"]);
+});
+
+test.each([
+  [{ runs: 1, failures: 0, reproduced: 0 }, [], ["not_reproduced"]],
+  [{ runs: 3, failures: 1, reproduced: 1 }, [], ["reproduced"]],
+  [{ runs: 1, failures: 1, reproduced: 0 }, ["symptom_mismatch"], ["inconclusive", "symptom_mismatch"]],
+  [{ runs: 1, failures: 1, reproduced: 0 }, [], ["inconclusive", "internal_error"]],
+  [undefined, [], ["inconclusive", "internal_error"]],
+])("a finding with %j and %j is %j", (runs, codes, expected) => {
+  const task = { kind: "finding", finding: { title: "t", confidence: "low" } };
+  const reproduction = runs && { command: "c", exit_codes: [], ...runs };
+  expect(summary({ task, reproduction, checks: [check("reproduce", ...codes)] })).toEqual(expected);
+});
+
+test("a task that nobody checked is cancelled or inconclusive, but a rejection in it stands", () => {
+  const exhausted = { objection: { code: "attempts_exhausted", message: "" } };
+  const outcome = (review, ending) => decide(unreviewedReport(report({ task: { review } }), ending, RUN)).outcome;
+  expect(outcome({ pass: true }, { cancelled: "by its owner" })).toBe("cancelled");
+  expect(outcome({ pass: true }, exhausted)).toBe("inconclusive");
+  expect(outcome({ pass: false }, exhausted)).toBe("rejected");
+});
+
+test("the verdict's digest follows the outcome, and not who ran it or when", () => {
+  const manifestOf = (given) => manifestSchema.parse(toManifest(report(given), decide(report(given))));
+  const { verdict_digest } = manifestOf({});
+  expect(manifestOf({ id: "b", run: { ...RUN, worker: "x", attempts: 2 } }).verdict_digest).toBe(verdict_digest);
+  expect(manifestOf({ checks: [check("tests", "tests_failed")] }).verdict_digest).not.toBe(verdict_digest);
+  expect(replayOf(manifestOf({ task: { id: "a", series: "s", supersede: true } }))).toEqual({
+    kind: "commit",
+    repo: "/r",
+    head: "1".repeat(40),
+    base: "2".repeat(40),
+  });
+});
