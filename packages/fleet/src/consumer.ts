@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { DelayedError, type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Fleet } from "./fleet.ts";
-import { Claim, type Entry } from "./ledger/claim.ts";
+import { Claim, type Entry, NOT_OURS } from "./ledger/claim.ts";
 import type { QueueName } from "./ledger/layout.ts";
 import { BULLMQ_PREFIX } from "./ledger/tickets.ts";
 import { type Part, repeat, within } from "./service/index.ts";
@@ -93,7 +93,7 @@ export class Consumer implements Part {
   async confirmClaims(): Promise<void> {
     for (const active of [...this.#active.keys()].filter(({ confirmedAt }) => confirmedAt !== undefined)) {
       if (await within(PATROL_MS * 2, active.claim.isHolding())) active.confirmedAt = performance.now();
-      else active.controller.abort(new Error("the task was cancelled, or has gone to another worker"));
+      else active.controller.abort(new Error(NOT_OURS));
     }
   }
 

@@ -1,6 +1,6 @@
 export { Consumer, type Delivery } from "./consumer.ts";
 export { type Fleet, joinFleet } from "./fleet.ts";
-export type { Claim, Entry } from "./ledger/claim.ts";
+export { type Claim, type Entry, idleRun } from "./ledger/claim.ts";
 export { Completion } from "./ledger/completion.ts";
 export { type Applicant, Intake } from "./ledger/intake.ts";
 export { QUEUES, type QueueName, refOf, SUSPECT_AFTER } from "./ledger/layout.ts";
@@ -11,10 +11,11 @@ export { isOutage, persist } from "./persist.ts";
 export { exportQueueGauges } from "./queue-gauges.ts";
 export { describeAddress, privateSocket, redisAddress } from "./redis/address.ts";
 export { Connection } from "./redis/connection.ts";
-export { MISSING_REDIS, startPrivateRedis } from "./redis/private-server.ts";
+export { isListening, MISSING_REDIS, startPrivateRedis } from "./redis/private-server.ts";
 export {
   type Address,
   createService,
+  DURATION_BUCKETS_S,
   type Listener,
   listen,
   type Part,

@@ -1,9 +1,19 @@
-import { type Assignment, assignmentSchema, type Pins, pinsSchema, type Report, reportSchema } from "@veto/core";
+import {
+  type Assignment,
+  assignmentSchema,
+  type Pins,
+  pinsSchema,
+  type Report,
+  type Run,
+  reportSchema,
+} from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { type QueueName, refOf, SUSPECT_AFTER } from "./layout.ts";
 import { script } from "./lua.ts";
 import { type Tickets, ticketCountsSchema } from "./tickets.ts";
+
+export const NOT_OURS = "the task was cancelled, or has gone to another worker";
 
 const text = z.string().nullable();
 
@@ -102,6 +112,12 @@ export interface Entry {
   report(): Report;
 }
 
+/** The `run` of a report for which nothing ran. */
+export function idleRun({ starts }: Entry, worker: string): Run {
+  const now = new Date().toISOString();
+  return { worker, sandbox: "unused", attempts: starts, started_at: now, finished_at: now };
+}
+
 /** One delivery of a ticket, and what its holder may do to the ticket's tasks. */
 export class Claim {
   readonly #redis: Redis;
@@ -137,17 +153,17 @@ export class Claim {
     }));
   }
 
-  pin(entry: Entry, pins: Pins): Promise<void> {
-    return this.#annotate(entry, "pins", JSON.stringify(pins));
+  async pin(entry: Entry, pins: Pins): Promise<void> {
+    if (!(await this.#annotate(entry, "pins", JSON.stringify(pins)))) throw new Error(NOT_OURS);
   }
 
-  /** Says that a suspect starts now, so that only a death from here on counts against it. */
-  start(entry: Entry): Promise<void> {
+  /** Says that a suspect starts now, so that only a death from here on counts against it. False if it is not ours. */
+  start(entry: Entry): Promise<boolean> {
     return this.#annotate(entry, "started", 1);
   }
 
-  countFault(entry: Entry): Promise<void> {
-    return this.#annotate(entry, "faults", entry.faults + 1);
+  async countFault(entry: Entry): Promise<void> {
+    await this.#annotate(entry, "faults", entry.faults + 1);
   }
 
   async report(reports: Report[]): Promise<void> {
@@ -165,8 +181,7 @@ export class Claim {
     return (await holding(this.#redis, [...this.#delivery, "release"])) > 0;
   }
 
-  async #annotate({ ref }: Entry, field: string, value: string | number): Promise<void> {
-    const written = await annotate(this.#redis, [this.#holder, ref, field, value]);
-    if (!written) throw new Error("the task was cancelled, or has gone to another worker");
+  async #annotate({ ref }: Entry, field: string, value: string | number): Promise<boolean> {
+    return (await annotate(this.#redis, [this.#holder, ref, field, value])) === 1;
   }
 }

@@ -50,7 +50,7 @@ async function prepareFolders(folder: string, socket: string): Promise<void> {
     throw new InputError(`${dirname(socket)} belongs to another user, so Redis cannot have its socket there`);
   }
   // The Redis of a `veto up` that was killed a moment ago may still be saving.
-  for (let polls = 0; await answers(socket); polls += 1) {
+  for (let polls = 0; await isListening(socket); polls += 1) {
     if (polls === PREDECESSOR_POLLS) {
       throw new InputError(
         `another \`veto up\` is using ${dirname(folder)}. Stop it, or set VETO_DATA to another folder`,
@@ -72,7 +72,7 @@ async function launch(program: string, folder: string, socket: string): Promise<
     env: {},
   });
   await once(keeper, "spawn");
-  while (!(await answers(socket))) {
+  while (!(await isListening(socket))) {
     if (!isAlive(keeper)) {
       const lines = (await readFile(logfile, "utf8").catch(() => "it wrote no log")).trim().split("\n");
       throw new Error(`${program} did not start: ${lines.at(-1)}`);
@@ -86,7 +86,7 @@ function isAlive({ exitCode, signalCode }: ChildProcess): boolean {
   return exitCode === null && signalCode === null;
 }
 
-async function answers(socket: string): Promise<boolean> {
+export async function isListening(socket: string): Promise<boolean> {
   const link = connect(socket);
   try {
     await once(link, "connect");

@@ -1,4 +1,4 @@
 export { Monitor, type Probe, Unavailable, within } from "./monitor.ts";
 export { repeat } from "./repeat.ts";
-export { createService, type Part, runService, type Service } from "./service.ts";
+export { createService, DURATION_BUCKETS_S, type Part, runService, type Service } from "./service.ts";
 export { type Address, type Listener, listen, STATUS_ROUTES, serveStatus } from "./status.ts";

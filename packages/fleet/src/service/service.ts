@@ -20,6 +20,9 @@ export interface Part {
   stop(): Promise<void>;
 }
 
+/** From a diff, which takes milliseconds, to a suite that runs for an hour. */
+export const DURATION_BUCKETS_S = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
+
 const levelSchema = choice(["trace", "debug", "info", "warn", "error", "fatal", "silent"]);
 
 export function createService(name: string, { env, stdout }: { env: NodeJS.ProcessEnv; stdout: Writable }): Service {

@@ -1,0 +1,102 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { messageOf } from "@veto/core";
+import {
+  Connection,
+  describeAddress,
+  MISSING_REDIS,
+  readSettings,
+  redisAddress,
+  type Settings,
+  within,
+} from "@veto/fleet";
+import { findProgram } from "@veto/host";
+import { openSandbox } from "@veto/sandbox";
+import { openStore, storeLocation } from "@veto/store";
+import { probeDisk } from "@veto/worker";
+import type { Io } from "../io.ts";
+import { hanging, printJson, printLines } from "../reviews/output/lines.ts";
+
+/** Says what it found, or throws what is wrong. */
+type Examine = (settings: Settings, env: NodeJS.ProcessEnv) => Promise<string>;
+
+const PATIENCE_MS = 20_000;
+
+const EXAMINATIONS: Record<string, { examine: Examine; mend: string }> = {
+  git: { examine: examineGit, mend: "Install git, as with `apt-get install git`." },
+  sandbox: { examine: examineSandbox, mend: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
+  redis: { examine: examineRedis, mend: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
+  store: { examine: examineStore, mend: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
+  disk: { examine: examineDisk, mend: "Run `veto gc`, or move VETO_DATA to a larger disk." },
+};
+
+export async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
+  const settings = readSettings(io.env);
+  const checks = await Promise.all(
+    Object.entries(EXAMINATIONS).map(([name, { examine, mend }]) =>
+      within(PATIENCE_MS, examine(settings, io.env)).then(
+        (message) => ({ name, ok: true, message, mend: undefined }),
+        (error: unknown) => ({ name, ok: false, message: messageOf(error), mend }),
+      ),
+    ),
+  );
+  const ok = checks.every((check) => check.ok);
+  const lines = checks.map(({ name, ok, message, mend = "" }) =>
+    hanging(`${ok ? "✓" : "✗"} ${name.padEnd(9)}`, `${message}\n${mend}`),
+  );
+  if (json) printJson(io, { ok, checks });
+  else printLines(io, lines);
+  return ok ? 0 : 1;
+}
+
+async function examineGit(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const git = findProgram("git", env);
+  if (!git) throw new Error("git is not on PATH");
+  return (await promisify(execFile)(git, ["--version"], { env })).stdout.trim();
+}
+
+async function examineSandbox({ dataFolder }: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const { kind, overlays, enforcement } = await openSandbox({
+    scratch: join(dataFolder, "scratch"),
+    env,
+    hidden: [dataFolder],
+  });
+  const limits = Object.entries(enforcement).map(([limit, means]) => `${limit}: ${means}`);
+  const trees = overlays ? "with overlays" : "without overlays, so each tree is copied (bubblewrap 0.11 has them)";
+  return `${kind}, ${trees}\n${limits.join(", ")}`;
+}
+
+async function examineRedis(settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  if (settings.redisUrl === undefined) {
+    const program = findProgram("redis-server", env);
+    if (!program) throw new Error(MISSING_REDIS);
+    return `\`veto up\` runs its own, with ${program}`;
+  }
+  const connection = new Connection(redisAddress(settings));
+  try {
+    await connection.settle();
+    await connection.probe();
+    await connection.probeSpace();
+    return [
+      describeAddress(connection.address),
+      ...((await connection.isPersistent()) ? [] : ["A restart would lose the tasks in flight: set appendonly yes."]),
+      ...((await connection.isOpenToNetwork())
+        ? ["It needs no password, so workers refuse a networked bootstrap."]
+        : []),
+    ].join("\n");
+  } finally {
+    connection.redis.disconnect();
+  }
+}
+
+async function examineStore(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const store = await openStore(storeLocation(env), env);
+  await store.probe().finally(() => store.close());
+  return store.location;
+}
+
+async function examineDisk(settings: Settings): Promise<string> {
+  await probeDisk(settings);
+  return `${settings.dataFolder} has room`;
+}

@@ -1,0 +1,17 @@
+import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { errnoOf, InputError, messageOf } from "@veto/core/errors";
+import { createSigner, generateKeyPem } from "@veto/store";
+import type { Io } from "../io.ts";
+
+export async function keygen(file: string, io: Io): Promise<number> {
+  const privatePem = generateKeyPem();
+  await writeFile(resolve(io.cwd, file), privatePem, { flag: "wx", mode: 0o600, flush: true }).catch(
+    (cause: unknown) => {
+      const why = errnoOf(cause) === "EEXIST" ? "it exists, and a key is never overwritten" : messageOf(cause);
+      throw new InputError(`cannot write ${file}: ${why}`, { cause });
+    },
+  );
+  io.stdout.write(createSigner(privatePem).publicPem);
+  return 0;
+}

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { ANY_REPO } from "@veto/core";
+import {
+  type Address,
+  createService,
+  type Fleet,
+  joinFleet,
+  type Part,
+  readSettings,
+  runService,
+  type Settings,
+  serveStatus,
+  startPrivateRedis,
+} from "@veto/fleet";
+import type { Io } from "../io.ts";
+import { note } from "../reviews/output/lines.ts";
+
+type Keep = <Kept extends Part>(part: Kept) => Kept;
+interface Sandboxing {
+  /** Commander reads `--unsafe-no-sandbox` as this. */
+  unsafeNoSandbox?: boolean;
+}
+
+const LOOPBACK = /^(localhost|::1|127(\.\d{1,3}){3})$/i;
+
+async function serve(
+  { name, io, settings = readSettings(io.env) }: { name: string; io: Io; settings?: Settings },
+  start: (fleet: Fleet, keep: Keep) => Promise<unknown>,
+): Promise<number> {
+  const service = createService(name, io);
+  await runService(service, io.interruption(), async (keep) => {
+    if (settings.redisUrl === undefined) {
+      if (name === "up") keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
+      else service.log.warn("VETO_REDIS_URL is not set, so this joins the `veto up` of the same VETO_DATA");
+    }
+    await start(keep(await joinFleet(service, settings, io.env)), keep);
+  });
+  return 0;
+}
+
+export function producer(address: Address, io: Io): Promise<number> {
+  return serve({ name: "producer", io }, async (fleet, keep) => {
+    const { startProducer } = await import("@veto/producer");
+    keep(await startProducer(fleet, address));
+  });
+}
+
+export function worker(options: Address & Sandboxing & { concurrency: number }, io: Io): Promise<number> {
+  return serve({ name: "worker", io }, async (fleet, keep) => {
+    const { startWorker } = await import("@veto/worker");
+    await withStatus(fleet, options, keep, await startWorker(fleet, options));
+  });
+}
+
+export function finalizer(address: Address, io: Io): Promise<number> {
+  return serve({ name: "finalizer", io }, async (fleet, keep) => {
+    const { startFinalizer } = await import("@veto/finalizer");
+    await withStatus(fleet, address, keep, await startFinalizer(fleet));
+  });
+}
+
+/** The port opens once the duty has started, and closes only once it has drained, so that no liveness probe cuts that short. */
+async function withStatus({ service }: Fleet, address: Address, keep: Keep, duty: Part): Promise<void> {
+  try {
+    keep(await serveStatus(service, address));
+  } finally {
+    keep(duty);
+  }
+}
+
+export function up(options: Address & Sandboxing & { workers: number }, io: Io): Promise<number> {
+  const settings = readSettings(io.env);
+  if (LOOPBACK.test(options.host)) settings.allowedRepos ??= [ANY_REPO];
+  return serve({ name: "up", io, settings }, async (fleet, keep) => {
+    const [{ startFinalizer }, { startWorker }, { startProducer }] = await Promise.all([
+      import("@veto/finalizer"),
+      import("@veto/worker"),
+      import("@veto/producer"),
+    ]);
+    keep(await startFinalizer(fleet));
+    keep(await startWorker(fleet, { ...options, concurrency: options.workers }));
+    const { url } = keep(await startProducer(fleet, options));
+    const token = io.env.VETO_TOKEN ? "VETO_TOKEN" : join(settings.dataFolder, "token");
+    note(io, `Veto is up at ${url}\n  The page there signs in with the token in ${token}`);
+    note(
+      io,
+      `  Try: VETO_URL=${url} veto submit --wait --repo PATH --head BRANCH --test "npm test"\n  Ctrl-C stops it.`,
+    );
+  });
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import {
+  blobsInFlight,
+  createService,
+  type Fleet,
+  isListening,
+  joinFleet,
+  privateSocket,
+  readSettings,
+  reindex as rebuild,
+  runService,
+  startPrivateRedis,
+} from "@veto/fleet";
+import { trimCaches } from "@veto/review";
+import { collectGarbage } from "@veto/store";
+import type { Io } from "../io.ts";
+import { counted, note, printJson, printLines } from "../reviews/output/lines.ts";
+
+const DAY_MS = 86_400_000;
+const MB = 1024 ** 2;
+
+/** Runs one job against the fleet's Redis and store. The private Redis is started for it if `veto up` is not running. */
+async function withFleet(
+  io: Io,
+  { needsRedis }: { needsRedis: boolean },
+  job: (fleet: Fleet) => Promise<void>,
+): Promise<void> {
+  const settings = readSettings(io.env);
+  const service = createService("upkeep", { env: { VETO_LOG_LEVEL: "silent" }, stdout: io.stderr });
+  await runService(service, AbortSignal.abort(), async (keep) => {
+    if (needsRedis && settings.redisUrl === undefined && !(await isListening(privateSocket(settings.dataFolder)))) {
+      keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
+    }
+    const fleet = keep(await joinFleet(service, settings, io.env));
+    await service.monitor.require(needsRedis ? ["redis", "store"] : ["store"]);
+    await job(fleet);
+  });
+}
+
+export async function reindex({ json }: { json?: boolean }, io: Io): Promise<number> {
+  let damaged = 0;
+  await withFleet(io, { needsRedis: true }, async (fleet) => {
+    const tenants = await rebuild(fleet, (error) => {
+      damaged += 1;
+      note(io, `skipped: ${error.message}`);
+    });
+    const lines = Object.entries(tenants).map(([tenant, count]) => `${tenant}: ${counted(count, "review")}`);
+    if (json) printJson(io, { tenants, damaged });
+    else printLines(io, lines.length > 0 ? lines : ["The store holds no review."]);
+  });
+  return damaged > 0 ? 1 : 0;
+}
+
+interface GcOptions {
+  logsDays: number;
+  cacheGb?: number;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io): Promise<number> {
+  const { redisUrl, dataFolder, cacheBytes } = readSettings(io.env);
+  // A machine that has only ever run `veto review` has no tasks in flight, and may have no Redis.
+  const needsRedis = redisUrl !== undefined || existsSync(join(dataFolder, "redis"));
+  const maxBytes = cacheGb === undefined ? cacheBytes : cacheGb * 1024 * MB;
+  // The caches go first: they need neither Redis nor the store, and a full disk may be why those are down.
+  const caches = await trimCaches(join(dataFolder, "cache"), dryRun ? Number.POSITIVE_INFINITY : maxBytes);
+  await withFleet(io, { needsRedis }, async (fleet) => {
+    const keep = needsRedis ? await blobsInFlight(fleet) : undefined;
+    const store = await collectGarbage(fleet.store(), { olderThanMs: logsDays * DAY_MS, dryRun, keep });
+    const size = (bytes: number): string => `${(bytes / MB).toFixed(1)} MB`;
+    if (json) {
+      printJson(io, {
+        dry_run: dryRun,
+        store: {
+          blobs: store.blobs,
+          bytes: store.bytes,
+          removed_blobs: store.removedBlobs,
+          removed_bytes: store.removedBytes,
+        },
+        caches: {
+          entries: caches.entries,
+          bytes: caches.bytes,
+          removed_entries: caches.removedEntries,
+          removed_bytes: caches.removedBytes,
+        },
+      });
+      return;
+    }
+    printLines(io, [
+      `Store: ${dryRun ? "would remove" : "removed"} ${counted(store.removedBlobs, "blob")} (${size(store.removedBytes)}), keeping ${store.blobs} (${size(store.bytes)})`,
+      dryRun
+        ? `Caches: hold ${size(caches.bytes)}, and would be trimmed to ${size(maxBytes)} at most`
+        : `Caches: removed ${size(caches.removedBytes)}, keeping ${size(caches.bytes)}`,
+    ]);
+  });
+  return 0;
+}

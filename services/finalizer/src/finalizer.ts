@@ -1,0 +1,94 @@
+import { type Manifest, messageOf, type Report } from "@veto/core";
+import {
+  Completion,
+  Consumer,
+  type Delivery,
+  type Entry,
+  exportQueueGauges,
+  type Fleet,
+  isOutage,
+  noteBacklogs,
+  type Part,
+  QUEUES,
+  repeat,
+} from "@veto/fleet";
+import { finalize, loadSigner, type Signer } from "@veto/store";
+import { createReviewCounter } from "./metrics.ts";
+import { failureReport, reportOf } from "./reports.ts";
+
+/** While one batch waits for the disk, the next is signed. */
+const BATCHES_AT_ONCE = 4;
+const SWEEP_MS = 2000;
+const RETRY_MS = 2000;
+
+/** Turns reports into stored manifests, and sweeps the queues for tasks that have lost their ticket. */
+export async function startFinalizer(fleet: Fleet): Promise<Part> {
+  const { log, monitor, registry } = fleet.service;
+  const signer = await loadSigner(fleet.env);
+  monitor.watch("key", publishOnce(fleet, signer));
+  await monitor.problems(["key"]);
+  exportQueueGauges(fleet);
+  const count = createReviewCounter(registry);
+  const completion = new Completion(fleet.redis, fleet.settings.indexSize);
+
+  async function handle({ entries }: Delivery): Promise<{ retryInMs: number } | undefined> {
+    const manifests = await sealAll(entries, fleet, signer);
+    for (const manifest of await completion.finish(manifests)) {
+      const { id, tenant, outcome, reasons } = manifest;
+      count(manifest);
+      log.info({ id, tenant, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
+    }
+    return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;
+  }
+
+  async function sweep(): Promise<void> {
+    for (const queue of QUEUES) await fleet.tickets.reconcile(queue);
+    await noteBacklogs(fleet.redis);
+  }
+
+  const consumer = new Consumer(fleet, {
+    queue: "finalize",
+    concurrency: BATCHES_AT_ONCE,
+    needs: ["store", "key"],
+    handle,
+  });
+  const sweeper = repeat(SWEEP_MS, sweep, (err) => log.debug({ err }, "a sweep failed"));
+  return {
+    async stop() {
+      await Promise.all([sweeper.stop(), consumer.stop()]);
+    },
+  };
+}
+
+function publishOnce(fleet: Fleet, signer: Signer): () => Promise<void> {
+  let published = false;
+  return async () => {
+    if (!published) await fleet.store().publishKey(signer);
+    published = true;
+  };
+}
+
+/** The manifests that could be stored. When a batch fails its tasks go one by one, so that one bad task holds up no other. */
+async function sealAll(entries: Entry[], fleet: Fleet, signer: Signer): Promise<Manifest[]> {
+  const { log, monitor } = fleet.service;
+  const seal = async (reports: Report[]): Promise<Manifest[]> =>
+    (await finalize(reports, { store: fleet.store(), signer })).map(({ manifest }) => manifest);
+  try {
+    return await seal(entries.map(reportOf));
+  } catch {
+    await monitor.require(["store"], 0);
+  }
+  const manifests: Manifest[] = [];
+  for (const entry of entries) {
+    try {
+      const sealed = await seal([reportOf(entry)]).catch((error: unknown) => {
+        if (isOutage(error)) throw error;
+        return seal([failureReport(entry, `the report cannot be signed: ${messageOf(error)}`)]);
+      });
+      manifests.push(...sealed);
+    } catch (err) {
+      log.error({ err, ref: entry.ref }, "a manifest cannot be stored, and is tried again");
+    }
+  }
+  return manifests;
+}

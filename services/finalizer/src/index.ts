@@ -1,0 +1,1 @@
+export { startFinalizer } from "./finalizer.ts";

@@ -1,0 +1,1 @@
+export { startProducer } from "./producer.ts";

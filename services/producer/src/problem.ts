@@ -1,0 +1,45 @@
+import { STATUS_CODES } from "node:http";
+import { InputError, LIMITS, messageOf, type Problem } from "@veto/core";
+import { isOutage } from "@veto/fleet";
+import { DamageError } from "@veto/store";
+
+/** An answer other than success. The message is the problem's `detail`. */
+export class Refusal extends Error {
+  readonly status: number;
+  readonly headers: Record<string, string>;
+
+  constructor(status: number, detail: string, headers: Record<string, string> = {}) {
+    super(detail);
+    this.status = status;
+    this.headers = headers;
+  }
+
+  toProblem(): Problem {
+    return {
+      type: "about:blank",
+      title: STATUS_CODES[this.status] ?? "Error",
+      status: this.status,
+      detail: this.message,
+    };
+  }
+}
+
+/** The same words whether it never existed or is another tenant's. */
+export function notFound(what: string): never {
+  throw new Refusal(404, `there is no such ${what}`);
+}
+
+export function toRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof InputError) return new Refusal(400, error.message);
+  if (error instanceof DamageError) return new Refusal(500, error.message);
+  if (isOutage(error)) return new Refusal(503, messageOf(error), { "retry-after": "1" });
+  const status = error instanceof Error && "statusCode" in error ? Number(error.statusCode) : 500;
+  if (status === 413) {
+    const [request, blob] = [LIMITS.requestBytes, LIMITS.blobBytes].map((bytes) => bytes / 1024 ** 2);
+    return new Refusal(413, `the body is too large: a request holds up to ${request} MB, and a blob up to ${blob} MB`);
+  }
+  return status < 500
+    ? new Refusal(status, messageOf(error))
+    : new Refusal(500, "the producer failed; its log has the cause");
+}

@@ -1,0 +1,64 @@
+import { STATUS_ROUTES } from "@veto/fleet";
+import type { Page } from "@veto/page";
+import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
+import type { Producer } from "./context.ts";
+import { Refusal, toRefusal } from "./problem.ts";
+import { identify, mountRoute } from "./routes/mount.ts";
+import { ROUTES } from "./routes/table.ts";
+
+/** An id of 200 characters, each of up to 12 once encoded. */
+const PARAMETER_LENGTH = 2400;
+const REQUEST_TIMEOUT_MS = 300_000;
+
+export function createServer(producer: Producer, page: Page): FastifyInstance {
+  const { service } = producer.fleet;
+  const refuse = (error: unknown, reply: FastifyReply): FastifyReply => {
+    const refusal = toRefusal(error);
+    if (refusal.status === 500) service.log.error({ err: error, url: reply.request.url }, "a request failed");
+    return reply
+      .code(refusal.status)
+      .headers(refusal.headers)
+      .type("application/problem+json")
+      .send(refusal.toProblem());
+  };
+  const app = fastify({
+    routerOptions: { maxParamLength: PARAMETER_LENGTH },
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    return503OnClosing: false,
+    frameworkErrors: (error, _request, reply) => refuse(error, reply),
+  });
+  app.decorateRequest("caller", null);
+  // The route says what its body is. `curl -d` labels JSON as a form, and that is no reason to refuse it.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  app.setErrorHandler((error, _request, reply) => refuse(error, reply));
+  app.setNotFoundHandler(async (request) => {
+    if (request.url.startsWith("/v1/")) await identify(producer, request);
+    throw new Refusal(404, "there is no such route; /v1/openapi.json lists them");
+  });
+  app.addHook("onSend", (_request, reply, _payload, done) => {
+    reply.headers({
+      "content-security-policy": page.contentSecurityPolicy,
+      "x-content-type-options": "nosniff",
+      "referrer-policy": "no-referrer",
+      "cache-control": "no-store",
+      ...(service.stopping && { connection: "close" }),
+    });
+    done();
+  });
+  app.addHook("onResponse", ({ routeOptions: { url }, method }, { statusCode }, done) => {
+    producer.metrics.requests.inc({ route: url ?? "other", method: url ? method : "other", status: statusCode });
+    done();
+  });
+
+  for (const route of ROUTES) mountRoute(app, producer, route);
+  for (const { route, contentType, body } of page.files)
+    app.get(route, (_request, reply) => reply.type(contentType).send(body));
+  for (const [path, answer] of Object.entries(STATUS_ROUTES)) {
+    app.get(path, async (_request, reply) => {
+      const { status, contentType, body } = await answer(service);
+      return reply.code(status).type(contentType).send(body);
+    });
+  }
+  return app;
+}

@@ -1,0 +1,125 @@
+import {
+  type Assignment,
+  type Blobs,
+  decide,
+  messageOf,
+  type Objection,
+  REASONS,
+  type Report,
+  repoOf,
+  STAGES,
+  unreviewedReport,
+} from "@veto/core";
+import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
+import type { Reviewer } from "@veto/review";
+import { mayFetch } from "./allowed.ts";
+import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
+
+export interface Station {
+  fleet: Fleet;
+  name: string;
+  queue: WorkerQueue;
+  metrics: WorkerMetrics;
+  reviewer(): Promise<Reviewer>;
+}
+
+/** More than SUSPECT_AFTER by two, so that a task which only shared a worker with a killer has starts to spare. */
+const MOST_LOST = 4;
+
+/** One attempt at a task. Its report is for the finalizer, unless the environment deserves another try. */
+export async function attempt(
+  station: Station,
+  delivery: Delivery,
+  entry: Entry,
+): Promise<Report | { retryInMs: number }> {
+  const { fleet, metrics, queue } = station;
+  const { log, monitor } = fleet.service;
+  const assignment = entry.assignment();
+  const about = { id: assignment.id, tenant: assignment.tenant, attempt: entry.starts };
+  if (entry.starts === 1) metrics.wait.observe({ queue }, entry.waitedMs / 1000);
+  if (entry.lost >= MOST_LOST) {
+    log.error(about, "given up: its workers keep dying");
+    return unreviewed(station, entry, {
+      code: "attempts_exhausted",
+      message: `${entry.lost} workers died while they held this task`,
+    });
+  }
+  if (entry.lastWasLost) metrics.retries.inc({ cause: "lost" });
+  if (queue === "run") log.info(about, "started");
+
+  const startedAt = performance.now();
+  const report = await review(station, delivery, entry, assignment);
+  const durationMs = performance.now() - startedAt;
+  observe(station, report, durationMs);
+  const objections = report.checks.flatMap((check) => check.objections);
+  // Tests that fail as the disk fills say nothing about the change.
+  if (queue === "run" && objections.length > 0) await monitor.require(["disk"], 0);
+  const fault = objections.find(({ code }) => REASONS[code].owner === "environment");
+  if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report).outcome === "inconclusive") {
+    log.warn({ ...about, reason: fault.code, detail: fault.message }, "the environment failed; trying again");
+    metrics.retries.inc({ cause: "environment" });
+    await delivery.claim.countFault(entry);
+    return { retryInMs: fleet.settings.backoffMs * 2 ** entry.faults };
+  }
+  log.info({ ...about, duration_ms: Math.round(durationMs) }, "checked");
+  return report;
+}
+
+async function review(
+  station: Station,
+  { claim, signal }: Delivery,
+  entry: Entry,
+  assignment: Assignment,
+): Promise<Report> {
+  const { fleet } = station;
+  const repo = repoOf(assignment.task);
+  if (repo !== undefined && !(await mayFetch(repo, fleet.settings.allowedRepos ?? []))) {
+    return unreviewed(station, entry, {
+      code: "repo_unreachable",
+      message: `${repo} is outside the worker's VETO_ALLOWED_REPOS`,
+    });
+  }
+  const reviewer = await station.reviewer();
+  try {
+    return await reviewer.review(assignment, {
+      blobs: patientBlobs(station, assignment.tenant, signal),
+      signal,
+      attempt: entry.starts,
+      pins: entry.pins(),
+      onPinned: (pins) => persist(fleet, signal, () => claim.pin(entry, pins)),
+    });
+  } catch (error) {
+    // Whichever noticed first, a task that is no longer ours has no report.
+    signal.throwIfAborted();
+    if (!(await claim.isHolding())) throw error;
+    fleet.service.log.error({ id: assignment.id, tenant: assignment.tenant, err: error }, "a review failed");
+    return unreviewed(station, entry, { code: "internal_error", message: messageOf(error) });
+  }
+}
+
+/** An outage of the store uses up none of a task's attempts. */
+function patientBlobs({ fleet, metrics }: Station, tenant: string, signal: AbortSignal): Blobs {
+  const patiently = <Result>(step: (blobs: Blobs) => Promise<Result>): Promise<Result> => {
+    let tries = 0;
+    return persist(fleet, signal, () => {
+      if (++tries === 2) metrics.retries.inc({ cause: "store" });
+      return step(fleet.store().tenant(tenant).blobs);
+    });
+  };
+  return {
+    put: (bytes) => patiently((blobs) => blobs.put(bytes)),
+    get: (digest) => patiently((blobs) => blobs.get(digest)),
+  };
+}
+
+function unreviewed({ name }: Station, entry: Entry, objection: Objection): Report {
+  return unreviewedReport(entry.assignment(), { objection }, idleRun(entry, name));
+}
+
+function observe({ metrics, queue }: Station, { run }: Report, durationMs: number): void {
+  metrics.run.observe({ queue }, durationMs / 1000);
+  for (const stage of STAGES) {
+    const stageMs = run.stage_ms?.[stage];
+    if (stageMs !== undefined) metrics.stage.observe({ stage }, stageMs / 1000);
+  }
+}

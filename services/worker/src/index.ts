@@ -1,0 +1,2 @@
+export { probeDisk } from "./disk.ts";
+export { startWorker, type WorkerOptions } from "./worker.ts";

@@ -1,0 +1,98 @@
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
+import { createReviewer, type Reviewer } from "@veto/review";
+import { openSandbox, type Sandbox } from "@veto/sandbox";
+import { createQuarantine, deliver } from "./deliver.ts";
+import { probeDisk } from "./disk.ts";
+import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
+
+export interface WorkerOptions {
+  /** How many reviews may run commands at once. */
+  concurrency: number;
+  unsafeNoSandbox?: boolean;
+}
+
+/** Reading diffs keeps one core busy. A second slot only overlaps that with waiting for Redis or the store. */
+const INSPECT_SLOTS = 2;
+
+/** Takes tasks from both queues. It refuses to start without a working sandbox. */
+export async function startWorker(
+  fleet: Fleet,
+  { concurrency, unsafeNoSandbox = false }: WorkerOptions,
+): Promise<Part> {
+  const { settings, env, service } = fleet;
+  const name = `${hostname()}:${process.pid}`;
+  const sandbox = await openSandbox({
+    scratch: join(settings.dataFolder, "scratch"),
+    env,
+    hidden: [settings.dataFolder],
+    unsafe: unsafeNoSandbox,
+  });
+  if (unsafeNoSandbox) service.log.warn("--unsafe-no-sandbox: changes run on this host, unconfined");
+  if (!settings.allowedRepos?.length)
+    service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");
+  service.monitor.watch("disk", () => probeDisk(settings));
+  const metrics = createMetrics(service.registry);
+
+  // It depends on what Redis says of itself, so it waits for the first task.
+  let opened: Reviewer | undefined;
+  const reviewer = async (): Promise<Reviewer> => {
+    if (opened) return opened;
+    const refusal = await networkRefusal(fleet);
+    opened ??= openReviewer(fleet, { name, sandbox, metrics, refusal });
+    return opened;
+  };
+  const quarantine = createQuarantine();
+  const consume = (queue: WorkerQueue, slots: number): Consumer =>
+    new Consumer(fleet, {
+      queue,
+      concurrency: slots,
+      needs: ["store", "disk"],
+      handle: (delivery) => deliver({ fleet, name, queue, metrics, reviewer }, quarantine, delivery),
+    });
+  const consumers = { inspect: consume("inspect", INSPECT_SLOTS), run: consume("run", concurrency) };
+  exportSlots(service.registry, consumers);
+  // The consumer's own patrol would notice too, a second later.
+  const cancellations = subscribe(
+    fleet.connection,
+    "cancelled",
+    () => void consumers.run.confirmClaims().catch(() => undefined),
+  );
+  return {
+    async stop() {
+      await Promise.all([consumers.inspect.stop(), consumers.run.stop()]);
+      await cancellations.stop();
+      await opened?.close();
+    },
+  };
+}
+
+function openReviewer(
+  { settings, env }: Fleet,
+  {
+    name,
+    sandbox,
+    metrics,
+    refusal,
+  }: { name: string; sandbox: Sandbox; metrics: WorkerMetrics; refusal: string | undefined },
+): Reviewer {
+  return createReviewer({
+    cacheFolder: join(settings.dataFolder, "cache"),
+    cacheBytes: settings.cacheBytes,
+    sandbox: async () => sandbox,
+    worker: name,
+    env,
+    caps: settings.caps,
+    networkRefusal: refusal,
+    onCache: (cache, hit) => metrics.caches.inc({ cache, result: hit ? "hit" : "miss" }),
+  });
+}
+
+/** A networked bootstrap shares this worker's network, and whoever can write to Redis can get a report signed. */
+async function networkRefusal({ settings, connection }: Fleet): Promise<string | undefined> {
+  if (!settings.allowNetwork) return "the operator has set VETO_NETWORK=deny";
+  if (await connection.isOpenToNetwork())
+    return "Redis takes commands without a password; give it one, or put it on a unix socket";
+  return undefined;
+}

@@ -1,0 +1,60 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { findProgram } from "@veto/host";
+import { Redis } from "ioredis";
+import { onTestFinished } from "vitest";
+import { scratchFolder } from "./scratch.ts";
+
+export const REDIS_PASSWORD = "p@ss word/1";
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A real, persistent Redis on loopback, which ends with the test. `settings` are added to its command line. */
+export async function redisForTest({ password = REDIS_PASSWORD, settings = {} } = {}) {
+  const [port, dir] = [await freePort(), scratchFolder()];
+  const all = {
+    port,
+    dir,
+    bind: "127.0.0.1",
+    appendonly: "yes",
+    appendfsync: "always",
+    save: "",
+    requirepass: password,
+    ...settings,
+  };
+  const flags = Object.entries(all).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const admin = new Redis({ host: "127.0.0.1", port, password, retryStrategy: () => 20, maxRetriesPerRequest: null });
+  admin.on("error", () => {});
+  let server: ChildProcess;
+  let exited: Promise<unknown>;
+  const start = async () => {
+    server = spawn(findProgram("redis-server"), flags, { stdio: "ignore" });
+    exited = once(server, "exit");
+    await admin.ping();
+  };
+  const kill = async () => {
+    server.kill("SIGKILL");
+    await exited;
+  };
+  onTestFinished(async () => {
+    admin.disconnect();
+    await kill();
+  });
+  await start();
+  const url = `redis://${password && `:${encodeURIComponent(password)}@`}127.0.0.1:${port}`;
+  return {
+    url,
+    admin,
+    kill,
+    restart: start,
+    pause: () => server.kill("SIGSTOP"),
+    resume: () => server.kill("SIGCONT"),
+  };
+}
