@@ -8,7 +8,12 @@ const of = (covered, total) => ({ covered, total });
 
 test("istanbul's full report is counted item by item", () => {
   const at = (line) => ({ start: { line } });
-  const file = { statementMap: { 0: at(1), 1: at(1), 2: at(2) }, s: { 0: 1, 1: 0, 2: 0 }, f: { 0: 3 }, b: { 0: [1, 0] } };
+  const file = {
+    statementMap: { 0: at(1), 1: at(1), 2: at(2) },
+    s: { 0: 1, 1: 0, 2: 0 },
+    f: { 0: 3 },
+    b: { 0: [1, 0] },
+  };
   expect(readIstanbul(JSON.stringify({ a: file, b: file }))).toEqual({
     statements: of(2, 6),
     lines: of(2, 4),
@@ -18,7 +23,8 @@ test("istanbul's full report is counted item by item", () => {
 });
 
 test("lcov's records of one file add up, and its claimed totals are ignored", () => {
-  const first = "TN:\nSF:a.js\nFNDA:1,constructor\nFNDA:0,constructor\nDA:1,1\nDA:2,0\nDA:3,0\nBRDA:1,0,0,-\nBRDA:1,0,1,2\nLH:3\n";
+  const first =
+    "TN:\nSF:a.js\nFNDA:1,constructor\nFNDA:0,constructor\nDA:1,1\nDA:2,0\nDA:3,0\nBRDA:1,0,0,-\nBRDA:1,0,1,2\nLH:3\n";
   const text = `${first}end_of_record\nSF:a.js\nDA:2,4,sum\nend_of_record\n`.replaceAll("\n", "\r\n");
   expect(readLcov(text)).toEqual({ statements: of(2, 3), lines: of(2, 3), functions: of(1, 2), branches: of(1, 2) });
 });
@@ -32,7 +38,12 @@ test("Cobertura's lines count once, and its rates are ignored", async () => {
   const xml = `<!DOCTYPE coverage SYSTEM "coverage-04.dtd"><coverage line-rate="1"><class><methods>
     <method><lines><line number="1" hits="2"/></lines></method><method hits="0"/></methods>
     <lines><line number="1" hits="2" condition-coverage="50% (1/2)"/><line number="2" hits="0"/></lines></class></coverage>`;
-  expect(await readCobertura(xml)).toEqual({ statements: of(1, 2), lines: of(1, 2), functions: of(1, 2), branches: of(1, 2) });
+  expect(await readCobertura(xml)).toEqual({
+    statements: of(1, 2),
+    lines: of(1, 2),
+    functions: of(1, 2),
+    branches: of(1, 2),
+  });
 });
 
 test.each([

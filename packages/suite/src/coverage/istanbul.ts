@@ -2,7 +2,10 @@ import { z } from "zod";
 import { InvalidReport } from "../reports/limits.ts";
 import { type Coverage, ratioOf, sum } from "./measures.ts";
 
-const count = z.int().min(0).max(2 ** 32);
+const count = z
+  .int()
+  .min(0)
+  .max(2 ** 32);
 const ratio = z.object({ covered: count, total: count }).refine(({ covered, total }) => covered <= total);
 const summarySchema = z.object({
   total: z.object({ statements: ratio, branches: ratio, functions: ratio, lines: ratio }).partial(),
