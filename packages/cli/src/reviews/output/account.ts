@@ -72,7 +72,7 @@ export function testGroupsOf({ tests }: Manifest): (NamedTests & { title: string
 export function mainLogOf({ artifacts, reasons }: Manifest): string | undefined {
   const logs = Object.keys(artifacts).filter((name) => name.endsWith("_log"));
   const first = reasons.some(({ code }) => code === "bootstrap_failed") ? ["bootstrap_log"] : [];
-  return [...first, "test_log", "reproduce_log", ...logs].find((name) => logs.includes(name));
+  return [...first, "test_log", ...logs].find((name) => logs.includes(name));
 }
 
 export interface Fact {
