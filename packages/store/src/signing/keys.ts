@@ -25,7 +25,7 @@ export function toVerifyingKey(key: KeyObject): VerifyingKey {
 export function readKey(pem: string, what: string, create: (pem: string) => KeyObject): KeyObject {
   let key: KeyObject;
   try {
-    key = create(pem.replace(/^\s+/gm, ""));
+    key = create(pem.trim().replace(/\s*\n\s*/g, "\n"));
   } catch (cause) {
     throw new InputError(`${what} is not an unencrypted key of that kind in PEM form`, { cause });
   }
