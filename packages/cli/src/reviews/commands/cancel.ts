@@ -1,3 +1,5 @@
+import { VetoError } from "@veto/client";
+import type { Manifest } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { connect, waitFor } from "../fleet.ts";
 import { hanging, printJson, printLines } from "../output/lines.ts";
@@ -6,12 +8,17 @@ import { hanging, printJson, printLines } from "../output/lines.ts";
 export async function cancel(id: string, flags: { json?: boolean; wait: boolean }, io: Io): Promise<number> {
   const client = await connect(io);
   const { state } = await client.cancel(id);
-  const outcome = flags.wait || state === "done" ? (await waitFor(client, id, io)).outcome : undefined;
-  const isLate = outcome !== undefined && outcome !== "cancelled";
+  const manifest = flags.wait || state === "done" ? await waitFor(client, id, io).catch(unlessForbidden) : undefined;
+  const outcome = manifest?.outcome;
+  const isLate = outcome ? outcome !== "cancelled" : state === "done";
+  const summary = isLate ? `had already ended${outcome ? `: ${outcome}` : ""}` : (outcome ?? "is being cancelled");
   if (flags.json) printJson(io, { id, state: outcome ? "done" : state, outcome });
-  else
-    printLines(io, [
-      hanging("", `${id}  ${isLate ? `had already ended: ${outcome}` : (outcome ?? "is being cancelled")}`),
-    ]);
+  else printLines(io, [hanging("", `${id}  ${summary}`)]);
   return isLate ? 1 : 0;
+}
+
+/** A token may be allowed to cancel and not to read. */
+function unlessForbidden(error: unknown): Manifest | undefined {
+  if (error instanceof VetoError && error.status === 403) return undefined;
+  throw error;
 }

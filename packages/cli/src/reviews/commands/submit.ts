@@ -1,5 +1,5 @@
 import { type VetoClient, VetoError } from "@veto/client";
-import { EXIT_CODES, InputError, type Receipt, worstExit } from "@veto/core";
+import { EXIT_CODES, InputError, type Receipt, type ReviewStatus, worstExit } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { connect, type RetryFlags, waitFor } from "../fleet.ts";
 import { commandLine, counted, note } from "../output/lines.ts";
@@ -43,20 +43,24 @@ async function enqueue(client: VetoClient, loaded: LoadedTasks, flags: FormatFla
 
 async function printResults(client: VetoClient, receipts: Receipt[], flags: SubmitFlags, io: Io): Promise<number> {
   const print = manifestPrinter(io, flags, "fleet");
-  const signal = flags.timeout === undefined ? undefined : AbortSignal.timeout(flags.timeout * 1000);
+  const signal = flags.timeout === undefined ? undefined : AbortSignal.timeout(Math.round(flags.timeout * 1000));
   const exits: number[] = [];
-  for (const { id } of receipts) {
-    const progressPrefix = receipts.length > 1 ? `${exits.length + 1} of ${receipts.length}: ` : "";
-    // Once time is up, what has finished is still reported: a rejection must not hide behind a slow task.
-    const manifest = await waitFor(client, id, io, { signal, progressPrefix }).catch(async (error: unknown) => {
-      const status = signal?.aborted ? await client.get(id) : undefined;
-      if (!status?.manifest) note(io, `The review goes on. For its result: ${commandLine("show --wait", id)}`);
-      if (!status) throw error;
-      if (!status.manifest) printReceipts([status], flags, io);
-      return status.manifest;
-    });
-    if (manifest) print(manifest);
-    exits.push(EXIT_CODES[manifest?.outcome ?? "inconclusive"]);
+  try {
+    for (const { id } of receipts) {
+      const progressPrefix = receipts.length > 1 ? `${exits.length + 1} of ${receipts.length}: ` : "";
+      const { state, manifest } = await waitFor(client, id, io, { signal, progressPrefix }).then(
+        (result): ReviewStatus => ({ id, state: "done", manifest: result }),
+        // Once time is up, what has finished is still reported: a rejection must not hide behind a slow task.
+        (error: unknown) => (signal?.aborted ? client.get(id) : Promise.reject(error)),
+      );
+      if (manifest) print(manifest);
+      else printReceipts([{ id, state }], flags, io);
+      exits.push(EXIT_CODES[manifest?.outcome ?? "inconclusive"]);
+    }
+  } finally {
+    // Their ids were made here, and would otherwise be lost with the connection.
+    for (const { id } of receipts.slice(exits.length))
+      note(io, `Accepted, with no result seen: ${commandLine("show --wait", id)}`);
   }
   return worstExit(exits);
 }

@@ -7,8 +7,8 @@ Scopes:
   read    see the tenant's reviews, logs and series
   submit  queue and cancel tasks
   review  supply a reviewer's reply
-  policy  supply a policy, a reproducer, or a base that is not on a trusted branch
-  admin   manage tokens`;
+  policy  supply a policy, a reproducer, a bundle, or a base that is not on a trusted branch
+  admin   all of these, and manage the tenant's tokens`;
 
 export function defineTeams(program: Command, context: Context): void {
   defineTokens(program.command("token").description("create, list and revoke tokens"), context);
