@@ -23,6 +23,9 @@ export function assertConsistent(sections: Section[]): void {
     }
     seen.add(newName);
   }
+  const note = sections.find(({ format, binary }) => format === "plain" && binary);
+  if (note && sections.some(({ format }) => format === "git"))
+    throw new Refusal(note.offset, "this line has no header");
   if (sections.some(({ newMode }) => newMode === LINK)) assertNothingBeyondLinks(sections);
 }
 

@@ -63,6 +63,7 @@ function toTypeChange(deletion: Section, addition: Section): FileDiff {
 }
 
 function aliasesOf({ prefixed, oldName, newName, otherName }: Section): string[] {
+  if (prefixed && otherName === undefined) return [];
   const others = otherName === undefined ? [] : [otherName];
   const stripped = prefixed
     ? []

@@ -9,12 +9,12 @@ const MODE = /^(?:100644|100755|100664|120000|160000)$/;
 const INDEX = /^[0-9a-f]{4,64}\.\.[0-9a-f]{4,64}(?: (?:100644|100755|100664|120000|160000))?$/;
 
 /** The lines that a section holds all of or none of. */
-const GROUPS: [Status, ...string[]][] = [
-  ["added", "new file mode"],
-  ["deleted", "deleted file mode"],
-  ["renamed", "rename from", "rename to"],
-  ["copied", "copy from", "copy to"],
-  ["modified", "old mode", "new mode"],
+const GROUPS: { status: Status; keys: string[] }[] = [
+  { status: "added", keys: ["new file mode"] },
+  { status: "deleted", keys: ["deleted file mode"] },
+  { status: "renamed", keys: ["rename from", "rename to"] },
+  { status: "copied", keys: ["copy from", "copy to"] },
+  { status: "modified", keys: ["old mode", "new mode"] },
 ];
 
 export interface Metadata extends Pick<Section, "status" | "oldMode" | "newMode" | "index"> {
@@ -64,12 +64,15 @@ function readValue(key: string, text: string, offset: number): string {
 }
 
 function statusOf(fields: Map<string, string>, offset: number): Status {
-  const present = GROUPS.filter(([, ...keys]) => keys.some((key) => fields.has(key)));
-  const missing = present.flatMap(([, ...keys]) => keys).find((key) => !fields.has(key));
-  if (missing) throw new Refusal(offset, `this file's header lacks its "${missing}" line`);
-  const [first = "modified", second] = present.map(([status]) => status);
-  if (second && (second !== "modified" || first === "added" || first === "deleted")) {
-    throw new Refusal(offset, `this file's header says both that it is ${first} and that it is ${second}`);
+  let found: Status | undefined;
+  for (const { status, keys } of GROUPS) {
+    if (!keys.some((key) => fields.has(key))) continue;
+    const missing = keys.find((key) => !fields.has(key));
+    if (missing) throw new Refusal(offset, `this file's header lacks its "${missing}" line`);
+    if (found && (status !== "modified" || found === "added" || found === "deleted")) {
+      throw new Refusal(offset, `this file's header says both that it is ${found} and that it is ${status}`);
+    }
+    found ??= status;
   }
-  return first;
+  return found ?? "modified";
 }

@@ -45,6 +45,7 @@ export function readGitSection(cursor: Cursor): Section {
     section.binary = true;
     section.body = readBinaryPatch(cursor);
   } else if (BINARY_NOTE.test(cursor.peek())) {
+    if (index === undefined && !needsNoContent(section)) throw new Refusal(offset, "this header lacks its index line");
     section.binary = true;
     cursor.take();
   } else if (!needsNoContent(section)) {

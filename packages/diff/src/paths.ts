@@ -7,6 +7,9 @@ const IGNORABLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 /** `.git` in any case, and as NTFS spells it: by its short name, with dots or spaces after it, or with a stream. */
 const DOT_GIT = /(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])/i;
 
+/** Nearly every path is like this, and one test of it is much quicker than all the others. */
+const ORDINARY = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
+
 /** Refuses a name, with or without its prefix, that could mean anything but one file inside the tree. */
 export function assertInsideTree(name: string, offset: number): void {
   const fault = faultOf(name);
@@ -15,6 +18,7 @@ export function assertInsideTree(name: string, offset: number): void {
 
 function faultOf(name: string): string | undefined {
   if (name.length > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes`;
+  if (ORDINARY.test(name)) return undefined;
   if (name.includes("\0")) return "holds a NUL";
   if (/^(?:\/|[a-z]:\\)/i.test(name)) return "is absolute; make the diff from the tree's root";
   if (/(?:^|[/\\])\.\.(?:$|[/\\])/.test(name)) return "climbs out of the tree";

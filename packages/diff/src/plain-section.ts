@@ -2,6 +2,7 @@ import { type Cursor, excerpt } from "./cursor.ts";
 import { type FileLine, NO_FILE, readFileLines } from "./file-lines.ts";
 import { readHunks } from "./hunks.ts";
 import { assertInsideTree, withoutPrefix } from "./paths.ts";
+import { unquote } from "./quoting.ts";
 import { Refusal } from "./refusal.ts";
 import { NO_BODY, type Section } from "./section.ts";
 
@@ -31,7 +32,10 @@ export function readPlainBinaryNote(cursor: Cursor, previous: Section | undefine
   const { offset } = cursor;
   const [before, after, surplus] = cursor.take().slice("Binary files ".length, -" differ".length).split(" and ", 3);
   if (!before || !after || surplus !== undefined) throw new Refusal(offset, "cannot tell this line's two names apart");
-  return { ...sectionFor(namingOf(before, after, offset, previous), offset), binary: true };
+  return {
+    ...sectionFor(namingOf(unquote(before, offset), unquote(after, offset), offset, previous), offset),
+    binary: true,
+  };
 }
 
 function sectionFor({ name, otherName, prefixed }: Naming, offset: number): Section {

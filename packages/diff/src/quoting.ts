@@ -18,7 +18,8 @@ export function quotedLength(text: string, offset: number): number {
 export function unquote(text: string, offset: number): string {
   if (text.length > MAX_HEADER_BYTES) throw new Refusal(offset, "a name is too long to be a path");
   if (!text.startsWith('"')) {
-    if (/[\t\r]/.test(text)) throw new Refusal(offset, `the name ${excerpt(text)} holds a tab or a CR, unquoted`);
+    if (text.includes("\t") || text.includes("\r"))
+      throw new Refusal(offset, `the name ${excerpt(text)} holds a tab or a CR, unquoted`);
     return text;
   }
   if (quotedLength(text, offset) < text.length) throw new Refusal(offset, `text follows the name in ${excerpt(text)}`);
