@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{packages,services}/*/src/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
+    exclude: ["**/node_modules/**", ...(process.env.VETO_SOAK ? [] : ["test/faults/soak.test.ts"])],
     // Tests wait for events. These only end one that would wait for ever, on a slow and busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -4,12 +4,6 @@ import { clusterForTest } from "../support/cluster.ts";
 import { fleetForTest, metricValue } from "../support/fleet.ts";
 import { checkedRepository, diffTask, heldCommand } from "../support/tasks.ts";
 
-const idsLogged = (service, message) =>
-  service
-    .logs()
-    .filter(({ msg }) => msg === message)
-    .map(({ id }) => id);
-
 test("with 5,000 tasks of one tenant waiting, another tenant's is among the next to start", async () => {
   const cluster = await clusterForTest();
   const producer = await cluster.producer();
@@ -20,8 +14,8 @@ test("with 5,000 tasks of one tenant waiting, another tenant's is among the next
   await new VetoClient({ url: cluster.url, token }).submit([repo.task("good", { id: "blues", priority: "low" })]);
   expect(metricValue(await producer.metrics(), 'veto_queue_tasks{queue="run",state="waiting"}')).toBe(5001);
   const worker = await cluster.worker();
-  await expect.poll(() => idsLogged(worker, "started").length).toBeGreaterThan(1);
-  expect(idsLogged(worker, "started")[1]).toBe("blues");
+  await expect.poll(() => worker.idsLogged("started").length).toBeGreaterThan(1);
+  expect(worker.idsLogged("started")[1]).toBe("blues");
 });
 
 test("a tenant's tasks start by priority, then in order of arrival", async () => {
@@ -35,7 +29,7 @@ test("a tenant's tasks start by priority, then in order of arrival", async () =>
   ];
   await cluster.client.submit(tasks.map(([id, priority]) => diffTask({ id, priority })));
   const worker = await cluster.worker();
-  await expect.poll(() => idsLogged(worker, "checked")).toEqual(["a", "b", "c", "d"]);
+  await expect.poll(() => worker.idsLogged("checked")).toEqual(["a", "b", "c", "d"]);
 });
 
 test("past its backlog or its rate a tenant gets 429 and Retry-After, but may still repeat itself", async () => {

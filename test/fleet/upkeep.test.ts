@@ -32,7 +32,9 @@ test("after Redis has lost everything, reviews still open, ids still hold, and r
 
 test("the index is bounded, and a finished task leaves nothing else in Redis", async () => {
   const { client, redis } = await fullCluster({ env: { VETO_INDEX_SIZE: "5" } });
-  const receipts = await client.submit(Array.from({ length: 200 }, (_, n) => diffTask(n % 50 ? {} : { series: "s" })));
+  const receipts = await client.submit(
+    Array.from({ length: 200 }, (_, n) => diffTask({ id: `n${1000 + n}`, series: n % 50 ? undefined : "s" })),
+  );
   await Promise.all(receipts.map(({ id }) => client.wait(id)));
   expect((await client.list({})).reviews.map(({ id }) => id)).toEqual(
     receipts

@@ -34,9 +34,9 @@ export async function clusterForTest({
   };
   const started = [];
   onTestFinished(() => Promise.all(started.map((service) => service.stop())));
-  const start = async (args, more) => {
+  const start = async (args, more, smallDisk?) => {
     const data = join(folder, `${args[0]}-${crypto.randomUUID().slice(0, 8)}`);
-    const service = await startService(args, { env: { ...env, VETO_DATA: data, ...more }, spawned });
+    const service = await startService(args, { env: { ...env, VETO_DATA: data, ...more }, spawned, smallDisk });
     started.push(service);
     const kill = () => service.child.kill("SIGKILL") && service.finished;
     return {
@@ -57,7 +57,8 @@ export async function clusterForTest({
     request: (method, path, { token = OPERATOR_TOKEN, body = undefined } = {}) =>
       request(url, method, path, { token, body }),
     producer: (more = {}) => start(["producer", "--port", String(port)], { VETO_TOKEN: OPERATOR_TOKEN, ...more }),
-    worker: (more = {}, concurrency = 1) => start(["worker", "--concurrency", String(concurrency)], more),
+    worker: (more = {}, { concurrency = 1, smallDisk = undefined } = {}) =>
+      start(["worker", "--concurrency", String(concurrency)], more, smallDisk),
     finalizer: (more = {}) => start(["finalizer"], { VETO_SIGNING_KEY: keyFile, ...more }),
   };
 }

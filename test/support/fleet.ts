@@ -12,9 +12,20 @@ import { startVeto } from "../../packages/cli/src/testing/run.ts";
 export const BUILT_CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 export const OPERATOR_TOKEN = "operator-token-of-the-tests";
 
+/** Gives a command, and nobody else, a file system of 64 MB at `folder`. */
+const onSmallDisk = (folder) => [
+  "unshare",
+  "-Urm",
+  "sh",
+  "-c",
+  'mkdir -p "$0" && mount -t tmpfs -o size=64m small "$0" && exec "$@"',
+  folder,
+];
+
 /** The same as `startVeto`, for the built command in a process of its own. */
-function spawnVeto(args, { env }) {
-  const child = spawn(process.execPath, [BUILT_CLI, ...args], {
+function spawnVeto(args, { env, smallDisk }) {
+  const [program, ...words] = [...(smallDisk ? onSmallDisk(smallDisk) : []), process.execPath, BUILT_CLI, ...args];
+  const child = spawn(program, words, {
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -30,9 +41,9 @@ function spawnVeto(args, { env }) {
  * Starts `veto ARGS --port 0`, in this process or (`spawned`) as the built command, and waits until it listens.
  * The caller stops it.
  */
-export async function startService(args, { env, spawned = false }) {
+export async function startService(args, { env, spawned = false, smallDisk = undefined }) {
   const withPort = args.includes("--port") ? args : [...args, "--port", "0"];
-  const running = (spawned ? spawnVeto : startVeto)(withPort, { env });
+  const running = (spawned ? spawnVeto : startVeto)(withPort, { env, smallDisk });
   const logs = () =>
     running.output.out
       .split("\n")
@@ -50,6 +61,7 @@ export async function startService(args, { env, spawned = false }) {
     ...running,
     url,
     logs,
+    idsLogged: (message) => logs().flatMap(({ id, msg }) => (msg === message ? [id] : [])),
     metrics: async () => (await fetch(`${url}/metrics`)).text(),
     readiness: async () => (await fetch(`${url}/readyz`)).json(),
     stop() {
@@ -63,10 +75,10 @@ export async function startService(args, { env, spawned = false }) {
  * A real `veto up` with its own data folder and Redis. `env` points a command at it. The caller stops it, which suits
  * `beforeAll`; inside a test, use `fleetForTest`.
  */
-export async function startFleet({ env: given = {}, workers = 2, spawned = false } = {}) {
+export async function startFleet({ env: given = {}, workers = 2, spawned = false, smallDisk = undefined } = {}) {
   const data = realpathSync(mkdtempSync(join(tmpdir(), "veto-fleet-")));
   const settings = { VETO_DATA: data, VETO_TOKEN: OPERATOR_TOKEN, VETO_BACKOFF_S: "0.05", VETO_DRAIN_S: "1", ...given };
-  const up = await startService(["up", "--workers", String(workers)], { env: settings, spawned });
+  const up = await startService(["up", "--workers", String(workers)], { env: settings, spawned, smallDisk });
   const env = { ...settings, VETO_URL: up.url };
   return {
     ...up,

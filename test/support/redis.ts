@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { findProgram } from "@veto/host";
@@ -8,10 +9,15 @@ import { scratchFolder } from "./scratch.ts";
 
 export const REDIS_PASSWORD = "p@ss word/1";
 
+/** Below the range that the kernel hands out, so that nothing takes it while its server is down. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
+  const port = randomInt(10_100, 12_500);
+  const server = createServer();
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch {
+    return freePort();
+  }
   await once(server.close(), "close");
   return port;
 }

@@ -34,9 +34,9 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
   async function handle({ entries }: Delivery): Promise<{ retryInMs: number } | undefined> {
     const manifests = await sealAll(entries, fleet, signer);
     for (const manifest of await completion.finish(manifests)) {
-      const { id, tenant, outcome, reasons } = manifest;
+      const { id, tenant, kind, outcome, reasons } = manifest;
       count(manifest);
-      log.info({ id, tenant, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
+      log.info({ id, tenant, kind, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
     }
     return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;
   }

@@ -35,17 +35,16 @@ export async function attempt(
   const { fleet, metrics, queue } = station;
   const { log, monitor } = fleet.service;
   const assignment = entry.assignment();
-  const about = { id: assignment.id, tenant: assignment.tenant, attempt: entry.starts };
   if (entry.starts === 1) metrics.wait.observe({ queue }, entry.waitedMs / 1000);
   if (entry.lost >= MOST_LOST) {
-    log.error(about, "given up: its workers keep dying");
+    log.error(about(assignment, entry), "given up: its workers keep dying");
     return unreviewed(station, entry, {
       code: "attempts_exhausted",
       message: `${entry.lost} workers died while they held this task`,
     });
   }
   if (entry.lastWasLost) metrics.retries.inc({ cause: "lost" });
-  if (queue === "run") log.info(about, "started");
+  if (queue === "run") log.info(about(assignment, entry), "started");
 
   const startedAt = performance.now();
   const report = await review(station, delivery, entry, assignment);
@@ -56,12 +55,15 @@ export async function attempt(
   if (queue === "run" && objections.length > 0) await monitor.require(["disk"], 0);
   const fault = objections.find(({ code }) => REASONS[code].owner === "environment");
   if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report).outcome === "inconclusive") {
-    log.warn({ ...about, reason: fault.code, detail: fault.message }, "the environment failed; trying again");
+    log.warn(
+      { ...about(assignment, entry), reason: fault.code, detail: fault.message },
+      "the environment failed; trying again",
+    );
     metrics.retries.inc({ cause: "environment" });
     await delivery.claim.countFault(entry);
     return { retryInMs: fleet.settings.backoffMs * 2 ** entry.faults };
   }
-  log.info({ ...about, duration_ms: Math.round(durationMs) }, "checked");
+  log.info({ ...about(assignment, entry), duration_ms: Math.round(durationMs) }, "checked");
   return report;
 }
 
@@ -92,7 +94,7 @@ async function review(
     // Whichever noticed first, a task that is no longer ours has no report.
     signal.throwIfAborted();
     if (!(await claim.isHolding())) throw error;
-    fleet.service.log.error({ id: assignment.id, tenant: assignment.tenant, err: error }, "a review failed");
+    fleet.service.log.error({ ...about(assignment, entry), err: error }, "a review failed");
     return unreviewed(station, entry, { code: "internal_error", message: messageOf(error) });
   }
 }
@@ -110,6 +112,10 @@ function patientBlobs({ fleet, metrics }: Station, tenant: string, signal: Abort
     put: (bytes) => patiently((blobs) => blobs.put(bytes)),
     get: (digest) => patiently((blobs) => blobs.get(digest)),
   };
+}
+
+function about({ id, tenant, task }: Assignment, { starts }: Entry): object {
+  return { id, tenant, kind: task.kind, attempt: starts };
 }
 
 function unreviewed({ name }: Station, entry: Entry, objection: Objection): Report {

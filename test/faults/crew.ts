@@ -1,0 +1,35 @@
+import { clusterForTest } from "../support/cluster.ts";
+
+export const PARTS = ["worker", "finalizer", "producer", "redis", "store"];
+
+/** A producer, two workers and two finalizers as real processes, which share only Redis and S3. */
+export async function crewForTest(s3, env = {}) {
+  const store = { ...s3.env, VETO_STORE: `${s3.location}-${crypto.randomUUID()}` };
+  const cluster = await clusterForTest({ store, env, spawned: true });
+  const everStarted = { producer: [], worker: [], finalizer: [] };
+  const member = async (kind) => {
+    let current = await cluster[kind]();
+    everStarted[kind].push(current);
+    return {
+      kill: () => current.kill(),
+      pause: () => current.pause(),
+      resume: () => current.resume(),
+      async restart() {
+        current = await cluster[kind]();
+        everStarted[kind].push(current);
+      },
+    };
+  };
+  const some = (kind, count) => Promise.all(Array.from({ length: count }, () => member(kind)));
+  const [producer, worker, finalizer] = await Promise.all([
+    some("producer", 1),
+    some("worker", 2),
+    some("finalizer", 2),
+  ]);
+  return {
+    ...cluster,
+    everStarted,
+    parts: { producer, worker, finalizer, redis: [cluster.redis], store: [s3] },
+    completed: () => everStarted.finalizer.flatMap((one) => one.idsLogged("complete")).length,
+  };
+}
