@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { createRepository } from "../../../../test/support/repository.ts";
+import { BREAKING, createDesk, PROJECT, verdictOf } from "../testing/desk.ts";
+
+function findingOn(files, finding = {}, more = {}) {
+  const repo = createRepository(files).path;
+  return {
+    kind: "finding",
+    repo,
+    head: "main",
+    finding: { title: "Wrong answer", confidence: "low", ...finding },
+    ...more,
+  };
+}
+
+test("a finding on the default branch is tried with that commit's own test command", async () => {
+  const desk = createDesk();
+  const green = await desk.review(findingOn(PROJECT));
+  expect(green).toMatchObject({
+    outcome: "not_reproduced",
+    reproduction: { command: "grep -qx 42 answer", runs: 1, failures: 0 },
+  });
+  expect(green.checks).toContainEqual({
+    name: "reproduce",
+    status: "pass",
+    message: "the command passes, so no change is warranted",
+  });
+  expect(verdictOf(await desk.review(findingOn({ ...PROJECT, ...BREAKING })))).toEqual(["reproduced"]);
+});
+
+test.each([
+  ["shows the symptom", { reproduce: "echo boom >&2; false", symptom: "boom\n" }, {}, ["reproduced"]],
+  [
+    "shows it across two writes",
+    { reproduce: "printf 'é\\r\\nb'; sleep 0.1; echo x >&2; echo oom; false", symptom: "é\nboom" },
+    {},
+    ["reproduced"],
+  ],
+  ["shows it but passes", { reproduce: "echo boom", symptom: "boom" }, {}, ["not_reproduced"]],
+  ["fails some other way", { reproduce: "false", symptom: "boom" }, {}, ["inconclusive", "symptom_mismatch"]],
+  ["does not exist", { reproduce: "no-such-runner" }, {}, ["inconclusive", "reproducer_unusable"]],
+  ["cannot be run", { reproduce: "./answer" }, {}, ["inconclusive", "reproducer_unusable"]],
+  [
+    "hangs",
+    { reproduce: "sleep 600" },
+    { test: { run: "true", timeout_s: 0.2 } },
+    ["inconclusive", "reproducer_unusable"],
+  ],
+  ["has no working bootstrap", {}, { bootstrap: { run: "false" } }, ["inconclusive", "reproducer_unusable"]],
+  [
+    "needs what bootstrap made",
+    { reproduce: "test -e made" },
+    { bootstrap: { run: "touch made" } },
+    ["not_reproduced"],
+  ],
+])("a reproducer that %s", async (_, finding, policy, verdict) => {
+  expect(verdictOf(await createDesk().review(findingOn(PROJECT, finding, { policy })))).toEqual(verdict);
+});
+
+test("the symptom is found in output that the log cuts", async () => {
+  const desk = createDesk();
+  const finding = { reproduce: "seq 100000; echo boom; seq 100000; false", symptom: "boom" };
+  const manifest = await desk.review(findingOn(PROJECT, finding, { policy: { limits: { log_mb: 0.01 } } }));
+  expect(manifest.outcome).toBe("reproduced");
+  expect(desk.log(manifest)).not.toContain("boom");
+});
+
+test("with retries every run is made in a fresh tree, and a failure that comes and goes has its rate", async () => {
+  let runs = 0;
+  const desk = createDesk({ hooks: { before: ({ run }) => ({ run: `RUN=${++runs}; ${run}` }) } });
+  const run = 'test ! -e seen || exit 9; touch seen; echo "run $RUN"; test $RUN != 3';
+  const manifest = await desk.review(findingOn(PROJECT, {}, { policy: { test: { run, retries: 3 } } }));
+  expect(manifest).toMatchObject({
+    outcome: "reproduced",
+    reproduction: { runs: 4, failures: 1, reproduced: 1, exit_codes: [0, 0, 1, 0] },
+    warnings: [{ code: "failure_intermittent", message: expect.stringContaining("1 of 4 runs (25%)") }],
+  });
+  expect(desk.log(manifest)).toBe("run 3\n");
+});
+
+test("a missing commit or command is never a defect in the code", async () => {
+  const desk = createDesk();
+  expect(verdictOf(await desk.review(findingOn(PROJECT, {}, { head: "1".repeat(40) })))).toEqual([
+    "inconclusive",
+    "commit_missing",
+  ]);
+  expect(verdictOf(await desk.review(findingOn({ answer: "1\n" })))).toEqual(["inconclusive", "policy_invalid"]);
+});
