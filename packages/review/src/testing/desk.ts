@@ -27,7 +27,14 @@ export function createDesk({ folder = scratchFolder(), sandboxOptions = {}, hook
   };
   const cacheFolder = join(folder, "cache");
   const lookups = [];
-  const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null", ...options.env };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: process.env.HOME,
+    VETO_TOOLS: process.env.VETO_TOOLS,
+    XDG_DATA_HOME: process.env.XDG_DATA_HOME,
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    ...options.env,
+  };
   let opened: Promise<unknown> | undefined;
   const reviewer = createReviewer({
     cacheFolder,

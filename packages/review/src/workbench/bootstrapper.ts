@@ -1,6 +1,6 @@
 import { rmdirSync } from "node:fs";
 import { type BootstrapPolicy, digestOf } from "@veto/core";
-import { MODES, type TreeEntry, writeEntries } from "@veto/git";
+import { isBlob, type TreeEntry } from "@veto/git";
 import type { Execution, TreeSpec } from "@veto/sandbox";
 import type { Side } from "@veto/suite";
 import type { Entry } from "../cache/entry.ts";
@@ -8,8 +8,8 @@ import { matcherOf } from "../globs.ts";
 import type { Snapshot } from "../repository/comparison.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { Review } from "../review.ts";
-import type { Checkout } from "./checkouts.ts";
 import type { Runner } from "./runner.ts";
+import { writeInto } from "./transplant.ts";
 
 export type Prepared = { layer: Entry; cached: boolean } | { failure: Execution };
 
@@ -17,7 +17,7 @@ export interface BootstrapContext {
   review: Review;
   repository: Repository;
   runner: Runner;
-  checkout(snapshot: Snapshot): Promise<Checkout>;
+  checkout(snapshot: Snapshot): Promise<TreeSpec>;
 }
 
 /**
@@ -63,9 +63,13 @@ export class Bootstrapper {
   /** Runs the command, whatever the cache holds. A failure is never cached. */
   async prepareAfresh(snapshot: Snapshot, side: Side): Promise<Prepared> {
     const { review, repository, runner } = this.#context;
-    const { run, network, timeout_s, inputs } = this.rules;
-    const workspace = await runner.sandbox.open(await this.#visibleTree(snapshot));
+    const { run, network, timeout_s } = this.rules;
+    const inputs = this.#inputsOf(snapshot);
+    // Inputs go into a plain folder. In an overlay, some kernels mark each new folder as hiding what lies below it,
+    // and the layer will lie over a tree that bootstrap has not seen.
+    const workspace = await runner.sandbox.open(inputs ? { layers: [] } : await this.#context.checkout(snapshot));
     try {
+      await writeInto(workspace, repository.mirror, inputs ?? []);
       const command = { run, network, timeoutMs: timeout_s * 1000 };
       const execution = await runner.run(workspace, { step: "bootstrap", side }, command);
       await review.attach(side === "head" ? "bootstrap_log" : "base_bootstrap_log", execution.log);
@@ -85,23 +89,12 @@ export class Bootstrapper {
     }
   }
 
-  async #visibleTree(snapshot: Snapshot): Promise<TreeSpec> {
-    const { mirror, holdings } = this.#context.repository;
-    const checkout = await this.#context.checkout(snapshot);
-    const inputs = this.#inputsOf(snapshot);
-    if (!inputs) return checkout;
-    const draft = holdings.draft();
-    await writeEntries(mirror, checkout.index, inputs, draft.content);
-    await draft.seal();
-    return { layers: [draft.content] };
-  }
-
   #inputsOf(snapshot: Snapshot): TreeEntry[] | undefined {
     if (!this.rules.inputs) return undefined;
     const isInput = matcherOf(this.rules.inputs);
     const inputs =
       this.#inputs.get(snapshot) ??
-      [...snapshot.tree.entries.values()].filter(({ path, mode }) => mode !== MODES.folder && isInput(path));
+      [...snapshot.tree.entries.values()].filter((entry) => isBlob(entry) && isInput(entry.path));
     this.#inputs.set(snapshot, inputs);
     return inputs;
   }

@@ -8,8 +8,6 @@ import type { Repository } from "../repository/repository.ts";
 import { canBeCopied, type Delta, deltaBetween, writeWhiteouts } from "./delta.ts";
 
 export interface Checkout extends TreeSpec {
-  /** The tree's index, for git to write more copies of its files from. */
-  index: string;
   /** Whether all but a few files came from the cache. */
   cached: boolean;
 }
@@ -46,7 +44,6 @@ export async function checkOut(
   return {
     layers: [near.entry.content, top.content],
     mounts: [{ source: mirror.objectsFolder, target: OBJECTS_IN_SANDBOX }],
-    index,
     cached: near.cached,
   };
 }

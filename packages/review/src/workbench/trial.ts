@@ -1,13 +1,9 @@
 import { digestOf } from "@veto/core";
-import { entryAt, isBlob, type Mirror, MODES, readBlobs, type Tree } from "@veto/git";
-import type { Workspace } from "@veto/sandbox";
 import type { Side, Trial } from "@veto/suite";
 import { type Comparison, type Snapshot, treesOf } from "../repository/comparison.ts";
 import type { Review } from "../review.ts";
+import { transplant } from "./transplant.ts";
 import type { Workbench } from "./workbench.ts";
-
-/** So many files are in memory at once while they are transplanted. */
-const BATCH = 200;
 
 /** What the judge of the tests may do with a change. */
 export function trialOf(review: Review, workbench: Workbench, comparison: Comparison, policy: Trial["policy"]): Trial {
@@ -34,21 +30,4 @@ export function trialOf(review: Review, workbench: Workbench, comparison: Compar
     onBaseResult: (hit) => review.worker.options.onCache?.("base_result", hit),
     signal: review.signal ?? new AbortController().signal,
   };
-}
-
-async function transplant(mirror: Mirror, tree: Tree, workspace: Workspace, paths: string[]): Promise<void> {
-  for (const path of paths) await workspace.remove(path);
-  const entries = paths.flatMap((path) => entryAt(tree, path) ?? []).filter(isBlob);
-  while (entries.length > 0) {
-    const batch = entries.splice(0, BATCH);
-    const contents = await readBlobs(
-      mirror,
-      batch.map(({ hash }) => hash),
-    );
-    for (const [index, { path, mode }] of batch.entries()) {
-      const bytes = contents[index] ?? Buffer.alloc(0);
-      const executable = mode === MODES.executable;
-      await workspace.write(path, mode === MODES.link ? { link: bytes.toString() } : { bytes, executable });
-    }
-  }
 }
