@@ -137,7 +137,7 @@ test("a worker that is killed in mid-build leaves nothing that a later review tr
   const child = spawn(process.execPath, [await bundleReviewScript(), folder, JSON.stringify(task), "stall"], {
     stdio: ["ignore", "pipe", "inherit"],
   });
-  await once(child.stdout, "data");
+  expect(String(await once(child.stdout, "readable").then(() => child.stdout.read()))).toContain("stalled");
   child.kill("SIGKILL");
   await once(child, "close");
   const desk = createDesk({ folder });
