@@ -15,7 +15,7 @@ export async function proposePytest(project: Project): Promise<Proposal> {
   const bootstrap = await proposeInstall(project);
   const path = `${REPORT_NAME}.xml`;
   // Without the last flag, one file that cannot be imported stops every test.
-  const command = `${bootstrap ? ".venv/bin/python" : "python3"} -m pytest --junitxml=${path} --continue-on-collection-errors`;
+  const command = `${bootstrap ? ".venv/bin/python -m pytest" : "PYTHONPATH=. pytest"} --junitxml=${path} --continue-on-collection-errors`;
   const notes = bootstrap ? [] : ["The project names no dependencies, so this uses the pytest that the worker has."];
   return { found: "pytest", bootstrap, test: { commands: [command], report: { format: "junit", path }, notes } };
 }

@@ -95,7 +95,9 @@ test("a mended file or hook, or a test that gained subtests, is no removal", asy
   expect(await removed(["test/a.js"], ["x"], ...edit("assert(1)", it("x"), "test/a.js"))).toEqual([]);
 });
 
-test("deleting a file that could not load is a removal", async () => {
+test("deleting a file that could not load, or a suite whose hook threw, is a removal", async () => {
+  expect(await removed(['!"before all" hook', "x"], ["x"])).toEqual(['"before all" hook']);
+  expect(await removed(["!parser|a.js"], ["x"])).toEqual(["parser > a.js"]);
   expect(await removed(["!test/a.js"], ["x"], ...edit("syntax error", null, "test/a.js"))).toEqual(["test/a.js"]);
 });
 

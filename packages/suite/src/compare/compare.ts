@@ -60,11 +60,10 @@ function supersededAmong(added: Unmatched[], { changes }: Trees): (test: TestRes
     for (let depth = 1; depth <= parts.length; depth++) parents.add(parts.slice(0, depth).join(NESTED));
   }
   return (test) => {
-    if (test.standIn === "hook" || parents.has(fullName(test))) return true;
-    const isFile =
-      test.standIn === "file"
-        ? !vacated.has(test.name)
-        : edited.has(test.name) && /test/.test(test.name) && test.suite === "";
-    return isFile && added.length > 0;
+    if (test.standIn === "teardown" || parents.has(fullName(test))) return true;
+    if (added.length === 0) return false;
+    if (test.standIn === "setup") return !vacated.has(test.name);
+    // node:test reports a file that declares no test as one test, until it declares some.
+    return test.suite === "" && edited.has(test.name) && test.name.includes("test");
   };
 }

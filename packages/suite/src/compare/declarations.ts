@@ -3,18 +3,22 @@ export interface Declaration {
   title: string;
   /** Its lines, without layout and without the titles in them. */
   body: string[];
+  /** The length of the body as it is written. */
+  chars: number;
 }
 
-const CALL = /\b(?:[fx]?(?:it|test|describe)|suite|context|specify|tape?)\b(?:\.\w+)*\(\s*/.source;
+const CALL = /\b(?:[fx]?(?:it|test|describe)|suite|context|specify|tape?)\b(?:\.\w+){0,3}\(\s*/.source;
 const TITLE = /(?<quote>["'`])(?<quoted>(?:\\.|(?!\k<quote>)[^\\\n]){1,400})\k<quote>\s*,/.source;
 const PYTHON = /\b(?:def|class) (?<named>[Tt]est\w*|\w{1,200}Test(?:s|Case)?)\b/.source;
 // A title also follows the table of `test.each(…)(`.
 const DECLARATION = new RegExp(`(?:${CALL}|[)\`]\\(\\s*)${TITLE}|${PYTHON}`, "g");
-const BODY_CHARS = 32 * 1024;
+const PARAMETERS = /^ ?(async\b ?)?(function\b ?\w* ?)?(\([^()]*\)|\w+(?= ?=>)) ?(=>|:)?/;
+const LINE_CHARS = 500;
+const BODY_CHARS = 16 * 1024;
 const BODY_LINES = 200;
 
 /** Finds declarations by their look and their indentation, which serves JavaScript, TypeScript and Python alike. */
-export function declarationsIn(source: string): Declaration[] {
+export function* declarationsIn(source: string): Generator<Declaration> {
   const titles: { title: string; at: number; lineStart: number }[] = [];
   let masked = "";
   let copied = 0;
@@ -32,25 +36,25 @@ export function declarationsIn(source: string): Declaration[] {
     copied = match.index + match[0].length;
   }
   masked += source.slice(copied);
-  return titles
-    .filter(({ title }) => title !== "")
-    .map(({ title, at, lineStart }) => ({
-      title,
-      body: blockOf(
-        masked.slice(at, at + BODY_CHARS),
-        indentOf(masked.slice(lineStart, Math.min(at, lineStart + 200))),
-      ),
-    }));
+  for (const { title, at, lineStart } of titles) {
+    const indent = indentOf(masked.slice(lineStart, Math.min(at, lineStart + LINE_CHARS)));
+    const block = blockOf(masked.slice(at, at + BODY_CHARS), indent);
+    if (title !== "") yield { title, body: withoutLayout(block), chars: block.join("").length };
+  }
 }
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
+/** The rest of the declaration's own line, and the lines indented under it. */
 function blockOf(text: string, indent: number): string[] {
-  const [first = "", ...rest] = text.split("\n", BODY_LINES);
-  const end = rest.findIndex((line) => line.trim() !== "" && indentOf(line) <= indent);
-  const lines = [first.replace(/^\s*(async\b\s*)?(function\b\s*\w*\s*)?(\([^()]*\)|\w+(?=\s*=>))\s*(=>|:)?/, "")];
-  return [...lines, ...(end === -1 ? rest : rest.slice(0, end))]
-    .map((line) => line.replace(/[\s;,{}()]/g, "").replace(/["`]/g, "'"))
+  const lines = text.split("\n", BODY_LINES);
+  const end = lines.findIndex((line, index) => index > 0 && line.trim() !== "" && indentOf(line) <= indent);
+  return end === -1 ? lines : lines.slice(0, end);
+}
+
+function withoutLayout([first = "", ...rest]: string[]): string[] {
+  return [first.slice(0, LINE_CHARS).replace(/\s+/g, " ").replace(PARAMETERS, ""), ...rest]
+    .map((line) => line.replace(/[\s;,{}()]+/g, "").replace(/["`]/g, "'"))
     .filter((line) => line !== "" && !/^(\/\/|#|\w+\.end$|done$)/.test(line));
 }
 

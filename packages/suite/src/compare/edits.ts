@@ -10,8 +10,10 @@ export interface Edits {
 }
 
 const SOURCE = /\.([cm]?[jt]sx?|py)$/;
-const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
+const MAX_SOURCE_BYTES = 4 * 1024 * 1024;
 const MAX_FILES = 500;
+const MAX_BODY_CHARS = 16 * 1024 * 1024;
+const BODY_OVERHEAD = 500;
 const MAX_COMPARISONS = 200_000;
 
 export const moduleOf = (path: string): string => path.replace(/\.py$/, "").replaceAll("/", ".");
@@ -54,11 +56,15 @@ async function declarationsOn(side: Side, trees: Trees): Promise<Map<string, Dec
     .filter((path) => SOURCE.test(path) && /test|spec/i.test(path));
   const byTitle = new Map<string, Declaration[]>();
   let bytes = 0;
+  let bodyChars = 0;
   for (const path of paths.slice(0, MAX_FILES)) {
     const source = await trees.read(side, path);
     bytes += source?.length ?? 0;
     if (bytes > MAX_SOURCE_BYTES) break;
     for (const declaration of declarationsIn(new TextDecoder().decode(source))) {
+      // Nested bodies are read again for each level, so they count apart from their files.
+      bodyChars += BODY_OVERHEAD + declaration.chars;
+      if (bodyChars > MAX_BODY_CHARS) return byTitle;
       const namesakes = byTitle.get(declaration.title) ?? [];
       namesakes.push(declaration);
       byTitle.set(declaration.title, namesakes);

@@ -37,7 +37,7 @@ export function pairRenames(gone: Unmatched[], added: Unmatched[], edits: Edits)
     for (const identity of respell(identityOf(from.test))) pair(from, byIdentity.get(identity));
   }
   // What is left may have moved to a suite or a file that has nothing to do with its old one.
-  for (const from of gone) {
+  for (const from of gone.filter(({ count }) => count > 0)) {
     for (const name of respell(from.test.name)) {
       const candidates = byTitle.get(survivingPart(name, edits.surviving) ?? "") ?? [];
       while (from.count > 0 && candidates.length > 0) {

@@ -30,12 +30,12 @@ export async function readJunit(xml: string, recorder: Recorder): Promise<void> 
           name: "(outside any test)",
           status: "failed",
           message: attributes.message,
-          standIn: "hook",
+          standIn: "teardown",
         });
       } else if (FAILURES.has(name) && test && !isTodo) {
         test.status = "failed";
         test.message ||= attributes.message;
-        if (attributes.message === "collection failure") test.standIn = "file";
+        if (attributes.message === "collection failure") test.standIn = "setup";
         wantsMessage = !test.message;
       }
     },

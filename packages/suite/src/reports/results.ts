@@ -11,8 +11,11 @@ export interface TestName {
   name: string;
 }
 
-/** Runners report a file that cannot load, or a hook that throws, as a test that exists only while it fails. */
-export type StandIn = "file" | "hook";
+/**
+ * Runners report some errors as a test that exists only while it fails. A `setup`, such as a file that cannot load,
+ * kept other tests from running; a `teardown` did not.
+ */
+export type StandIn = "setup" | "teardown";
 
 export interface Observation extends TestName {
   status: Status;
@@ -78,7 +81,7 @@ export class Recorder {
     }
     test[status]++;
     if (status !== "failed") return;
-    test.standIn ??= standIn ?? standInNamed(name);
+    test.standIn ??= standIn ?? standInNamed(suite, name);
     if (message) test.message ??= clipped(stripVTControlCharacters(this.#relative(message)), MESSAGE_CHARS);
   }
 
@@ -99,7 +102,8 @@ function bounded(name: string): string {
   return name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS - 13)}…${sha256(name).slice(-12)}` : name;
 }
 
-function standInNamed(name: string): StandIn | undefined {
-  if (/^\S+\.[cm]?[jt]sx?$/.test(name)) return "file";
-  return /"(before|after) (all|each)" hook|Test execution failure: could be/.test(name) ? "hook" : undefined;
+function standInNamed(suite: string, name: string): StandIn | undefined {
+  const isFile = /^\S+\.[cm]?[jt]sx?$/.test(name) && (suite === "" || suite.includes(name));
+  if (isFile || /"before (all|each)" hook/.test(name)) return "setup";
+  return /"after (all|each)" hook|Test execution failure: could be/.test(name) ? "teardown" : undefined;
 }

@@ -123,7 +123,7 @@ function record(points: Point[], suite: string, recorder: Recorder, isSkipped = 
     const status = isSkipped ? "skipped" : ownStatus;
     if (subtests.length === 0) recorder.add({ suite, name, status, message });
     else if (record(subtests, recorder.nest(suite, name), recorder, status === "skipped")) anyFailed = true;
-    else if (status === "failed") recorder.add({ suite, name, status, message, standIn: "hook" });
+    else if (status === "failed") recorder.add({ suite, name, status, message, standIn: "teardown" });
     anyFailed ||= status === "failed";
   }
   return anyFailed;
