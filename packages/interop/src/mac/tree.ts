@@ -44,6 +44,8 @@ export async function withTree<Result>(
     workspace = await sandbox.open({
       layers: [checkout.folder, await writeGitCover(join(lease.folder, "cover")), layer],
       mounts: [{ source: mirror.objectsFolder, target: OBJECTS }],
+      // A virtualenv in the checkout names it by its path on the host.
+      alias: checkout.folder,
     });
     for (const path of await checkout.trackedPaths()) if (!isCommitted(path)) await workspace.remove(path);
     return await work(workspace, mirror);
