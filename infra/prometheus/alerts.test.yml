@@ -228,6 +228,23 @@ tests:
       - { alertname: VetoStoreDown, eval_time: 5m, exp_alerts: [] }
       - { alertname: VetoStoreDown, eval_time: 8m, exp_alerts: [] }
 
+  - name: Redis answers, but is too full for new tasks
+    interval: 1m
+    input_series:
+      - series: veto_dependency_up{instance="p1", service="producer", dependency="redis"}
+        values: 1x30
+      - series: veto_dependency_up{instance="p1", service="producer", dependency="redis_space"}
+        values: 0x30
+    alert_rule_test:
+      - alertname: VetoRedisDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: Redis is down, full or out of reach.
+              runbook: docs/runbook.md#vetoredisdown
+      - { alertname: VetoInstanceImpaired, eval_time: 30m, exp_alerts: [] }
+
   - name: one worker of two is cut off from Redis
     interval: 1m
     input_series:

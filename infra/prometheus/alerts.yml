@@ -43,7 +43,7 @@ groups:
 
       # The inner max: a service is cut off only when none of its instances gets through.
       - alert: VetoRedisDown
-        expr: min(max by (service) (veto_dependency_up{dependency="redis"})) == 0
+        expr: min(max by (service, dependency) (veto_dependency_up{dependency=~"redis|redis_space"})) == 0
         for: 2m
         labels: { severity: page }
         annotations:
@@ -70,7 +70,7 @@ groups:
       - alert: VetoInstanceImpaired
         expr: |
           veto_dependency_up == 0
-          unless on (service, dependency) max by (service, dependency) (veto_dependency_up{dependency=~"redis|store"}) == 0
+          unless on (service, dependency) max by (service, dependency) (veto_dependency_up{dependency=~"redis|redis_space|store"}) == 0
         for: 10m
         labels: { severity: ticket }
         annotations:

@@ -64,10 +64,11 @@ export async function createPlainHost(folder) {
     return instance;
   }
 
-  /** `docker compose run NAME ARGS` */
-  async function runIn(name, args, more = {}) {
+  /** `docker compose exec NAME veto ARGS`. There, the default VETO_URL is the container's own port 7380. */
+  async function runIn(name, args) {
     const { entry, local, options } = await container(name, 1);
-    return run(entry[0], [...entry.slice(1), ...args.map(local)], { ...options, ...more });
+    const env = name === "producer" ? { ...options.env, VETO_URL: urlOf(7380) } : options.env;
+    return run(entry[0], [...entry.slice(1), ...args.map(local)], { ...options, env });
   }
 
   /** There is no Docker to answer DNS queries, so each job is given the replicas that it would have found. */

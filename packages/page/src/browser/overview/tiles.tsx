@@ -31,7 +31,7 @@ export function Tiles({ stats, span }: { stats: Stats; span: string }): VNode {
         name="Environment faults"
         tone="environment"
         value={faults}
-        note={faults === 0 ? `none in the last ${span}` : "no change is to blame"}
+        note={faults === 0 ? `none in the last ${span}` : "not caused by the changes"}
         link={listLink({ owner: "environment" })}
       />
     </div>
@@ -44,8 +44,11 @@ function totalFor(all: Series[], tone: string): number {
 
 function Tile(props: { name: string; value: number; note: string; link: string; tone?: string }): VNode {
   return (
-    <a class="card tile" href={props.link} data-tone={props.value > 0 ? props.tone : undefined}>
-      <span>{props.name}</span> <strong>{count(props.value)}</strong> <span class="quiet">{props.note}</span>
+    <a class="card tile" href={props.link}>
+      <span class={props.tone && "keyed"} data-tone={props.tone}>
+        {props.name}
+      </span>{" "}
+      <strong>{count(props.value)}</strong> <span class="quiet">{props.note}</span>
     </a>
   );
 }

@@ -13,10 +13,15 @@ interface Place {
   line: number | "first" | "last";
 }
 
-/** Opens at the end, where a runner sums up. */
+/** The first line that looks like a failure, or else the end, where a runner sums up. */
+function openingPlace(lines: string[]): Place {
+  const line = lines.findIndex((text) => LOOKS_LIKE_FAILURE.test(text));
+  return line < 0 ? { end: lines.length, line: "last" } : { end: line + PAGE_LINES / 2, line };
+}
+
 export function LogLines({ lines }: { lines: string[] }): VNode {
   const [needle, setNeedle] = useState("");
-  const [place, setPlace] = useState<Place>({ end: Number.POSITIVE_INFINITY, line: "last" });
+  const [place, setPlace] = useState(() => openingPlace(lines));
   const frame = useRef<HTMLElement>(null);
   const pattern = useMemo(
     () => (needle ? new RegExp(needle.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : null),
@@ -33,7 +38,7 @@ export function LogLines({ lines }: { lines: string[] }): VNode {
     const box = frame.current;
     const target = box?.querySelector<HTMLElement>("[aria-current=true]");
     if (!box) return;
-    if (target) box.scrollTop = target.offsetTop - box.clientHeight / 2;
+    if (target) box.scrollTop = target.offsetTop - box.clientHeight / 4;
     else box.scrollTop = place.line === "last" ? box.scrollHeight : 0;
   }, [place]);
 
@@ -68,10 +73,10 @@ export function LogLines({ lines }: { lines: string[] }): VNode {
         </span>
         {matching.length > PAGE_LINES && (
           <span class="segments">
-            {turn("Start", start > 0, { end: 0, line: "first" })}
+            {turn("Start", true, { end: 0, line: "first" })}
             {turn("Earlier", start > 0, { end: start, line: "last" })}
             {turn("Later", end < matching.length, { end: end + PAGE_LINES, line: "first" })}
-            {turn("End", end < matching.length, { end: matching.length, line: "last" })}
+            {turn("End", true, { end: matching.length, line: "last" })}
           </span>
         )}
       </div>
