@@ -107,7 +107,7 @@ class LayeredWorkspace implements Workspace {
         this.#overlay?.unlockWork();
         // What cannot be removed is swept once this process has ended. It is no reason to lose a result.
         await this.#lease.release().catch(() => {});
-        void this.#overlay?.release();
+        this.#overlay?.releaseLater();
       });
     }
     return this.#queue.then(() => {});

@@ -4,6 +4,8 @@ import { promisify } from "node:util";
 import { attempt } from "../fault.ts";
 import { TREE } from "../view/layout.ts";
 
+let releases = Promise.resolve();
+
 /**
  * Keeps a command's overlay mounted after its sandbox has ended, by holding it open. The host cannot work out from the
  * layers what an overlay shows: a folder that hides those below it is marked by an attribute which Node cannot read.
@@ -31,6 +33,11 @@ export class Overlay {
   /** The kernel leaves a folder with no permissions there, which would send every removal the slow way. */
   unlockWork(): void {
     attempt(() => chmodSync(join(this.work, "work"), 0o700));
+  }
+
+  /** One after another, or a slow disk would tie up all of the threads that Node does its file work on. */
+  releaseLater(): void {
+    releases = releases.then(() => this.release());
   }
 
   /** Slow on a busy machine, since the kernel flushes the whole disk. */
