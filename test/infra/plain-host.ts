@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,7 +32,7 @@ export async function createPlainHost(folder) {
     for (const { target, source, type } of service.volumes ?? []) {
       if (source) mounts[target] = join(folder, "volumes", type === "bind" ? `${name}-settings` : source);
     }
-    for (const path of Object.values(mounts)) mkdirSync(path, { recursive: true });
+    for (const path of [home, ...Object.values(mounts)]) mkdirSync(path, { recursive: true });
     const local = (text) =>
       text
         .replace(/0\.0\.0\.0|(?<=[/@])(?:redis|store|producer)(?=:\d)/g, "127.0.0.1")
@@ -88,6 +88,10 @@ export async function createPlainHost(folder) {
   async function stop() {
     for (const { child } of running) child.kill("SIGKILL");
     await Promise.all(running.map(({ exited }) => exited));
+    // SeaweedFS puts its sockets here whatever TMPDIR says, named after its ports.
+    const ports = Object.values(shared).flatMap((port) => [Number(port), Number(port) + GRPC_OFFSET]);
+    const isOurs = (name) => ports.includes(Number(/^seaweedfs-.*-(\d+)\.sock$/.exec(name)?.[1]));
+    for (const name of readdirSync("/tmp").filter(isOurs)) rmSync(join("/tmp", name), { force: true });
   }
 
   const urlOf = (port) => `http://127.0.0.1:${shared[port]}`;

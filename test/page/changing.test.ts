@@ -1,12 +1,14 @@
 // What the page does while things change under it. Each test has a tenant of its own, which starts empty.
 import { VetoClient } from "@veto/client";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFleet } from "../support/fleet.ts";
 import { createRepository } from "../support/repository.ts";
 import { card, launchBrowser, openPage, signIn, textOf, titlesOf } from "./browser.ts";
 import { patchTask } from "./history.ts";
 
-let browser, fleet;
+let browser: Browser;
+let fleet: Awaited<ReturnType<typeof startFleet>>;
 
 beforeAll(async () => {
   [browser, fleet] = await Promise.all([launchBrowser(), startFleet()]);

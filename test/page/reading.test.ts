@@ -1,11 +1,14 @@
 // These tests share one fleet, and change nothing in it.
 import { verifyEnvelope } from "@veto/store";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startFleet } from "../support/fleet.ts";
 import { card, downloadedBy, launchBrowser, openPage, signIn, textOf, titlesOf } from "./browser.ts";
 import { fillHistory, LONG_LOG_LINES, MARKUP, VETOED_ID } from "./history.ts";
 
-let browser, fleet, history;
+let browser: Browser;
+let fleet: Awaited<ReturnType<typeof startFleet>>;
+let history: Awaited<ReturnType<typeof fillHistory>>;
 
 beforeAll(async () => {
   [browser, fleet] = await Promise.all([launchBrowser(), startFleet()]);
