@@ -25,7 +25,7 @@ test("a small disk is enough for a small change", async () => {
 
 test.each([
   ["the fetch", () => createChange({ noise: randomBytes(26 * MB) }).task],
-  ["the checkout", () => createChange({ zeros: Buffer.alloc(30 * MB) }).task],
+  ["the checkout", () => createChange({ large: Buffer.alloc(30 * MB, "x") }).task],
   ["bootstrap", () => ({ ...createChange(WRITES, STEP).task, commands: { bootstrap: "sh step.sh" } })],
   ["the tests", () => ({ ...createChange(WRITES, STEP).task, commands: { test: "sh step.sh" } })],
 ])("a disk that fills up during %s blames no change", async (_, task) => {
