@@ -1,0 +1,49 @@
+// A finding's id is a hash of its signature, so an edit here renames findings, and each is filed once more.
+import { looksRandom } from "./redact.ts";
+
+/** One mark for all that varies, since a short hash is sometimes all digits and a count is sometimes a list. */
+const MARK = "<*>";
+const SIGNATURE_LENGTH = 200;
+const SYMPTOM_LENGTH = 200;
+
+const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
+const DAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}";
+
+const VARIABLE = new RegExp(
+  [
+    // What redaction took out, here or in another scanner, and the marks of other scanners.
+    String.raw`\[redacted\]|<(?:\*|n|hex|path|redacted[a-z-]*)>`,
+    String.raw`(?:/private)?(?:/var/folders|(?:/var)?/tmp|/dev/shm|/run/user|/_temp|\\[Tt]e?mp)[/\\][^\s'"\x60,;:)\]]*`,
+    String.raw`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`,
+    String.raw`\b(?:${DAY},? )?(?:\d\d?[ /-]${MONTH}\b|${MONTH}(?= +\d))|(?<=\d ?)[AP]M\b`,
+    String.raw`(?<=(?:\b|_)(?:id|ID)=|[a-z]Id=)[^\s,;)&]+`,
+  ].join("|"),
+  "g",
+);
+const WORD = /[\w-]+/g;
+/** As in `task_8f3a` and `worker-7`: the words in front say what the id is of. */
+const LABEL = /^(?:(?![a-f]{4,}[_-])[a-z]{2,}[_-])*/;
+const NEIGHBOURS = /<\*>(?:[\s.,:/+]{0,3}<\*>)+/g;
+
+/** Redacted text, with whatever differs between two sightings of one fault taken out. */
+export function signatureOf(text: string): string {
+  return marked(text).replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
+}
+
+/** The longest stretch of the text's first line that holds nothing variable, and so is printed each time. */
+export function symptomOf(text: string): string | undefined {
+  const [line = ""] = marked(text).split(/ ⏎ |…$/);
+  const stretches = line.split(MARK).map((stretch) => stretch.replace(/^[\s\p{P}]+|[\s\p{P}=]+$/gu, ""));
+  const longest = stretches.reduce((best, stretch) => (stretch.length > best.length ? stretch : best));
+  return /\p{L}/u.test(longest) ? longest.slice(0, SYMPTOM_LENGTH) : undefined;
+}
+
+function marked(text: string): string {
+  return text.replace(VARIABLE, MARK).replace(WORD, markedWord).replace(NEIGHBOURS, MARK);
+}
+
+function markedWord(word: string): string {
+  if (word.length < 7 && !/\d/.test(word)) return word;
+  const varies = /\d|(?:^|[_-])[a-f]{7,}$/.test(word) || (word.length >= 16 && looksRandom(word));
+  return varies ? `${LABEL.exec(word)?.[0]}${MARK}` : word;
+}
