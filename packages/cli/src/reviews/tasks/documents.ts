@@ -24,14 +24,13 @@ export function writtenTasks(text: string, file: string): Written[] {
 }
 
 function documentsOf(text: string, file: string): Written[] {
-  if (/^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file)) {
+  if (/\.(jsonl|ndjson)$/i.test(file)) return jsonLines(text, file);
+  const isNamedJson = /\.json$/i.test(file) && text.trim() !== "";
+  if (isNamedJson || (/^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file))) {
     const problem = syntaxErrorIn(text);
     if (!problem) return [{ value: parseJson(text, file), where: file }];
-    const lines = text.split("\n").flatMap((line, at) => (line.trim() ? [{ line, where: `${file}:${at + 1}` }] : []));
-    if (/\.(jsonl|ndjson)$/i.test(file) || !syntaxErrorIn(lines[0]?.line ?? "")) {
-      return lines.map(({ line, where }) => ({ value: parseJson(line, where), where }));
-    }
-    if (/\.json$/i.test(file)) throw new InputError(`${file}: not valid JSON: ${problem}`);
+    if (!syntaxErrorIn(/\S[^\r\n]*/.exec(text)?.[0] ?? "")) return jsonLines(text, file);
+    if (isNamedJson) throw new InputError(`${file}: not valid JSON: ${problem}`);
   }
   if (text.length > YAML_MB << 20) {
     throw new InputError(`${file}: larger than the ${YAML_MB} MB allowed for YAML; use patch_file, or JSON Lines`);
@@ -39,12 +38,19 @@ function documentsOf(text: string, file: string): Written[] {
   return parseYamlDocuments(text, file, keepSpelling).map((value) => ({ value, where: file }));
 }
 
+function jsonLines(text: string, file: string): Written[] {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const where = `${file}:${index + 1}`;
+    return line.trim() === "" ? [] : [{ value: parseJson(line, where), where }];
+  });
+}
+
 function syntaxErrorIn(json: string): string | undefined {
   try {
     JSON.parse(json);
     return undefined;
   } catch (error) {
-    return messageOf(error);
+    return messageOf(error).replace(/\s+/g, " ");
   }
 }
 

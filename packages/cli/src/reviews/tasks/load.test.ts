@@ -19,6 +19,7 @@ const COMMIT = "kind: commit\nrepo: /r\n";
 test.for([
   ["t.json", JSON.stringify(TWO, null, 2)],
   ["t.jsonl", LINES.join("\n")],
+  ["t.jsonl", LINES.join("\r")],
   ["t.json", `\ufeff\r\n${LINES.join("\r\n\r\n")}\r\n`],
   ["t.yml", `${COMMIT}head: a\n---\n${COMMIT}head: b\n---\n`],
   ["t.txt", "[{kind: Commit, repo: /r, head: a}, {kind: commit, repo: /r, head: b}]"],
@@ -71,6 +72,8 @@ const BOMB = [..."abcdefgh"].map(
 test.for(
   [
     ["t.json", " \n", "t.json: holds no task"],
+    ["t.json", `// two\n[${LINES}]`, "t.json: not valid JSON"],
+    ["t.jsonl", `# two\n${LINES[0]}`, "t.jsonl:1: "],
     ["t.json", "[]", "t.json: holds no task"],
     ["t.json", '{"kind": "commit",\n', "t.json: not valid JSON"],
     ["t.json", '{"kind": "patch", "patch": "x", "review": {"pass": false, "pass": true}}', '"pass" occurs twice'],
