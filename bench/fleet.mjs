@@ -1,0 +1,83 @@
+// What the fleet costs beyond its queue: diff-only reviews, over HTTP to signed manifests.
+import { Queue, Worker } from "bullmq";
+import { median, secondsToReview, submit, withRig } from "./fleet/rig.mjs";
+
+const ROUNDS = 3;
+const SERVICES = ["producer", "worker", "finalizer"];
+
+let serial = 0;
+function tasks(count) {
+  return Array.from({ length: count }, () => {
+    const n = ++serial;
+    const hunk = `@@ -1,3 +1,3 @@\n export function scale(value) {\n-  return value * ${n};\n+  return value * ${n + 1};\n }\n`;
+    const file = `src/module-${n}.js`;
+    return {
+      id: `bench-${n}`,
+      kind: "patch",
+      patch: `diff --git a/${file} b/${file}\nindex 1111111..2222222 100644\n--- a/${file}\n+++ b/${file}\n${hunk}`,
+      review: { pass: true, score: 0.9, reasons: ["small and clear"] },
+      policy: { paths: { allow: ["src/**"] } },
+    };
+  });
+}
+
+/** The same payloads through two queues whose workers only pass them on. */
+async function bareSeconds({ connect }, payloads) {
+  const connection = connect();
+  const [first, second] = ["first", "second"].map((name) => new Queue(name, { connection }));
+  const options = { connection, concurrency: 64, removeOnComplete: { count: 0 } };
+  const workers = [
+    new Worker("first", async ({ data }) => void (await second.add("task", data)), options),
+    new Worker("second", async () => {}, options),
+  ];
+  await Promise.all(workers.map((worker) => worker.waitUntilReady()));
+  let left = payloads.length;
+  const finished = new Promise((resolve) => workers[1].on("completed", () => --left === 0 && resolve()));
+  const startedAt = performance.now();
+  for (let at = 0; at < payloads.length; at += 1000) {
+    await first.addBulk(payloads.slice(at, at + 1000).map((data) => ({ name: "task", data })));
+  }
+  await finished;
+  const seconds = (performance.now() - startedAt) / 1000;
+  await Promise.all([...workers, first, second].map((part) => part.close()));
+  connection.disconnect();
+  return seconds;
+}
+
+async function bytesPerWaitingTask({ redis, start }, waiting) {
+  const producer = await start("producer");
+  const used = async () => Number(/used_memory:(\d+)/.exec(await redis.info("memory"))[1]);
+  const before = await used();
+  await submit(producer, waiting);
+  return ((await used()) - before) / waiting.length;
+}
+
+export default async function fleet() {
+  const { bare, small, large, peaks } = await withRig(async (rig) => {
+    const services = await Promise.all(SERVICES.map(rig.start));
+    const rate = async (count) => count / (await secondsToReview(services[0], tasks(count)));
+    const rounds = [];
+    for (let round = 0; round < ROUNDS; round += 1)
+      rounds.push([10_000 / (await bareSeconds(rig, tasks(10_000))), await rate(10_000)]);
+    const [bare, small] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
+    return { bare, small, large: await rate(100_000), peaks: services.map(({ peakMb }) => Math.round(peakMb())) };
+  });
+  const bytes = await withRig((rig) => bytesPerWaitingTask(rig, tasks(100_000)));
+  const memory = SERVICES.map((name, index) => `${name} ${peaks[index]} MB`).join(", ");
+  return [
+    {
+      work: "10,000 diff-only reviews, over HTTP to signed manifests",
+      baseline: `two bare BullMQ queues: ${Math.round(bare)} a second`,
+      measured: `${(small / bare).toFixed(2)} of its rate (${Math.round(small)} a second)`,
+      reach: "0.7 of its rate",
+      holds: small / bare >= 0.7,
+    },
+    {
+      work: "100,000 of them",
+      baseline: "the rate at 10,000",
+      measured: `${(large / small).toFixed(2)}; ${memory}; ${Math.round(bytes)} bytes of Redis for a waiting task`,
+      reach: "0.9; each service under 250 MB; under 2 KB",
+      holds: large / small >= 0.9 && Math.max(...peaks) < 250 && bytes < 2000,
+    },
+  ];
+}

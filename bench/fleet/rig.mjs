@@ -1,0 +1,109 @@
+// A Redis like that of `veto up`, a folder store, and Veto's services as processes of their own.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { Redis } from "ioredis";
+
+export const CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
+const TOKEN = "benchmark-token";
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export async function withRig(use) {
+  const folder = mkdtempSync(join(tmpdir(), "veto-bench-"));
+  const socket = join(folder, "redis.sock");
+  const tools =
+    process.env.VETO_TOOLS ?? join(process.env.XDG_DATA_HOME ?? join(homedir(), ".local/share"), "veto/tools");
+  const env = {
+    ...process.env,
+    VETO_REDIS_URL: `unix://${socket}`,
+    VETO_STORE: join(folder, "store"),
+    VETO_SIGNING_KEY: join(folder, "key.pem"),
+    VETO_TOKEN: TOKEN,
+    VETO_ALLOWED_REPOS: folder,
+  };
+  const children = [];
+  const launch = (program, args, options) => {
+    const child = spawn(program, args, options);
+    children.unshift({ child, exited: once(child, "exit") });
+    return child;
+  };
+  const flags = [
+    "--port",
+    "0",
+    "--unixsocket",
+    socket,
+    "--dir",
+    folder,
+    "--appendonly",
+    "yes",
+    "--appendfsync",
+    "always",
+    "--save",
+    "",
+  ];
+  launch("redis-server", flags, { env: { PATH: `${process.env.PATH}:${tools}/bin` }, stdio: "ignore" });
+  const connect = () =>
+    new Redis({ path: socket, maxRetriesPerRequest: null, retryStrategy: () => 20 }).on("error", () => {});
+  const redis = connect();
+
+  /** Logs go to a file, at the default level. */
+  async function start(service) {
+    const name = join(folder, `${service}-${children.length}`);
+    const stdio = ["ignore", openSync(`${name}.log`, "w"), "inherit"];
+    const child = launch(process.execPath, [CLI, service, "--port", "0"], { env: { ...env, VETO_DATA: name }, stdio });
+    for (; child.exitCode === null; await sleep(20)) {
+      const url = /"url":"([^"]+)"/.exec(readFileSync(`${name}.log`, "utf8"))?.[1];
+      const peakMb = () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024;
+      if (url) return { url, peakMb };
+    }
+    throw new Error(`veto ${service} did not start`);
+  }
+
+  try {
+    execFileSync(process.execPath, [CLI, "keygen", env.VETO_SIGNING_KEY]);
+    await redis.ping();
+    return await use({ folder, redis, connect, start });
+  } finally {
+    redis.disconnect();
+    for (const { child, exited } of children) {
+      child.kill();
+      await exited;
+    }
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function call({ url }, path, body) {
+  const init = {
+    method: body ? "POST" : "GET",
+    headers: { authorization: `Bearer ${TOKEN}` },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(url + path, init);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+export async function submit(producer, tasks) {
+  for (let at = 0; at < tasks.length; at += 1000) await call(producer, "/v1/reviews", tasks.slice(at, at + 1000));
+}
+
+/** Seconds from the first POST until every task has a manifest. Throws unless all are approved. */
+export async function secondsToReview(producer, tasks) {
+  const approved = ({ buckets }) => buckets.reduce((sum, { outcomes }) => sum + (outcomes.approved ?? 0), 0);
+  const stats = () => call(producer, "/v1/stats?window=24h");
+  const before = approved(await stats());
+  const startedAt = performance.now();
+  await submit(producer, tasks);
+  await call(producer, `/v1/reviews/${tasks.at(-1).id}?wait=300`);
+  while ((await stats()).in_flight > 0) await sleep(10);
+  const seconds = (performance.now() - startedAt) / 1000;
+  const count = approved(await stats()) - before;
+  if (count !== tasks.length) throw new Error(`only ${count} of ${tasks.length} tasks were approved`);
+  return seconds;
+}
