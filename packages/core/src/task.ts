@@ -21,7 +21,10 @@ const ref = z
   .regex(/^(?!-)/, "must not start with -")
   .regex(/^[^\s\p{Cc}:*?[\\]*$/u, "is not a hash or a ref");
 
-const label = z.union([z.string().max(1024), z.number().transform(String), z.boolean().transform(String)]);
+const label = z.union(
+  [z.string().max(1024), z.number().transform(String), z.boolean().transform(String)],
+  "expected text of up to 1,024 characters, a number, true or false",
+);
 
 const common = {
   id: nameSchema.optional(),
