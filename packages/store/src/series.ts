@@ -54,8 +54,13 @@ export class Series {
     for (;;) {
       const length = await this.#length();
       const last = length > 0 ? await this.#read(length) : undefined;
-      if (last && !(await this.#hasManifest(last.attempt.id))) await this.#writeManifest(last);
-      if (await this.#hasManifest(attempt.id)) return false;
+      if (last && !(await this.#manifest(last.attempt.id))) await this.#writeManifest(last);
+      const existing = await this.#manifest(attempt.id);
+      if (existing) {
+        // Its writer may not have synced it yet. A write that loses still does that.
+        await this.#create(attempt.id, existing);
+        return false;
+      }
       const record = this.#recordAfter(last, attempt, (standing) => sign({ ...standing, attempt: length + 1 }));
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
         await this.#writeManifest(record);
@@ -99,14 +104,16 @@ export class Series {
     return parseStored(recordSchema, json, this.#path(number));
   }
 
-  async #hasManifest(id: string): Promise<boolean> {
-    const [json] = await this.#driver.envelopes.read(this.#paths.manifests, [hashed(id)]);
-    return json !== undefined;
+  async #manifest(id: string): Promise<Buffer | undefined> {
+    return (await this.#driver.envelopes.read(this.#paths.manifests, [hashed(id)]))[0];
   }
 
-  async #writeManifest({ attempt, envelope }: SeriesRecord): Promise<void> {
-    const json = Buffer.from(JSON.stringify(envelope));
-    await this.#driver.envelopes.create(this.#paths.manifests, [{ name: hashed(attempt.id), json }]);
+  #writeManifest({ attempt, envelope }: SeriesRecord): Promise<void> {
+    return this.#create(attempt.id, Buffer.from(JSON.stringify(envelope)));
+  }
+
+  async #create(id: string, json: Buffer): Promise<void> {
+    await this.#driver.envelopes.create(this.#paths.manifests, [{ name: hashed(id), json }]);
   }
 
   #path(number: number): string {
