@@ -1,5 +1,5 @@
 // Bundles the command, the client and the page into dist/.
-import { rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeLicences } from "./build/licences.mjs";
@@ -39,4 +39,5 @@ await Promise.all([
   import("../packages/page/build.mjs"),
   writeTypes("packages/client/src/index.ts", "dist/types"),
 ]);
+chmodSync("dist/veto.js", 0o755);
 writeLicences("dist/THIRD-PARTY-LICENSES.txt");

@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { run, say } from "./run.mjs";
 
+const isRoot = process.getuid?.() === 0;
+
 // `aliases` names the file of the apt package that serves as a program.
 export const TO_RUN = [
   { programs: ["git"], conda: "git", apt: "git", brew: "git" },
@@ -25,8 +27,10 @@ export const FOR_TESTS = [
   { programs: ["actionlint"], conda: "actionlint" },
   { programs: ["docker-compose"], conda: "docker-compose" },
   { programs: ["pytest"], conda: "pytest", apt: "python3-pytest" },
-  { programs: ["sshd", "ssh", "ssh-keygen"], conda: "openssh", apt: "openssh-server" },
+  // Under root, sshd needs a system account, which only the distribution's package makes.
+  { programs: ["sshd", "ssh", "ssh-keygen"], conda: isRoot ? undefined : "openssh", apt: "openssh-server" },
   { programs: ["openssl"], conda: "openssl", apt: "openssl" },
+  { programs: ["unshare"], conda: "util-linux", apt: "util-linux" },
 ];
 
 // The same place as toolsFolder of @veto/host, which plain Node cannot import.
@@ -81,7 +85,6 @@ function fromConda({ programs, conda }) {
 }
 
 function fromApt(packages) {
-  const isRoot = process.getuid?.() === 0;
   if (packages.length === 0 || !find("apt-get") || !(isRoot || find("sudo"))) return;
   const names = packages.map(({ apt }) => apt);
   say(`installing ${names.join(", ")} with apt`);
