@@ -16,7 +16,7 @@ RUN apt-get update \
   && install -d -o node -g node -m 700 /var/lib/veto /keys
 COPY --from=build /src/package.json /opt/veto/package.json
 COPY --from=build /src/dist /opt/veto/dist
-RUN ln -s /opt/veto/dist/veto.js /usr/local/bin/veto
+RUN chmod +x /opt/veto/dist/veto.js && ln -s /opt/veto/dist/veto.js /usr/local/bin/veto
 ENV VETO_DATA=/var/lib/veto
 # The user `node`, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000

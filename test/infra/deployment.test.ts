@@ -1,0 +1,171 @@
+// The compose file's fleet, started by the steps of docs/deploying.md, under a real Prometheus.
+import { mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { VetoClient } from "@veto/client";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { parse } from "yaml";
+import { createRepository } from "../support/repository.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { addToEnv, makeEnv, resolvedServices } from "./compose.ts";
+import { createPlainHost } from "./plain-host.ts";
+import { blocksOf, read, run } from "./programs.ts";
+
+const START_TIMEOUT_MS = 600_000;
+const folder = realpathSync(mkdtempSync(join(tmpdir(), "veto-compose-")));
+let host: Awaited<ReturnType<typeof createPlainHost>>;
+let client: VetoClient;
+let repo: ReturnType<typeof createRepository>;
+
+async function veto(service, command) {
+  const { code, stdout, stderr } = await host.runIn(service, command.split(" "));
+  expect(code, stdout + stderr).toBe(0);
+  return stdout.trim();
+}
+
+beforeAll(async () => {
+  repo = createRepository({ ".veto.yml": "test: { run: test ! -e broken }\n" }, join(folder, "repos/app"));
+  await makeEnv(folder, join(folder, "repos"));
+  host = await createPlainHost(folder);
+  await veto("finalizer", "keygen /keys/signing.pem");
+  await Promise.all([host.start("redis"), host.start("store")]);
+  await Promise.all(["producer", "worker", "finalizer"].flatMap((name) => [host.start(name), host.start(name, 2)]));
+  const token = await veto("producer", "token create scanner --scope read,submit");
+  addToEnv(folder, { VETO_SCANNER_TOKEN: token });
+  await host.start("scanner");
+  host.writePrometheusSettings();
+  await host.start("prometheus");
+  client = new VetoClient({
+    url: host.urlOf(7380),
+    token: (await resolvedServices(folder)).producer.environment.VETO_TOKEN,
+  });
+  // A rate needs a sample from before the first review.
+  while ((await valuesOf("count(up == 1)"))[0] !== 7) await new Promise((resolve) => setTimeout(resolve, 200));
+}, START_TIMEOUT_MS);
+
+afterAll(async () => {
+  await host?.stop();
+  await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
+async function prometheus(path, query = {}) {
+  const answer = await (await fetch(`${host.urlOf(9090)}/api/v1/${path}?${new URLSearchParams(query)}`)).json();
+  if (answer.status !== "success") throw new Error(`${answer.error}: ${query.query}`);
+  return answer.data;
+}
+
+async function valuesOf(query) {
+  return (await prometheus("query", { query })).result.map(({ value }) => Number(value[1])).filter(Number.isFinite);
+}
+
+async function review(name, edits) {
+  await client.submit([{ id: name, kind: "commit", repo: repo.path, head: repo.branch(name, edits) }]);
+  return client.wait(name);
+}
+
+test("the fleet reviews commits in the sandbox, and every query of the dashboard and the docs returns data", async () => {
+  expect(await review("good", { fine: "" })).toMatchObject({ outcome: "passed", run: { sandbox: "bubblewrap" } });
+  expect(await review("bad", { broken: "" })).toMatchObject({ outcome: "rejected" });
+
+  const { panels } = JSON.parse(read("infra/grafana/dashboards/veto.json"));
+  const queries = [
+    ...panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr)),
+    ...blocksOf("docs/metrics.md", "promql"),
+  ];
+  expect(queries.length).toBeGreaterThan(30);
+  const withoutData = async () => {
+    const answers = await Promise.all(
+      queries.map((query) => valuesOf(query.replace(/\$__(rate_interval|range)/g, "15m"))),
+    );
+    return queries.filter((_, index) => answers[index].length === 0);
+  };
+  await expect.poll(withoutData, { interval: 1000 }).toEqual([]);
+});
+
+test("a healthy fleet meets no alert's condition, and every metric that the rules name exists", async () => {
+  const rules = parse(read("infra/prometheus/alerts.yml")).groups.flatMap((group) => group.rules);
+  for (const { expr } of rules) {
+    await expect.poll(() => valuesOf(expr), { message: expr }).toEqual([]);
+    for (const selector of expr.match(/veto_\w+(\{.*?\})?/g))
+      expect(await valuesOf(selector), selector).not.toEqual([]);
+  }
+  expect((await prometheus("rules")).groups[0].rules).toHaveLength(rules.length);
+});
+
+test("docs/metrics.md lists exactly the metrics that are exported, with their types and labels", async () => {
+  const rows = [...read("docs/metrics.md").matchAll(/^\| `(veto_\w+)` \| (\w+) \|(.*?)\|/gm)];
+  const documented = rows.map(([, name, type, labels]) => [name, type, (labels.match(/\w+/g) ?? []).sort()]);
+  await review("measured", { measured: "" });
+  const exported = async () => {
+    const own = Object.entries(await prometheus("metadata")).filter(([name]) => !/^veto_(process|nodejs)_/.test(name));
+    const described = own.map(async ([name, [{ type }]]) => {
+      const labels = await prometheus("labels", { "match[]": type === "histogram" ? `${name}_count` : name });
+      return [name, type, labels.filter((label) => !["__name__", "job", "instance"].includes(label))];
+    });
+    return (await Promise.all(described)).sort();
+  };
+  await expect.poll(exported, { interval: 1000 }).toEqual(documented.sort());
+});
+
+test("the commands of the runbook work inside the services", async () => {
+  await veto("worker", "doctor");
+  await veto("producer", "reindex");
+  await veto("producer", "gc --logs-days 30");
+  expect(await veto("producer", "key --all")).toContain("BEGIN PUBLIC KEY");
+});
+
+test("a service that has no volume for its data writes none, since its container is read-only", async () => {
+  await review("stored", { stored: "" });
+  for (const name of ["producer-2", "finalizer-2"])
+    expect(readdirSync(join(folder, name), { recursive: true })).toEqual(["data"]);
+});
+
+test("Redis and the store refuse a caller with no secret", async () => {
+  expect((await run("redis-cli", ["-p", new URL(host.urlOf(6379)).port, "ping"])).stdout).toContain("NOAUTH");
+  expect((await fetch(`${host.urlOf(8333)}/veto`)).status).toBe(403);
+});
+
+test("the documented workflow fails on a vetoed pull request, and posts why", async () => {
+  const [workflow] = blocksOf("docs/github-actions.md", "yaml");
+  const [submit, comment] = parse(workflow).jobs.review.steps.slice(-2);
+  const head = repo.branch("fork", { broken: "yes" });
+  repo.git("update-ref", "refs/pull/7/head", head);
+  repo.git("branch", "-D", "fork");
+  const title = 'Fix "it" $(touch ran)';
+  const facts = {
+    "vars.VETO_URL": host.urlOf(7380),
+    "secrets.VETO_TOKEN": await veto("producer", "token create github --scope read,submit"),
+    "github.token": "unused",
+    "github.repository": "team/app",
+    "github.event.repository.clone_url": `file://${repo.path}`,
+    "github.event.pull_request.base.ref": "main",
+    "github.event.pull_request.head.sha": head,
+    "github.event.pull_request.title": title,
+    "github.event.pull_request.number": "7",
+    "github.event.pull_request.html_url": "pull/7",
+  };
+  const cwd = join(folder, "runner");
+  writeFiles(cwd, {
+    "bin/veto": { script: `#!/bin/sh\nexec '${process.execPath}' '${host.veto}' "$@"\n` },
+    "bin/gh": { script: '#!/bin/sh\ncp "$5" posted\n' },
+  });
+  const runStep = (step) => {
+    const given = Object.entries(step.env).map(([name, text]) => [
+      name,
+      text.replace(/\$\{\{ (\S+) \}\}/g, (_, fact) => facts[fact]),
+    ]);
+    const env = {
+      PATH: `${cwd}/bin:${process.env.PATH}`,
+      HOME: cwd,
+      GITHUB_STEP_SUMMARY: "summary",
+      ...Object.fromEntries(given),
+    };
+    return run("bash", ["-e", "-c", step.run], { cwd, env });
+  };
+
+  expect(await runStep(submit)).toMatchObject({ code: 1 });
+  expect(await runStep(comment)).toMatchObject({ code: 0 });
+  expect(readFileSync(join(cwd, "posted"), "utf8")).toContain("tests_failed");
+  expect((await client.list({ series: "team/app#7" })).reviews).toMatchObject([{ title, head }]);
+});
