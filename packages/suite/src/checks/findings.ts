@@ -19,7 +19,7 @@ export function skipped(name: string, message: string): Findings {
 }
 
 /** "2 tests fail: adds; negates", from the verb phrase for one test and for many. */
-export function aboutTests(tests: TestName[], one: string, many: string): string {
+export function aboutTests(tests: TestName[], one: string, many = one): string {
   return `${counted(tests.length, `test ${one}`, `tests ${many}`)}: ${listed(tests.map(fullName))}`;
 }
 

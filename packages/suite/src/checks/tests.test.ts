@@ -65,6 +65,16 @@ describe("by exit code", () => {
     expect((await byExit("sleep 60", "sleep 60", { timeout_s: 0.2 })).codes).toEqual(["base_broken"]);
   });
 
+  test("a change that fills the disk is held against the base", async () => {
+    const policy = { test: { run: "sh t.sh" }, limits: { disk_mb: 4 } };
+    expect(
+      await byExit("true", "for n in 1 2 3 4; do head -c 3000000 /dev/zero > $n; done; sleep 60", {}, { policy }),
+    ).toMatchObject({
+      codes: ["limit_exceeded"],
+      message: "`sh t.sh` writes more than 4 MB; the base stays within that limit",
+    });
+  });
+
   test("a bootstrap that stops working on the change is a fault, not a verdict", async () => {
     await expect(byExit("true", "true", {}, { brokenBootstrap: "head" })).rejects.toMatchObject({
       code: "internal_error",

@@ -5,8 +5,9 @@ import type { Control } from "../runs/control.ts";
 import { runWithRetries } from "../runs/retry.ts";
 import { hitLimit, isGreen, type SuiteRun } from "../runs/suite-run.ts";
 import { blameExit, commandOf } from "./by-exit.ts";
-import { excusesOldFailures, judgeByTest } from "./by-test.ts";
+import { judgeByTest } from "./by-test.ts";
 import { type Findings, findings } from "./findings.ts";
+import { excusesOldFailures } from "./test-rules.ts";
 
 /** Runs the change's tests. */
 export async function runHead(trial: Trial, control: Control): Promise<SuiteRun> {

@@ -79,6 +79,11 @@ test("the output of several runs is read to its end", async () => {
   expect(await read(text)).toEqual(["a: 1 passed", "b: 1 failed", "c: 1 passed", "d: 1 passed"]);
 });
 
+test("a title that ends in a brace opens no subtests", async () => {
+  const text = "not ok 1 parses {\n  boom\n      at f (a.js)\nok 2 b\n1..2\n";
+  expect(await read(text)).toEqual([expect.stringMatching(/^parses: 1 failed/), "b: 1 passed"]);
+});
+
 test("the subtests of a todo are no failures", async () => {
   expect(await read("# Subtest: a\n    not ok 1 - b\n    1..1\nnot ok 1 - a # TODO\n1..1\n")).toEqual([
     "a > b: 1 skipped",

@@ -65,6 +65,8 @@ function collect(parser: Parser): Point[] {
     throw new InvalidReport(`bails out${reason ? `: ${clipped(String(reason), 200)}` : ""}`);
   });
   parser.on("complete", () => {
+    // After a title that ends in {, the parser takes a failure's indented message for subtests.
+    if (parser.parent && parser.syntheticPlan) return;
     if (parser.planStart === -1 || parser.syntheticPlan)
       throw new InvalidReport("is cut off: it has no plan, such as 1..3");
     const planned = parser.planEnd - parser.planStart + 1;
