@@ -1,5 +1,5 @@
 import { assertInsideTree, withoutPrefix } from "./paths.ts";
-import { quotedLength, unquote } from "./quoting.ts";
+import { quotedLength, STRAY_CR, unquote } from "./quoting.ts";
 import { Refusal } from "./refusal.ts";
 
 type Pair = [string, string];
@@ -16,6 +16,7 @@ export interface GitNames {
  * both halves name one file or, for a rename or a copy, the two files of `moved`.
  */
 export function readGitNames(text: string, moved: Pair | undefined, offset: number): GitNames {
+  if (text.includes("\r")) throw new Refusal(offset, STRAY_CR);
   const fits = (from: string, to: string): boolean => (moved ? from === moved[0] && to === moved[1] : from === to);
   for (const space of splitsOf(text, moved, offset)) {
     if (text[space] !== " ") continue;
@@ -26,12 +27,13 @@ export function readGitNames(text: string, moved: Pair | undefined, offset: numb
     for (const name of written) assertInsideTree(name, offset);
     return { written, names: [from, to], prefixed };
   }
-  throw new Refusal(
-    offset,
-    moved
-      ? "diff --git disagrees with the rename or copy lines"
-      : "diff --git must name one file twice, with a prefix of one folder or none, unless it is renamed or copied",
-  );
+  throw new Refusal(offset, mismatchIn(text, moved));
+}
+
+function mismatchIn(text: string, moved: Pair | undefined): string {
+  if (text.endsWith(" ")) return "this line ends in a space, which would be part of a name; was the diff padded?";
+  if (moved) return "diff --git disagrees with the rename or copy lines";
+  return "diff --git must name one file twice, with a prefix of one folder or none, unless it is renamed or copied";
 }
 
 function splitsOf(text: string, moved: Pair | undefined, offset: number): number[] {

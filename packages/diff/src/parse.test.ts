@@ -57,6 +57,10 @@ describe("a malformed diff is refused at the line that is wrong", () => {
     ["binary data with no size", `${GIT}GIT binary patch\nJcmZQz1ONa700IC2\n\n`, 3, "literal"],
     ["a bad escape", 'diff --git "a/\\q" "b/\\q"\nnew file mode 100644\n', 1, "escape"],
     ["a file behind a new link", created("l/x", 100644) + created("l.x", 100644) + created("l", 120000), 1, "link"],
+    ["lines padded with spaces", EDIT.replaceAll("\n", "  \n"), 1, "ends in a space"],
+    ["lines that end in CR alone", EDIT.replaceAll("\n", "\r"), 1, "LF or CRLF"],
+    ["a binary note with no index line", `${GIT}Binary files a/f and b/f differ\n`, 1, "index line"],
+    ["a binary note with no header", `${EDIT}Binary files a/g and b/g differ\n`, 8, "no header"],
     ["prose", "I fixed it.\n", 1, "no line starts"],
     ["UTF-16", Buffer.from(`\ufeff${EDIT}`, "utf16le"), 1, "UTF-16"],
   ])("%s", (_, input, line, says) => {

@@ -1,6 +1,8 @@
 import { excerpt } from "./cursor.ts";
 import { Refusal } from "./refusal.ts";
 
+export const STRAY_CR = "a CR inside a header; lines must end in LF or CRLF";
+
 const LETTERS = 'abtnvfr"\\';
 const MEANINGS = '\x07\b\t\n\v\f\r"\\';
 const QUOTED = /^"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*"/;
@@ -18,8 +20,8 @@ export function quotedLength(text: string, offset: number): number {
 export function unquote(text: string, offset: number): string {
   if (text.length > MAX_HEADER_BYTES) throw new Refusal(offset, "a name is too long to be a path");
   if (!text.startsWith('"')) {
-    if (text.includes("\t") || text.includes("\r"))
-      throw new Refusal(offset, `the name ${excerpt(text)} holds a tab or a CR, unquoted`);
+    if (text.includes("\r")) throw new Refusal(offset, STRAY_CR);
+    if (text.includes("\t")) throw new Refusal(offset, `the name ${excerpt(text)} holds a tab, but is not quoted`);
     return text;
   }
   if (quotedLength(text, offset) < text.length) throw new Refusal(offset, `text follows the name in ${excerpt(text)}`);
