@@ -145,3 +145,26 @@ test("a worker whose disk fills under a test blames no change, takes no work, an
   rmSync(filler);
   await expect.poll(async () => [await stateOf("writer"), await stateOf("diff")]).toEqual(["approved", "passed"]);
 });
+
+test("a worker whose own caches crowd its disk empties them, and carries on", async () => {
+  const { producer, finalizer, worker, client, folder } = await clusterForTest({ spawned: true });
+  const disk = join(folder, "small");
+  const [small] = await Promise.all([
+    worker({ VETO_DATA: disk, VETO_MIN_FREE_MB: "32" }, { smallDisk: disk }),
+    producer(),
+    finalizer(),
+  ]);
+  const policy = { bootstrap: { run: "head -c 40000000 /dev/zero > installed" } };
+  await client.submit([checkedRepository().task("good", { id: "large", policy })]);
+  expect((await client.wait("large")).outcome).toBe("approved");
+  await expect
+    .poll(() =>
+      small
+        .logs()
+        .filter(({ dependency }) => dependency === "disk")
+        .map(({ msg }) => msg),
+    )
+    .toEqual(["a dependency is down", "a dependency is back"]);
+  await client.submit([diffTask({ id: "next" })]);
+  expect((await client.wait("next")).outcome).toBe("passed");
+});

@@ -4,7 +4,7 @@ import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
 import { createReviewer, type Reviewer } from "@veto/review";
 import { openSandbox, type Sandbox } from "@veto/sandbox";
 import { createQuarantine, deliver } from "./deliver.ts";
-import { probeDisk } from "./disk.ts";
+import { diskProbeThatMakesRoom } from "./disk.ts";
 import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
 
 export interface WorkerOptions {
@@ -32,7 +32,7 @@ export async function startWorker(
   if (unsafeNoSandbox) service.log.warn("--unsafe-no-sandbox: changes run on this host, unconfined");
   if (!settings.allowedRepos?.length)
     service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");
-  service.monitor.watch("disk", () => probeDisk(settings));
+  service.monitor.watch("disk", diskProbeThatMakesRoom(settings));
   const metrics = createMetrics(service.registry);
 
   // It depends on what Redis says of itself, so it waits for the first task.
