@@ -7,7 +7,7 @@ import { changesBetween, readBlobs, readCommit, readTree } from "./index.ts";
 import { mirrorOf } from "./testing/mirror.ts";
 
 test("the changes are all paths that differ, with renames paired", async () => {
-  const repo = createRepository({ same: "0\n", edited: "1\n", "é/old": "moves\n", gone: "2\n", mode: "3\n" });
+  const repo = createRepository({ "d/e/same": "0\n", edited: "1\n", "é/old": "moves\n", gone: "2\n", mode: "3\n" });
   const head = repo.commit({
     edited: "9\n",
     "é/old": null,
@@ -18,8 +18,9 @@ test("the changes are all paths that differ, with renames paired", async () => {
   });
   const { mirror, resolve } = mirrorOf(repo.path);
   await resolve(head);
-  const treeAt = async (hash) => readTree(mirror, (await readCommit(mirror, hash)).tree);
-  expect(await changesBetween(mirror, await treeAt(repo.base), await treeAt(head))).toEqual([
+  const treeAt = async (hash, similar) => readTree(mirror, (await readCommit(mirror, hash)).tree, similar);
+  const before = await treeAt(repo.base);
+  expect(await changesBetween(mirror, before, await treeAt(head, before))).toEqual([
     { from: "edited", to: "edited" },
     { from: "mode", to: "mode" },
     { from: "é/old", to: "new\nname" },
@@ -38,7 +39,20 @@ test("a tree that lists a name twice, as a link and as a folder, is unsafe", asy
   ];
   const input = Buffer.concat([...entry("120000", "a/b"), ...entry("40000", "a")]);
   const hash = await mirror.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input });
-  expect((await readTree(mirror, hash.toString().trim())).unsafePaths).toEqual(["a"]);
+  expect((await readTree(mirror, hash.toString().trim())).unsafePaths).toEqual(["a", "a/b"]);
+});
+
+test("a name with a slash cannot slip a file into a folder whose hash is unchanged", async () => {
+  const repo = createRepository({ "a/b": "1\n" });
+  const { mirror, resolve } = mirrorOf(repo.path);
+  await resolve("main");
+  const hashOf = (path) => repo.git("rev-parse", `main:${path}`).trim();
+  const entry = (header, path) => [Buffer.from(`${header}\0`), Buffer.from(hashOf(path), "hex")];
+  const input = Buffer.concat([...entry("40000 a", "a"), ...entry("100644 a/c", "a/b")]);
+  const hash = await mirror.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input });
+  const before = await readTree(mirror, hashOf(""));
+  const after = await readTree(mirror, hash.toString().trim(), before);
+  expect(await changesBetween(mirror, before, after)).toEqual([{ to: "a/c" }]);
 });
 
 test("an object that is not what its hash says, or is gone, is an error", async () => {

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Commit } from "./commits.ts";
 import { writeGitFolder } from "./layout.ts";
+import type { TreeEntry } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
-import type { TreeEntry } from "./tree.ts";
 
 /**
  * Writes a .git for a sandbox: detached at `commit`, with no remote, and borrowing the objects at `objectsPath`.

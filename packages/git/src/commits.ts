@@ -1,5 +1,6 @@
+import { LRUCache } from "lru-cache";
 import type { Mirror } from "./mirror.ts";
-import { readObjects } from "./objects.ts";
+import { type GitObject, readLoose, readObjects } from "./objects.ts";
 import { GitError, type GitResult, outputOf } from "./run.ts";
 
 export interface Commit {
@@ -9,18 +10,24 @@ export interface Commit {
   parents: string[];
 }
 
+const known = new LRUCache<string, Commit>({ max: 1024 });
+
 /** The commits that revisions such as HASH or HASH~2 mean in the mirror. A tag gives the commit that it points to. */
 export async function readCommits(mirror: Mirror, revisions: readonly string[]): Promise<(Commit | undefined)[]> {
-  const objects = await readObjects(
-    mirror,
-    revisions.map((revision) => `${revision}^{commit}`),
-  );
-  return objects.map((object) => {
-    const header = object && /^tree (\w{40})\n((?:parent \w{40}\n)*)/.exec(object.content.toString("latin1"));
-    if (!header) return undefined;
-    const [, tree = "", parents = ""] = header;
-    return { hash: object.hash, tree, parents: parents.match(/\w{40}/g) ?? [] };
-  });
+  const nameOf = (hash: string): string => `${mirror.folder}\0${hash}`;
+  const atHand = revisions.map((revision) => known.get(nameOf(revision)) ?? toCommit(readLoose(mirror, revision)));
+  const peeled = revisions.map((revision) => `${revision}^{commit}`);
+  const commits = atHand.includes(undefined) ? (await readObjects(mirror, peeled)).map(toCommit) : atHand;
+  for (const commit of commits) if (commit) known.set(nameOf(commit.hash), commit);
+  return commits;
+}
+
+function toCommit(object: GitObject | undefined): Commit | undefined {
+  if (object?.type !== "commit") return undefined;
+  // Without the message, which the slices below would keep in memory.
+  const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor ") + 1);
+  const [, tree, parents = ""] = /^tree (\w{40})\n((?:parent \w{40}\n)*)/.exec(header) ?? [];
+  return tree === undefined ? undefined : { hash: object.hash, tree, parents: parents.match(/\w{40}/g) ?? [] };
 }
 
 /** A commit that the mirror has to hold, such as a merge base. */

@@ -50,7 +50,7 @@ export class Mirror {
   }
 
   run(args: readonly string[], options: CommandOptions = {}): Promise<GitResult> {
-    return runGit([`--git-dir=${this.folder}`, ...args], { ...this.#host, ...options });
+    return runGit([`--git-dir=${this.folder}`, ...args], { cwd: "/", ...this.#host, ...options });
   }
 
   /** Throws GitError unless git succeeds. */

@@ -1,4 +1,7 @@
 import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import type { Mirror } from "./mirror.ts";
 import { GitError } from "./run.ts";
@@ -14,6 +17,10 @@ export interface ObjectInfo {
   type: string;
   size: number;
 }
+
+const SMALL_BYTES = 2 ** 18;
+/** For more objects than this, one git process is the quicker way. */
+const FEW = 16;
 
 /** Reads objects with one git process, and confirms that each is what its hash says. Undefined for an absent one. */
 export async function readObjects(
@@ -32,11 +39,30 @@ export async function readObjects(
     const { hash, type, size } = info;
     const content = output.subarray(at, at + size);
     at += size + 1;
-    if (createHash("sha1").update(`${type} ${size}\0`).update(content).digest("hex") !== hash) {
-      throw new GitError(`the mirror's copy of ${hash} is corrupt`);
-    }
-    return { hash, type, content };
+    return confirmed({ hash, type, content });
   });
+}
+
+/**
+ * A small object that a fetch left unpacked, as it does with those of a small change. Reading it here takes a
+ * hundredth of the time that starting git does. Undefined means only that git has to be asked.
+ */
+export function readLoose(mirror: Mirror, hash: string): GitObject | undefined {
+  try {
+    const path = join(mirror.objectsFolder, hash.slice(0, 2), hash.slice(2));
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? Infinity) > SMALL_BYTES) return undefined;
+    const bytes = inflateSync(readFileSync(path), { maxOutputLength: SMALL_BYTES });
+    const type = bytes.toString("latin1", 0, bytes.indexOf(" "));
+    return confirmed({ hash, type, content: bytes.subarray(bytes.indexOf(0) + 1) });
+  } catch {
+    return undefined;
+  }
+}
+
+function confirmed(object: GitObject): GitObject {
+  const { hash, type, content } = object;
+  if (createHash("sha1").update(`${type} ${content.length}\0`).update(content).digest("hex") === hash) return object;
+  throw new GitError(`the mirror's copy of ${hash} is corrupt`);
 }
 
 /** The contents of blobs that a tree in the mirror names. Throws GitError if one is absent. */
@@ -50,7 +76,7 @@ export async function readBlobs(mirror: Mirror, hashes: readonly string[], maxBy
 /** The same few small files, such as a policy, are read for every review of a repository. */
 const smallBlobs = new LRUCache<string, Buffer>({
   maxSize: 2 ** 23,
-  maxEntrySize: 2 ** 18,
+  maxEntrySize: SMALL_BYTES,
   sizeCalculation: ({ length }) => length + 1024,
 });
 
@@ -63,7 +89,9 @@ export async function readBlob(mirror: Mirror, hash: string, maxBytes?: number):
 
 /** The type and size of those objects that are there. */
 export async function describeObjects(mirror: Mirror, hashes: readonly string[]): Promise<ObjectInfo[]> {
-  if (hashes.length === 0) return [];
+  const loose = hashes.slice(0, FEW).flatMap((hash) => readLoose(mirror, hash) ?? []);
+  if (loose.length === hashes.length)
+    return loose.map(({ hash, type, content }) => ({ hash, type, size: content.length }));
   const output = await mirror.git(["cat-file", "--batch-check", "--buffer"], { input: `${hashes.join("\n")}\n` });
   return output
     .toString()

@@ -1,77 +1,37 @@
 import { LRUCache } from "lru-cache";
+import { EMPTY_FOLDER, type Folder, MODES, parseListing, type TreeEntry } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 
-export const MODES = { folder: "040000", executable: "100755", link: "120000", submodule: "160000" } as const;
-
-export interface TreeEntry {
-  /** The name's bytes, one to a character. Names that are not UTF-8 differ here even where their `path` is equal. */
-  key: string;
-  path: string;
-  mode: string;
+export interface Tree extends Folder {
   hash: string;
 }
 
-export interface Tree {
-  hash: string;
-  /** Files, links, submodules and folders, by key. A folder comes before what it holds. */
-  entries: ReadonlyMap<string, TreeEntry>;
-  /** Paths that no checkout can hold: inside .git, outside the tree, too long, or listed twice. */
-  unsafePaths: string[];
-}
-
-export const EMPTY_TREE: Tree = {
-  hash: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
-  entries: new Map(),
-  unsafePaths: [],
-};
+export const EMPTY_TREE: Tree = { ...EMPTY_FOLDER, hash: "4b825dc642cb6eb9a060e54bf8d69288fbee4904" };
 
 /** About a million files. A few nested trees can name billions, and this is where listing them stops. */
 const LISTING_BYTES = 128 * 2 ** 20;
-const UNSAFE_NAME = /^(?:\.{0,2}|\.git)$/i;
-const NOT_ASCII = /[\x80-\xff]/;
 
 /** Trees never change, and a base is listed for every change that is made on it. */
-const listed = new LRUCache<string, Tree>({
-  max: 32,
-  maxSize: 200_000,
-  sizeCalculation: ({ entries }) => entries.size + 1,
-});
+const listed = new LRUCache<string, Tree>({ max: 32, maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
 
-/** Throws OutputTooLarge for a tree past the limit. */
-export async function readTree(mirror: Mirror, hash: string): Promise<Tree> {
+/** What it has in common with `similar` is shared, not read again. Throws OutputTooLarge for a tree past the limit. */
+export async function readTree(mirror: Mirror, hash: string, similar: Tree = EMPTY_TREE): Promise<Tree> {
   const name = `${mirror.folder}\0${hash}`;
-  const tree =
-    listed.get(name) ?? parse(hash, await mirror.git(["ls-tree", "-rtz", hash], { maxBytes: LISTING_BYTES }));
+  const known = listed.get(name);
+  if (known) return known;
+  const listing = await mirror.git(["ls-tree", "-rtz", hash], { maxBytes: LISTING_BYTES });
+  const tree = { ...parseListing(listing, similar), hash };
   listed.set(name, tree);
   return tree;
 }
 
-function parse(hash: string, output: Buffer): Tree {
-  const text = output.toString("latin1");
-  const entries = new Map<string, TreeEntry>();
-  const unsafePaths: string[] = [];
-  for (let at = 0; at < text.length; ) {
-    const tab = text.indexOf("\t", at);
-    const end = text.indexOf("\0", tab);
-    const key = text.slice(tab + 1, end);
-    const path = NOT_ASCII.test(key) ? output.toString("utf8", tab + 1, end) : key;
-    const entry = { key, path, mode: text.slice(at, at + 6), hash: text.slice(tab - 40, tab) };
-    if (entries.has(key) || !canBeWritten(entry, entries)) unsafePaths.push(path);
-    entries.set(key, entry);
-    at = end + 1;
+export function entryAt(tree: Tree, path: string): TreeEntry | undefined {
+  const key = Buffer.from(path).toString("latin1");
+  let folder: Folder | undefined = tree;
+  for (let slash = key.indexOf("/"); slash >= 0; slash = key.indexOf("/", slash + 1)) {
+    folder = folder?.entries.get(key.slice(0, slash))?.folder;
   }
-  return { hash, entries, unsafePaths };
-}
-
-function canBeWritten({ key, mode }: TreeEntry, before: Tree["entries"]): boolean {
-  const slash = key.lastIndexOf("/");
-  if (slash >= 0 && before.get(key.slice(0, slash))?.mode !== MODES.folder) return false;
-  if (mode === MODES.link && /(?:^|\/)\.gitmodules(?:\/|$)/i.test(key)) return false;
-  return key.length <= 3072 && key.length - slash <= 256 && !UNSAFE_NAME.test(key.slice(slash + 1));
-}
-
-export function entryAt({ entries }: Tree, path: string): TreeEntry | undefined {
-  return entries.get(Buffer.from(path).toString("latin1"));
+  return folder?.entries.get(key);
 }
 
 /** A file or a link. */
@@ -79,13 +39,33 @@ export function isBlob({ mode }: TreeEntry): boolean {
   return mode !== MODES.folder && mode !== MODES.submodule;
 }
 
+/** All files, links and submodules. */
+export function leavesOf(tree: Folder): TreeEntry[] {
+  return entriesNotIn(tree, EMPTY_FOLDER);
+}
+
 /** The files, links and submodules of `tree` that `other` lacks or holds in another form. */
-export function entriesNotIn(tree: Tree, other: Tree): TreeEntry[] {
-  const found: TreeEntry[] = [];
+export function entriesNotIn(tree: Folder, other: Folder = EMPTY_FOLDER, found: TreeEntry[] = []): TreeEntry[] {
   for (const entry of tree.entries.values()) {
-    if (entry.mode === MODES.folder) continue;
     const twin = other.entries.get(entry.key);
-    if (twin?.hash !== entry.hash || twin.mode !== entry.mode) found.push(entry);
+    if (twin && areEqual(entry, twin)) continue;
+    if (entry.folder) entriesNotIn(entry.folder, twin?.folder, found);
+    else found.push(entry);
   }
   return found;
+}
+
+/** What must be deleted from `tree` on the way to `other`: a folder and not also its files, and nothing that is replaced. */
+export function topmostRemovals(tree: Folder, other: Folder): TreeEntry[] {
+  return [...tree.entries.values()].flatMap((entry) => {
+    const twin = other.entries.get(entry.key);
+    if (!twin) return entry;
+    if (!entry.folder || areEqual(entry, twin) || isBlob(twin)) return [];
+    return topmostRemovals(entry.folder, twin.folder ?? EMPTY_FOLDER);
+  });
+}
+
+function areEqual(one: TreeEntry, other: TreeEntry): boolean {
+  if (one.folder && other.folder) return one.folder === other.folder || one.folder.text.equals(other.folder.text);
+  return one.hash === other.hash && one.mode === other.mode;
 }

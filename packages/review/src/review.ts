@@ -119,7 +119,7 @@ export class Review {
     this.#clockStage();
     this.run.finished_at = new Date().toISOString();
     this.record(...skippedChecks(this.assignment.task, this.evidence));
-    return { ...this.assignment, ...this.evidence, run: this.run };
+    return Object.assign({ run: this.run }, this.assignment, this.evidence);
   }
 
   #nameOfStep(code: Fault["code"]): string {

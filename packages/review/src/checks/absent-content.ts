@@ -1,5 +1,5 @@
 import type { Warning } from "@veto/core";
-import { isBlob, type Mirror, MODES, readBlob, type Tree, type TreeEntry } from "@veto/git";
+import { isBlob, leavesOf, type Mirror, MODES, readBlob, type Tree, type TreeEntry } from "@veto/git";
 import { named } from "./check.ts";
 
 const LFS_POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
@@ -8,7 +8,7 @@ const LFS_POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
 export async function absentContentWarnings(mirror: Mirror, tree: Tree): Promise<Warning[]> {
   const submodules: string[] = [];
   const attributes: TreeEntry[] = [];
-  for (const entry of tree.entries.values()) {
+  for (const entry of leavesOf(tree)) {
     if (entry.mode === MODES.submodule) submodules.push(entry.path);
     else if (entry.path.endsWith(".gitattributes") && isBlob(entry)) attributes.push(entry);
   }

@@ -11,7 +11,8 @@ const MB = 2 ** 20;
 export async function checkTree(comparison: Comparison, policy: Policy): Promise<Check> {
   const { mirror, before, head, changes } = comparison;
   if (changes.length === 0) return objecting("patch", "patch_empty", "the change does not differ from its merge base");
-  const unsafe = head.tree.unsafePaths.filter((path) => !before.unsafePaths.includes(path));
+  const inherited = new Set(before.unsafePaths);
+  const unsafe = head.tree.unsafePaths.filter((path) => !inherited.has(path));
   if (unsafe.length > 0) return objecting("patch", "patch_unsupported", `no checkout can hold ${named(unsafe)}`);
   // A few bytes in a pack can unpack to more than the worker's disk, and a checkout is made outside the sandbox.
   const megabytes = Math.ceil((await bytesAdded(comparison)) / MB);

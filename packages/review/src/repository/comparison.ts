@@ -40,8 +40,8 @@ export interface Comparison {
   changes: Change[];
 }
 
-export async function snapshotOf(mirror: Mirror, commit: Commit): Promise<Snapshot> {
-  return { commit, tree: await readTree(mirror, commit.tree) };
+export async function snapshotOf(mirror: Mirror, commit: Commit, similar?: Tree): Promise<Snapshot> {
+  return { commit, tree: await readTree(mirror, commit.tree, similar) };
 }
 
 /** Gives the `patch` check instead, if there is no tree to compare. */
@@ -93,7 +93,7 @@ async function compare(
   const base = mergeBase && (await snapshotOf(mirror, mergeBase));
   const before = base?.tree ?? EMPTY_TREE;
   try {
-    const head = await snapshotOf(mirror, commit);
+    const head = await snapshotOf(mirror, commit, before);
     return { mirror, base, before, head, changes: await changesBetween(mirror, before, head.tree) };
   } catch (error) {
     if (!(error instanceof OutputTooLarge)) throw error;

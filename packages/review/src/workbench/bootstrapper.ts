@@ -1,6 +1,6 @@
 import { rmdirSync } from "node:fs";
 import { type BootstrapPolicy, digestOf } from "@veto/core";
-import { isBlob, type TreeEntry } from "@veto/git";
+import { isBlob, leavesOf, type TreeEntry } from "@veto/git";
 import type { Execution, TreeSpec } from "@veto/sandbox";
 import type { Side } from "@veto/suite";
 import type { Entry } from "../cache/entry.ts";
@@ -93,8 +93,7 @@ export class Bootstrapper {
     if (!this.rules.inputs) return undefined;
     const isInput = matcherOf(this.rules.inputs);
     const inputs =
-      this.#inputs.get(snapshot) ??
-      [...snapshot.tree.entries.values()].filter((entry) => isBlob(entry) && isInput(entry.path));
+      this.#inputs.get(snapshot) ?? leavesOf(snapshot.tree).filter((entry) => isBlob(entry) && isInput(entry.path));
     this.#inputs.set(snapshot, inputs);
     return inputs;
   }

@@ -1,5 +1,5 @@
 import { Fault } from "@veto/core";
-import { isBlob, MODES, readTree, type Tree, type TreeEntry, writeEntries, writeSandboxGit } from "@veto/git";
+import { isBlob, leavesOf, readTree, type Tree, writeEntries, writeSandboxGit } from "@veto/git";
 import type { Sandbox, TreeSpec } from "@veto/sandbox";
 import { CacheLost, type Entry } from "../cache/entry.ts";
 import { named } from "../checks/check.ts";
@@ -60,12 +60,12 @@ async function nearestNeighbour(
   overlays: boolean,
 ): Promise<Neighbour | undefined> {
   const cached = holdings.recentlyUsed("checkouts");
-  const nearEnough = Math.max(64, tree.entries.size / 10);
+  const nearEnough = Math.max(64, tree.size / 10);
   const sizeOf = ({ written, removed }: Delta): number => written.length + removed.length;
   const candidates: { hash: string; delta: Delta }[] = [];
   for (const hash of cached.includes(tree.hash) ? [tree.hash] : cached.slice(0, NEIGHBOURS_TRIED)) {
     // A checkout can outlive the mirror that it came from, and a new mirror need not hold its tree.
-    const other = await readTree(mirror, hash).catch(() => undefined);
+    const other = await readTree(mirror, hash, tree).catch(() => undefined);
     const delta = other && deltaBetween(other, tree);
     if (delta && sizeOf(delta) <= nearEnough && (overlays || canBeCopied(delta))) candidates.push({ hash, delta });
   }
@@ -78,7 +78,7 @@ async function nearestNeighbour(
 
 async function checkOutWhole({ mirror, holdings }: Repository, tree: Tree, index: string): Promise<Neighbour> {
   const entry = holdings.draft();
-  const entries: TreeEntry[] = [...tree.entries.values()].filter(({ mode }) => mode !== MODES.folder);
+  const entries = leavesOf(tree);
   await writeEntries(mirror, index, entries, entry.content);
   await seal(entry, entries.filter(isBlob).length, tree);
   holdings.publish(entry, `checkouts/${tree.hash}`);

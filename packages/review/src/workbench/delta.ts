@@ -2,32 +2,22 @@ import { execFile } from "node:child_process";
 import { linkSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { entriesNotIn, isBlob, type Tree, type TreeEntry } from "@veto/git";
+import { entriesNotIn, type Tree, type TreeEntry, topmostRemovals } from "@veto/git";
 import type { Entry } from "../cache/entry.ts";
 
 /** What a layer must hold to turn one tree into another. */
 export interface Delta {
   written: TreeEntry[];
-  /** Only the topmost of what goes: a folder, and not also its files. */
   removed: TreeEntry[];
 }
 
 export function deltaBetween(from: Tree, to: Tree): Delta {
-  const removed: TreeEntry[] = [];
-  for (const entry of from.entries.values()) {
-    if (!to.entries.has(entry.key) && isFolderIn(to, posix.dirname(entry.key))) removed.push(entry);
-  }
-  return { written: entriesNotIn(to, from), removed };
+  return { written: entriesNotIn(to, from), removed: topmostRemovals(from, to) };
 }
 
 /** A sandbox without overlays knows no whiteouts, and takes a `.veto-` file in an upper layer for a note of its own. */
 export function canBeCopied({ written, removed }: Delta): boolean {
   return removed.length === 0 && !written.some(({ key }) => key.startsWith(".veto-"));
-}
-
-function isFolderIn({ entries }: Tree, key: string): boolean {
-  const entry = entries.get(key);
-  return key === "." || (entry !== undefined && !isBlob(entry));
 }
 
 /** A character device 0:0 in a layer hides that path in the layers below. Anyone who may mount an overlay may make one. */
