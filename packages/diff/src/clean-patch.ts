@@ -28,7 +28,7 @@ function headerOf(section: Section): string[] {
   return [`diff --git ${before} ${after}`, ...metadataOf(section), ...(body.hunks > 0 ? fileLines : [])];
 }
 
-function metadataOf({ status, oldName, newName, oldMode, newMode, index, binary }: Section): string[] {
+function metadataOf({ status, oldName, newName, oldMode, newMode, index, binary, body }: Section): string[] {
   const lines: string[] = [];
   if (status === "added") lines.push(`new file mode ${newMode}`);
   else if (status === "deleted") lines.push(`deleted file mode ${oldMode}`);
@@ -37,8 +37,10 @@ function metadataOf({ status, oldName, newName, oldMode, newMode, index, binary 
     const verb = status === "renamed" ? "rename" : "copy";
     lines.push(`${verb} from ${quote(oldName)}`, `${verb} to ${quote(newName)}`);
   }
-  // git passes over a binary file whose header is one line. With an index line, it says that the data is missing.
-  if (index !== undefined || binary) lines.push(`index ${index ?? "1111111..2222222"}`);
+  // Given the real hashes, git would take missing binary data from whatever the repository happens to hold. Given
+  // none, it would pass over the file. Given these, it says that the data is missing.
+  if (binary && body.text === "" && status !== "deleted") lines.push("index 1111111..2222222");
+  else if (index !== undefined) lines.push(`index ${index}`);
   return lines;
 }
 

@@ -115,3 +115,10 @@ test("a binary change that comes without its data fails to apply, and is not pas
   expect(diff.files[0]).toMatchObject({ path: "image", binary: true });
   expect(() => treeAfter(gitIn(repo.path), repo.base, diff)).toThrow(/binary patch/);
 });
+
+test("missing binary data is not made up from a blob that the repository happens to hold", () => {
+  const repo = createRepository({ image: Buffer.from([0]) });
+  repo.commit({ image: Buffer.from([0, 1]) });
+  const git = gitIn(repo.path);
+  expect(() => treeAfter(git, repo.base, read(git(["diff", "--full-index", "HEAD^"])))).toThrow(/binary patch/);
+});
