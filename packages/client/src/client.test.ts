@@ -94,6 +94,12 @@ test("a long list is split by count and by size, and keeps its order", async () 
   expect(Math.max(...requests.map(({ body }) => body.length))).toBeLessThanOrEqual(LIMITS.requestBytes);
 });
 
+test("the ids that it makes sort in the order of the tasks", async () => {
+  const { client } = await clientOf([receipts]);
+  const ids = (await client.submit(Array(100).fill(TASK))).map(({ id }) => id);
+  expect([...new Set(ids)].sort()).toEqual(ids);
+});
+
 test("when a later part of a list is refused, the error tells what was queued", async () => {
   const { client } = await clientOf([receipts, problem(409, "conflict")]);
   const error = await client.submit(Array(1001).fill(TASK)).catch((thrown) => thrown);

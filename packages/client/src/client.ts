@@ -41,7 +41,7 @@ import {
   tokensSchema,
   validate,
 } from "@veto/core";
-import { ulid } from "ulid";
+import { monotonicFactory } from "ulid";
 import type { z } from "zod";
 import { batchesOf } from "./batches.ts";
 import { VetoError } from "./errors.ts";
@@ -54,6 +54,9 @@ const BLOB_EXTRA_MS = 240_000;
 const POLL_S = 25;
 /** A task that is queued outlives an outage, so whoever waits for it should too. */
 const WAIT_RETRY_MS = 300_000;
+
+/** Ids that only ever rise, since a list orders the tasks of one request by id. */
+const nextId = monotonicFactory();
 
 export interface CallOptions {
   /** Ends the call, which then throws the signal's reason. It does not cancel a review. */
@@ -84,7 +87,7 @@ export class VetoClient {
     const given = [input].flat();
     const checked = given.map((task, index) => parseTask(task, given.length > 1 ? `task ${index + 1}` : "task"));
     const tasks: Task[] = [];
-    for (const task of checked) tasks.push({ ...(await this.#withPatchUploaded(task, signal)), id: task.id ?? ulid() });
+    for (const task of checked) tasks.push(await this.#withPatchUploaded({ ...task, id: task.id ?? nextId() }, signal));
     const receipts: Receipt[] = [];
     try {
       for (const { ids, body } of batchesOf(tasks)) {
