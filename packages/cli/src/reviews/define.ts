@@ -6,5 +6,8 @@ import { defineSignatures } from "./define/signatures.ts";
 import { defineTeams } from "./define/teams.ts";
 
 export function defineReviewCommands(program: Command, context: Context): void {
-  for (const define of [defineJudging, defineLookups, defineSignatures, defineTeams]) define(program, context);
+  defineJudging(program.commandsGroup("Reviewing:"), context);
+  defineLookups(program.commandsGroup("Looking up:"), context);
+  defineSignatures(program.commandsGroup("Signatures:"), context);
+  defineTeams(program.commandsGroup("Teams:"), context);
 }

@@ -47,7 +47,7 @@ export function withTasks(command: Command): Command {
   return command
     .argument("[files...]", "tasks as JSON, JSON Lines or YAML; - is stdin")
     .optionsGroup("The task (with files, these replace the fields of each task):")
-    .option("--repo <repo>", "a git URL or a path (default: the current folder)")
+    .option("--repo <repo>", "a git URL or a path (default: the repository that you stand in)")
     .option("--base <ref>", "the trusted side, which gives the policy (default: the default branch)")
     .option("--head <ref>", "the commit to judge (default: HEAD); uncommitted edits are not part of it")
     .option("--patch <file>", "a diff to judge instead; it is applied only with --repo or --base")

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { type BlobRef, type Blobs, InputError, isPath, LIMITS } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
@@ -29,4 +30,12 @@ export async function readPatch(file: string, io: Io, blobs: Pick<Blobs, "put">)
 /** What is not a usable path is left as it is, for the task's schema to refuse. */
 export function absoluteRepo(repo: string, folder: string): string {
   return repo !== "" && !repo.startsWith("-") && isPath(repo) ? resolve(folder, repo) : repo;
+}
+
+/** The top of the checkout that `start` lies in. Outside any, `start` itself, which may be a bare repository. */
+export function enclosingRepo(start: string): string {
+  for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+  }
+  return start;
 }

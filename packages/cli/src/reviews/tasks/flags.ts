@@ -1,7 +1,7 @@
 import { type Blobs, InputError, LIMITS, parsePolicyFile } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
-import { absoluteRepo, readPatch, readWhole } from "./files.ts";
+import { absoluteRepo, enclosingRepo, readPatch, readWhole } from "./files.ts";
 
 export interface TaskFlags {
   repo?: string;
@@ -49,12 +49,12 @@ export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put
 export function impliedTask({ repo, base, head, patch }: TaskFlags, cwd: string): Fields {
   if (patch !== undefined) {
     if (head !== undefined) throw new InputError("give --head for a commit or --patch for a diff, not both");
-    return base === undefined ? { kind: "patch" } : { kind: "patch", repo: cwd };
+    return base === undefined ? { kind: "patch" } : { kind: "patch", repo: enclosingRepo(cwd) };
   }
   if ((repo ?? base ?? head) === undefined) {
     throw new InputError("give a task file, --head REF for a commit, or --patch FILE for a diff");
   }
-  return { kind: "commit", repo: cwd, head: "HEAD" };
+  return { kind: "commit", repo: enclosingRepo(cwd), head: "HEAD" };
 }
 
 /** Flags replace a task's fields, but add to its labels and commands. */

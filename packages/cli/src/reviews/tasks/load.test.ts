@@ -114,6 +114,13 @@ test("flags make a task, in the current repository unless it is only a diff", as
   expect(based.tasks).toEqual([{ kind: "patch", repo: based.cwd, base: "main", patch: PATCH }]);
 });
 
+test("from a subfolder, the repository is the checkout around it", async () => {
+  const top = scratchFolder();
+  writeFiles(top, { ".git": "gitdir: elsewhere", "src/lib/a": "" });
+  const { tasks } = await loadTasks([], { head: "topic" }, { cwd: join(top, "src/lib") });
+  expect(tasks).toEqual([{ kind: "commit", repo: top, head: "topic" }]);
+});
+
 test("flags replace a file's fields, and add to its labels", async () => {
   const flags = { head: "b", label: ["run=2"], review: "{pass: false}" };
   expect((await load({ "t.yml": `${COMMIT}head: a\nlabels: {team: web}` }, { flags })).tasks).toEqual([
