@@ -69,6 +69,9 @@ test("of a real failure, a fixed one and noise, two are filed, one is reproduced
 
   const known = [{ filing: { status: "known", outcome: "reproduced" } }, { filing: { outcome: "not_reproduced" } }, {}];
   expect(await scan(fleet, [])).toMatchObject({ code: 0, filed: 0, findings: known });
+  const { out } = await veto(["scan", "--submit"], { env: fleet.env });
+  expect(out).toContain(`filed earlier for ${fix.slice(0, 7)}; not reproduced, so no change is warranted: veto show`);
+  expect(out).toContain("not filed: below --min-confidence medium");
   rmSync(join(fleet.data, "scanner"), { recursive: true });
   expect(await scan(fleet, [])).toMatchObject({ filed: 0, findings: known });
   expect(await findingTasks(fleet)).toHaveLength(2);

@@ -1,6 +1,6 @@
 // Group commits. A batch of envelopes is one JSON Lines file, synced once and hard-linked under each review's name.
 // A review's envelope is the line with its name, in the file with its name. A line whose name was taken is never read.
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { DamageError } from "../contract.ts";
 import type { Envelopes, NamedEnvelope } from "../driver.ts";
 import type { Disk } from "./disk.ts";
@@ -19,7 +19,8 @@ const LINE_END = Buffer.from("}\n");
 
 export function packedEnvelopes(disk: Disk): Envelopes {
   const pathOf = (folder: string, name: string): string => `${folder}/${name}.jsonl`;
-  const readPack = async (path: string): Promise<Map<string, Buffer>> => unpack(await readFile(disk.at(path)));
+  // A pack is small and mostly fresh in the page cache, so four trips through the thread pool cost more than the read.
+  const readPack = (path: string): Map<string, Buffer> => unpack(readFileSync(disk.at(path)));
   const damage = (path: string): DamageError => new DamageError(`${disk.at(path)} is damaged: it lacks its own line`);
 
   const commit = (folder: string, group: NamedEnvelope[]): Promise<boolean[]> =>
@@ -32,22 +33,22 @@ export function packedEnvelopes(disk: Disk): Envelopes {
       disk.guarded(async () => (await Promise.all(inGroups(envelopes).map((group) => commit(folder, group)))).flat()),
 
     read(folder, names) {
-      const packs = new Map<bigint, Promise<Map<string, Buffer>>>();
-      const readOne = async (name: string): Promise<Buffer | undefined> => {
+      const packs = new Map<bigint, Map<string, Buffer>>();
+      const readOne = (name: string): Buffer | undefined => {
         const path = pathOf(folder, name);
         const inode = disk.stat(path)?.ino;
         if (inode === undefined) return undefined;
         const lines = packs.get(inode) ?? readPack(path);
         packs.set(inode, lines);
-        const json = (await lines).get(name);
+        const json = lines.get(name);
         if (!json) throw damage(path);
         return json;
       };
-      return disk.guarded(() => Promise.all(names.map(readOne)));
+      return disk.guarded(async () => names.map(readOne));
     },
 
     async *scan(folder, { sinceMs = 0 }) {
-      // The names of a pack that was read whole, so that it is read once and a name with no line is still noticed.
+      // A pack is read once. The start of each name in it is kept, to notice a name that is linked but has no line.
       const linesByInode = new Map<bigint, Set<number>>();
       const mark = (name: string): number => Number.parseInt(name.slice(0, 7), 16);
       try {
@@ -56,7 +57,7 @@ export function packedEnvelopes(disk: Disk): Envelopes {
           const stats = own && disk.stat(pathOf(folder, own));
           if (!stats || Number(stats.mtimeMs) < sinceMs - CLOCK_SLACK_MS) continue;
           if (!linesByInode.has(stats.ino)) {
-            const lines = await readPack(pathOf(folder, own));
+            const lines = readPack(pathOf(folder, own));
             const linked = [...lines].filter(([name]) => disk.stat(pathOf(folder, name))?.ino === stats.ino);
             linesByInode.set(stats.ino, new Set([...lines.keys()].map(mark)));
             for (const [name, json] of linked) yield { name, json };

@@ -22,13 +22,17 @@ const candidateSchema = z.object({
 });
 type Candidate = z.infer<typeof candidateSchema>;
 
+interface Malformed {
+  problem: string;
+}
+
 /** What each candidate comes to, in order. */
-export function observeMacCandidates(candidates: unknown[], file: string): (Observation | "ignored" | "malformed")[] {
+export function observeMacCandidates(candidates: unknown[], file: string): (Observation | "ignored" | Malformed)[] {
   // mac lists the same rows under each kind that fits them, with one signature.
   const counted = new Map<string, number>();
-  return candidates.map((value) => {
-    const { data: candidate } = candidateSchema.safeParse(value);
-    if (!candidate) return "malformed";
+  return candidates.map((value, index) => {
+    const { data: candidate, error } = candidateSchema.safeParse(value);
+    if (error) return { problem: `candidate ${index + 1} has no valid ${error.issues[0]?.path.join(".") || "fields"}` };
     if (candidate.kind === "tool_or_skill_name" || candidate.severity === "info") return "ignored";
     const observation = observe(candidate, file);
     const before = counted.get(candidate.signature) ?? 0;

@@ -102,7 +102,7 @@ describe("lines", () => {
   });
 
   test.each(["\nnot json\nat all", "{\n", '{\n  "cut": ['])("%j, with nothing else, is an error", async (text) => {
-    await expect(scanText(text)).rejects.toThrow(/^stdin: (every line is malformed|an indented document)/);
+    await expect(scanText(text)).rejects.toThrow(/^stdin: (all of it is malformed|an indented document)/);
   });
 
   test("an empty log has no findings", async () => {
@@ -167,7 +167,10 @@ describe("mac's scan reports", () => {
   });
 
   test("a report with no list of candidates is an error, and one with an empty list is not", async () => {
-    await expect(scanText(lines({ schema: "mac.dream_failure_scan.v1" }))).rejects.toThrow("malformed");
+    await expect(scanText(lines({ schema: "mac.dream_failure_scan.v1" }))).rejects.toThrow("no list of candidates");
+    await expect(scanText(lines(report(candidate("a", ["t"], { count: "3" }))))).rejects.toThrow(
+      "candidate 1 has no valid count",
+    );
     expect((await scanText(lines(report()))).findings).toEqual([]);
   });
 });

@@ -32,6 +32,7 @@ const MAX_DOCUMENT_BYTES = 4 * MAX_LINE_BYTES;
 export class Reader {
   readonly reading: Reading;
   readonly #options: ReaderOptions;
+  #firstProblem: string | undefined;
 
   constructor(name: string, options: ReaderOptions) {
     this.reading = { name, failure: 0, ignored: 0, malformed: 0, malformed_lines: [], no_level: 0 };
@@ -81,7 +82,7 @@ export class Reader {
     } else if (value.schema === "veto.manifest.v1") {
       const { data } = manifestSchema.safeParse(value);
       if (data) this.take(observeManifest(data));
-      else this.#malformed(line);
+      else this.#malformed(line, `line ${line} is not a whole manifest`);
     } else {
       const observation = observeLogEntry(value, this.#options.format, this.reading.name, line);
       if (!observation && levelOf(value, this.#options.format) === undefined) this.reading.no_level += 1;
@@ -91,12 +92,13 @@ export class Reader {
 
   #macReport(candidates: unknown, line: number): void {
     if (!Array.isArray(candidates)) {
-      this.#malformed(line);
+      this.#malformed(line, "the mac scan report has no list of candidates");
       return;
     }
     for (const [index, result] of observeMacCandidates(candidates, this.reading.name).entries()) {
-      if (result === "malformed") this.#malformed(index + 1);
-      else this.take(result === "ignored" ? [] : [result]);
+      if (result === "ignored") this.take([]);
+      else if ("problem" in result) this.#malformed(index + 1, result.problem);
+      else this.take([result]);
     }
   }
 
@@ -107,16 +109,17 @@ export class Reader {
     this.#value(value, 1);
   }
 
-  #malformed(line: number): void {
+  #malformed(line: number, problem?: string): void {
+    this.#firstProblem ??= problem ?? `line ${line} is not one JSON object in UTF-8`;
     this.reading.malformed += 1;
     if (this.reading.malformed_lines.length < NUMBERS_KEPT) this.reading.malformed_lines.push(line);
   }
 
   #refuseIfAllMalformed(): void {
-    const { name, failure, ignored, malformed, malformed_lines } = this.reading;
+    const { name, failure, ignored, malformed } = this.reading;
     if (malformed === 0 || failure + ignored > 0) return;
     throw new InputError(
-      `${name}: every line is malformed (${malformed}, from line ${malformed_lines[0]}). Expected one JSON object a line in UTF-8, or a mac scan report`,
+      `${name}: all of it is malformed: ${this.#firstProblem}. Expected JSON Lines, or a mac scan report`,
     );
   }
 }

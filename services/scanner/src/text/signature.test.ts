@@ -18,6 +18,7 @@ test.each([
   ["took <*>, got <*>", "took 300ms, got -1", "took  1.5s,\tgot 20"],
   ["open '<*>'", "open '/tmp/build-XyZabc/out.js'", "open '/private/var/folders/zz/T/a'"],
   ["no session_id=<*> here", "no session_id=qwerty here", "no session_id=k here"],
+  ["no café here", "no cafe\u0301\u00a0here"],
   ["bad token=<*>", "bad token=hunter", "bad token=other"],
 ])("one fault has the one signature %j", (signature, ...texts) => {
   for (const text of texts) expect(signatureOf(redact(text))).toBe(signature);

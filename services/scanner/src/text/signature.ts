@@ -27,7 +27,7 @@ const NEIGHBOURS = /<\*>(?:[\s.,:/+]{0,3}<\*>)+/g;
 
 /** Redacted text, with whatever differs between two sightings of one fault taken out. */
 export function signatureOf(text: string): string {
-  return marked(text).replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
+  return marked(text.normalize()).replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
 }
 
 /** The longest stretch of the text's first line that holds nothing variable, and so is printed each time. */
