@@ -12,15 +12,16 @@ import { defineScanCommands } from "./scan/define.ts";
 import { defineServiceCommands } from "./services/define.ts";
 import { plain } from "./terminal.ts";
 
+/** In the order of the help. A group may give headings of its own too. */
 const GROUPS = [
-  defineReviewCommands,
-  defineServiceCommands,
-  defineDiffCommands,
-  defineIdkmeshCommands,
-  defineMacCommands,
-  defineInitCommands,
-  defineScanCommands,
-];
+  ["Getting started:", defineInitCommands],
+  ["Reviewing:", defineReviewCommands],
+  ["Reviewing:", defineDiffCommands],
+  ["Running a fleet:", defineServiceCommands],
+  ["Finding recurring failures:", defineScanCommands],
+  ["Standing in for other systems:", defineIdkmeshCommands],
+  ["Standing in for other systems:", defineMacCommands],
+] as const;
 
 /** Runs one command line, and returns its exit code. */
 export async function main(args: string[], io: Io): Promise<number> {
@@ -36,7 +37,7 @@ export async function main(args: string[], io: Io): Promise<number> {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) });
-  for (const define of GROUPS) define(program, context);
+  for (const [heading, define] of GROUPS) define(program.commandsGroup(heading), context);
   try {
     await program.parseAsync(args, { from: "user" });
     return exitCode;

@@ -26,7 +26,6 @@ export function defineServiceCommands(program: Command, { io, run }: Context): v
       run(async () => (await import("./serve.ts"))[name](options, io)),
     );
   const slots = "how many reviews may run commands at once";
-  program.commandsGroup("Running a fleet:");
 
   serve("up", "run the whole fleet on this machine, with a private Redis unless VETO_REDIS_URL is set", 7380)
     .option("--workers <n>", slots, wholeNumber, availableParallelism())
