@@ -26,7 +26,7 @@ export async function outcomeOf(id: string): Promise<Manifest["outcome"]> {
 console.log(typeof VetoClient.prototype.submit);
 `;
 
-let tarball;
+let tarball: Promise<string> | undefined;
 async function packed() {
   tarball ??= run(checkout, ["npm", "pack", "--silent", "--pack-destination", folder]);
   return join(folder, (await tarball).trim());
