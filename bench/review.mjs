@@ -11,7 +11,7 @@ import { promisify } from "node:util";
 const VETO = fileURLToPath(new URL("../dist/veto.js", import.meta.url));
 const PACKAGE = "minimist@1.2.8";
 const TOKEN = "token-of-the-review-benchmark";
-const ROUNDS = 9;
+const ROUNDS = 7;
 
 const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";
@@ -40,6 +40,9 @@ async function realPackage(fleet, repo) {
   const policy = { bootstrap, test: { run: "npm run tests-only" } };
   await mkdir(repo);
   await sh(repo, `tar -xzf "$(npm pack --silent ${PACKAGE})" --strip-components=1; rm ./*.tgz`);
+  // Its linters and release tools would take most of the benchmark's time to install, and no test loads them.
+  const unused = ["eslint", "@ljharb/eslint-config", "aud", "auto-changelog", "npmignore", "safe-publish-latest"];
+  await sh(repo, `npm pkg delete ${unused.map((name) => `devDependencies.${name}`).join(" ")} scripts.prepublish`);
   await sh(repo, "npm install --package-lock --ignore-scripts --no-audit --no-fund");
   const base = await createRepository(repo, { ".gitignore": "node_modules\ncoverage\n.nyc_output\n" });
   const { review, baseline } = await race(fleet, { repo, base, policy }, "index.js", () => sh(repo, policy.test.run));
