@@ -11,7 +11,7 @@ import { promisify } from "node:util";
 const VETO = fileURLToPath(new URL("../dist/veto.js", import.meta.url));
 const PACKAGE = "minimist@1.2.8";
 const TOKEN = "token-of-the-review-benchmark";
-const ROUNDS = 7;
+const ROUNDS = 5;
 
 const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";

@@ -155,6 +155,8 @@ describe("trimming", () => {
     const desk = createDesk();
     const [older, newer] = [createChange(HARMLESS, FILES).task, createChange(HARMLESS, FILES).task];
     await desk.review(older);
+    await desk.reviewer.close();
+    const ofOlder = await trimCaches(desk.cacheFolder, Infinity);
     await desk.review(newer);
     await desk.reviewer.close();
     const foreign = join(desk.cacheFolder, "a/b/c/d/e/notes");
@@ -162,7 +164,7 @@ describe("trimming", () => {
     writeFileSync(foreign, "mine");
     const all = await trimCaches(desk.cacheFolder, Infinity);
     expect(all).toMatchObject({ entries: 6, removedEntries: 0, removedBytes: 0 });
-    const half = await trimCaches(desk.cacheFolder, 0.55 * all.bytes);
+    const half = await trimCaches(desk.cacheFolder, all.bytes - ofOlder.bytes);
     expect([half.entries, half.removedEntries, half.bytes + half.removedBytes]).toEqual([3, 3, all.bytes]);
     expect(commandsOf(await desk.review(newer))).toEqual(["tests head"]);
     await desk.reviewer.close();
