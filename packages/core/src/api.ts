@@ -123,6 +123,7 @@ export const tenantSettingsSchema = z.strictObject({
   allowed_repos: z.array(repoSchema).max(1000),
   trusted_branches: z.array(z.string().min(1).max(1024)).max(100).describe("HEAD is the default branch"),
   max_backlog: z.int().min(1),
+  max_backlog_mb: z.int().min(1),
   rate_per_minute: z.int().min(1).nullable(),
 });
 export type TenantSettings = z.infer<typeof tenantSettingsSchema>;

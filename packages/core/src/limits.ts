@@ -11,6 +11,11 @@ export const LIMITS = {
   inlinePatchBytes: 8 * KB,
   /** A task without its patch. */
   taskBytes: 512 * KB,
+  taskValues: 20_000,
+  /** All of a task's labels, which stay in the index after it is done. */
+  labelBytes: 4 * KB,
+  /** A request about tokens or tenants. */
+  settingsBytes: 128 * KB,
   replyBytes: 256 * KB,
   policyBytes: 128 * KB,
   nesting: 64,

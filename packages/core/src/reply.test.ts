@@ -74,10 +74,21 @@ test.each([
   [`{${"/* ** */ ".repeat(200)}"${"k".repeat(500)}": {"pass": true}, "pass": false}`, undefined],
   [`{"pass": true, "a": ${"[".repeat(100)}${"]".repeat(100)}}`, "nests over"],
   [`{"pass": true}${" ".repeat(300_000)}`, "larger than"],
+  ['{\n # mine\n "pass": false, "checks": [{"pass": true}]}', "outside any readable object"],
+  ['"pass": false, "checks": [{"pass": true}]}', "outside any readable object"],
+  ['{overall-verdict: "no", pass: false, lint: {pass: true}}', "outside any readable object"],
+  ['{“pass”: false} The test holds {"pass": true}', "outside any readable object"],
+  ['Pass: no\nThe test holds {"pass": true}', "outside any readable object"],
+  ["{pass: true}".repeat(201), "over 200 objects"],
   [{ verdict: "approve" }, "no `pass` key"],
 ])("reply %# is never an approval", (reply, message) => {
   expect(verdictOf(reply)?.pass).not.toBe(true);
   if (message) expect(errorOf(reply)).toContain(message);
+});
+
+test("prose about passing, and any amount of quoted code, leave an approval as it is", () => {
+  const reply = `All tests pass: 12 of 12, so I set "pass": true.\n${'{""}'.repeat(50_000)}\n{pass: true}`;
+  expect(verdictOf(reply).pass).toBe(true);
 });
 
 test("bare takes the object alone, fenced or not", () => {

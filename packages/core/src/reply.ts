@@ -31,6 +31,10 @@ type Fields = Record<string, unknown>;
 const TRUE_WORDS = ["true", "yes", "pass", "passed", "approve", "approved"];
 const FALSE_WORDS = ["", "false", "no", "fail", "failed", "reject", "rejected"];
 const PASS_KEY = /(?:^|[{,\s])["']?pass["']?\s*:/;
+/** A `pass` key, in any quotes or first in its place, whose value is not plainly true. */
+const DISSENT = /(?:["'“”‘’]pass["'“”‘’]|(?:^[ \t]*|[{,]\s*)pass)\s*:(?!\s*["'“‘]?(?:true|yes|1|pass|approve))/im;
+/** Each costs a parse, and no honest reply has this many. */
+const MOST_CANDIDATES = 200;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 class Invalid extends Error {}
@@ -46,6 +50,7 @@ export function parseReply(reply: string | Fields, options: ReplyOptions = {}): 
     if (readings.some((other) => !isDeepStrictEqual(other, first))) {
       throw new Invalid("the reply holds two verdicts that disagree");
     }
+    if (first.verdict.pass && typeof reply === "string") assertNoDissent(reply);
     return first;
   } catch (error) {
     if (error instanceof Invalid) return { error: { code: "review_invalid", message: error.message } };
@@ -58,7 +63,10 @@ function verdictsIn(text: string, { bare }: ReplyOptions): Fields[] {
     throw new Invalid(`the reply is larger than ${LIMITS.replyBytes / 1024} KB`);
   }
   const candidates = findObjects(text);
-  const verdicts = candidates.map((candidate) => verdictOf(text, candidate)).filter((fields) => fields !== undefined);
+  const possible = candidates.filter(({ start, end, whole }) => !whole || /pass|\\/.test(text.slice(start, end)));
+  if (possible.length > MOST_CANDIDATES)
+    throw new Invalid(`the reply holds over ${MOST_CANDIDATES} objects that could be its verdict`);
+  const verdicts = possible.map((candidate) => verdictOf(text, candidate)).filter((fields) => fields !== undefined);
   const [first] = candidates;
   // A brace with no key after it is prose, unless the text stops there: then a second verdict may have been lost.
   if (text.trimEnd().endsWith("{")) throw new Invalid("the reply is cut off inside an object");
@@ -69,6 +77,16 @@ function verdictsIn(text: string, { bare }: ReplyOptions): Fields[] {
     }
   }
   return verdicts;
+}
+
+/** If a verdict's own brace is missing or mangled, an object inside it looks top-level. That must not approve. */
+function assertNoDissent(text: string): void {
+  let at = 0;
+  for (const { start, end } of [...findObjects(text), { start: text.length, end: text.length }]) {
+    if (DISSENT.test(text.slice(at, start)))
+      throw new Invalid("a `pass` key outside any readable object disagrees with the verdict");
+    at = end;
+  }
 }
 
 function verdictOf(text: string, { start, end, members, whole }: Candidate): Fields | undefined {

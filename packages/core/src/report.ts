@@ -13,6 +13,8 @@ export const assignmentSchema = z.object({
   task: taskSchema,
   /** Set when the submitter may not choose the policy: `base` must be on one of these. `HEAD` is the default branch. */
   trusted_branches: z.array(z.string()).optional(),
+  /** The tenant's prefixes, for a local repository: only the worker can see where its links lead. */
+  allowed_repos: z.array(z.string()).optional(),
 });
 export type Assignment = z.infer<typeof assignmentSchema>;
 

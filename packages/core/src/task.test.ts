@@ -21,6 +21,8 @@ test.each([
   [{ repo: "file:///a/%ff" }, "not a plain URL"],
   [{ id: "a\nb" }, "control characters"],
   [{ supersede: true }, "supersede needs a series"],
+  [{ policy: { warn: Array(1e6).fill(1) } }, "more than 20000 values"],
+  [{ labels: Object.fromEntries([..."abcde"].map((key) => [key, "x".repeat(1000)])) }, "4 KB together"],
   [{ review: nested(100) }, "nested more than 64"],
   [{ review: "x".repeat(600_000) }, "larger than 512 KB"],
   [{ kind: "patch", patch: "", head: undefined, repo: undefined, base: "main" }, "need a repo"],

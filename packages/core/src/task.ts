@@ -100,7 +100,7 @@ export type FindingTask = z.output<typeof findingTask>;
 
 /** Checks a task from outside. Throws InputError. */
 export function parseTask(value: unknown, what = "task"): Task {
-  const task = validate(taskSchema, foldKind(value), what);
+  const task = validate(taskSchema, foldKind(value), what, LIMITS.taskValues);
   const objection = objectionTo(task);
   if (objection) throw new InputError(`${what}: ${objection}`);
   return task;
@@ -115,6 +115,9 @@ function objectionTo(task: Task): string | undefined {
   if (task.supersede && task.series === undefined) return "supersede needs a series";
   if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates) !== undefined) {
     return "base and integrates need a repo";
+  }
+  if (task.labels && Buffer.byteLength(Object.entries(task.labels).flat().join("")) > LIMITS.labelBytes) {
+    return `labels: larger than ${LIMITS.labelBytes / 1024} KB together`;
   }
   const bytes = Buffer.byteLength(JSON.stringify({ ...task, patch: undefined }));
   return bytes > LIMITS.taskBytes ? `larger than ${LIMITS.taskBytes / 1024} KB without its patch` : undefined;

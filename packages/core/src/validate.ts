@@ -5,10 +5,13 @@ import { LIMITS } from "./limits.ts";
 const ISSUES_SHOWN = 5;
 
 /** Parses `value`, or throws an InputError that names each field at fault. */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.output<Schema> {
-  if (nestsDeeperThan(value, LIMITS.nesting)) {
-    throw new InputError(`${what}: nested more than ${LIMITS.nesting} levels deep`);
-  }
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  what: string,
+  maxValues?: number,
+): z.output<Schema> {
+  assertBounded(value, what, maxValues);
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   const { issues } = result.error;
@@ -29,7 +32,14 @@ function describe(issue: z.core.$ZodIssue): string {
   return `${field()}: ${issue.message.replace(/^Invalid (input|option): /, "")}`;
 }
 
-export function nestsDeeperThan(value: unknown, levels: number): boolean {
-  if (value === null || typeof value !== "object") return false;
-  return levels === 0 || Object.values(value).some((member) => nestsDeeperThan(member, levels - 1));
+/** Comes before the schema, which would spend time and memory on an issue for each of a million bad values. */
+export function assertBounded(root: unknown, what: string, maxValues = Number.POSITIVE_INFINITY): void {
+  let count = 0;
+  const visit = (value: unknown, depth: number): void => {
+    if (++count > maxValues) throw new InputError(`${what}: holds more than ${maxValues} values`);
+    if (value === null || typeof value !== "object") return;
+    if (depth === LIMITS.nesting) throw new InputError(`${what}: nested more than ${LIMITS.nesting} levels deep`);
+    for (const member of Array.isArray(value) ? value : Object.values(value)) visit(member, depth + 1);
+  };
+  visit(root, 0);
 }

@@ -16,6 +16,8 @@ export function toolsFolder(env: NodeJS.ProcessEnv): string {
 /** The folder that holds `dist`, whether this code runs from the bundle or from its source. */
 export function packageRoot(): string {
   let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, "dist/veto.js")) && folder !== dirname(folder)) folder = dirname(folder);
+  for (; !existsSync(join(folder, "dist/veto.js")); folder = dirname(folder)) {
+    if (folder === dirname(folder)) throw new Error("Veto is not built: run `npm run setup` in its checkout");
+  }
   return folder;
 }

@@ -1,4 +1,5 @@
 export { dataFolder, packageRoot, toolsFolder } from "./folders.ts";
+export { createPacer } from "./pace.ts";
 export { findProgram } from "./programs.ts";
 export { VERSION } from "./version.ts";
 export { createOnce, writeAtomically } from "./write.ts";

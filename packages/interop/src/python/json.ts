@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "@veto/core/errors";
 import { LIMITS } from "@veto/core/limits";
-import { nestsDeeperThan } from "@veto/core/validate";
+import { assertBounded } from "@veto/core/validate";
 import { LosslessNumber, parse } from "lossless-json";
 
 export const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
@@ -29,7 +29,7 @@ export function readObject(bytes: Uint8Array, what: string): JsonObject {
     throw new InputError(error instanceof RangeError ? tooDeep : `${what} is not JSON: ${messageOf(error)}`);
   }
   if (!isObject(value)) throw new InputError(`${what} is not a JSON object`);
-  if (nestsDeeperThan(value, LIMITS.nesting)) throw new InputError(tooDeep);
+  assertBounded(value, what);
   return value;
 }
 
