@@ -168,3 +168,27 @@ test("a worker whose own caches crowd its disk empties them, and carries on", as
   await client.submit([diffTask({ id: "next" })]);
   expect((await client.wait("next")).outcome).toBe("passed");
 });
+
+test("a task that fills the disk each time that it runs still ends", async () => {
+  const { producer, finalizer, worker, client, folder } = await clusterForTest({ spawned: true });
+  const disk = join(folder, "small");
+  await Promise.all([
+    worker({ VETO_DATA: disk, VETO_MIN_FREE_MB: "32", VETO_ATTEMPTS: "2" }, { smallDisk: disk }),
+    producer(),
+    finalizer(),
+  ]);
+  const policy = { bootstrap: { run: "head -c 40000000 /dev/zero > installed", inputs: [] } };
+  await client.submit([checkedRepository().task("bad", { id: "large", policy })]);
+  expect((await client.wait("large")).run.attempts).toBeLessThanOrEqual(2);
+});
+
+test("a killed worker's task does not go behind the backlog", async () => {
+  const { worker, client, repo, nextRun } = await withHeldTask();
+  const first = await worker();
+  const running = await nextRun();
+  await client.submit(Array(2000).fill(repo.task("good")));
+  await first.kill();
+  await worker();
+  await nextRun(running);
+  expect((await client.stats("1h")).in_flight).toBeGreaterThan(1000);
+});

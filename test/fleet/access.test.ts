@@ -1,9 +1,12 @@
 import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { SCOPES, sha256 } from "@veto/core";
 import { ROUTES } from "@veto/producer/routes/table";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { request } from "../support/cluster.ts";
 import { startFleet } from "../support/fleet.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { APPROVES, checkedRepository, diffTask } from "../support/tasks.ts";
 
 const BLOB = sha256("red's");
@@ -116,6 +119,15 @@ test("an agent reaches only its tenant's repositories, and only from a trusted b
     outcome: "inconclusive",
     reasons: [{ code: "policy_invalid" }],
   });
+});
+
+test("a link among a tenant's repositories reaches no other", async () => {
+  const [repo, own] = [checkedRepository(), scratchFolder()];
+  symlinkSync(repo.path, join(own, "link"));
+  await fleet.client.setTenant("blue", { allowed_repos: [own] });
+  await as("blue", "POST", "/v1/reviews", repo.task("good", { id: "linked", repo: join(own, "link") }));
+  const { reasons } = (await as("blue", "GET", "/v1/reviews/linked?wait=100")).json.manifest;
+  expect(reasons).toMatchObject([{ code: "repo_unreachable", message: expect.stringContaining("leads out of") }]);
 });
 
 test("a token is stored only as a hash, and is useless once revoked", async () => {

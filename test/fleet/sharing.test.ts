@@ -99,3 +99,33 @@ test("a superseding attempt cancels the earlier ones of its series, and no other
   expect(manifests.map(({ outcome }) => outcome)).toEqual(["cancelled", "cancelled", "approved", "rejected"]);
   expect([pids(), manifests[2].series.score_history]).toEqual([[], [0.9]]);
 });
+
+test("a task that is tried again does not go behind the backlog", async () => {
+  const cluster = await clusterForTest({ env: { VETO_BACKOFF_S: "0" } });
+  await cluster.producer();
+  const repo = checkedRepository();
+  await cluster.client.submit([repo.task("absent", { id: "retried" }), ...Array(50).fill(repo.task("good"))]);
+  const worker = await cluster.worker();
+  await expect.poll(() => worker.idsLogged("started").slice(0, 3)).toEqual(["retried", "retried", "retried"]);
+});
+
+test("a task can be cancelled while it waits to be tried again", async () => {
+  const { client, idsLogged } = await fleetForTest({ env: { VETO_BACKOFF_S: "3000" } });
+  await client.submit([checkedRepository().task("absent", { id: "pausing" })]);
+  await expect.poll(() => idsLogged("the environment failed; trying again")).toEqual(["pausing"]);
+  await expect.poll(async () => (await client.get("pausing")).state).toBe("queued");
+  await client.cancel("pausing");
+  expect([(await client.wait("pausing")).outcome, (await client.stats("1h")).in_flight]).toEqual(["cancelled", 0]);
+});
+
+test("a backlog is bounded in bytes too, and large tasks are listed all the same", async () => {
+  const { producer, worker, finalizer, client, request } = await clusterForTest();
+  await producer();
+  await client.setTenant("default", { max_backlog_mb: 2 });
+  const receipts = await client.submit(Array(12).fill(diffTask({ review: `${"x".repeat(200_000)} {pass: true}` })));
+  const post = async () => (await request("POST", "/v1/reviews", { body: diffTask() })).status;
+  expect([await post(), (await client.list({ kind: "patch" })).reviews.length]).toEqual([429, 12]);
+  await Promise.all([worker(), finalizer()]);
+  for (const { id } of receipts) await client.wait(id);
+  expect(await post()).toBe(202);
+});

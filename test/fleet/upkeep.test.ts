@@ -43,7 +43,9 @@ test("the index is bounded, and a finished task leaves nothing else in Redis", a
       .map(({ id }) => id),
   );
   await expect
-    .poll(async () => (await redis.admin.keys("*")).filter((key) => /:(task|held|wait|open|series):|:t-/.test(key)))
+    .poll(async () =>
+      (await redis.admin.keys("*")).filter((key) => /:(task|held|later|wait|open|series):|:t-/.test(key)),
+    )
     .toEqual([]);
 });
 

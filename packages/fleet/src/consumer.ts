@@ -5,6 +5,7 @@ import type { Fleet } from "./fleet.ts";
 import { Claim, type Entry, NOT_OURS } from "./ledger/claim.ts";
 import type { QueueName } from "./ledger/layout.ts";
 import { BULLMQ_PREFIX } from "./ledger/tickets.ts";
+import { persist } from "./persist.ts";
 import { type Part, repeat, within } from "./service/index.ts";
 
 export interface Delivery {
@@ -43,6 +44,7 @@ export class Consumer implements Part {
   readonly #worker: Worker;
   readonly #active = new Map<Active, Promise<unknown>>();
   readonly #patrols: Part[];
+  readonly #closed = new AbortController();
   #stopping = false;
 
   constructor(fleet: Fleet, options: ConsumerOptions) {
@@ -106,6 +108,7 @@ export class Consumer implements Part {
       this.#abort("the service is stopping", () => true),
     );
     await within(HAND_BACK_MS, settled()).catch(() => undefined);
+    this.#closed.abort();
     await Promise.all(this.#patrols.map((patrol) => patrol.stop()));
     // BullMQ's own close has no deadline. A ticket that it leaves behind comes back when its lock runs out.
     await within(RETRY_MS, this.#worker.close(true)).catch(() => undefined);
@@ -158,9 +161,9 @@ export class Consumer implements Part {
       const { aborted, reason } = controller.signal;
       this.#fleet.service.log.warn({ err: aborted ? reason : err, queue: this.#options.queue }, "work was handed back");
       if (aborted) retryInMs = 0;
-      // Whether the claim itself landed is unknown, so the ticket must come again either way.
-      if (active.confirmedAt === undefined) return retryInMs;
     }
-    return (await claim.release().catch(() => true)) ? retryInMs : undefined;
+    // A claim that timed out may have landed too. Until this gets through, its tasks look lost with their worker.
+    await persist(this.#fleet, this.#closed.signal, () => claim.release(retryInMs)).catch(() => undefined);
+    return retryInMs;
   }
 }

@@ -1,4 +1,5 @@
 import { decide, type Envelope, messageOf, type Report, toAttempt, toManifest } from "@veto/core";
+import { createPacer } from "@veto/host";
 import {
   DamageError,
   type FinalizedReview,
@@ -55,23 +56,34 @@ export async function finalize(reports: readonly Report[], finalizer: Finalizer)
 
 async function writeTogether(tenant: string, jobs: Job[], { store, signer }: Finalizer): Promise<void> {
   const firsts = [...new Map(jobs.toReversed().map((job) => [job.name, job])).values()];
-  const envelopes = firsts.map((job): NamedEnvelope => {
+  const envelopes: NamedEnvelope[] = [];
+  const pace = createPacer();
+  for (const job of firsts) {
     const manifest = toManifest(job.report, decide(job.report));
     const envelope = signer.sign(manifest);
     job.signed = { review: { manifest, envelope }, json: Buffer.from(JSON.stringify(envelope)) };
-    return { name: job.name, json: job.signed.json };
-  });
+    envelopes.push({ name: job.name, json: job.signed.json });
+    await pace();
+  }
   const created = await store.driver.envelopes.create(pathsOf(tenant).manifests, envelopes);
   for (const [index, job] of firsts.entries()) job.created = created[index] === true;
 }
 
-async function writeInTurn(tenant: string, name: string, jobs: Job[], { store, signer }: Finalizer): Promise<void> {
-  const series = new Series(store.driver, tenant, name);
+async function writeInTurn(tenant: string, name: string, jobs: Job[], finalizer: Finalizer): Promise<void> {
+  const series = new Series(finalizer.store.driver, tenant, name);
   for (const job of jobs) {
     const decision = decide(job.report);
-    job.created = await series.append(toAttempt(job.report, decision), (standing) =>
-      signer.sign(toManifest(job.report, decision, standing)),
-    );
+    try {
+      job.created = await series.append(toAttempt(job.report, decision), (standing) =>
+        finalizer.signer.sign(toManifest(job.report, decision, standing)),
+      );
+    } catch (error) {
+      if (!(error instanceof DamageError)) throw error;
+      // The outcome does not depend on the history, and every accepted task has to end.
+      const warning = { code: "series_damaged", message: `this attempt is left out of its series: ${error.message}` };
+      job.report = { ...job.report, warnings: [...job.report.warnings, warning] };
+      await writeTogether(tenant, [job], finalizer);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { InputError, LIMITS, messageOf, type Problem } from "@veto/core";
+import { InputError, messageOf, type Problem } from "@veto/core";
 import { isOutage } from "@veto/fleet";
 import { DamageError } from "@veto/store";
 
@@ -29,15 +29,15 @@ export function notFound(what: string): never {
   throw new Refusal(404, `there is no such ${what}`);
 }
 
-export function toRefusal(error: unknown): Refusal {
+export function toRefusal(error: unknown, maxBodyBytes: number): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof InputError) return new Refusal(400, error.message);
   if (error instanceof DamageError) return new Refusal(500, error.message);
   if (isOutage(error)) return new Refusal(503, messageOf(error), { "retry-after": "1" });
   const status = error instanceof Error && "statusCode" in error ? Number(error.statusCode) : 500;
   if (status === 413) {
-    const [request, blob] = [LIMITS.requestBytes, LIMITS.blobBytes].map((bytes) => bytes / 1024 ** 2);
-    return new Refusal(413, `the body is too large: a request holds up to ${request} MB, and a blob up to ${blob} MB`);
+    const size = maxBodyBytes < 1024 ** 2 ? `${maxBodyBytes / 1024} KB` : `${maxBodyBytes / 1024 ** 2} MB`;
+    return new Refusal(413, `the body is larger than ${size}`);
   }
   return status < 500
     ? new Refusal(status, messageOf(error))

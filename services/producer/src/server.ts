@@ -13,7 +13,7 @@ const REQUEST_TIMEOUT_MS = 300_000;
 export function createServer(producer: Producer, page: Page): FastifyInstance {
   const { service } = producer.fleet;
   const refuse = (error: unknown, reply: FastifyReply): FastifyReply => {
-    const refusal = toRefusal(error);
+    const refusal = toRefusal(error, reply.request.routeOptions.bodyLimit);
     if (refusal.status === 500) service.log.error({ err: error, url: reply.request.url }, "a request failed");
     return reply
       .code(refusal.status)

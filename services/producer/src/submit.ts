@@ -13,7 +13,7 @@ import {
 import type { Applicant } from "@veto/fleet";
 import type { TenantStore } from "@veto/store";
 import { monotonicFactory } from "ulid";
-import { requireAllowedRepo, requireScopesFor } from "./access/permit.ts";
+import { localPrefixesFor, requireAllowedRepo, requireScopesFor } from "./access/permit.ts";
 import type { Producer } from "./context.ts";
 import { Refusal } from "./problem.ts";
 
@@ -43,6 +43,7 @@ export async function submit(producer: Producer, caller: Caller, body: unknown):
       accepted_at,
       task,
       ...trust,
+      allowed_repos: localPrefixesFor(task, tenant),
     };
     const digest = contentDigest(task);
     return { assignment, digest, done: await isDone(task.id, digest, store) };
@@ -96,6 +97,12 @@ async function admit(
   if ("conflictAt" in admission) throw conflict(applicants[admission.conflictAt]?.assignment.id);
   if ("retryAfterS" in admission) {
     throw tooMany(`${tenant.name} may submit ${tenant.rate_per_minute} tasks a minute`, admission.retryAfterS);
+  }
+  if ("backlogMb" in admission) {
+    throw tooMany(
+      `${tenant.name} may have ${tenant.max_backlog_mb} MB of tasks in flight, and has ${admission.backlogMb}`,
+      BACKLOG_RETRY_S,
+    );
   }
   if ("backlog" in admission) {
     const limit = `${tenant.name} may have ${tenant.max_backlog} tasks in flight`;

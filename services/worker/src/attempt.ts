@@ -6,13 +6,12 @@ import {
   type Objection,
   REASONS,
   type Report,
-  repoOf,
   STAGES,
   unreviewedReport,
 } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
 import type { Reviewer } from "@veto/review";
-import { mayFetch } from "./allowed.ts";
+import { whyNotToFetch } from "./allowed.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
 export interface Station {
@@ -33,7 +32,7 @@ export async function attempt(
   entry: Entry,
 ): Promise<Report | { retryInMs: number }> {
   const { fleet, metrics, queue } = station;
-  const { log, monitor } = fleet.service;
+  const { log } = fleet.service;
   const assignment = entry.assignment();
   if (entry.starts === 1) metrics.wait.observe({ queue }, entry.waitedMs / 1000);
   if (entry.lost >= MOST_LOST) {
@@ -47,13 +46,12 @@ export async function attempt(
   if (queue === "run") log.info(about(assignment, entry), "started");
 
   const startedAt = performance.now();
-  const report = await review(station, delivery, entry, assignment);
+  const report = await unlessDiskFilled(station, entry, await review(station, delivery, entry, assignment));
   const durationMs = performance.now() - startedAt;
   observe(station, report, durationMs);
-  const objections = report.checks.flatMap((check) => check.objections);
-  // Tests that fail as the disk fills say nothing about the change.
-  if (queue === "run" && objections.length > 0) await monitor.require(["disk"], 0);
-  const fault = objections.find(({ code }) => REASONS[code].owner === "environment");
+  const fault = report.checks
+    .flatMap((check) => check.objections)
+    .find(({ code }) => REASONS[code].owner === "environment");
   if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report).outcome === "inconclusive") {
     log.warn(
       { ...about(assignment, entry), reason: fault.code, detail: fault.message },
@@ -67,6 +65,15 @@ export async function attempt(
   return report;
 }
 
+/** Tests that fail as the disk fills say nothing about the change. */
+async function unlessDiskFilled(station: Station, entry: Entry, report: Report): Promise<Report> {
+  if (station.queue !== "run" || report.checks.every(({ objections }) => objections.length === 0)) return report;
+  const { disk } = await station.fleet.service.monitor.problems(["disk"], 0);
+  return disk
+    ? unreviewed(station, entry, { code: "internal_error", message: `the worker's disk filled: ${disk}` })
+    : report;
+}
+
 async function review(
   station: Station,
   { claim, signal }: Delivery,
@@ -74,15 +81,10 @@ async function review(
   assignment: Assignment,
 ): Promise<Report> {
   const { fleet } = station;
-  const repo = repoOf(assignment.task);
-  if (repo !== undefined && !(await mayFetch(repo, fleet.settings.allowedRepos ?? []))) {
-    return unreviewed(station, entry, {
-      code: "repo_unreachable",
-      message: `${repo} is outside the worker's VETO_ALLOWED_REPOS`,
-    });
-  }
-  const reviewer = await station.reviewer();
+  const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
+  if (refusal) return unreviewed(station, entry, { code: "repo_unreachable", message: refusal });
   try {
+    const reviewer = await station.reviewer();
     return await reviewer.review(assignment, {
       blobs: patientBlobs(station, assignment.tenant, signal),
       signal,

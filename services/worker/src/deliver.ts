@@ -1,22 +1,18 @@
 import type { Report } from "@veto/core";
 import { type Delivery, type Entry, persist, SUSPECT_AFTER } from "@veto/fleet";
+import { createPacer } from "@veto/host";
 import { attempt, type Station } from "./attempt.ts";
 
-/** Runs one step at a time. */
-export type Quarantine = (step: () => Promise<void>) => Promise<void>;
-
-export function createQuarantine(): Quarantine {
-  let last: Promise<unknown> = Promise.resolve();
-  return (step) => {
-    const turn = last.then(step);
-    last = turn.catch(() => undefined);
-    return turn;
-  };
+/** The one place in a process for a task that has been lost before. */
+export interface Quarantine {
+  taken: boolean;
 }
 
+const RETRY_MS = 2000;
+
 /**
- * Attempts each task of a delivery. Tasks that have been lost before run one at a time in this process, and report at
- * once: one that kills its worker then takes no other suspect with it.
+ * Attempts each task of a delivery. Suspects run one at a time in this process, and report at once: one that kills its
+ * worker then takes no other suspect with it.
  */
 export async function deliver(
   station: Station,
@@ -25,12 +21,19 @@ export async function deliver(
 ): Promise<{ retryInMs: number } | undefined> {
   const { entries, claim, signal } = delivery;
   const reports: Report[] = [];
+  const pace = createPacer();
   let retry: { retryInMs: number } | undefined;
   const run = async (entry: Entry): Promise<void> => {
     signal.throwIfAborted();
-    const result = await attempt(station, delivery, entry);
+    const result = await attempt(station, delivery, entry).catch((err: unknown) => {
+      signal.throwIfAborted();
+      // Such as a task from a later release, which another worker can read.
+      station.fleet.service.log.warn({ err, ref: entry.ref }, "a task was handed back");
+      return { retryInMs: RETRY_MS };
+    });
     if ("retryInMs" in result) retry = result;
     else reports.push(result);
+    await pace();
   };
   const send = async (): Promise<void> => {
     const batch = reports.splice(0);
@@ -40,12 +43,15 @@ export async function deliver(
   for (const entry of entries.filter(({ lost }) => lost < SUSPECT_AFTER)) await run(entry);
   await send();
   for (const entry of entries.filter(({ lost }) => lost >= SUSPECT_AFTER)) {
-    await quarantine(async () => {
-      // One that has been cancelled while it waited is no longer ours to start.
-      if (!(await claim.start(entry))) return;
-      await run(entry);
+    // Waiting here would hold a slot for as long as the other suspect's tests run.
+    if (quarantine.taken) return { retryInMs: RETRY_MS };
+    quarantine.taken = true;
+    try {
+      if (await claim.start(entry)) await run(entry);
       await send();
-    });
+    } finally {
+      quarantine.taken = false;
+    }
   }
   return retry;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
 import { createReviewer, type Reviewer } from "@veto/review";
 import { openSandbox, type Sandbox } from "@veto/sandbox";
-import { createQuarantine, deliver } from "./deliver.ts";
+import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
 
@@ -43,7 +43,7 @@ export async function startWorker(
     opened ??= openReviewer(fleet, { name, sandbox, metrics, refusal });
     return opened;
   };
-  const quarantine = createQuarantine();
+  const quarantine = { taken: false };
   const consume = (queue: WorkerQueue, slots: number): Consumer =>
     new Consumer(fleet, {
       queue,

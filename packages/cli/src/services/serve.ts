@@ -5,6 +5,7 @@ import {
   createService,
   type Fleet,
   joinFleet,
+  type Listener,
   type Part,
   readSettings,
   runService,
@@ -48,23 +49,29 @@ export function producer(address: Address, io: Io): Promise<number> {
 export function worker(options: Address & Sandboxing & { concurrency: number }, io: Io): Promise<number> {
   return serve({ name: "worker", io }, async (fleet, keep) => {
     const { startWorker } = await import("@veto/worker");
-    await withStatus(fleet, options, keep, await startWorker(fleet, options));
+    await behindPort(keep, [() => startWorker(fleet, options)], () => serveStatus(fleet.service, options));
   });
 }
 
 export function finalizer(address: Address, io: Io): Promise<number> {
   return serve({ name: "finalizer", io }, async (fleet, keep) => {
     const { startFinalizer } = await import("@veto/finalizer");
-    await withStatus(fleet, address, keep, await startFinalizer(fleet));
+    await behindPort(keep, [() => startFinalizer(fleet)], () => serveStatus(fleet.service, address));
   });
 }
 
-/** The port opens once the duty has started, and closes only once it has drained, so that no liveness probe cuts that short. */
-async function withStatus({ service }: Fleet, address: Address, keep: Keep, duty: Part): Promise<void> {
+/** The port opens once the duties have started, and closes once they have drained, so that no liveness probe cuts that short. */
+async function behindPort(
+  keep: Keep,
+  duties: (() => Promise<Part>)[],
+  listen: () => Promise<Listener>,
+): Promise<Listener> {
+  const started: Part[] = [];
   try {
-    keep(await serveStatus(service, address));
+    for (const start of duties) started.push(await start());
+    return keep(await listen());
   } finally {
-    keep(duty);
+    started.forEach(keep);
   }
 }
 
@@ -77,9 +84,11 @@ export function up(options: Address & Sandboxing & { workers: number }, io: Io):
       import("@veto/worker"),
       import("@veto/producer"),
     ]);
-    keep(await startFinalizer(fleet));
-    keep(await startWorker(fleet, { ...options, concurrency: options.workers }));
-    const { url } = keep(await startProducer(fleet, options));
+    const duties = [
+      () => startFinalizer(fleet),
+      () => startWorker(fleet, { ...options, concurrency: options.workers }),
+    ];
+    const { url } = await behindPort(keep, duties, () => startProducer(fleet, options));
     const token = io.env.VETO_TOKEN ? "VETO_TOKEN" : join(settings.dataFolder, "token");
     note(io, `Veto is up at ${url}\n  The page there signs in with the token in ${token}`);
     note(

@@ -27,6 +27,7 @@ const claim = script(
 local queue, ticket, holder = unpack(ARGV)
 local refs = held_by(queue, ticket)
 if #refs == 0 then
+  enqueue_due(queue)
   local turns = P .. "turn:" .. queue
   while #refs < BATCH[queue] do
     local share = math.ceil((BATCH[queue] - #refs) / math.max(1, call("ZCARD", turns)))
@@ -39,7 +40,7 @@ if #refs == 0 then
     end
     if call("EXISTS", wait_key(queue, tenant)) == 1 then call("ZADD", turns, next_number(), tenant) end
   end
-  if #refs > 0 then arrivals[queue] = -#refs end
+  if #refs > 0 then arrivals[queue] = (arrivals[queue] or 0) - #refs end
   commit()
 end
 
@@ -52,21 +53,21 @@ for index, ref in ipairs(refs) do
   if queue == "finalize" then
     call("HSET", task_key(ref), "ticket", ticket, "holder", holder)
   else
+    local begins = lost < ${SUSPECT_AFTER} and 1 or 0
+    call("HSET", task_key(ref), "ticket", ticket, "holder", holder, "starts", starts + begins, "lost", lost, "started", begins)
     starts = starts + 1
-    call("HSET", task_key(ref), "ticket", ticket, "holder", holder, "starts", starts, "lost", lost,
-      "started", lost < ${SUSPECT_AFTER} and 1 or 0)
   end
   entries[index] = { ref, body, now - since, starts, tonumber(faults) or 0, lost, was_lost, pins, report, cancelled }
 end
 return entries`,
 );
 
-/** In: holder, a task, a field and its value. Only the task's present holder may write. */
+/** In: holder, a task, then fields and their values. Only the task's present holder may write. */
 const annotate = script(
   z.int(),
   `
 if call("HGET", task_key(ARGV[2]), "holder") ~= ARGV[1] then return 0 end
-call("HSET", task_key(ARGV[2]), ARGV[3], ARGV[4])
+call("HSET", task_key(ARGV[2]), unpack(ARGV, 3))
 return 1`,
 );
 
@@ -81,25 +82,35 @@ end
 return commit()`,
 );
 
-/** In: queue, ticket, holder, and whether to let go. Out: how many of the ticket's tasks that holder had. */
+/** In: queue, ticket, holder. Out: 1 if that holder has any of the ticket's tasks. */
 const holding = script(
   z.int(),
   `
-local count = 0
 for _, ref in ipairs(held_by(ARGV[1], ARGV[2])) do
-  if call("HGET", task_key(ref), "holder") == ARGV[3] then
-    count = count + 1
-    if ARGV[4] == "release" then call("HDEL", task_key(ref), "holder", "started") end
-  end
+  if call("HGET", task_key(ref), "holder") == ARGV[3] then return 1 end
 end
-return count`,
+return 0`,
+);
+
+/** In: queue, ticket, holder, a delay. That holder's tasks leave the ticket, and after the delay any ticket may claim them. */
+const release = script(
+  z.null(),
+  `
+local queue, ticket, holder, delay_ms = unpack(ARGV)
+for _, ref in ipairs(held_by(queue, ticket)) do
+  if call("HGET", task_key(ref), "holder") == holder then
+    call("HDEL", task_key(ref), "ticket", "holder", "started")
+    call("ZREM", P .. "held:" .. queue, ticket .. "|" .. ref)
+    call("ZADD", P .. "later:" .. queue, now + delay_ms, ref)
+  end
+end`,
 );
 
 /** A claimed task. Its texts are parsed when asked for, so that one unreadable task spoils no batch. */
 export interface Entry {
   ref: string;
   waitedMs: number;
-  /** How often a worker has claimed it, this time included. */
+  /** The number of this attempt. */
   starts: number;
   /** Attempts that ended in an environment fault. */
   faults: number;
@@ -159,7 +170,7 @@ export class Claim {
 
   /** Says that a suspect starts now, so that only a death from here on counts against it. False if it is not ours. */
   start(entry: Entry): Promise<boolean> {
-    return this.#annotate(entry, "started", 1);
+    return this.#annotate(entry, "started", 1, "starts", entry.starts);
   }
 
   async countFault(entry: Entry): Promise<void> {
@@ -173,15 +184,15 @@ export class Claim {
 
   /** False once the tasks have been reported, cancelled or claimed by another. */
   async isHolding(): Promise<boolean> {
-    return (await holding(this.#redis, [...this.#delivery, "keep"])) > 0;
+    return (await holding(this.#redis, this.#delivery)) > 0;
   }
 
-  /** Lets go of the unfinished tasks, which stay with the ticket. True if there are any. */
-  async release(): Promise<boolean> {
-    return (await holding(this.#redis, [...this.#delivery, "release"])) > 0;
+  /** Hands back the unfinished tasks, which counts as no death. */
+  async release(delayMs: number): Promise<void> {
+    await release(this.#redis, [...this.#delivery, Math.round(delayMs)]);
   }
 
-  async #annotate({ ref }: Entry, field: string, value: string | number): Promise<boolean> {
-    return (await annotate(this.#redis, [this.#holder, ref, field, value])) === 1;
+  async #annotate({ ref }: Entry, ...fields: (string | number)[]): Promise<boolean> {
+    return (await annotate(this.#redis, [this.#holder, ref, ...fields])) === 1;
   }
 }

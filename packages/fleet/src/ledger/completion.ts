@@ -21,6 +21,7 @@ for at = 3, #ARGV, 5 do
   finished[#finished + 1] = ends and 1 or 0
   if ends then
     refs[#refs + 1] = ref
+    call("HINCRBY", P .. "bytes", tenant, -call("HSTRLEN", task_key(ref), "body"))
     call("DEL", task_key(ref))
     call("ZREM", P .. "held:finalize", ticket .. "|" .. ref)
     call("ZREM", P .. "open:" .. tenant, open)

@@ -7,17 +7,17 @@ import { type Tickets, ticketCountsSchema } from "./tickets.ts";
 
 /**
  * Admits all the tasks or none. One that is already known is left as it is, and counts against no limit.
- * In: tenant, its largest backlog, its tasks a minute (0: any), then eight values for each task.
+ * In: tenant, its largest backlog in tasks and in MB, its tasks a minute (0: any), then eight values for each task.
  */
 const admit = script(
   z.union([
     z.tuple([z.literal("admitted"), z.array(z.enum(["new", ...STATES])), ticketCountsSchema]),
-    z.tuple([z.enum(["conflict", "backlog", "rate"]), z.int()]),
+    z.tuple([z.enum(["conflict", "backlog", "size", "rate"]), z.int()]),
   ]),
   `
-local tenant, max_backlog, per_minute = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local tenant, max_backlog, max_mb, per_minute = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local states, fresh = {}, {}
-for at = 4, #ARGV, 8 do
+for at = 5, #ARGV, 8 do
   local digest, queue, holder = unpack(call("HMGET", task_key(ARGV[at]), "digest", "queue", "holder"))
   local state = digest and state_of(queue, holder) or "new"
   if not digest then
@@ -33,6 +33,8 @@ if #fresh == 0 then return { "admitted", states, commit() } end
 
 local backlog = call("ZCARD", P .. "open:" .. tenant)
 if backlog + #fresh > max_backlog then return { "backlog", backlog } end
+local backlog_mb = math.floor((tonumber(call("HGET", P .. "bytes", tenant)) or 0) / 2 ^ 20)
+if backlog_mb >= max_mb then return { "size", backlog_mb } end
 if per_minute > 0 then
   local key = P .. "rate:" .. tenant
   local tokens, then_ms = unpack(call("HMGET", key, "tokens", "at"))
@@ -43,7 +45,7 @@ if per_minute > 0 then
   call("HSET", key, "tokens", tokens - #fresh, "at", now)
 end
 
-call("SADD", P .. "tenants", tenant)
+local bytes = 0
 for _, at in ipairs(fresh) do
   local ref, digest, body, position, queue, priority, series, superseding = unpack(ARGV, at, at + 7)
   call("HSET", task_key(ref), "body", body, "digest", digest, "position", position, "queue", queue, "priority", priority, "since", now)
@@ -58,7 +60,9 @@ for _, at in ipairs(fresh) do
   end
   call("ZADD", P .. "open:" .. tenant, 0, position)
   enqueue(ref, queue, priority)
+  bytes = bytes + #body
 end
+call("HINCRBY", P .. "bytes", tenant, bytes)
 note_backlog(tenant)
 return { "admitted", states, commit() }`,
 );
@@ -83,7 +87,11 @@ export interface Applicant {
 }
 
 export type Admission =
-  { states: (State | "new")[] } | { conflictAt: number } | { backlog: number } | { retryAfterS: number };
+  | { states: (State | "new")[] }
+  | { conflictAt: number }
+  | { backlog: number }
+  | { backlogMb: number }
+  | { retryAfterS: number };
 
 /** The producer's side of the ledger. */
 export class Intake {
@@ -97,14 +105,19 @@ export class Intake {
 
   /** The ids must differ from each other. */
   async admit(tenant: Tenant, applicants: Applicant[]): Promise<Admission> {
-    const limits = [tenant.name, tenant.max_backlog, tenant.rate_per_minute ?? 0];
+    const limits = [tenant.name, tenant.max_backlog, tenant.max_backlog_mb, tenant.rate_per_minute ?? 0];
     const reply = await admit(this.#redis, [...limits, ...applicants.flatMap(toArguments)]);
     if (reply[0] === "admitted") {
       await this.#tickets.issue(reply[2]);
       return { states: reply[1] };
     }
     const [refusal, figure] = reply;
-    return { conflict: { conflictAt: figure }, backlog: { backlog: figure }, rate: { retryAfterS: figure } }[refusal];
+    return {
+      conflict: { conflictAt: figure },
+      backlog: { backlog: figure },
+      size: { backlogMb: figure },
+      rate: { retryAfterS: figure },
+    }[refusal];
   }
 
   /** Sends a task straight to the finalizer, which makes its worker stop. False if it is not in flight. */

@@ -3,11 +3,13 @@
 //   task:REF             hash   one task, from its admission until its manifest is stored (fields: see lua.ts)
 //   wait:QUEUE:TENANT    zset   REFs by priority, then by arrival
 //   turn:QUEUE           zset   the tenants that have tasks waiting, least recently served first
+//   later:QUEUE          zset   REFs that were handed back, by when they may wait again
 //   waiting              hash   QUEUE → how many wait
 //   held:QUEUE           zset   "TICKET|REF", for tasks that a ticket has claimed
 //   series:TENANT:HASH   set    the REFs of a series that are in flight
 //   rate:TENANT          hash   a token bucket
-//   tenants, sequence           the tenants seen so far; a counter
+//   bytes                hash   TENANT → the size of its tasks in flight
+//   sequence             text   a counter
 //
 // The index, which is bounded and can be rebuilt from the store:
 //

@@ -14,12 +14,13 @@ import { script } from "./lua.ts";
 
 const DEFAULT_PAGE = 50;
 const ROWS_A_READ = 500;
+const BYTES_A_READ = 2 ** 20;
 /** One request looks at no more than this; its cursor leads on. */
-const ROWS_A_REQUEST = 50_000;
+const READS_A_REQUEST = 100;
 
-/** In: tenant, a position to start below, a count, and the sets to read. Out: position, state and text of each. */
+/** In: tenant, a position to start below, a count, and the sets to read. Out: position, state and text of each; and 1 if more may follow. */
 const newest = script(
-  z.array(z.tuple([z.string(), z.enum(STATES), z.string()])),
+  z.tuple([z.array(z.tuple([z.string(), z.enum(STATES), z.string()])), z.int()]),
   `
 local tenant, below, count = ARGV[1], ARGV[2], tonumber(ARGV[3])
 local function read(set)
@@ -33,15 +34,17 @@ local function is_after(a, b)
   return #a > #b
 end
 local open, done, o, d, rows = read("open"), read("done"), 1, 1, {}
-while #rows < count and (open[o] or done[d]) do
+local bytes = 0
+while #rows < count and bytes < ${BYTES_A_READ} and (open[o] or done[d]) do
   if open[o] and (not done[d] or is_after(open[o], done[d])) then
     local body, queue, holder = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "holder"))
     rows[#rows + 1], o = { open[o], state_of(queue, holder), body }, o + 1
   else
     rows[#rows + 1], d = { done[d], "done", call("HGET", P .. "rows:" .. tenant, hash_of(done[d])) }, d + 1
   end
+  bytes = bytes + #rows[#rows][3]
 end
-return rows`,
+return { rows, (#rows == count or open[o] or done[d]) and 1 or 0 }`,
 );
 
 /** A page of a tenant's reviews, in flight and finished, newest first. */
@@ -51,8 +54,8 @@ export async function listReviews(redis: Redis, tenant: string, filter: ReviewFi
   const reviews: ReviewSummary[] = [];
   let last = cursor ? Buffer.from(cursor, "base64url").toString() : "";
   const page = (): ReviewPage => ({ reviews, next_cursor: Buffer.from(last).toString("base64url") });
-  for (let seen = 0; seen < ROWS_A_REQUEST; seen += count) {
-    const rows = await newest(redis, [tenant, last ? `(${last}` : "+", count, setsFor(filter)]);
+  for (let reads = 0; reads < READS_A_REQUEST; reads += 1) {
+    const [rows, more] = await newest(redis, [tenant, last ? `(${last}` : "+", count, setsFor(filter)]);
     for (const [position, state, text] of rows) {
       const row =
         state === "done"
@@ -64,7 +67,7 @@ export async function listReviews(redis: Redis, tenant: string, filter: ReviewFi
       }
       last = position;
     }
-    if (rows.length < count) return { reviews, next_cursor: null };
+    if (!more) return { reviews, next_cursor: null };
   }
   return page();
 }

@@ -38,12 +38,20 @@ local function next_number()
 end
 
 local arrivals, in_turn = {}, {}
-local function enqueue(ref, queue, priority)
+local function enqueue(ref, queue, priority, goes_first)
   local tenant, number = tenant_of(ref), next_number()
-  call("ZADD", wait_key(queue, tenant), priority * PRIORITY_STEP + number, ref)
+  call("ZADD", wait_key(queue, tenant), priority * PRIORITY_STEP + (goes_first and 0 or number), ref)
   if not in_turn[queue .. tenant] then call("ZADD", P .. "turn:" .. queue, "NX", number, tenant) end
   in_turn[queue .. tenant] = true
   arrivals[queue] = (arrivals[queue] or 0) + 1
+end
+
+-- A task that was handed back has waited its turn once, and goes before the others of its tenant and priority.
+local function enqueue_due(queue)
+  for _, ref in ipairs(call("ZRANGEBYSCORE", P .. "later:" .. queue, 0, now, "LIMIT", 0, 1000)) do
+    call("ZREM", P .. "later:" .. queue, ref)
+    enqueue(ref, queue, call("HGET", task_key(ref), "priority"), true)
+  end
 end
 
 -- Every script that enqueues ends with this. It returns how many new tickets each queue needs.
@@ -64,7 +72,7 @@ local function hand_to_finalizer(ref, queue, ticket, priority, field, value)
   if ticket then
     call("ZREM", P .. "held:" .. queue, ticket .. "|" .. ref)
     call("HDEL", task_key(ref), "ticket", "holder", "started")
-  else
+  elseif call("ZREM", P .. "later:" .. queue, ref) == 0 then
     call("ZREM", wait_key(queue, tenant_of(ref)), ref)
     arrivals[queue] = (arrivals[queue] or 0) - 1
   end

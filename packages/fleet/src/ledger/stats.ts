@@ -24,19 +24,19 @@ for index, queue in ipairs(QUEUES) do
       if ref then oldest = math.min(oldest, call("HGET", task_key(ref), "since")) end
     end
   end
-  -- A report that a finalizer holds but cannot store is still waiting for its manifest.
-  for _, member in ipairs(queue == "finalize" and call("ZRANGE", P .. "held:finalize", 0, 255) or {}) do
-    oldest = math.min(oldest, call("HGET", task_key(string.match(member, "|(.*)")), "since"))
+  -- A report that no finalizer can store is still waiting for its manifest.
+  for _, set in ipairs(queue == "finalize" and { "held", "later" } or {}) do
+    for _, member in ipairs(call("ZRANGE", P .. set .. ":finalize", 0, 255)) do
+      oldest = math.min(oldest, call("HGET", task_key(string.match(member, "[^|]*$")), "since"))
+    end
   end
-  depths[index] = { tonumber(call("HGET", P .. "waiting", queue)) or 0, call("ZCARD", P .. "held:" .. queue), now - oldest }
+  local waiting = (tonumber(call("HGET", P .. "waiting", queue)) or 0) + call("ZCARD", P .. "later:" .. queue)
+  depths[index] = { waiting, call("ZCARD", P .. "held:" .. queue), now - oldest }
 end
 return depths`,
 );
 
-const noteAll = script(
-  z.null(),
-  `for _, tenant in ipairs(call("SMEMBERS", P .. "tenants")) do note_backlog(tenant) end`,
-);
+const noteAll = script(z.null(), `for _, tenant in ipairs(call("HKEYS", P .. "bytes")) do note_backlog(tenant) end`);
 
 /** Marks each tenant's backlog in the present bucket, so that one which stands still shows on the chart too. */
 export async function noteBacklogs(redis: Redis): Promise<void> {

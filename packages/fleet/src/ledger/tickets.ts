@@ -3,6 +3,7 @@ import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { BATCH, PREFIX, QUEUES, type QueueName } from "./layout.ts";
+import { script } from "./lua.ts";
 
 export const BULLMQ_PREFIX = `${PREFIX}bull`;
 
@@ -10,6 +11,15 @@ export const BULLMQ_PREFIX = `${PREFIX}bull`;
 export const ticketCountsSchema = z.array(z.int());
 
 const MOST_AT_ONCE = 1000;
+
+/** In: a queue. Out: how many tasks wait there, once those whose delay is over have joined them. */
+const countWaiting = script(
+  z.int(),
+  `
+enqueue_due(ARGV[1])
+commit()
+return tonumber(call("HGET", P .. "waiting", ARGV[1])) or 0`,
+);
 
 /**
  * A BullMQ job here is a ticket: the right to claim the next tasks of a queue. BullMQ wakes a worker, holds the lock
@@ -33,13 +43,13 @@ export class Tickets {
   async reconcile(name: QueueName): Promise<void> {
     const queue = this.#queue(name);
     const [waiting, tickets, held] = await Promise.all([
-      this.#redis.hget(`${PREFIX}waiting`, name),
+      countWaiting(this.#redis, [name]),
       queue.getWaitingCount(),
       this.#redis.zrangebylex(`${PREFIX}held:${name}`, "-", "+"),
     ]);
     const holding = [...new Set(held.map((member) => member.slice(0, member.indexOf("|"))))];
     const exists = await Promise.all(holding.map((ticket) => this.#redis.exists(queue.toKey(ticket))));
-    const lacking = Math.min(MOST_AT_ONCE, Math.ceil(Number(waiting) / BATCH[name]) - tickets);
+    const lacking = Math.min(MOST_AT_ONCE, Math.ceil(waiting / BATCH[name]) - tickets);
     await this.#add(name, [...holding.filter((_, index) => !exists[index]), ...newIds(lacking)]);
   }
 

@@ -1,5 +1,15 @@
 import { isAbsolute } from "node:path";
-import { type Caller, InputError, isPath, isRepoAllowed, repoOf, type Scope, type Task, type Tenant } from "@veto/core";
+import {
+  type Caller,
+  InputError,
+  isPath,
+  isRepoAllowed,
+  localPathOf,
+  repoOf,
+  type Scope,
+  type Task,
+  type Tenant,
+} from "@veto/core";
 import { Refusal } from "../problem.ts";
 
 export function requireScope(caller: Caller, scope: Scope, needer: string): void {
@@ -24,4 +34,11 @@ export function requireAllowedRepo(task: Task, tenant: Tenant, fleetPrefixes: st
   if (!isRepoAllowed(repo, tenant.allowed_repos))
     refuse(`is not among the allowed repositories of the tenant ${tenant.name}`);
   if (!isRepoAllowed(repo, fleetPrefixes)) refuse("is outside VETO_ALLOWED_REPOS");
+}
+
+/** The tenant's prefixes that a local repository matches by name, for the worker to hold its real path against. */
+export function localPrefixesFor(task: Task, { allowed_repos }: Tenant): string[] | undefined {
+  const repo = repoOf(task);
+  if (repo === undefined || localPathOf(repo) === undefined) return undefined;
+  return allowed_repos.filter((prefix) => isRepoAllowed(repo, [prefix]));
 }

@@ -15,6 +15,7 @@ function defaultsOf(name: string): TenantSettings {
     allowed_repos: name === DEFAULT_TENANT ? [ANY_REPO] : [],
     trusted_branches: ["HEAD"],
     max_backlog: 100_000,
+    max_backlog_mb: 256,
     rate_per_minute: null,
   };
 }

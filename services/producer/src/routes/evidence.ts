@@ -1,4 +1,4 @@
-import { digestSchema, InputError, keysSchema, sha256, validate } from "@veto/core";
+import { digestSchema, InputError, keysSchema, LIMITS, sha256, validate } from "@veto/core";
 import { z } from "zod";
 import { notFound, Refusal } from "../problem.ts";
 import { BYTES, PEM, type Route } from "./route.ts";
@@ -25,6 +25,7 @@ export const EVIDENCE_ROUTES: Route[] = [
     access: "submit",
     needs: ["store"],
     body: BYTES,
+    maxBodyBytes: LIMITS.blobBytes,
     status: 201,
     answer: z.object({ digest: digestSchema }),
     refusals: [413],

@@ -13,7 +13,7 @@ export function mountRoute(app: FastifyInstance, producer: Producer, route: Rout
   app.route<{ Params: Record<string, string>; Body: Buffer | undefined }>({
     method: route.method,
     url: route.path,
-    bodyLimit: route.body === BYTES ? LIMITS.blobBytes : LIMITS.requestBytes,
+    bodyLimit: route.maxBodyBytes ?? LIMITS.settingsBytes,
     // Before the body is read, so that a stranger cannot make the producer hold one.
     async onRequest(request) {
       request.setDecorator("caller", await authorize(producer, route, request));

@@ -57,6 +57,7 @@ export const REVIEW_ROUTES: Route[] = [
     access: "submit",
     needs: ["redis", "store"],
     body: z.union([taskSchema, z.array(taskSchema).min(1).max(LIMITS.tasksPerRequest)]),
+    maxBodyBytes: LIMITS.requestBytes,
     status: 202,
     answer: receiptsSchema,
     refusals: [409, 413, 429],

@@ -30,6 +30,8 @@ export interface Route {
   needs: ("redis" | "store")[];
   query?: z.ZodObject;
   body?: z.ZodType | typeof BYTES;
+  /** Default: what a request about settings needs. */
+  maxBodyBytes?: number;
   /** Default: 200. */
   status?: number;
   answer: z.ZodType | typeof BYTES | typeof PEM;

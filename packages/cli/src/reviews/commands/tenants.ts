@@ -7,6 +7,7 @@ import { absoluteRepo } from "../tasks/files.ts";
 interface TenantFlags {
   allowRepo?: string[];
   trustBranch?: string[];
+  maxBacklogMb?: number;
   maxBacklog?: number;
   ratePerMinute?: number | "none";
   json?: boolean;
@@ -18,6 +19,7 @@ export async function setTenant(name: string, flags: TenantFlags, io: Io): Promi
     allowed_repos: given(flags.allowRepo)?.map((repo) => (repo === ANY_REPO ? repo : absoluteRepo(repo, io.cwd))),
     trusted_branches: given(flags.trustBranch),
     max_backlog: flags.maxBacklog,
+    max_backlog_mb: flags.maxBacklogMb,
     rate_per_minute: flags.ratePerMinute === "none" ? null : flags.ratePerMinute,
   };
   validate(tenantSchema, name, "the tenant's name");
@@ -40,7 +42,7 @@ function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {
     tenant.name,
     hanging("  Allowed repositories  ", tenant.allowed_repos.join("\n") || "none"),
     hanging("  Trusted branches      ", tenant.trusted_branches.join("\n") || "none"),
-    `  Backlog               at most ${tenant.max_backlog}`,
+    `  Backlog               at most ${tenant.max_backlog} tasks, and ${tenant.max_backlog_mb} MB`,
     `  Rate                  ${tenant.rate_per_minute === null ? "no limit" : `${tenant.rate_per_minute} a minute`}`,
   ]);
 }

@@ -53,6 +53,7 @@ function defineTenants(tenant: Command, { io, run }: Context): void {
     .option("--allow-repo <prefix>", "repeatable; together they replace the list, and '' empties it", repeated)
     .option("--trust-branch <branch>", "likewise; HEAD is the default branch", repeated)
     .option("--max-backlog <count>", "the most tasks in flight", wholeNumber)
+    .option("--max-backlog-mb <size>", "the most megabytes of tasks in flight", wholeNumber)
     .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", (typed) =>
       typed.toLowerCase() === "none" ? "none" : wholeNumber(typed),
     )
