@@ -63,7 +63,6 @@ export {
   type Reason,
   replayOf,
   type SeriesStanding,
-  toManifest,
 } from "./manifest.ts";
 export { judgeOpinion, type Opinion } from "./opinion.ts";
 export { EXIT_CODES, EXIT_USAGE, KINDS, type Kind, OUTCOMES, type Outcome, worstExit } from "./outcome.ts";
@@ -154,5 +153,6 @@ export {
   taskSchema,
   withLargeFieldsAsBlobs,
 } from "./task.ts";
+export { toManifest } from "./to-manifest.ts";
 export { validate } from "./validate.ts";
 export { parseYamlDocuments } from "./yaml.ts";

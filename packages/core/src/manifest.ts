@@ -1,11 +1,9 @@
 import { z } from "zod";
-import type { Decision } from "./decide.ts";
-import { digestOf } from "./digest.ts";
 import { digestSchema } from "./fields.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
 import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { OWNERS } from "./reasons.ts";
-import { evidenceShape, type Report, runSchema, warningSchema } from "./report.ts";
+import { evidenceShape, runSchema, warningSchema } from "./report.ts";
 import { type Task, taskSchema } from "./task.ts";
 
 /** The code is any text, since a later release may have signed one that this release does not know. */
@@ -58,39 +56,6 @@ export const envelopeSchema = z.object({
   signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })),
 });
 export type Envelope = z.infer<typeof envelopeSchema>;
-
-export function toManifest(report: Report, decision: Decision, series?: SeriesStanding): Manifest {
-  const { id, tenant, submitter, task, subject, policy, policy_source, artifacts, tests, coverage, reproduction } =
-    report;
-  const { outcome, reasons, warnings, review, checks } = decision;
-  const policy_digest = policy && digestOf(policy);
-  const codes = [...new Set(reasons.map(({ code }) => code))].sort();
-  return {
-    schema: "veto.manifest.v1",
-    id,
-    status: "complete",
-    kind: task.kind,
-    outcome,
-    tenant,
-    submitter,
-    task,
-    reasons,
-    warnings,
-    subject,
-    review,
-    checks,
-    policy,
-    policy_digest,
-    policy_source,
-    artifacts,
-    ...(tests && { tests }),
-    ...(coverage && { coverage }),
-    ...(reproduction && { reproduction }),
-    ...(series && { series }),
-    verdict_digest: digestOf({ subject, policy_digest, review, outcome, codes }),
-    run: { ...report.run, accepted_at: report.accepted_at },
-  };
-}
 
 /** The task that reviews a manifest's pinned commits afresh. It has no id and is in no series. */
 export function replayOf({ task, subject }: Manifest): Task {

@@ -1,15 +1,6 @@
 import type { Attempt, Blobs, Envelope, Manifest, PublicKey } from "@veto/core";
 import type { Driver } from "./driver.ts";
-
-/** The store could not be reached, or is full. Trying again later is right. */
-export class StoreError extends Error {
-  override name = "StoreError";
-}
-
-/** Something in the store is not what was written there. It stays so until an operator restores it. */
-export class DamageError extends StoreError {
-  override name = "DamageError";
-}
+import type { DamageError } from "./errors.ts";
 
 export interface StoredReview {
   envelope: Envelope;

@@ -1,4 +1,4 @@
-import type { DamageError, ManifestQuery } from "./contract.ts";
+import type { DamageError } from "./errors.ts";
 
 export interface Entry {
   bytes: number;
@@ -30,7 +30,7 @@ export interface Envelopes {
   /** Says of each whether it was written, as opposed to there already. */
   create(folder: string, envelopes: readonly NamedEnvelope[]): Promise<boolean[]>;
   read(folder: string, names: readonly string[]): Promise<(Buffer | undefined)[]>;
-  scan(folder: string, query: Pick<ManifestQuery, "sinceMs">): AsyncIterable<NamedEnvelope | DamageError>;
+  scan(folder: string, query: { sinceMs?: number }): AsyncIterable<NamedEnvelope | DamageError>;
 }
 
 export interface Driver {

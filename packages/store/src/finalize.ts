@@ -1,14 +1,8 @@
 import { decide, type Envelope, messageOf, type Report, toAttempt, toManifest } from "@veto/core";
 import { createPacer } from "@veto/host";
-import {
-  DamageError,
-  type FinalizedReview,
-  type Signer,
-  type Store,
-  type StoredReview,
-  StoreError,
-} from "./contract.ts";
+import type { FinalizedReview, Signer, Store, StoredReview } from "./contract.ts";
 import type { NamedEnvelope } from "./driver.ts";
+import { DamageError, StoreError } from "./errors.ts";
 import { hashed, pathsOf } from "./layout.ts";
 import { recordKey } from "./published-keys.ts";
 import { Series } from "./series.ts";

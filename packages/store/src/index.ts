@@ -1,14 +1,5 @@
-export {
-  DamageError,
-  type FinalizedReview,
-  type ManifestQuery,
-  type Records,
-  type Signer,
-  type Store,
-  type StoredReview,
-  StoreError,
-  type TenantStore,
-} from "./contract.ts";
+export type { FinalizedReview, ManifestQuery, Records, Signer, Store, StoredReview, TenantStore } from "./contract.ts";
+export { DamageError, StoreError } from "./errors.ts";
 export { type Finalizer, finalize } from "./finalize.ts";
 export { collectGarbage, type GarbageCollected, type GarbageOptions } from "./garbage.ts";
 export { storeLocation } from "./location.ts";

@@ -1,7 +1,8 @@
 import { InputError, tenantSchema } from "@veto/core";
 import { z } from "zod";
-import { type Store, StoreError } from "./contract.ts";
+import type { Store } from "./contract.ts";
 import type { Driver, Objects } from "./driver.ts";
+import { StoreError } from "./errors.ts";
 import { openFolder } from "./folder/driver.ts";
 import { FORMAT_FILE, TENANTS } from "./layout.ts";
 import { normalizeLocation } from "./location.ts";

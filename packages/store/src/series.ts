@@ -10,8 +10,8 @@ import {
   standingOf,
 } from "@veto/core";
 import { z } from "zod";
-import { DamageError } from "./contract.ts";
 import type { Driver } from "./driver.ts";
+import { DamageError } from "./errors.ts";
 import { hashed, pathsOf, type TenantPaths } from "./layout.ts";
 import { parseStored } from "./stored-json.ts";
 

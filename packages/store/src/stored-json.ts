@@ -1,6 +1,6 @@
 import { messageOf } from "@veto/core";
 import type { z } from "zod";
-import { DamageError } from "./contract.ts";
+import { DamageError } from "./errors.ts";
 
 /** Runs a reader of stored bytes, and takes any failure for damage to `what`. */
 export function orDamaged<Value>(what: string, read: () => Value): Value {

@@ -1,6 +1,7 @@
 import { digestSchema, envelopeSchema, sha256 } from "@veto/core";
-import { DamageError, type StoredReview, type TenantStore } from "./contract.ts";
+import type { StoredReview, TenantStore } from "./contract.ts";
 import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
+import { DamageError } from "./errors.ts";
 import { hashed, pathsOf } from "./layout.ts";
 import { Series } from "./series.ts";
 import { orDamaged } from "./stored-json.ts";

@@ -3,7 +3,7 @@ import { type BigIntStats, existsSync, statSync } from "node:fs";
 import { mkdir, open, opendir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errnoOf, messageOf } from "@veto/core";
-import { StoreError } from "../contract.ts";
+import { StoreError } from "../errors.ts";
 import { TEMPORARY } from "../layout.ts";
 
 /** The file operations of a folder store. Paths are relative to its root. */

@@ -1,8 +1,8 @@
 // Group commits. A batch of envelopes is one JSON Lines file, synced once and hard-linked under each review's name.
 // A review's envelope is the line with its name, in the file with its name. A line whose name was taken is never read.
 import { readFileSync } from "node:fs";
-import { DamageError } from "../contract.ts";
 import type { Envelopes, NamedEnvelope } from "../driver.ts";
+import { DamageError } from "../errors.ts";
 import type { Disk } from "./disk.ts";
 import { linkIfAbsent } from "./objects.ts";
 

@@ -1,6 +1,6 @@
 import { S3Client, S3ServiceException } from "@aws-sdk/client-s3";
 import { errnoOf, InputError, messageOf } from "@veto/core";
-import { StoreError } from "../contract.ts";
+import { StoreError } from "../errors.ts";
 
 const CONNECT_TIMEOUT_MS = 2000;
 /** Of silence, not in all, so that a large blob on a slow link still arrives. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "@veto/core";
-import { StoreError } from "../contract.ts";
 import type { Driver, Objects } from "../driver.ts";
+import { StoreError } from "../errors.ts";
 import { TEMPORARY } from "../layout.ts";
 import { Bucket, statusOf } from "./bucket.ts";
 import { objectEnvelopes } from "./envelopes.ts";

@@ -1,0 +1,37 @@
+import type { Decision } from "./decide.ts";
+import { digestOf } from "./digest.ts";
+import type { Manifest, SeriesStanding } from "./manifest.ts";
+import type { Report } from "./report.ts";
+
+export function toManifest(report: Report, decision: Decision, series?: SeriesStanding): Manifest {
+  const { id, tenant, submitter, task, subject, policy, policy_source, artifacts, tests, coverage, reproduction } =
+    report;
+  const { outcome, reasons, warnings, review, checks } = decision;
+  const policy_digest = policy && digestOf(policy);
+  const codes = [...new Set(reasons.map(({ code }) => code))].sort();
+  return {
+    schema: "veto.manifest.v1",
+    id,
+    status: "complete",
+    kind: task.kind,
+    outcome,
+    tenant,
+    submitter,
+    task,
+    reasons,
+    warnings,
+    subject,
+    review,
+    checks,
+    policy,
+    policy_digest,
+    policy_source,
+    artifacts,
+    ...(tests && { tests }),
+    ...(coverage && { coverage }),
+    ...(reproduction && { reproduction }),
+    ...(series && { series }),
+    verdict_digest: digestOf({ subject, policy_digest, review, outcome, codes }),
+    run: { ...report.run, accepted_at: report.accepted_at },
+  };
+}
