@@ -39,7 +39,7 @@ test("a tree that lists a name twice, as a link and as a folder, is unsafe", asy
   ];
   const input = Buffer.concat([...entry("120000", "a/b"), ...entry("40000", "a")]);
   const hash = await mirror.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input });
-  expect((await readTree(mirror, hash.toString().trim())).unsafePaths).toEqual(["a", "a/b"]);
+  expect((await readTree(mirror, hash.toString().trim())).unsafePaths).toEqual(["a"]);
 });
 
 test("a name with a slash cannot slip a file into a folder whose hash is unchanged", async () => {
@@ -53,6 +53,7 @@ test("a name with a slash cannot slip a file into a folder whose hash is unchang
   const before = await readTree(mirror, hashOf(""));
   const after = await readTree(mirror, hash.toString().trim(), before);
   expect(await changesBetween(mirror, before, after)).toEqual([{ to: "a/c" }]);
+  expect(after.unsafePaths).toEqual(["a/c"]);
 });
 
 test("an object that is not what its hash says, or is gone, is an error", async () => {

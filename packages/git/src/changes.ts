@@ -9,7 +9,7 @@ export interface Change {
 
 const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
 
-/** Every path that differs. It is worked out from the listings that checkouts are made of; git only pairs up renames. */
+/** Every path that differs. It is worked out from the trees that checkouts are made of; git only pairs up renames. */
 export async function changesBetween(mirror: Mirror, before: Tree, after: Tree): Promise<Change[]> {
   const gone = new Map(entriesNotIn(before, after).map(({ key, path }) => [key, path]));
   const edited: Change[] = [];

@@ -1,9 +1,13 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import type { Commit } from "./commits.ts";
+import { MODES, type TreeEntry } from "./folder.ts";
+import { indexOf } from "./index-file.ts";
 import { writeGitFolder } from "./layout.ts";
-import type { TreeEntry } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
+import { readFewLoose } from "./objects.ts";
+import { readTree } from "./read-tree.ts";
+import { GitError } from "./run.ts";
 
 /**
  * Writes a .git for a sandbox: detached at `commit`, with no remote, and borrowing the objects at `objectsPath`.
@@ -15,13 +19,15 @@ export async function writeSandboxGit(
   root: string,
   objectsPath: string,
 ): Promise<string> {
+  const tree = await readTree(mirror, commit.tree);
+  if (tree.unsafePaths.length > 0) throw new GitError(`no checkout can hold ${JSON.stringify(tree.unsafePaths[0])}`);
   const folder = join(root, ".git");
   writeGitFolder(folder, commit.hash, false, {
     "objects/info/alternates": `${objectsPath}\n`,
     ...(mirror.shallow && { shallow: readFileSync(join(mirror.folder, "shallow"), "utf8") }),
   });
   const index = join(folder, "index");
-  await mirror.git(["read-tree", commit.tree], { variables: { GIT_INDEX_FILE: index } });
+  writeFileSync(index, indexOf(tree));
   return index;
 }
 
@@ -33,10 +39,26 @@ export async function writeEntries(
   root: string,
 ): Promise<void> {
   mkdirSync(root, { recursive: true });
-  if (entries.length === 0) return;
+  if (writeLooseFiles(mirror, entries, root)) return;
   await mirror.git([`--work-tree=${root}`, "checkout-index", "--force", "-z", "--stdin"], {
     cwd: root,
     variables: { GIT_INDEX_FILE: index },
     input: Buffer.from(entries.map(({ key }) => `${key}\0`).join(""), "latin1"),
   });
+}
+
+/** Spares a small change the start of git. Only for plain files, so that no write can go through a link. */
+function writeLooseFiles(mirror: Mirror, entries: readonly TreeEntry[], root: string): boolean {
+  if (!entries.every(({ mode }) => mode === MODES.file || mode === MODES.executable)) return false;
+  const blobs = readFewLoose(
+    mirror,
+    entries.map(({ hash }) => hash),
+  );
+  if (!blobs?.every(({ type }) => type === "blob")) return false;
+  const inRoot = (key: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(key, "latin1")]);
+  for (const [at, { key, mode }] of entries.entries()) {
+    mkdirSync(inRoot(posix.dirname(key)), { recursive: true });
+    writeFileSync(inRoot(key), blobs[at]?.content ?? "", { flag: "wx", mode: mode === MODES.file ? 0o666 : 0o777 });
+  }
+  return true;
 }

@@ -59,6 +59,13 @@ export function readLoose(mirror: Mirror, hash: string): GitObject | undefined {
   }
 }
 
+/** All of these objects, if they are few and each can be read without git. */
+export function readFewLoose(mirror: Mirror, hashes: readonly string[]): GitObject[] | undefined {
+  if (hashes.length > FEW) return undefined;
+  const objects = hashes.flatMap((hash) => readLoose(mirror, hash) ?? []);
+  return objects.length === hashes.length ? objects : undefined;
+}
+
 function confirmed(object: GitObject): GitObject {
   const { hash, type, content } = object;
   if (createHash("sha1").update(`${type} ${content.length}\0`).update(content).digest("hex") === hash) return object;
@@ -89,9 +96,8 @@ export async function readBlob(mirror: Mirror, hash: string, maxBytes?: number):
 
 /** The type and size of those objects that are there. */
 export async function describeObjects(mirror: Mirror, hashes: readonly string[]): Promise<ObjectInfo[]> {
-  const loose = hashes.slice(0, FEW).flatMap((hash) => readLoose(mirror, hash) ?? []);
-  if (loose.length === hashes.length)
-    return loose.map(({ hash, type, content }) => ({ hash, type, size: content.length }));
+  const loose = readFewLoose(mirror, hashes);
+  if (loose) return loose.map(({ hash, type, content }) => ({ hash, type, size: content.length }));
   const output = await mirror.git(["cat-file", "--batch-check", "--buffer"], { input: `${hashes.join("\n")}\n` });
   return output
     .toString()

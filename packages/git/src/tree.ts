@@ -1,29 +1,10 @@
-import { LRUCache } from "lru-cache";
-import { EMPTY_FOLDER, type Folder, MODES, parseListing, type TreeEntry } from "./listing.ts";
-import type { Mirror } from "./mirror.ts";
+import { EMPTY_FOLDER, type Folder, MODES, type TreeEntry } from "./folder.ts";
 
 export interface Tree extends Folder {
   hash: string;
 }
 
 export const EMPTY_TREE: Tree = { ...EMPTY_FOLDER, hash: "4b825dc642cb6eb9a060e54bf8d69288fbee4904" };
-
-/** About a million files. A few nested trees can name billions, and this is where listing them stops. */
-const LISTING_BYTES = 128 * 2 ** 20;
-
-/** Trees never change, and a base is listed for every change that is made on it. */
-const listed = new LRUCache<string, Tree>({ max: 32, maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
-
-/** What it has in common with `similar` is shared, not read again. Throws OutputTooLarge for a tree past the limit. */
-export async function readTree(mirror: Mirror, hash: string, similar: Tree = EMPTY_TREE): Promise<Tree> {
-  const name = `${mirror.folder}\0${hash}`;
-  const known = listed.get(name);
-  if (known) return known;
-  const listing = await mirror.git(["ls-tree", "-rtz", hash], { maxBytes: LISTING_BYTES });
-  const tree = { ...parseListing(listing, similar), hash };
-  listed.set(name, tree);
-  return tree;
-}
 
 export function entryAt(tree: Tree, path: string): TreeEntry | undefined {
   const key = Buffer.from(path).toString("latin1");
@@ -66,6 +47,5 @@ export function topmostRemovals(tree: Folder, other: Folder): TreeEntry[] {
 }
 
 function areEqual(one: TreeEntry, other: TreeEntry): boolean {
-  if (one.folder && other.folder) return one.folder === other.folder || one.folder.text.equals(other.folder.text);
   return one.hash === other.hash && one.mode === other.mode;
 }

@@ -29,10 +29,8 @@ export async function checkOut(
   if (tree.unsafePaths.length > 0) throw new Fault("base_broken", `no checkout can hold ${named(tree.unsafePaths)}`);
   const top = holdings.draft();
   const objects = sandbox.kind === "none" ? mirror.objectsFolder : OBJECTS_IN_SANDBOX;
-  const [index, neighbour] = await Promise.all([
-    writeSandboxGit(mirror, commit, top.content, objects),
-    nearestNeighbour(repository, tree, sandbox.overlays),
-  ]);
+  const index = await writeSandboxGit(mirror, commit, top.content, objects);
+  const neighbour = await nearestNeighbour(repository, tree, sandbox.overlays);
   // A review that waits for the lock may find that the one before it has just made a neighbour.
   const findOrMake = async (): Promise<Neighbour> =>
     (await nearestNeighbour(repository, tree, sandbox.overlays)) ?? checkOutWhole(repository, tree, index);
