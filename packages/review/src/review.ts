@@ -45,6 +45,8 @@ export class Review {
   pins: Pins | undefined;
   readonly #options: ReviewOptions;
   readonly #stageMs: Record<string, number> = {};
+  /** The reviewer's reply, as it was judged under that policy. */
+  #opinion: { policy: Evidence["policy"]; check: Check } | undefined;
   #stage: Stage | undefined;
   #stageSince = 0;
 
@@ -76,9 +78,10 @@ export class Review {
   /** Whether the reviewer or a check has objected, so that nothing which follows could mend the outcome. */
   get vetoed(): boolean {
     const { checks, policy } = this.evidence;
-    return [judgeOpinion(this.assignment.task, policy).check, ...checks].some(
-      (check) => standingObjections(check, policy).length > 0,
-    );
+    if (this.#opinion?.policy !== policy) {
+      this.#opinion = { policy, check: judgeOpinion(this.assignment.task, policy).check };
+    }
+    return [this.#opinion.check, ...checks].some((check) => standingObjections(check, policy).length > 0);
   }
 
   enter(stage: Stage): void {
