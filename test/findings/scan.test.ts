@@ -115,6 +115,23 @@ test("what the budget leaves out is filed by the next cycle, with a token that c
   expect(await cycle()).toMatchObject({ filed: 0 });
 });
 
+test("a finding gets the branch's present policy, even if the last commit set it and the token may not choose one", async () => {
+  const fleet = await fleetForTest();
+  const { token } = await fleet.client.createToken({ name: "scanner", scopes: ["read", "submit"] });
+  const { path, base, commit } = project("ok 1 - works");
+  const tip = commit({ ".veto.yml": "test: { run: sh ./test.sh }\n" });
+  const args = [logOf(...recurring("is lost", "a", "b")), "--repo", path, "--wait"];
+  for (const head of [tip, base]) {
+    rmSync(join(fleet.data, "scanner"), { recursive: true, force: true });
+    const { findings } = await scan(fleet, head === tip ? args : [...args, "--head", head], { VETO_TOKEN: token });
+    expect(await fleet.client.wait(findings[0].filing.task)).toMatchObject({
+      outcome: "not_reproduced",
+      subject: { base: tip, head },
+      reproduction: { command: "sh ./test.sh" },
+    });
+  }
+});
+
 test("tests that a task brought are used again, and a repository out of reach is tried at its last base", async () => {
   const fleet = await fleetForTest();
   const repository = createRepository({ "test.sh": "exit 1" });

@@ -13,7 +13,28 @@ function findingOn(files, finding = {}, more = {}) {
   };
 }
 
-test("a finding on the default branch is tried with that commit's own test command", async () => {
+test("a finding on the default branch takes its parent's policy, or its own if the parent has none", async () => {
+  const repo = createRepository({ answer: "42\n" });
+  const first = repo.commit({ ".veto.yml": "test: { run: echo first }\n" });
+  const second = repo.commit({ ".veto.yml": "test: { run: echo second }\n" });
+  const desk = createDesk();
+  const tried = (head, more, options) =>
+    desk.review(
+      { kind: "finding", repo: repo.path, head, finding: { title: "Wrong", confidence: "low" }, ...more },
+      options,
+    );
+  for (const head of [first, second]) {
+    expect(await tried(head)).toMatchObject({
+      subject: { base: first, head },
+      reproduction: { command: "echo first" },
+    });
+  }
+  const limited = { trusted_branches: ["HEAD"] };
+  expect(verdictOf(await tried(second, {}, limited))).toEqual(["inconclusive", "policy_invalid"]);
+  expect((await tried(second, { base: "main" }, limited)).reproduction.command).toBe("echo second");
+});
+
+test("a finding on a root commit is tried with that commit's own test command", async () => {
   const desk = createDesk();
   const green = await desk.review(findingOn(PROJECT));
   expect(green).toMatchObject({

@@ -1,5 +1,5 @@
-import { type CommitTask, Fault, type FindingTask, type PatchTask } from "@veto/core";
-import { type Commit, defaultBranchOf, isAncestor } from "@veto/git";
+import { type CommitTask, Fault, type FindingTask, type PatchTask, POLICY_FILE } from "@veto/core";
+import { type Commit, defaultBranchOf, entryAt, isAncestor, readTree } from "@veto/git";
 import type { Review } from "../review.ts";
 import type { Repository } from "./repository.ts";
 
@@ -44,14 +44,18 @@ async function defaultBranch({ mirror, resolver }: Repository): Promise<string> 
   throw new Fault("no_merge_base", "the repository has no default branch (origin/HEAD, main or master): name a base");
 }
 
-/** A commit that is on the default branch already is compared with its parent. A finding compares nothing. */
+/**
+ * A commit that is on the default branch already has its first parent for a base. A finding compares nothing, so
+ * where no parent gives a policy it can take its commit's own.
+ */
 async function defaultBase(
   { mirror, resolver }: Repository,
   kind: string,
   tip: Commit,
   head: Commit,
 ): Promise<Commit | undefined> {
-  if (!(await isAncestor(mirror, head, tip))) return tip;
-  if (kind !== "commit") return head;
-  return (await resolver.commits(head.parents.slice(0, 1)))[0];
+  if (kind === "patch" || !(await isAncestor(mirror, head, tip))) return tip;
+  const [parent] = await resolver.commits(head.parents.slice(0, 1));
+  if (kind === "commit") return parent;
+  return parent && entryAt(await readTree(mirror, parent.tree), POLICY_FILE) ? parent : head;
 }

@@ -1,7 +1,15 @@
 import { type VetoClient, VetoError } from "@veto/client";
-import { type Confidence, InputError, normalizeRepo, type ReviewStatus, sha256, type TaskInput } from "@veto/core";
+import {
+  type Confidence,
+  InputError,
+  localPathOf,
+  normalizeRepo,
+  type ReviewStatus,
+  sha256,
+  type TaskInput,
+} from "@veto/core";
 import { confidenceOf, type Group, isAtLeast } from "../tally/group.ts";
-import { currentCommit } from "./commit.ts";
+import { currentCommit, defaultBranch } from "./commit.ts";
 import { failureLine } from "./failure-line.ts";
 
 export interface FilingOptions {
@@ -28,6 +36,7 @@ export class Filer {
   readonly #client: VetoClient;
   readonly #options: FilingOptions;
   readonly #signal: AbortSignal | undefined;
+  readonly #branches = new Map<string, Promise<string | undefined>>();
   readonly #commits = new Map<string, Promise<string>>();
 
   constructor(client: VetoClient, options: FilingOptions, signal?: AbortSignal) {
@@ -79,6 +88,16 @@ export class Filer {
     });
   }
 
+  /** The default branch by name, so that a finding gets the policy which that branch has when the review runs. */
+  #baseFor({ lead }: Group, repo: string): Promise<string | undefined> {
+    const branch = this.#branches.get(repo) ?? defaultBranch(repo, { env: this.#options.env, signal: this.#signal });
+    this.#branches.set(repo, branch);
+    return branch.catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      return localPathOf(repo) === undefined ? "HEAD" : lead.base;
+    });
+  }
+
   async #taskFor(group: Group, id: string, repo: string, head: string): Promise<TaskInput> {
     const { signature: title, evidence, lead } = group;
     const { reproduce } = this.#options;
@@ -88,6 +107,7 @@ export class Filer {
       id,
       repo,
       head,
+      base: await this.#baseFor(group, repo),
       priority: "low",
       policy: lead.policy,
       finding: { title, confidence: confidenceOf(group), reproduce, symptom, evidence },
