@@ -1,17 +1,21 @@
 // What a warm review costs beside its tests, through `veto up` and HTTP. Each review is of a commit that is new to Veto.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFile, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 
 const VETO = fileURLToPath(new URL("../dist/veto.js", import.meta.url));
+const MODULES = fileURLToPath(new URL("../node_modules", import.meta.url));
 const PACKAGE = "minimist@1.2.8";
 const TOKEN = "token-of-the-review-benchmark";
-const ROUNDS = 5;
+const ROUNDS = 9;
+const FILES = 5000;
+/** Larger files are mostly bundles, which a repository would not hold. */
+const SOURCE_BYTES = 2 ** 16;
 
 const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";
@@ -45,7 +49,7 @@ async function realPackage(fleet, repo) {
   await sh(repo, `npm pkg delete ${unused.map((name) => `devDependencies.${name}`).join(" ")} scripts.prepublish`);
   await sh(repo, "npm install --package-lock --ignore-scripts --no-audit --no-fund");
   const base = await createRepository(repo, { ".gitignore": "node_modules\ncoverage\n.nyc_output\n" });
-  const { review, baseline } = await race(fleet, { repo, base, policy }, "index.js", () => sh(repo, policy.test.run));
+  const [review, baseline] = await race(fleet, repo, { repo, base, policy }, "index.js", [() => policy.test.run]);
   return {
     work: `A warm review of ${PACKAGE}, from POST to manifest`,
     baseline: `its test command alone: ${ms(baseline)}`,
@@ -55,22 +59,46 @@ async function realPackage(fleet, repo) {
   };
 }
 
-async function largeTree(fleet, repo) {
-  const source = (n) => [`src/part-${n % 100}/file-${n}.js`, `exports.value = ${n};\n`.repeat(20)];
-  const base = await createRepository(repo, Object.fromEntries(Array.from({ length: 5000 }, (_, n) => source(n))));
-  await sh(repo, "git gc -q");
-  const [file] = source(0);
+/**
+ * Veto and the baseline get the same file:// address, over which git sends objects as it does from a server. The
+ * baseline fetches the one commit with no history, as CI services do. A clone by path, which links the objects and
+ * so needs the repository on the job's own disk, is shown beside it.
+ */
+async function largeTree(fleet, folder) {
+  const files = await realSources();
+  const base = await createRepository(folder, files);
+  await sh(folder, "git gc -q");
+  const [file] = Object.keys(files);
+  const repo = pathToFileURL(folder).href;
   const policy = { test: { run: `test -s ${file}` } };
-  const { review, baseline } = await race(fleet, { repo, base, policy }, file, (head) =>
-    sh(repo, `git clone -qn . ../${head}; cd ../${head}; git checkout -q ${head}; ${policy.test.run}`),
-  );
+  const test = (head) => `git checkout -q ${head}; ${policy.test.run}`;
+  const [review, fetched, linked] = await race(fleet, folder, { repo, base, policy }, file, [
+    (head, job) => `git init -q "${job}"; cd "${job}"; git fetch -q --depth=1 ${repo} ${head}; ${test(head)}`,
+    (head, job) => `git clone -qn . "${job}"; cd "${job}"; ${test(head)}`,
+  ]);
+  const times = (baseline) => (baseline / review).toFixed(1);
   return {
     work: "A warm review of a one-line change among 5,000 files, with a trivial test",
-    baseline: `clone, check out and test: ${ms(baseline)}`,
-    measured: `${(baseline / review).toFixed(1)} times as fast (${ms(review)})`,
+    baseline: `clone at depth 1, check out and test: ${ms(fetched)}; with a hard-linked clone: ${ms(linked)}`,
+    measured: `${times(fetched)} times as fast (${ms(review)}); ${times(linked)} times the hard-linked clone`,
     reach: "4 times as fast",
-    holds: baseline / review >= 4,
+    holds: fetched / review >= 4,
   };
+}
+
+/** Distinct source files of this project's dependencies, so that they are as large and as hard to compress as real ones. */
+async function realSources() {
+  const paths = (await readdir(MODULES, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile() && /\.[cm]?[jt]s$/.test(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name));
+  const texts = new Set();
+  for (const path of paths.sort()) {
+    const text = await readFile(path, "utf8");
+    if (text.length > 0 && text.length <= SOURCE_BYTES) texts.add(text);
+    if (texts.size === FILES)
+      return Object.fromEntries([...texts].map((text, n) => [`src/part-${n % 100}/file-${n}.js`, text]));
+  }
+  throw new Error(`node_modules has fewer than ${FILES} source files: run npm ci`);
 }
 
 async function manyChanges(fleet, repo) {
@@ -93,19 +121,23 @@ async function manyChanges(fleet, repo) {
   };
 }
 
-/** The medians of reviews and of the baseline, in turns, after one round that warms both. */
-async function race(fleet, task, file, runBaseline) {
+/** The median times of a review and of each baseline's script, in turns, after one round that warms them all. */
+async function race(fleet, folder, task, file, baselines) {
+  const job = `${folder}-job`;
   const rounds = [];
   while (rounds.length <= ROUNDS) {
-    const head = await change(task.repo, task.base, file, rounds.length);
-    rounds.push([await timed(() => fleet.review([{ ...task, head }])), await timed(() => runBaseline(head))]);
+    const head = await change(folder, task.base, file, rounds.length);
+    const runners = baselines.map((script) => () => sh(folder, script(head, job)));
+    const times = [];
+    for (const run of [() => fleet.review([{ ...task, head }]), ...runners]) {
+      // Otherwise one runner would wait for the disk to take what the one before it wrote.
+      await sh(folder, `rm -rf "${job}"; sync -f .`);
+      times.push(await timed(run));
+    }
+    rounds.push(times);
   }
-  const median = (at) =>
-    rounds
-      .slice(1)
-      .map((round) => round[at])
-      .sort((a, b) => a - b)[ROUNDS >> 1];
-  return { review: median(0), baseline: median(1) };
+  const [warming, ...counted] = rounds;
+  return warming.map((_, at) => counted.map((times) => times[at]).sort((a, b) => a - b)[ROUNDS >> 1]);
 }
 
 async function timed(work) {
