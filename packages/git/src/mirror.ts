@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { mkdir, rename, stat, writeFile } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { deleteRef, listRefs, resolveRef } from "isomorphic-git";
+import { deleteRef } from "isomorphic-git";
 import { writeGitFolder } from "./layout.ts";
 import { type GitOptions, type GitResult, outputOf, runGit } from "./run.ts";
 
@@ -59,12 +59,8 @@ export class Mirror {
   }
 
   /** Those of `hashes` that a fetch has to ask for. A shallow mirror always asks, in case there is more history now. */
-  async lacking(hashes: readonly string[]): Promise<string[]> {
-    if (this.shallow) return [...hashes];
-    const marked = await Promise.all(
-      hashes.map((hash) => resolveRef({ fs, gitdir: this.folder, ref: `${MARKS}/${hash}` }).catch(() => undefined)),
-    );
-    return hashes.filter((hash, index) => marked[index] !== hash);
+  lacking(hashes: readonly string[]): string[] {
+    return this.shallow ? [...hashes] : hashes.filter((hash) => !this.#isMarked(hash));
   }
 
   /** Throws GitError. For commits that are whole in the mirror already, git does not contact the repository. */
@@ -72,15 +68,24 @@ export class Mirror {
     if (hashes.length === 0) return;
     const depth = this.shallow ? "--unshallow" : "--update-shallow";
     await this.git([...FETCH, depth, "--", this.repo], { credentials: true, input: `${hashes.join("\n")}\n` });
-    await mkdir(join(this.folder, MARKS), { recursive: true });
-    await Promise.all(hashes.slice(0, MARKS_KEPT).map((hash) => this.#mark(hash)));
+    fs.mkdirSync(join(this.folder, MARKS), { recursive: true });
+    for (const hash of hashes.slice(0, MARKS_KEPT)) this.#mark(hash);
   }
 
   /** By a rename: git's own lock file would outlive a killed worker, and half a ref would break every later fetch. */
-  async #mark(hash: string): Promise<void> {
+  #mark(hash: string): void {
     const draft = join(this.folder, `mark-${randomUUID()}`);
-    await writeFile(draft, `${hash}\n`);
-    await rename(draft, join(this.folder, MARKS, hash));
+    fs.writeFileSync(draft, `${hash}\n`);
+    fs.renameSync(draft, join(this.folder, MARKS, hash));
+  }
+
+  /** Marks are never packed, so each is a file of its own. */
+  #isMarked(hash: string): boolean {
+    try {
+      return fs.readFileSync(join(this.folder, MARKS, hash), "latin1") === `${hash}\n`;
+    } catch {
+      return false;
+    }
   }
 
   /** Whether every file of these commits is there. */
@@ -97,7 +102,7 @@ export class Mirror {
   /** Forgets all but the newest marks, since each one slows every fetch, and lets git pack what has piled up. */
   async tidy(): Promise<void> {
     const gitdir = this.folder;
-    const names = await listRefs({ fs, gitdir, filepath: MARKS });
+    const names = await readdir(join(gitdir, MARKS));
     if (names.length <= 2 * MARKS_KEPT) return;
     const marks = await Promise.all(
       names.map(async (name) => ({ ref: `${MARKS}/${name}`, madeMs: (await stat(join(gitdir, MARKS, name))).mtimeMs })),

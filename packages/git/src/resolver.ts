@@ -77,9 +77,9 @@ export class Resolver {
   }
 
   async #obtain(hashes: string[]): Promise<void> {
-    if ((await this.#mirror.lacking(hashes)).length === 0) return;
+    if (this.#mirror.lacking(hashes).length === 0) return;
     await this.#exclusively(async () => {
-      const lacking = await this.#mirror.lacking(hashes);
+      const lacking = this.#mirror.lacking(hashes);
       if (!(await this.#refusalOf(lacking))) return;
       // Some servers give out only what a ref points to, so the commit may yet arrive as an ancestor of one.
       await this.#fetchRefs(BRANCH_OR_TAG);

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { attempt } from "../fault.ts";
 
 // Under a name that no host uses, so that no toolchain has to be mounted inside the tree.
@@ -13,7 +13,8 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function realPathOf(path: string): string | undefined {
-  return attempt(() => realpathSync.native(path));
+  // Most paths that are asked about are absent, and an error takes far longer to make than the look does.
+  return existsSync(path) ? attempt(() => realpathSync.native(path)) : undefined;
 }
 
 /** The paths that lie inside no other of them. */
