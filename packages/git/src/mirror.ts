@@ -17,7 +17,7 @@ export type CommandOptions = Omit<GitOptions, "env" | "signal">;
 
 /** A ref here, named after its commit, says that the commit arrived whole. A fetch that died leaves objects but no ref. */
 const MARKS = "refs/veto";
-const MARKS_KEPT = 256;
+const MARKS_KEPT = 64;
 
 const FETCH = [
   ...["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120", "-c", "gc.auto=0"],

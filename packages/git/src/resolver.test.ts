@@ -126,7 +126,7 @@ test("tidying bounds the mirror's refs, and loses no commit", async () => {
   for (let at = 0; at < hashes.length; at += 200) await mirror.fetch(hashes.slice(at, at + 200));
   rmSync(join(mirror.folder, "refs/heads/main"));
   await mirror.tidy();
-  expect(readdirSync(join(mirror.folder, "refs/veto"))).toHaveLength(256);
+  expect(readdirSync(join(mirror.folder, "refs/veto"))).toHaveLength(64);
   expect(await resolve(hashes[0])).toEqual([hashes[0]]);
   expect(await mirror.isSound()).toBe(true);
 });
