@@ -5,7 +5,8 @@ import { LIMITS } from "./limits.ts";
 /** The documents of a YAML (or JSON) text, without the empty ones. Repeated keys and alias bombs are refused. */
 export function parseYamlDocuments(text: string, what: string, prepare?: (document: Document) => void): unknown[] {
   try {
-    return parseAllDocuments(text, { merge: true, logLevel: "silent" })
+    // YAML 1.2 lets a lone CR end a line, but the library would read on past it, as through a comment.
+    return parseAllDocuments(text.replace(/\r(?!\n)/g, "\n"), { merge: true, logLevel: "silent" })
       .map((document): unknown => {
         const [error] = document.errors;
         if (error) throw error;
