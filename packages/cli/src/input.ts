@@ -1,10 +1,17 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { InputError, messageOf } from "@veto/core/errors";
+import { errnoOf, InputError, messageOf } from "@veto/core/errors";
 import type { Io } from "./io.ts";
+
+const CAUSES = new Map([
+  ["ENOENT", "there is no such file"],
+  ["ENAMETOOLONG", "there is no such file"],
+  ["EISDIR", "it is a folder"],
+]);
 
 /** Reads a file, or stdin for `-`. It stops soon after `maxBytes`, so a longer result means that there is too much. */
 export async function readInput(file: string, io: Io, maxBytes: number): Promise<Buffer> {
+  if (file === "") throw new InputError("cannot read a file whose name is empty");
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
@@ -15,7 +22,9 @@ export async function readInput(file: string, io: Io, maxBytes: number): Promise
       if (bytes > maxBytes) break;
     }
   } catch (error) {
-    throw new InputError(`cannot read ${file}: ${messageOf(error)}`, { cause: error });
+    throw new InputError(`cannot read ${file}: ${CAUSES.get(errnoOf(error) ?? "") ?? messageOf(error)}`, {
+      cause: error,
+    });
   }
   return Buffer.concat(chunks);
 }

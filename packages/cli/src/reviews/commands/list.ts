@@ -1,4 +1,4 @@
-import { LIMITS, type ReviewFilter, type ReviewSummary, reviewFilterSchema, validate } from "@veto/core";
+import { LIMITS, REASONS, type ReviewFilter, type ReviewSummary, reviewFilterSchema, validate } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { shortHash } from "../output/account.ts";
 import { note, oneLine, printJson, printLines, table } from "../output/lines.ts";
@@ -15,7 +15,8 @@ interface ListFlags extends SourceFlags, Omit<ReviewFilter, "q" | "limit" | "cur
 const HEADING = ["ID", "OUTCOME", "KIND", "ACCEPTED (UTC)", "SUBJECT", "REASONS"];
 
 export function list(flags: ListFlags, io: Io): Promise<number> {
-  const { state, kind, outcome, reason, owner, series, label, search } = flags;
+  const { state, kind, outcome, owner, series, label, search } = flags;
+  const reason = flags.reason?.trim().toLowerCase();
   const limit = flags.all ? Number.POSITIVE_INFINITY : flags.limit;
   const repo = flags.repo && absoluteRepo(flags.repo, io.cwd);
   // One row more than is shown tells whether there are others.
@@ -32,6 +33,10 @@ export function list(flags: ListFlags, io: Io): Promise<number> {
     }
     if (rows.length > 0) printLines(io, table([HEADING, ...rows]));
     if (count === 0) note(io, "No review matches.");
+    // Not an error, since the fleet may be of a later release.
+    if (count === 0 && reason && !Object.hasOwn(REASONS, reason)) {
+      note(io, `${reason} is not one of the known reasons: ${Object.keys(REASONS).join(", ")}.`);
+    }
     if (count > limit) note(io, `These are the newest ${limit}. For more, give --limit or --all.`);
     return 0;
   });

@@ -74,3 +74,14 @@ test("a patch's manifest matches its diff, and no commit", async () => {
   expect((await verify(signed(APPROVAL), "--key", "veto.pem", "--patch", "fix.patch")).code).toBe(0);
   expect((await verify(signed(APPROVAL), "--key", "veto.pem", "--head", HEAD)).err).toContain("the manifest has none");
 });
+
+test("a manifest in the envelope's place, or an envelope after the keys, is told what to do", async () => {
+  expect(await verify(manifestOf({}), "--key", "veto.pem")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("--attestation"),
+  });
+  expect(await desk(KEYS).run(["verify", "--key", "veto.pem", "e.json"])).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("The envelope comes first"),
+  });
+});

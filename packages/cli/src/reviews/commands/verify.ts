@@ -14,6 +14,7 @@ import type { Io } from "../../io.ts";
 import { note } from "../output/lines.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
 import { absoluteRepo, readText, readWhole } from "../tasks/files.ts";
+import { isFields } from "../tasks/flags.ts";
 
 const KEY_FILE_BYTES = 1 << 20;
 
@@ -30,6 +31,9 @@ interface VerifyFlags extends FormatFlags {
 
 export async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number> {
   const envelope = parseJson(await readText(file, io, LIMITS.requestBytes), file);
+  if (isFields(envelope) && "outcome" in envelope) {
+    throw new InputError(`${file} is an unsigned manifest; \`veto show ID --attestation\` prints the signed envelope`);
+  }
   const pems = await Promise.all(flags.key.map((key) => readText(key, io, KEY_FILE_BYTES)));
   const manifest = verifyEnvelope(envelope, pems);
   await assertSubject(manifest, flags, io);

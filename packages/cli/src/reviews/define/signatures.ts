@@ -7,6 +7,7 @@ export function defineSignatures(program: Command, { io, run }: Context): void {
   withFormats(program.command("verify"))
     .description("check a signed envelope offline, as a gate")
     .usage("<envelope> --key <files...> [options]")
+    .showHelpAfterError("The envelope comes first: veto verify envelope.json --key veto.pem")
     .argument("<envelope>", "from `veto show --attestation`; - is stdin")
     .requiredOption("--key <files...>", "the public keys to trust, as PEM")
     .option("--head <hash>", "demand that this commit was judged")

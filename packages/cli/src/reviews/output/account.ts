@@ -82,7 +82,7 @@ export interface Fact {
   own?: boolean;
 }
 
-export function factsOf({ review, tests, coverage, reproduction, series, run }: Manifest): Fact[] {
+export function factsOf({ task, reasons, review, tests, coverage, reproduction, series, run }: Manifest): Fact[] {
   const facts: Fact[] = [];
   if (review) {
     facts.push({
@@ -93,6 +93,9 @@ export function factsOf({ review, tests, coverage, reproduction, series, run }: 
     if (review.next_hint) facts.push({ label: "Hint", text: review.next_hint });
   }
   if (tests) facts.push({ label: "Tests", text: tally(tests), own: true });
+  if (task.kind === "patch" && task.repo === undefined && reasons.length === 0) {
+    facts.push({ label: "Tests", text: "none ran: a diff with no repository is only read", own: true });
+  }
   if (coverage) facts.push(...coverageLines(coverage).map((text) => ({ label: "Coverage", text })));
   if (reproduction) {
     const { command, runs, failures, reproduced } = reproduction;

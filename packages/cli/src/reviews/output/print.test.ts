@@ -144,3 +144,8 @@ test("any number of manifests of any size fit one comment, which says that it is
   expect(Buffer.byteLength(comment)).toBeLessThan(61_000);
   expect(comment).toMatch(/The rest is cut.*\n$/);
 });
+
+test("a diff that was only read does not seem to have been tested", () => {
+  expect(printed([manifestOf({})])).toContain("none ran");
+  expect(printed([manifestOf({ task: { kind: "patch", patch: "x", repo: "/r" } })])).not.toContain("none ran");
+});

@@ -4,9 +4,16 @@ import { dirname, join, resolve } from "node:path";
 import { type BlobRef, type Blobs, InputError, isPath, LIMITS } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
+import { oneLine } from "../output/lines.ts";
 
 /** Many short patches travel faster in one request than as a blob each. */
 const TEXT_PATCH_BYTES = 1 << 20;
+
+/** For an argument that is easily taken for something other than a file. */
+export function assertExists(file: string, io: Io, hint: string): void {
+  if (file === "-" || existsSync(resolve(io.cwd, file))) return;
+  throw new InputError(`cannot read ${oneLine(file)}: there is no such file. ${hint}`);
+}
 
 export async function readWhole(file: string, io: Io, maxBytes: number): Promise<Buffer> {
   const bytes = await readInput(file, io, maxBytes);
@@ -32,10 +39,11 @@ export function absoluteRepo(repo: string, folder: string): string {
   return repo !== "" && !repo.startsWith("-") && isPath(repo) ? resolve(folder, repo) : repo;
 }
 
-/** The top of the checkout that `start` lies in. Outside any, `start` itself, which may be a bare repository. */
+/** The top of the checkout that `start` lies in. Outside any, `start` itself if it is a bare repository. */
 export function enclosingRepo(start: string): string {
   for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
   }
-  return start;
+  if (existsSync(join(start, "HEAD"))) return start;
+  throw new InputError(`${start} is not in a git repository: go to one, or give --repo`);
 }

@@ -1,7 +1,7 @@
 import { type Blobs, InputError, LIMITS, parsePolicyFile } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
-import { absoluteRepo, enclosingRepo, readPatch, readWhole } from "./files.ts";
+import { absoluteRepo, assertExists, enclosingRepo, readPatch, readWhole } from "./files.ts";
 
 export interface TaskFlags {
   repo?: string;
@@ -26,6 +26,9 @@ export type Fields = Record<string, unknown>;
 export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put">): Promise<Fields> {
   const { repo, base, head, patch, bootstrap, test, policy, review, integrates, id, series, supersede, priority } =
     flags;
+  for (const [flag, value] of Object.entries({ policy, review })) {
+    if (value && !isInline(value)) assertExists(value, io, `--${flag} takes a file, - for stdin, or a literal {…}`);
+  }
   // A flag with an empty value is a mistake, such as an unset variable, and must not read as an absent one.
   const given = <Value>(flag: string | undefined, read: (flag: string) => Value): Value | undefined =>
     flag === undefined ? undefined : read(flag);
@@ -49,12 +52,12 @@ export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put
 export function impliedTask({ repo, base, head, patch }: TaskFlags, cwd: string): Fields {
   if (patch !== undefined) {
     if (head !== undefined) throw new InputError("give --head for a commit or --patch for a diff, not both");
-    return base === undefined ? { kind: "patch" } : { kind: "patch", repo: enclosingRepo(cwd) };
+    return base === undefined ? { kind: "patch" } : { kind: "patch", repo: repo ?? enclosingRepo(cwd) };
   }
   if ((repo ?? base ?? head) === undefined) {
     throw new InputError("give a task file, --head REF for a commit, or --patch FILE for a diff");
   }
-  return { kind: "commit", repo: enclosingRepo(cwd), head: "HEAD" };
+  return { kind: "commit", repo: repo ?? enclosingRepo(cwd), head: "HEAD" };
 }
 
 /** Flags replace a task's fields, but add to its labels and commands. */
@@ -72,7 +75,7 @@ export function isFields(value: unknown): value is Fields {
 }
 
 function isInline(argument: string): boolean {
-  return argument.startsWith("{");
+  return argument.trimStart().startsWith("{");
 }
 
 function splitLabel(pair: string): [string, string] {

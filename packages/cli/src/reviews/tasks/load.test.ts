@@ -8,7 +8,7 @@ import { loadTasks } from "./load.ts";
 
 async function load(files, { names = Object.keys(files).slice(0, 1), flags = {}, stdin = "" } = {}) {
   const cwd = scratchFolder();
-  writeFiles(cwd, files);
+  writeFiles(cwd, { ...files, ".git": "" });
   return { cwd, ...(await loadTasks(names, flags, { cwd, stdin: Readable.from([stdin]) })) };
 }
 
@@ -22,6 +22,7 @@ test.for([
   ["t.jsonl", LINES.join("\r")],
   ["t.json", `\ufeff\r\n${LINES.join("\r\n\r\n")}\r\n`],
   ["t.yml", `${COMMIT}head: a\n---\n${COMMIT}head: b\n---\n`],
+  ["t.yml", `# two\n${COMMIT}head: a\n---\n${COMMIT}head: b\n`.replaceAll("\n", "\r")],
   ["t.txt", "[{kind: Commit, repo: /r, head: a}, {kind: commit, repo: /r, head: b}]"],
   ["t.yaml", "\ufeff# two\r\n- &first {kind: commit, repo: /r, head: a}\r\n- <<: *first\r\n  head: b\r\n"],
 ])("%s is read from %j, as a file and from stdin", async ([name, text]) => {
@@ -121,10 +122,23 @@ test("from a subfolder, the repository is the checkout around it", async () => {
   expect(tasks).toEqual([{ kind: "commit", repo: top, head: "topic" }]);
 });
 
+test("outside a repository, one has to be named, unless the folder is a bare one", async () => {
+  const cwd = scratchFolder();
+  await expect(loadTasks([], { head: "a" }, { cwd })).rejects.toThrow("not in a git repository");
+  expect((await loadTasks([], { head: "a", repo: "/r" }, { cwd })).tasks).toEqual([TWO[0]]);
+  writeFiles(cwd, { HEAD: "ref: refs/heads/main" });
+  expect((await loadTasks([], { head: "a" }, { cwd })).tasks).toEqual([{ ...TWO[0], repo: cwd }]);
+});
+
+test("a branch or a diff in the place of a task file is pointed to its flag", async () => {
+  await expect(load({}, { names: ["my-branch"] })).rejects.toThrow("give --head");
+  await expect(load({ "fix.patch": PATCH })).rejects.toThrow("give --patch");
+});
+
 test("flags replace a file's fields, and add to its labels", async () => {
-  const flags = { head: "b", label: ["run=2"], review: "{pass: false}" };
+  const flags = { head: "b", label: ["run=2"], review: "\n{pass: false}" };
   expect((await load({ "t.yml": `${COMMIT}head: a\nlabels: {team: web}` }, { flags })).tasks).toEqual([
-    { ...TWO[1], labels: { team: "web", run: "2" }, review: "{pass: false}" },
+    { ...TWO[1], labels: { team: "web", run: "2" }, review: "\n{pass: false}" },
   ]);
 });
 
@@ -134,7 +148,11 @@ test.for([
   [{ patch: "-", review: "-" }, "only once"],
   [{ head: "" }, "head:"],
   [{ head: "a", test: "" }, "must not be blank"],
-  [{ head: "a", review: "" }, "cannot read"],
+  [{ head: "a", review: "" }, "whose name is empty"],
+  [{ head: "a", review: "LGTM" }, "no such file. --review takes a file"],
+  [{ head: "a", policy: "." }, "cannot read .: it is a folder"],
+  [{ patch: "gone" }, "cannot read gone: there is no such file"],
+  [{ patch: "long", test: "make" }, "cannot run: give --repo"],
   [{ head: "a", review: "long" }, "long: larger than 512 KB"],
   [{ head: "a", label: ["team"] }, "KEY=VALUE"],
   [{ head: "a", policy: "{tests: {}}" }, 'unknown field "tests"'],

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { type Blobs, contentDigest, InputError, LIMITS, parseTask, sha256, type Task } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { writtenTasks } from "./documents.ts";
-import { readText } from "./files.ts";
+import { assertExists, readText } from "./files.ts";
 import { fieldsOf, impliedTask, isFields, overlay, type TaskFlags } from "./flags.ts";
 import { withPathsRead } from "./paths.ts";
 
@@ -29,6 +29,8 @@ export async function loadTasks(files: string[], flags: TaskFlags, io: Io): Prom
   const flagged = await fieldsOf(flags, io, blobs);
   const tasks = implied ? [parseTask(overlay(implied, flagged))] : [];
   for (const file of files) {
+    assertExists(file, io, "An argument names a task file; for a branch or a commit, give --head");
+    if (/\.(patch|diff)$/i.test(file)) throw new InputError(`${file}: not a task file; for a diff, give --patch`);
     const folder = file === "-" ? io.cwd : dirname(resolve(io.cwd, file));
     for (const { value, where } of writtenTasks(await readText(file, io, LIMITS.blobBytes), file)) {
       const task = isFields(value) ? overlay(await withPathsRead(value, { where, folder, io, blobs }), flagged) : value;
@@ -36,6 +38,7 @@ export async function loadTasks(files: string[], flags: TaskFlags, io: Io): Prom
     }
   }
   assertIdsAgree(tasks);
+  assertCommandsCanRun(tasks);
   return { tasks, blobs: [...held.values()] };
 }
 
@@ -48,5 +51,12 @@ function assertIdsAgree(tasks: Task[]): void {
       throw new InputError(`conflict: two tasks with different content have the id ${task.id}`);
     }
     byId.set(task.id, task);
+  }
+}
+
+/** Otherwise the task would pass, and seem to have passed the command. */
+function assertCommandsCanRun(tasks: Task[]): void {
+  if (tasks.some((task) => task.kind === "patch" && task.repo === undefined && task.commands)) {
+    throw new InputError("a diff with no repository is only read, so --test and --bootstrap cannot run: give --repo");
   }
 }
