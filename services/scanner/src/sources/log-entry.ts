@@ -6,7 +6,7 @@ import { signatureOf, symptomOf } from "../text/signature.ts";
 export type Entry = Record<string, unknown>;
 
 /** Where to look for each thing, pino's name first. The first that a line has is used. */
-export const DEFAULT_FIELDS = {
+const DEFAULT_FIELDS = {
   level: ["level", "severity", "levelname", "log.level"],
   message: ["msg", "message", "event"],
   error: ["err", "error", "error.message", "exception"],

@@ -23,7 +23,7 @@ export const groupSchema = z.object({
 });
 export type Group = z.infer<typeof groupSchema>;
 
-export const MAX_ORIGINS = 100;
+const MAX_ORIGINS = 100;
 const EVIDENCE_KEPT = 3;
 const EVIDENCE_LENGTH = 600;
 

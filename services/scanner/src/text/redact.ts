@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 
 const EXAMINED_LENGTH = 2000;
 const KEPT_LENGTH = 400;
