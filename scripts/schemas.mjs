@@ -23,6 +23,23 @@ const OWNERS = {
     "Veto or what it depends on failed. By itself this is `inconclusive`. Only these are retried by the fleet, and only these page anyone.",
 };
 
+const WARNINGS = {
+  score_clamped: "The reviewer's score was outside 0..1.",
+  score_defaulted: "The reviewer's score was not a finite number.",
+  bootstrap_flaky: "A networked bootstrap failed, and passed when it ran again.",
+  tests_flaky: "A test both failed and passed on the same code.",
+  base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",
+  base_not_compared: "The base has no whole report, so removed tests cannot be seen.",
+  coverage_low_on_base: "Coverage misses a floor, but is no lower than the base's.",
+  coverage_empty: "A measure with a floor has nothing to cover.",
+  several_merge_bases: "The change has several merge bases, and was compared with the one that is named.",
+  submodules_not_fetched: "The named submodules were empty folders.",
+  lfs_not_fetched: "The named Git LFS files were pointers.",
+  failure_intermittent: "A finding's failure showed in only some of its runs.",
+  series_damaged: "The series' last record cannot be read, so this attempt is left out of it.",
+  cancelled: "The task was withdrawn; the message says why.",
+};
+
 /** Node 20 does not run TypeScript. */
 function loadSource(contents) {
   const options = { stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", write: false };
@@ -63,7 +80,16 @@ codes and never removes one, so a script that meets an unknown code should go by
 
 † marks a code that a [policy](policy.md) can list under \`warn\`, which records it without a veto.
 
-${sections.join("\n")}`;
+${sections.join("\n")}
+## Warnings
+
+A manifest's \`warnings\` never change its outcome. Besides the codes marked †, they can be:
+
+| Code | Means |
+|---|---|
+${Object.entries(WARNINGS)
+  .map(([code, meaning]) => `| \`${code}\` | ${meaning} |\n`)
+  .join("")}`;
 }
 
 const files = {
