@@ -1,21 +1,14 @@
 import { clientFromEnv, type VetoClient, VetoError } from "@veto/client";
 import { tokenFromEnv } from "@veto/client/environment";
-import { errnoOf, InputError, type Manifest, type Task } from "@veto/core";
+import { errnoOf, InputError, type Manifest } from "@veto/core";
 import type { Io } from "../io.ts";
 import { connect, waitFor } from "./fleet.ts";
 import type { SandboxFlags } from "./local/reviewer.ts";
 import { commandLine, note } from "./output/lines.ts";
+import type { Source } from "./source-contract.ts";
 
 export interface SourceFlags extends SandboxFlags {
   local?: boolean;
-}
-
-/** Where reviews are looked up and made: a fleet, or this machine by itself. */
-export interface Source extends Pick<VetoClient, "get" | "attestation" | "blob" | "listAll" | "series" | "keys"> {
-  origin: "fleet" | "local";
-  wait(id: string): Promise<Manifest>;
-  review(task: Task): Promise<Manifest>;
-  close(): void;
 }
 
 export async function withSource(

@@ -9,7 +9,7 @@ import {
 import type { StoredReview } from "@veto/store";
 import type { Io } from "../../io.ts";
 import { note } from "../output/lines.ts";
-import type { Source } from "../source.ts";
+import type { Source } from "../source-contract.ts";
 import type { SandboxFlags } from "./reviewer.ts";
 import { openLocalStore } from "./store.ts";
 
