@@ -82,7 +82,7 @@ test("a tenant cannot tell another's review or blob from none, and has ids of it
 test.each([
   [diffTask({ review: APPROVES }), '"review"'],
   [diffTask({ policy: {} }), '"policy"'],
-  [diffTask({ commands: { test: "true" } }), '"policy"'],
+  [diffTask({ repo: "/r", commands: { test: "true" } }), '"policy"'],
   [
     { kind: "finding", repo: "/r", head: "main", finding: { title: "t", confidence: "low", reproduce: "true" } },
     '"policy"',

@@ -81,6 +81,8 @@ test("a Redis that evicts keys, a wrong password, a taken port and a missing key
   });
   expect(wrong).toMatch(/^2 .*WRONGPASS/s);
   expect(wrong).not.toContain("guess");
+  expect(await refusal(["worker", "--port", "0"], { VETO_REDIS_URL: "" })).toMatch(/^2 .*VETO_REDIS_URL is not set/s);
+  expect(await refusal(["producer", "--port", "0"], { VETO_STORE: "s3:/bucket" })).toMatch(/^2 .*VETO_STORE must be/s);
   expect(await refusal(["finalizer", "--port", "0"])).toMatch(/^2 .*VETO_SIGNING_KEY/s);
   expect(await refusal(["producer", "--port", new URL((await cluster.producer()).url).port])).toMatch(
     /^2 .*the port is taken/s,

@@ -120,7 +120,7 @@ describe("a review", () => {
   test("a fault of the environment is not laid on the change", async () => {
     const page = await visit(reviewRoute("unpushed"));
     await textOf(page.locator(".banner p")).toMatch(/Inconclusive.*lies with the environment/);
-    await textOf(card(page, "Reasons")).toMatch(/commit_missing.*Environment.*Push the commit/s);
+    await textOf(card(page, "Reasons")).toMatch(/commit_missing.*Environment.*push the commit/s);
   });
 
   test("markup in a title, a label, a test's name, a reply, a log or a finding shows as text", async () => {

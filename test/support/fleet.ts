@@ -9,7 +9,7 @@ import { VetoClient } from "@veto/client";
 import { onTestFinished } from "vitest";
 import { startVeto } from "../../packages/cli/src/testing/run.ts";
 
-export const BUILT_CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
+const BUILT_CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 export const OPERATOR_TOKEN = "operator-token-of-the-tests";
 
 /** Gives a command, and nobody else, a file system of 64 MB at `folder`. */

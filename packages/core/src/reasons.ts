@@ -50,7 +50,7 @@ export const REASONS = {
   reproducer_unusable: repository("Give the finding a command that can start and finish in the sandbox."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),
-  commit_missing: environment("Push the commit, then submit again."),
+  commit_missing: environment("Check the name and push the commit, then submit again."),
   checkout_mismatch: environment("Check the worker's disk and delete its cache folder, then submit again."),
   sandbox_unavailable: environment("Run `veto doctor` on the worker, then submit again."),
   attempts_exhausted: environment("Look in the workers' logs for this review's id, then submit again."),

@@ -26,7 +26,7 @@ export const pinsSchema = z.object({
 });
 export type Pins = z.infer<typeof pinsSchema>;
 
-export const subjectSchema = z
+const subjectSchema = z
   .object({
     repo: z.string(),
     base: z.string(),
@@ -39,14 +39,14 @@ export const subjectSchema = z
   .partial();
 export type Subject = z.infer<typeof subjectSchema>;
 
-export const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
+const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
 export type Objection = z.infer<typeof objectionSchema>;
 
 export const warningSchema = z.object({ code: z.string(), message: z.string() });
 export type Warning = z.infer<typeof warningSchema>;
 
 /** What one check saw. It has no status of its own: `decide` derives one from the objections and the policy. */
-export const checkSchema = z.object({
+const checkSchema = z.object({
   name: z.string(),
   message: z.string(),
   objections: z.array(objectionSchema),
@@ -61,7 +61,7 @@ const namedTests = z.object({
 });
 export type NamedTests = z.infer<typeof namedTests>;
 
-export const testSummarySchema = z.object({
+const testSummarySchema = z.object({
   total: z.int(),
   passed: z.int(),
   failed: z.int(),
@@ -77,14 +77,14 @@ export type TestSummary = z.infer<typeof testSummarySchema>;
 
 const ratio = z.object({ covered: z.int(), total: z.int() });
 /** By measure: statements, branches, functions or lines. */
-export const coverageSummarySchema = z.record(
+const coverageSummarySchema = z.record(
   z.string(),
   z.object({ floor: z.number(), head: ratio, base: ratio.optional() }),
 );
 export type CoverageSummary = z.infer<typeof coverageSummarySchema>;
 
 /** What a finding's command did. `reproduced` counts the failures that showed the symptom. */
-export const reproductionSchema = z.object({
+const reproductionSchema = z.object({
   command: z.string(),
   runs: z.int(),
   failures: z.int(),

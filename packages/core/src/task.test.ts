@@ -23,6 +23,7 @@ test.each([
   [{ supersede: true }, "supersede needs a series"],
   [{ policy: { warn: Array(1e6).fill(1) } }, "more than 20000 values"],
   [{ labels: Object.fromEntries([..."abcde"].map((key) => [key, "x".repeat(1000)])) }, "4 KB together"],
+  [{ kind: "patch", patch: "", head: undefined, repo: undefined, commands: { test: "false" } }, "cannot run"],
   [{ review: nested(100) }, "nested more than 64"],
   [{ review: "x".repeat(600_000) }, "larger than 512 KB"],
   [{ kind: "patch", patch: "", head: undefined, repo: undefined, base: "main" }, "need a repo"],

@@ -116,6 +116,10 @@ function objectionTo(task: Task): string | undefined {
   if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates) !== undefined) {
     return "base and integrates need a repo";
   }
+  // Otherwise the task would pass, and seem to have passed the command.
+  if (task.commands && repoOf(task) === undefined) {
+    return "a diff with no repository is only read, so its commands (--test, --bootstrap) cannot run: give --repo";
+  }
   if (task.labels && Buffer.byteLength(Object.entries(task.labels).flat().join("")) > LIMITS.labelBytes) {
     return `labels: larger than ${LIMITS.labelBytes / 1024} KB together`;
   }

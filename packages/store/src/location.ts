@@ -14,7 +14,7 @@ export function storeLocation(env: NodeJS.ProcessEnv): string {
 
 export function normalizeLocation(location: string): string {
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(location)?.[1]?.toLowerCase();
-  if (scheme === undefined) return resolve(location);
+  if (scheme === undefined && !/^s3:/i.test(location)) return resolve(location);
   if (scheme === "file") return resolve(fileURLToPath(location));
   const path = location.slice("s3://".length).split("/").filter(Boolean);
   if (scheme === "s3" && /^[\w.-]+$/.test(path[0] ?? "")) return `s3://${path.join("/")}`;

@@ -2,7 +2,7 @@ import { CACHES, STAGES } from "@veto/core";
 import { type Consumer, DURATION_BUCKETS_S } from "@veto/fleet";
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 
-export const WORKER_QUEUES = ["inspect", "run"] as const;
+const WORKER_QUEUES = ["inspect", "run"] as const;
 export type WorkerQueue = (typeof WORKER_QUEUES)[number];
 
 export interface WorkerMetrics {

@@ -1,12 +1,14 @@
 import { join } from "node:path";
-import { ANY_REPO } from "@veto/core";
+import { ANY_REPO, InputError } from "@veto/core";
 import {
   type Address,
   createService,
   type Fleet,
+  isListening,
   joinFleet,
   type Listener,
   type Part,
+  privateSocket,
   readSettings,
   runService,
   type Settings,
@@ -32,7 +34,11 @@ async function serve(
   await runService(service, io.interruption(), async (keep) => {
     if (settings.redisUrl === undefined) {
       if (name === "up") keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
-      else service.log.warn("VETO_REDIS_URL is not set, so this joins the `veto up` of the same VETO_DATA");
+      else if (!(await isListening(privateSocket(settings.dataFolder)))) {
+        throw new InputError(
+          `VETO_REDIS_URL is not set, and no \`veto up\` is running in ${settings.dataFolder} for the ${name} to join`,
+        );
+      }
     }
     await start(keep(await joinFleet(service, settings, io.env)), keep);
   });

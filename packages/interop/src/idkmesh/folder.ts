@@ -4,10 +4,11 @@ import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { errnoOf, InputError, messageOf } from "@veto/core/errors";
+import { isWithin } from "@veto/host/within";
 import { MAX_DOCUMENT_BYTES } from "../python/json.ts";
 import type { Candidate, Entry } from "./candidate.ts";
 import type { RawDocuments } from "./documents.ts";
-import { isWithin, realLocation } from "./real-location.ts";
+import { realLocation } from "./real-location.ts";
 
 export interface BundlePaths {
   work_unit: string;
@@ -46,7 +47,7 @@ function readDocument(path: string): Promise<Buffer> {
 
 async function look(root: string, locator: string): Promise<Entry> {
   const path = await realLocation(join(root, locator));
-  if (!isWithin(root, path)) return "outside";
+  if (!isWithin(path, root)) return "outside";
   const stats = await stat(path).catch((error) => {
     if (!NOTHING_THERE.includes(errnoOf(error) ?? "")) throw error;
   });

@@ -13,8 +13,3 @@ export async function realLocation(path: string, linksLeft = MAX_LINKS): Promise
   if (target === undefined) return last;
   return realLocation(isAbsolute(target) ? target : `${folder}${sep}${target}`, linksLeft - 1);
 }
-
-/** Both are real paths. */
-export function isWithin(folder: string, path: string): boolean {
-  return join(path, sep).startsWith(join(folder, sep));
-}

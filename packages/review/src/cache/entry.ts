@@ -9,7 +9,7 @@ export class CacheLost extends Error {
   override name = "CacheLost";
 }
 
-export const CONTENT = "content";
+const CONTENT = "content";
 export const SIZE_FILE = "bytes";
 const SEAL_FILE = "seal.json";
 

@@ -24,7 +24,7 @@ export async function statusOf(path: string): Promise<Stats | undefined> {
 }
 
 /** The names along a path, or nothing if it leaves the tree. */
-export function namesOf(path: string): string[] | undefined {
+function namesOf(path: string): string[] | undefined {
   const names = path.split("/").filter((name) => name !== "" && name !== ".");
   return path.startsWith("/") || path.includes("\0") || names.includes("..") ? undefined : names;
 }

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
+import { isWithin } from "@veto/host/within";
 import { attempt } from "../fault.ts";
 
 // Under a name that no host uses, so that no toolchain has to be mounted inside the tree.
@@ -7,10 +8,6 @@ export const HOME = "/veto/home";
 
 /** The same on every worker, so that no result depends on whether one runs as root. */
 export const USER = { name: "veto", id: "1000" };
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
 
 export function realPathOf(path: string): string | undefined {
   // Most paths that are asked about are absent, and an error takes far longer to make than the look does.

@@ -38,7 +38,6 @@ export async function loadTasks(files: string[], flags: TaskFlags, io: Io): Prom
     }
   }
   assertIdsAgree(tasks);
-  assertCommandsCanRun(tasks);
   return { tasks, blobs: [...held.values()] };
 }
 
@@ -51,12 +50,5 @@ function assertIdsAgree(tasks: Task[]): void {
       throw new InputError(`conflict: two tasks with different content have the id ${task.id}`);
     }
     byId.set(task.id, task);
-  }
-}
-
-/** Otherwise the task would pass, and seem to have passed the command. */
-function assertCommandsCanRun(tasks: Task[]): void {
-  if (tasks.some((task) => task.kind === "patch" && task.repo === undefined && task.commands)) {
-    throw new InputError("a diff with no repository is only read, so --test and --bootstrap cannot run: give --repo");
   }
 }
