@@ -27,13 +27,12 @@ export function summarizeManifest(manifest: Manifest): ReviewSummary {
   const { id, tenant, submitter, task, run, outcome, reasons, subject } = manifest;
   const row = summarizeAssignment({ id, tenant, submitter, task, accepted_at: run.accepted_at }, "done");
   const owners = new Map(reasons.map(({ code, owner }) => [code, owner]));
-  return {
-    ...row,
+  return Object.assign(row, {
     finished_at: run.finished_at,
     outcome,
     reasons: [...owners].map(([code, owner]) => ({ code, owner })),
     head: subject.head ?? row.head,
-  };
+  });
 }
 
 export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean {

@@ -36,7 +36,7 @@ if #refs == 0 then
     local popped = call("ZPOPMIN", wait_key(queue, tenant), share)
     for at = 1, #popped, 2 do
       refs[#refs + 1] = popped[at]
-      call("ZADD", P .. "held:" .. queue, 0, ticket .. "|" .. popped[at])
+      call("ZADD", P .. "held:" .. queue, "0", ticket .. "|" .. popped[at])
     end
     if call("EXISTS", wait_key(queue, tenant)) == 1 then call("ZADD", turns, next_number(), tenant) end
   end
@@ -160,7 +160,7 @@ export class Claim {
       assignment: () => assignmentSchema.parse(JSON.parse(body)),
       pins: () => (pins === null ? undefined : pinsSchema.parse(JSON.parse(pins))),
       // The task is the producer's copy: a worker has no say in the reviewer's reply.
-      report: () => reportSchema.parse({ ...JSON.parse(findings ?? "{}"), ...JSON.parse(body) }),
+      report: () => reportSchema.parse(Object.assign(JSON.parse(findings ?? "{}"), JSON.parse(body))),
     }));
   }
 

@@ -12,23 +12,24 @@ const record = script(
   z.array(z.int()),
   `
 local finishing, size = ARGV[1] == "finish", tonumber(ARGV[2])
-local finished, refs, tallies = {}, {}, {}
+local finished, refs, tallies, freed = {}, {}, {}, {}
 for at = 3, #ARGV, 5 do
   local ref, position, row, minute_ms, counters = unpack(ARGV, at, at + 4)
   local tenant = tenant_of(ref)
-  local queue, ticket, series, open = unpack(call("HMGET", task_key(ref), "queue", "ticket", "series", "position"))
+  local queue, ticket, series, open, digest = unpack(call("HMGET", task_key(ref), "queue", "ticket", "series", "position", "digest"))
   local ends = finishing and queue == "finalize" and ticket
   finished[#finished + 1] = ends and 1 or 0
   if ends then
     refs[#refs + 1] = ref
-    call("HINCRBY", P .. "bytes", tenant, -call("HSTRLEN", task_key(ref), "body"))
+    row = digest .. row
+    freed[tenant] = (freed[tenant] or 0) + call("HSTRLEN", task_key(ref), "body")
     call("DEL", task_key(ref))
     call("ZREM", P .. "held:finalize", ticket .. "|" .. ref)
     call("ZREM", P .. "open:" .. tenant, open)
     if series then call("SREM", P .. "series:" .. tenant .. ":" .. series, ref) end
   end
   if (ends or not queue and not finishing) and call("HSETNX", P .. "rows:" .. tenant, hash_of(ref), row) == 1 then
-    call("ZADD", P .. "done:" .. tenant, 0, position)
+    call("ZADD", P .. "done:" .. tenant, "0", position)
     tallies[tenant] = tallies[tenant] or {}
     local tally = tallies[tenant][minute_ms] or {}
     tallies[tenant][minute_ms] = tally
@@ -36,6 +37,7 @@ for at = 3, #ARGV, 5 do
   end
 end
 
+for tenant, bytes in pairs(freed) do call("HINCRBY", P .. "bytes", tenant, -bytes) end
 for tenant, minutes in pairs(tallies) do
   for minute_ms, tally in pairs(minutes) do
     each_bucket(tenant, minute_ms, function(key)
@@ -80,7 +82,11 @@ export class Completion {
   }
 
   #record(mode: "finish" | "index", manifests: Manifest[]): Promise<number[]> {
-    return record(this.#redis, [mode, this.#indexSize, ...manifests.flatMap(toArguments)]);
+    return record(this.#redis, [
+      mode,
+      this.#indexSize,
+      ...manifests.flatMap((manifest) => toArguments(manifest, mode)),
+    ]);
   }
 }
 
@@ -88,13 +94,14 @@ export function statsKey(tenant: string, bucketS: number, atS: number): string {
   return `${PREFIX}stats:${tenant}:${bucketS}:${Math.floor(atS / bucketS) * bucketS}`;
 }
 
-function toArguments(manifest: Manifest): (string | number)[] {
+function toArguments(manifest: Manifest, mode: "finish" | "index"): (string | number)[] {
   const { id, tenant, task, run, outcome } = manifest;
   const row = summarizeManifest(manifest);
   return [
     refOf(tenant, id),
     positionOf(run.accepted_at, id),
-    contentDigest(task) + JSON.stringify(row),
+    // A task in flight has its digest with it.
+    (mode === "index" ? contentDigest(task) : "") + JSON.stringify(row),
     Math.floor(Date.parse(run.finished_at) / 60_000) * 60_000,
     [`outcome:${outcome}`, ...row.reasons.map(({ code }) => `reason:${code}`)].join(" "),
   ];

@@ -58,7 +58,7 @@ for _, at in ipairs(fresh) do
     call("SADD", key, ref)
     call("HSET", task_key(ref), "series", series)
   end
-  call("ZADD", P .. "open:" .. tenant, 0, position)
+  call("ZADD", P .. "open:" .. tenant, "0", position)
   enqueue(ref, queue, priority)
   bytes = bytes + #body
 end

@@ -23,7 +23,8 @@ local BUCKETS = { ${Object.values(BUCKETS)
 local PRIORITY_STEP = 1e14
 local call = redis.call
 local time = call("TIME")
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
+-- As text, since Redis would format a number anew, and slowly, for each call.
+local now = string.format("%d", time[1] * 1000 + math.floor(time[2] / 1000))
 
 local function task_key(ref) return P .. "task:" .. ref end
 local function tenant_of(ref) return string.sub(ref, 1, -${HASH_LENGTH + 2}) end
@@ -40,7 +41,7 @@ end
 local arrivals, in_turn = {}, {}
 local function enqueue(ref, queue, priority, goes_first)
   local tenant, number = tenant_of(ref), next_number()
-  call("ZADD", wait_key(queue, tenant), priority * PRIORITY_STEP + (goes_first and 0 or number), ref)
+  call("ZADD", wait_key(queue, tenant), string.format("%d", priority * PRIORITY_STEP + (goes_first and 0 or number)), ref)
   if not in_turn[queue .. tenant] then call("ZADD", P .. "turn:" .. queue, "NX", number, tenant) end
   in_turn[queue .. tenant] = true
   arrivals[queue] = (arrivals[queue] or 0) + 1

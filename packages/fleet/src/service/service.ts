@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
 import { choice, validate } from "@veto/core";
 import { VERSION } from "@veto/host";
-import { type Logger, pino } from "pino";
+import { type DestinationStream, type Logger, pino } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { Monitor } from "./monitor.ts";
 
@@ -27,9 +27,24 @@ const levelSchema = choice(["trace", "debug", "info", "warn", "error", "fatal", 
 
 export function createService(name: string, { env, stdout }: { env: NodeJS.ProcessEnv; stdout: Writable }): Service {
   const level = validate(levelSchema, env.VETO_LOG_LEVEL || "info", "VETO_LOG_LEVEL");
-  const log = pino({ name, level, serializers: { err: describeError } }, stdout);
+  const log = pino({ name, level, serializers: { err: describeError } }, inOneWrite(stdout));
   const monitor = new Monitor(log);
   return { name, log, monitor, registry: createRegistry(name, monitor), stopping: false };
+}
+
+/** A batch logs a line for each of its tasks. They go out together, before anything is waited for. */
+function inOneWrite(stream: Writable): DestinationStream {
+  let pending = "";
+  const flush = (): void => {
+    stream.write(pending);
+    pending = "";
+  };
+  return {
+    write(line) {
+      if (pending === "") process.nextTick(flush);
+      pending += line;
+    },
+  };
 }
 
 /** Only these fields: an error from Redis carries its command's arguments, and those can be a password. */
