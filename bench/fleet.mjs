@@ -2,7 +2,7 @@
 import { Queue, Worker } from "bullmq";
 import { median, secondsToReview, submit, withRig } from "./fleet/rig.mjs";
 
-const ROUNDS = 3;
+const TURNS = 3;
 const SERVICES = ["producer", "worker", "finalizer"];
 
 let serial = 0;
@@ -53,14 +53,25 @@ async function bytesPerWaitingTask({ redis, start }, waiting) {
 }
 
 export default async function fleet() {
-  const { bare, small, large, peaks } = await withRig(async (rig) => {
+  const { bare, small, ratio, scale, peaks } = await withRig(async (rig) => {
     const services = await Promise.all(SERVICES.map(rig.start));
     const rate = async (count) => count / (await secondsToReview(services[0], tasks(count)));
+    const round = async () => ({ bare: 10_000 / (await bareSeconds(rig, tasks(10_000))), small: await rate(10_000) });
+    // A shared machine changes speed from minute to minute, so each figure is held against those nearest in time.
     const rounds = [];
-    for (let round = 0; round < ROUNDS; round += 1)
-      rounds.push([10_000 / (await bareSeconds(rig, tasks(10_000))), await rate(10_000)]);
-    const [bare, small] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
-    return { bare, small, large: await rate(100_000), peaks: services.map(({ peakMb }) => Math.round(peakMb())) };
+    const scales = [];
+    for (let turn = 0; turn < TURNS; turn += 1) {
+      const [before, large, after] = [await round(), await rate(100_000), await round()];
+      rounds.push(before, after);
+      scales.push(large / ((before.small + after.small) / 2));
+    }
+    return {
+      bare: median(rounds.map(({ bare }) => bare)),
+      small: median(rounds.map(({ small }) => small)),
+      ratio: median(rounds.map(({ bare, small }) => small / bare)),
+      scale: median(scales),
+      peaks: services.map(({ peakMb }) => Math.round(peakMb())),
+    };
   });
   const bytes = await withRig((rig) => bytesPerWaitingTask(rig, tasks(100_000)));
   const memory = SERVICES.map((name, index) => `${name} ${peaks[index]} MB`).join(", ");
@@ -68,16 +79,16 @@ export default async function fleet() {
     {
       work: "10,000 diff-only reviews, over HTTP to signed manifests",
       baseline: `two bare BullMQ queues: ${Math.round(bare)} a second`,
-      measured: `${(small / bare).toFixed(2)} of its rate (${Math.round(small)} a second)`,
+      measured: `${ratio.toFixed(2)} of its rate (${Math.round(small)} a second)`,
       reach: "0.7 of its rate",
-      holds: small / bare >= 0.7,
+      holds: ratio >= 0.7,
     },
     {
       work: "100,000 of them",
       baseline: "the rate at 10,000",
-      measured: `${(large / small).toFixed(2)}; ${memory}; ${Math.round(bytes)} bytes of Redis for a waiting task`,
+      measured: `${scale.toFixed(2)}; ${memory}; ${Math.round(bytes)} bytes of Redis for a waiting task`,
       reach: "0.9; each service under 250 MB; under 2 KB",
-      holds: large / small >= 0.9 && Math.max(...peaks) < 250 && bytes < 2000,
+      holds: scale >= 0.9 && Math.max(...peaks) < 250 && bytes < 2000,
     },
   ];
 }

@@ -11,7 +11,10 @@ import { Redis } from "ioredis";
 export const CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 const TOKEN = "benchmark-token";
 
-export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(values.length - 1) >> 1] + sorted[values.length >> 1]) / 2;
+}
 
 export async function withRig(use) {
   const folder = mkdtempSync(join(tmpdir(), "veto-bench-"));
