@@ -35,7 +35,7 @@ export async function openBundle(paths: BundlePaths): Promise<{ raw: RawDocument
 }
 
 export async function liesInRoot(path: string, { candidate_root }: BundlePaths): Promise<boolean> {
-  return isWithin(await realLocation(candidate_root), await realLocation(path));
+  return isWithin(await realLocation(path), await realLocation(candidate_root));
 }
 
 /** One byte past the limit is enough to have it refused. */

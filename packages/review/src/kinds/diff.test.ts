@@ -9,7 +9,12 @@ const moved = (how) => `diff --git a/keys/a b/src/a\nsimilarity index 100%\n${ho
 test("a diff alone is judged with no disk, git or sandbox", async () => {
   const desk = createDesk({ env: { PATH: "" } });
   const patch = edit("a.js");
-  const manifest = await desk.review({ kind: "patch", patch, review: { pass: true }, commands: { test: "false" } });
+  const manifest = await desk.review({
+    kind: "patch",
+    patch,
+    review: { pass: true },
+    policy: { test: { run: "false" } },
+  });
   expect(manifest).toMatchObject({
     outcome: "approved",
     subject: { patch_digest: sha256(patch) },
