@@ -19,7 +19,7 @@ import { Refusal } from "./problem.ts";
 
 /** A task is accepted only if these were seen up this recently. */
 const NEEDS = ["redis", "redis_space", "store"];
-const SEEN_UP_MS = 1000;
+const SEEN_UP_MS = 500;
 const LOOKUPS_AT_ONCE = 32;
 const BACKLOG_RETRY_S = 5;
 

@@ -19,7 +19,7 @@ interface Watch {
 
 /** With SLOW_MS, this keeps a 503 under three seconds when a dependency hangs. */
 const PROBE_TIMEOUT_MS = 2000;
-const SLOW_MS = 400;
+const SLOW_MS = 250;
 /** A probe of S3 is a paid request, so an idle service asks seldom, and a busy one on demand. */
 const IDLE_INTERVAL_MS = 5000;
 const DOWN_INTERVAL_MS = 500;
