@@ -1,7 +1,18 @@
 // Runs each benchmark beside its baseline, and prints one table. `node bench/run.mjs fleet diff` runs only those.
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { availableParallelism, cpus, totalmem } from "node:os";
+import { fileURLToPath } from "node:url";
 
 const ALL = ["review", "fleet", "scaling", "diff", "startup", "reports", "scan"];
+
+// Each runs in a process of its own: a child's peak memory starts at its parent's, which an earlier benchmark would raise.
+if (process.send) {
+  const { default: run } = await import(`./${process.argv[2]}.mjs`);
+  const measured = await run();
+  await new Promise((resolve) => process.send(measured, resolve));
+  process.exit(0);
+}
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 const unknown = chosen.filter((name) => !ALL.includes(name));
@@ -13,8 +24,9 @@ if (unknown.length > 0) {
 const rows = [];
 for (const name of chosen) {
   console.error(`Running ${name}…`);
-  const { default: run } = await import(`./${name}.mjs`);
-  rows.push(...(await run()));
+  const child = fork(fileURLToPath(import.meta.url), [name]).on("message", (measured) => rows.push(...measured));
+  const [code] = await once(child, "close");
+  if (code !== 0) process.exit(1);
 }
 
 console.log(
