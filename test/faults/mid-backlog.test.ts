@@ -35,7 +35,7 @@ test.each(
       await expect
         .poll(async () => (await answer()).json)
         .toMatchObject({ status: 503, detail: expect.stringContaining(kind) });
-      expect(await crew.everStarted.producer[0].readiness()).toMatchObject({
+      await expect.poll(crew.everStarted.producer[0].readiness).toMatchObject({
         ready: false,
         problems: { [kind]: expect.any(String) },
       });
