@@ -146,3 +146,12 @@ test("a worker fetches nothing outside its own list, not even through a link", a
   }
   expect(await outcomeOf(cluster.client, repo.task("good", { repo: join(allowed, "real") }))).toBe("approved");
 });
+
+test("`veto up` hides its signing key from tests, even in a folder that they can see", async () => {
+  const folder = scratchFolder();
+  const key = join(folder, "signing.pem");
+  await veto(["keygen", key]);
+  const { client } = await fleetForTest({ env: { VETO_SIGNING_KEY: key, VETO_SANDBOX_MOUNTS: folder } });
+  const commands = { test: `test -d ${folder} && ! grep -q PRIVATE ${key}` };
+  expect(await outcomeOf(client, checkedRepository().task("good", { commands }))).toBe("approved");
+});

@@ -26,7 +26,8 @@ export async function startWorker(
   const sandbox = await openSandbox({
     scratch: join(settings.dataFolder, "scratch"),
     env,
-    hidden: [settings.dataFolder],
+    // Under `veto up` the finalizer's key is on this machine too.
+    hidden: [settings.dataFolder, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])],
     unsafe: unsafeNoSandbox,
   });
   if (unsafeNoSandbox) service.log.warn("--unsafe-no-sandbox: changes run on this host, unconfined");
