@@ -2,6 +2,7 @@
 import { chmodSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { copyGrammars } from "./build/grammars.mjs";
 import { writeLicences } from "./build/licences.mjs";
 import { writeTypes } from "./build/types.mjs";
 
@@ -40,4 +41,5 @@ await Promise.all([
   writeTypes("packages/client/src/index.ts", "dist/types"),
 ]);
 chmodSync("dist/veto.js", 0o755);
+copyGrammars("dist/chunks");
 writeLicences("dist/THIRD-PARTY-LICENSES.txt");

@@ -1,0 +1,1 @@
+export { type Language, languageOf, type Source } from "./language.ts";
