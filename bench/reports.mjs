@@ -13,13 +13,13 @@ const PER_SUITE = 50;
 const PROGRAM = `
 import { compare } from "./compare/compare.ts";
 import { summarize } from "./compare/summary.ts";
-import { attemptReading } from "./reports/files.ts";
-import { readResults } from "./reports/read.ts";
+import { attemptReading, readReports } from "./runs/report-files.ts";
+import { readResults } from "@veto/reports";
 
 const [format, ...files] = process.argv.slice(2);
 const read = (file) => {
   const workspace = { root: "/tree", find: async () => [file], locate: async () => file };
-  return attemptReading(() => readResults({ format, path: file }, workspace));
+  return attemptReading(() => readResults({ format, path: file }, readReports(workspace, file), "/tree"));
 };
 const started = process.cpuUsage();
 const [base, head] = [await read(files[0]), await read(files[1])];

@@ -149,4 +149,5 @@ export {
 } from "./task.ts";
 export { toManifest } from "./to-manifest.ts";
 export { validate } from "./validate.ts";
+export { clipped, counted, listed } from "./wording.ts";
 export { parseYamlDocuments } from "./yaml.ts";

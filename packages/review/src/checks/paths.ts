@@ -1,5 +1,5 @@
 import type { Check, Policy } from "@veto/core";
-import { matcherOf } from "../globs.ts";
+import { matcherOf } from "@veto/globs";
 import { named, objecting, passing } from "./check.ts";
 
 /** `aliases` are other paths that a diff could be taken to mean. They need not be allowed, but must not be forbidden. */

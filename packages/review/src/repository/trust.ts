@@ -1,6 +1,6 @@
 import { Fault, POLICY_FILE } from "@veto/core";
 import { type Commit, defaultBranchOf, entryAt, isAncestor, type Mirror, mergeBases, readTree } from "@veto/git";
-import picomatch from "picomatch";
+import { matcherOf } from "@veto/globs";
 import { named } from "../checks/check.ts";
 import type { Repository } from "./repository.ts";
 
@@ -34,7 +34,7 @@ async function trustedRefs({ mirror, resolver }: Repository, branches: readonly 
     if (name === "HEAD") return defaultBranchOf(mirror.repo, refs) ?? [];
     return name.startsWith("refs/") ? name : `refs/heads/${name}`;
   });
-  const isTrusted = picomatch(patterns);
+  const isTrusted = matcherOf(patterns);
   return [...refs.keys()].filter((ref) => isTrusted(ref));
 }
 

@@ -1,10 +1,10 @@
 import { rmdirSync } from "node:fs";
 import { type BootstrapPolicy, digestOf } from "@veto/core";
 import { isBlob, leavesOf, type TreeEntry } from "@veto/git";
+import { matcherOf } from "@veto/globs";
 import type { Execution, TreeSpec } from "@veto/sandbox";
 import type { Side } from "@veto/suite";
 import type { Entry } from "../cache/entry.ts";
-import { matcherOf } from "../globs.ts";
 import type { Snapshot } from "../repository/comparison.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { Review } from "../review.ts";

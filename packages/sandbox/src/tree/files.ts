@@ -4,7 +4,7 @@ import type { Stats } from "node:fs";
 import { chmod, lstat, mkdir, readdir, symlink, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { errnoOf } from "@veto/core";
-import picomatch from "picomatch";
+import { fixedFolderOf, matcherOf } from "@veto/globs";
 import type { Workspace } from "../contract.ts";
 import { removeTree } from "./remove.ts";
 
@@ -69,10 +69,9 @@ export async function findFiles(root: string, pattern: string): Promise<string[]
   if (!glob) return [];
   // A name such as `report[1].xml` is a path before it is a glob.
   const found = new Set((await reach(root, glob, LIST))?.status.isFile() ? [glob] : []);
-  const { base, isGlob, negated } = picomatch.scan(glob, { unescape: true });
-  if (!isGlob && !negated) return [...found];
-  const matches = picomatch(glob, { dot: true });
-  const depth = negated || glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length;
+  if (!/[*?[{(!\\]/.test(glob)) return [...found];
+  const matches = matcherOf([glob]);
+  const depth = /^!|\*\*/.test(glob) ? Number.POSITIVE_INFINITY : glob.split(/[/\\]/).length;
   const visit = async (folder: string | undefined, names: string[]): Promise<void> => {
     if (folder === undefined) return;
     for (const entry of await readdir(folder, { withFileTypes: true })) {
@@ -83,7 +82,7 @@ export async function findFiles(root: string, pattern: string): Promise<string[]
       }
     }
   };
-  const start = negated ? [] : (namesOf(base) ?? []);
+  const start = namesOf(fixedFolderOf(glob)) ?? [];
   await visit(await descend(root, start, LIST), start);
   return [...found].sort();
 }

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
-import picomatch from "picomatch";
+import { matcherOf } from "@veto/globs";
 import { HOME, USER } from "./layout.ts";
 
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
 /** /etc as a whole would hand over host keys, registry logins and, under root, the password hashes. */
-const isHarmless = picomatch([
+const isHarmless = matcherOf([
   "{alternatives,ld.so.cache,ld-musl-*,localtime,os-release,debian_version,protocols,services,mime.types,terminfo}",
   "{ca-certificates,crypto-policies,fonts,chromium,chromium.d,java,java-*,maven,mono,perl,php,python3*,R}",
 ]);

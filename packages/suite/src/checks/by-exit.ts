@@ -1,7 +1,7 @@
 import type { Objection } from "@veto/core";
+import { clipped } from "@veto/core";
 import type { Trial } from "../contract.ts";
 import { hitLimit, isGreen, type SuiteRun } from "../runs/suite-run.ts";
-import { clipped } from "../wording.ts";
 
 type Policy = Trial["policy"];
 

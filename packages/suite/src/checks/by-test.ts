@@ -1,10 +1,10 @@
 import type { Objection, TestSummary, Warning } from "@veto/core";
+import { counted } from "@veto/core";
+import { countOf, type Results, type TestResult } from "@veto/reports";
 import { compare } from "../compare/compare.ts";
 import { summarize } from "../compare/summary.ts";
 import type { Trial } from "../contract.ts";
-import { countOf, type Results, type TestResult } from "../reports/results.ts";
 import type { SuiteRun } from "../runs/suite-run.ts";
-import { counted } from "../wording.ts";
 import { blameExit, whyNoReport } from "./by-exit.ts";
 import { aboutTests, type Findings, findings, vetoes } from "./findings.ts";
 import { applyRules } from "./test-rules.ts";

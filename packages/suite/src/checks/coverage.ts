@@ -1,5 +1,5 @@
 import type { CoveragePolicy, CoverageSummary, Objection, Warning } from "@veto/core";
-import { describeRatio, floorRatio, isBelow, MEASURES } from "../coverage/measures.ts";
+import { describeRatio, floorRatio, isBelow, MEASURES } from "@veto/reports";
 import type { Control } from "../runs/control.ts";
 import type { SuiteRun } from "../runs/suite-run.ts";
 import { type Findings, findings } from "./findings.ts";

@@ -1,6 +1,14 @@
-import { type Check, type Objection, type Policy, REASONS, standingObjections, type Warning } from "@veto/core";
-import { fullName, type TestName } from "../reports/results.ts";
-import { counted, listed } from "../wording.ts";
+import {
+  type Check,
+  counted,
+  listed,
+  type Objection,
+  type Policy,
+  REASONS,
+  standingObjections,
+  type Warning,
+} from "@veto/core";
+import { fullName, type TestName } from "@veto/reports";
 
 /** What one check found. */
 export interface Findings {

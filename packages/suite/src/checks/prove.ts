@@ -1,5 +1,5 @@
+import type { Results, TestResult } from "@veto/reports";
 import type { Trial } from "../contract.ts";
-import type { Results, TestResult } from "../reports/results.ts";
 import type { Control } from "../runs/control.ts";
 import { runWithRetries } from "../runs/retry.ts";
 import { hitLimit, isGreen, type SuiteRun } from "../runs/suite-run.ts";

@@ -1,8 +1,8 @@
-import picomatch from "picomatch";
+import { matcherOf } from "@veto/globs";
 import type { Trial } from "../contract.ts";
 
 /** The paths among `test.files` that differ between the two sides. */
 export function changedTestFiles({ changes, policy }: Trial): string[] {
-  const isTest = picomatch(policy.test.files, { dot: true });
+  const isTest = matcherOf(policy.test.files);
   return [...new Set(changes.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()))].filter((path) => isTest(path));
 }

@@ -1,7 +1,7 @@
 import type { Objection, ReasonCode, TestPolicy, Warning } from "@veto/core";
+import { countOf, type Results, type TestName } from "@veto/reports";
 import type { Comparison } from "../compare/compare.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
-import { countOf, type Results, type TestName } from "../reports/results.ts";
 import type { SuiteRun } from "../runs/suite-run.ts";
 import { aboutTests } from "./findings.ts";
 

@@ -1,5 +1,5 @@
+import { fullName, Recorder } from "@veto/reports";
 import { expect, test } from "vitest";
-import { fullName, Recorder } from "../reports/results.ts";
 import { treesOf } from "../testing/trial.ts";
 import { compare } from "./compare.ts";
 import { unmetAmong } from "./must-pass.ts";

@@ -1,5 +1,5 @@
+import { fullName, NESTED, type Results, type TestResult, timesRun } from "@veto/reports";
 import type { Trees } from "../contract.ts";
-import { fullName, NESTED, type Results, type TestResult, timesRun } from "../reports/results.ts";
 import { findEdits, moduleOf } from "./edits.ts";
 import { pairRenames, type Unmatched } from "./renames.ts";
 

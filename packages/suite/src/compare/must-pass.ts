@@ -1,4 +1,4 @@
-import { fullName, NESTED, type Results, type TestResult } from "../reports/results.ts";
+import { fullName, NESTED, type Results, type TestResult } from "@veto/reports";
 import { moduleOf } from "./edits.ts";
 
 /** Which of `test.must_pass` fail, and which are absent or skipped. Every test that a name fits has to pass. */

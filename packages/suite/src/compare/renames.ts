@@ -1,4 +1,4 @@
-import { identityOf, type TestResult } from "../reports/results.ts";
+import { identityOf, type TestResult } from "@veto/reports";
 import type { Edits } from "./edits.ts";
 
 const MAX_SPELLINGS = 16;

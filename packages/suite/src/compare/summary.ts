@@ -1,5 +1,5 @@
 import type { NamedTests, TestSummary } from "@veto/core";
-import { countOf, fullName, type Results, type TestResult } from "../reports/results.ts";
+import { countOf, fullName, type Results, type TestResult } from "@veto/reports";
 import type { Comparison } from "./compare.ts";
 
 const NAMES_IN_MANIFEST = 20;

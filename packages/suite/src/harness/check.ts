@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Check, TestPolicy } from "@veto/core";
-import picomatch from "picomatch";
+import { listed } from "@veto/core";
+import { matcherOf } from "@veto/globs";
 import type { ChangedPath, Side, Trees } from "../contract.ts";
-import { listed } from "../wording.ts";
 import { changedInPackage } from "./package-json.ts";
 import { DEFAULT_HARNESS, RUNNER_FIELDS, runnerPartOf } from "./settings.ts";
 
@@ -12,7 +12,7 @@ export async function checkHarness(trees: Trees, test: TestPolicy): Promise<Chec
   if (test.harness?.length === 0) return { ...check, message: "turned off by test.harness", skipped: true };
   if (!trees.hasBase) return { ...check, message: "a root commit has no harness to keep", skipped: true };
 
-  const isHarness = picomatch(test.harness ?? DEFAULT_HARNESS, { dot: true });
+  const isHarness = matcherOf(test.harness ?? DEFAULT_HARNESS);
   const edits: string[] = [];
   for (const change of trees.changes) {
     for (const path of new Set([change.from, change.to])) {

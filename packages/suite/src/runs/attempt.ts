@@ -1,11 +1,8 @@
 import { Fault } from "@veto/core";
+import { countOf, REPORT_LIMITS, readCoverage, readResults } from "@veto/reports";
 import type { Workspace } from "@veto/sandbox";
 import type { Side, Trial } from "../contract.ts";
-import { readCoverage } from "../coverage/read.ts";
-import { attemptReading, removeReports } from "../reports/files.ts";
-import { REPORT_LIMITS } from "../reports/limits.ts";
-import { readResults } from "../reports/read.ts";
-import { countOf } from "../reports/results.ts";
+import { attemptReading, outputOf, readReports, removeReports } from "./report-files.ts";
 import type { SuiteRun } from "./suite-run.ts";
 
 export interface Setup {
@@ -43,8 +40,16 @@ async function runIn(workspace: Workspace, trial: Trial, { step, side }: Setup):
   const run = { ending, exitCode, log, recovered: false };
   if (ending !== "exited") return { ...run, unexplained: true };
 
-  const report = wanted && (await attemptReading(() => readResults(wanted, workspace, stdout)));
-  const coverage = floors && (await attemptReading(() => readCoverage(floors, workspace)));
+  const report =
+    wanted &&
+    (await attemptReading(() =>
+      readResults(
+        wanted,
+        wanted.path === undefined ? outputOf(stdout) : readReports(workspace, wanted.path),
+        workspace.root,
+      ),
+    ));
+  const coverage = floors && (await attemptReading(() => readCoverage(floors, readReports(workspace, floors.path))));
   const unexplained = exitCode !== 0 && !(report?.value && countOf(report.value, "failed") > 0);
   return { ...run, unexplained, report, coverage };
 }

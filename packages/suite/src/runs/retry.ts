@@ -1,5 +1,5 @@
+import { type Results, timesRun } from "@veto/reports";
 import type { Trial } from "../contract.ts";
-import { type Results, timesRun } from "../reports/results.ts";
 import { attempt, type Setup } from "./attempt.ts";
 import { hitLimit, isGreen, type SuiteRun } from "./suite-run.ts";
 

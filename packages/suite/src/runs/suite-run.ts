@@ -1,7 +1,7 @@
+import type { Coverage } from "@veto/reports";
+import { countOf, type Results } from "@veto/reports";
 import type { Execution } from "@veto/sandbox";
-import type { Coverage } from "../coverage/measures.ts";
-import type { Reading } from "../reports/files.ts";
-import { countOf, type Results } from "../reports/results.ts";
+import type { Reading } from "./report-files.ts";
 
 /** What the test command did on one tree, over all its attempts. */
 export interface SuiteRun {

@@ -1,7 +1,5 @@
 import type { CoveragePolicy } from "@veto/core";
-import type { Workspace } from "@veto/sandbox";
-import { readReports } from "../reports/files.ts";
-import { InvalidReport } from "../reports/limits.ts";
+import { InvalidReport } from "../limits.ts";
 import { readCobertura } from "./cobertura.ts";
 import { readIstanbul } from "./istanbul.ts";
 import { readLcov } from "./lcov.ts";
@@ -10,9 +8,12 @@ import { type Coverage, MEASURES, sum } from "./measures.ts";
 const READERS = { istanbul: readIstanbul, lcov: readLcov, cobertura: readCobertura };
 
 /** Coverage that has a figure for every floor. Throws InvalidReport. */
-export async function readCoverage(policy: CoveragePolicy, workspace: Workspace): Promise<Coverage> {
+export async function readCoverage(
+  policy: CoveragePolicy,
+  texts: AsyncIterable<string> | Iterable<string>,
+): Promise<Coverage> {
   const parts: Coverage[] = [];
-  for await (const text of readReports(workspace, policy.path)) parts.push(await READERS[policy.format](text));
+  for await (const text of texts) parts.push(await READERS[policy.format](text));
   const coverage = sum(parts);
   if (MEASURES.every((measure) => !coverage[measure]?.total)) throw new InvalidReport("measures no code");
   const absent = MEASURES.filter((measure) => policy[measure] !== undefined && !coverage[measure]);

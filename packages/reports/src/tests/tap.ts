@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
+import { clipped } from "@veto/core";
 import { Parser, type Result } from "tap-parser";
 import { z } from "zod";
-import { clipped } from "../wording.ts";
-import { InvalidReport } from "./limits.ts";
+import { InvalidReport } from "../limits.ts";
 import type { Recorder, Status } from "./results.ts";
 import { splitTap, type TapStream } from "./tap-streams.ts";
 

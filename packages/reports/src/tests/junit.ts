@@ -1,5 +1,5 @@
+import { type Attributes, walkXml } from "../xml.ts";
 import type { Observation, Recorder } from "./results.ts";
-import { type Attributes, walkXml } from "./xml.ts";
 
 const FAILURES = new Set(["failure", "error"]);
 const NOT_RUN = /^(notrun|disabled|skipped)$/i;

@@ -1,5 +1,5 @@
-import { InvalidReport } from "../reports/limits.ts";
-import { type Attributes, walkXml } from "../reports/xml.ts";
+import { InvalidReport } from "../limits.ts";
+import { type Attributes, walkXml } from "../xml.ts";
 import type { Coverage, Ratio } from "./measures.ts";
 
 /** Counts the lines and methods themselves, not the rounded rates. The format knows lines, not statements. */

@@ -1,4 +1,4 @@
-import { fullName, Recorder } from "../reports/results.ts";
+import { fullName, Recorder } from "../tests/results.ts";
 
 export async function resultsOf(reader, text) {
   const recorder = new Recorder("/tree");

@@ -1,11 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
-import type { Workspace } from "@veto/sandbox";
-import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+import { InvalidReport, REPORT_LIMITS } from "@veto/reports";
+import type { Captured, Workspace } from "@veto/sandbox";
 
 /** What was read, or a phrase that completes "the report …". */
 export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
-export const TOO_LARGE = `is larger than ${REPORT_LIMITS.bytes / 1024 / 1024} MB`;
+const TOO_LARGE = `is larger than ${REPORT_LIMITS.bytes / 1024 / 1024} MB`;
 
 export async function attemptReading<Value>(read: () => Promise<Value>): Promise<Reading<Value>> {
   try {
@@ -19,6 +19,11 @@ export async function attemptReading<Value>(read: () => Promise<Value>): Promise
 /** So that a report which came with the tree is never taken for a result. */
 export async function removeReports(workspace: Workspace, pattern: string): Promise<void> {
   for (const path of new Set([...(await workspace.find(pattern)), pattern])) await workspace.remove(path);
+}
+
+export function outputOf(stdout: Captured | undefined): string[] {
+  if (stdout?.cut) throw new InvalidReport(TOO_LARGE);
+  return [new TextDecoder().decode(stdout?.bytes)];
 }
 
 /** The text of each file that matches. Their size is checked before any is read. */

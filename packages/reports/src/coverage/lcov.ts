@@ -1,5 +1,5 @@
-import { InvalidReport } from "../reports/limits.ts";
-import { linesOf } from "../reports/lines.ts";
+import { InvalidReport } from "../limits.ts";
+import { linesOf } from "../lines.ts";
 import { type Coverage, ratioOf, sum } from "./measures.ts";
 
 /** Hits by item. A file may have several records, which add up. */

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
-import { linesOf } from "./lines.ts";
+import { InvalidReport, REPORT_LIMITS } from "../limits.ts";
+import { linesOf } from "../lines.ts";
 
 /** One run of one runner. A command such as `tape a.js && tape b.js` prints several. */
 export interface TapStream {

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { sha256 } from "@veto/core";
-import { clipped } from "../wording.ts";
-import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+import { clipped, sha256 } from "@veto/core";
+import { InvalidReport, REPORT_LIMITS } from "../limits.ts";
 
 export type Status = "passed" | "failed" | "skipped";
 

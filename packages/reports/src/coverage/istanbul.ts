@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InvalidReport } from "../reports/limits.ts";
+import { InvalidReport } from "../limits.ts";
 import { type Coverage, ratioOf, sum } from "./measures.ts";
 
 const count = z

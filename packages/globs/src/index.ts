@@ -1,0 +1,1 @@
+export { fixedFolderOf, type Matcher, matcherOf } from "./matcher.ts";
