@@ -6,7 +6,7 @@ import { manifestSchema } from "./manifest.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
 import { OWNERS } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
-import { attemptSchema } from "./series.ts";
+import { seriesEntrySchema } from "./series.ts";
 
 export const STATES = ["queued", "running", "done"] as const;
 export type State = (typeof STATES)[number];
@@ -61,7 +61,7 @@ export type ReviewPage = z.infer<typeof reviewPageSchema>;
 /** `GET /v1/series/NAME` */
 export const seriesViewSchema = z.object({
   name: z.string(),
-  attempts: z.array(attemptSchema),
+  attempts: z.array(seriesEntrySchema),
   score_history: z.array(z.number()),
   plateau: z.boolean(),
   next_hint: z.string(),

@@ -112,13 +112,13 @@ export {
   type CoverageSummary,
   type NamedTests,
   type Objection,
-  type Pins,
-  pinsSchema,
   type Report,
   type Reproduction,
-  type Run,
+  type ResolvedCommits,
+  type RunRecord,
   reportSchema,
-  runSchema,
+  resolvedCommitsSchema,
+  runRecordSchema,
   STAGES,
   type Stage,
   type Subject,
@@ -127,7 +127,7 @@ export {
   type Warning,
   warningSchema,
 } from "./report.ts";
-export { type Attempt, attemptSchema, standingOf, toAttempt } from "./series.ts";
+export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
 export { matchesFilter, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
 export {
   type BundleTask,

@@ -3,7 +3,7 @@ import { digestSchema } from "./fields.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
 import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { OWNERS } from "./reasons.ts";
-import { evidenceShape, runSchema, warningSchema } from "./report.ts";
+import { evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
 import { type Task, taskSchema } from "./task.ts";
 
 /** The code is any text, since a later release may have signed one that this release does not know. */
@@ -46,7 +46,7 @@ export const manifestSchema = z.object({
   ...evidenceShape,
   series: seriesSchema.optional(),
   verdict_digest: digestSchema,
-  run: runSchema.extend({ accepted_at: z.iso.datetime() }),
+  run: runRecordSchema.extend({ accepted_at: z.iso.datetime() }),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 

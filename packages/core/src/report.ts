@@ -19,12 +19,12 @@ export const assignmentSchema = z.object({
 export type Assignment = z.infer<typeof assignmentSchema>;
 
 /** The commits that a task's refs meant on its first attempt. */
-export const pinsSchema = z.object({
+export const resolvedCommitsSchema = z.object({
   base: z.string().optional(),
   head: z.string().optional(),
   integrates: z.array(z.string()).optional(),
 });
-export type Pins = z.infer<typeof pinsSchema>;
+export type ResolvedCommits = z.infer<typeof resolvedCommitsSchema>;
 
 const subjectSchema = z
   .object({
@@ -99,7 +99,7 @@ export type Stage = (typeof STAGES)[number];
 export const CACHES = ["mirror", "checkout", "layer", "base_result"] as const;
 export type CacheName = (typeof CACHES)[number];
 
-export const runSchema = z.object({
+export const runRecordSchema = z.object({
   worker: z.string(),
   /** `bubblewrap`; `none` under --unsafe-no-sandbox; `unused` when no command ran. */
   sandbox: z.string(),
@@ -114,7 +114,7 @@ export const runSchema = z.object({
     .array(z.object({ step: z.string(), side: z.string(), exit_code: z.int().nullable(), duration_ms: z.number() }))
     .optional(),
 });
-export type Run = z.infer<typeof runSchema>;
+export type RunRecord = z.infer<typeof runRecordSchema>;
 
 /** The parts of a report that pass into the manifest as they are. */
 export const evidenceShape = {
@@ -135,7 +135,7 @@ export const reportSchema = assignmentSchema.extend({
   warnings: z.array(warningSchema),
   /** Why the task was withdrawn, if it was. */
   cancelled: z.string().optional(),
-  run: runSchema,
+  run: runRecordSchema,
 });
 export type Report = z.infer<typeof reportSchema>;
 
@@ -143,7 +143,7 @@ export type Report = z.infer<typeof reportSchema>;
 export function unreviewedReport(
   assignment: Assignment,
   ending: { cancelled: string } | { objection: Objection },
-  run: Run,
+  run: RunRecord,
 ): Report {
   const { task } = assignment;
   return {

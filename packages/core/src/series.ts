@@ -6,7 +6,7 @@ import { DEFAULT_POLICY } from "./policy.ts";
 import type { Report } from "./report.ts";
 
 /** One write-once record of a series. */
-export const attemptSchema = z.object({
+export const seriesEntrySchema = z.object({
   id: z.string(),
   outcome: z.enum(OUTCOMES),
   /** Null when there was no readable reply, or the attempt was withdrawn. */
@@ -16,14 +16,14 @@ export const attemptSchema = z.object({
   next_hint: z.string(),
   plateau_rule: z.object({ window: z.int(), min_gain: z.number() }),
 });
-export type Attempt = z.infer<typeof attemptSchema>;
+export type SeriesEntry = z.infer<typeof seriesEntrySchema>;
 
 /** Keeps the size of a manifest the same however long a loop runs. */
 const SCORES_KEPT = 1000;
 /** Binary fractions make 0.42 - 0.4 a hair less than 0.02. */
 const ROUNDING = 1e-9;
 
-export function toAttempt({ id, policy, task }: Report, { outcome, review, scoreOrigin }: Decision): Attempt {
+export function toSeriesEntry({ id, policy, task }: Report, { outcome, review, scoreOrigin }: Decision): SeriesEntry {
   return {
     id,
     outcome,
@@ -35,7 +35,7 @@ export function toAttempt({ id, policy, task }: Report, { outcome, review, score
 }
 
 /** Where a series stands after the last of `attempts`, by that attempt's rule. */
-export function standingOf(name: string, attempts: readonly Attempt[]): SeriesStanding {
+export function standingOf(name: string, attempts: readonly SeriesEntry[]): SeriesStanding {
   const scored = attempts.flatMap(({ score, defaulted }) => (score === null ? [] : [{ score, defaulted }]));
   const { window, min_gain } = attempts.at(-1)?.plateau_rule ?? DEFAULT_POLICY.review.plateau;
   // A defaulted score takes up a place in the window, but is neither a gain nor a level to gain from.

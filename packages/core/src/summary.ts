@@ -2,7 +2,7 @@ import type { ReviewFilter, ReviewSummary, SeriesView, State } from "./api.ts";
 import type { Manifest } from "./manifest.ts";
 import { normalizeRepo } from "./repo.ts";
 import type { Assignment } from "./report.ts";
-import { type Attempt, standingOf } from "./series.ts";
+import { type SeriesEntry, standingOf } from "./series.ts";
 import { repoOf } from "./task.ts";
 
 /** A list's row for a task in flight. */
@@ -51,7 +51,7 @@ export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean
   );
 }
 
-export function summarizeSeries(name: string, attempts: Attempt[]): SeriesView {
+export function summarizeSeries(name: string, attempts: SeriesEntry[]): SeriesView {
   const { score_history, plateau } = standingOf(name, attempts);
   const next_hint = attempts.findLast(({ score }) => score !== null)?.next_hint ?? "";
   return { name, attempts, score_history, plateau, next_hint };

@@ -1,13 +1,13 @@
-import type { Assignment, Blobs, CacheName, Limits, Pins, Report, Stage } from "@veto/core";
-import type { Sandbox } from "@veto/sandbox";
+import type { Assignment, Blobs, CacheName, Limits, Report, ResolvedCommits, Stage } from "@veto/core";
+import type { SandboxDriver } from "@veto/sandbox";
 
-export interface ReviewerOptions {
+export interface CheckerOptions {
   /** Holds the caches. Several processes may share it, and anything in it may be deleted at any moment. */
   cacheFolder: string;
   /** The least recently used entries go once the caches pass this size. Default: 20 GB. */
   cacheBytes?: number;
   /** Called when a command first has to run. It may throw a `sandbox_unavailable` Fault. */
-  sandbox: () => Promise<Sandbox>;
+  sandbox: () => Promise<SandboxDriver>;
   /** The name in `run.worker`. */
   worker: string;
   /** The host's variables, for git and its credentials. */
@@ -26,16 +26,16 @@ export interface ReviewOptions {
   signal?: AbortSignal;
   /** Default: 1. */
   attempt?: number;
-  /** What an earlier attempt passed to `onPinned`. */
-  pins?: Pins;
+  /** What an earlier attempt passed to `onResolved`. */
+  pins?: ResolvedCommits;
   /** Awaited once the task's refs are resolved, before anything runs. */
-  onPinned?: (pins: Pins) => Promise<void>;
+  onResolved?: (pins: ResolvedCommits) => Promise<void>;
   /** Called as each stage starts, for progress. */
   onStage?: (stage: Stage) => void;
 }
 
-export interface Reviewer {
-  /** Whatever goes wrong, but for an abort or an error from `blobs` or `onPinned`, is a named reason in the report. */
+export interface Checker {
+  /** Whatever goes wrong, but for an abort or an error from `blobs` or `onResolved`, is a named reason in the report. */
   review(assignment: Assignment, options: ReviewOptions): Promise<Report>;
   /** Waits for the clean-up that reviews leave to the background. */
   close(): Promise<void>;

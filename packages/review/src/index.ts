@@ -1,3 +1,3 @@
 export { trimCaches } from "./cache/trim.ts";
 export type * from "./contract.ts";
-export { createReviewer } from "./reviewer.ts";
+export { createChecker } from "./reviewer.ts";

@@ -1,6 +1,6 @@
 import { Fault, InputError, type Policy, type PolicyRequest, type PolicySource, resolvePolicy } from "@veto/core";
 import { LRUCache } from "lru-cache";
-import type { ReviewerOptions } from "./contract.ts";
+import type { CheckerOptions } from "./contract.ts";
 
 export interface AppliedPolicy {
   policy: Policy;
@@ -11,7 +11,7 @@ export interface AppliedPolicy {
 export type Policies = (task: PolicyRequest, baseFile?: Buffer) => AppliedPolicy;
 
 /** Equal requests get the same object, so that its validation and its globs are paid for once. */
-export function createPolicies({ caps = {} }: Pick<ReviewerOptions, "caps">): Policies {
+export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Policies {
   const known = new LRUCache<string, AppliedPolicy>({
     max: 256,
     maxSize: 2 ** 22,
@@ -32,7 +32,7 @@ export function createPolicies({ caps = {} }: Pick<ReviewerOptions, "caps">): Po
   };
 }
 
-function capped(policy: Policy, caps: NonNullable<ReviewerOptions["caps"]>): Policy {
+function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Policy {
   const { limits, bootstrap, test } = policy;
   const under = (name: keyof typeof caps, wanted: number): number => Math.min(wanted, caps[name] ?? wanted);
   return {

@@ -4,21 +4,21 @@ import {
   type Check,
   type Fault,
   judgeOpinion,
-  type Pins,
   type Report,
-  type Run,
+  type ResolvedCommits,
+  type RunRecord,
   type Stage,
   standingObjections,
 } from "@veto/core";
 import type { Judge } from "@veto/suite";
 import type { Cache } from "./cache/cache.ts";
 import { skippedChecks } from "./checks/skipped.ts";
-import type { ReviewerOptions, ReviewOptions } from "./contract.ts";
+import type { CheckerOptions, ReviewOptions } from "./contract.ts";
 import type { Policies } from "./policies.ts";
 
 /** What all reviews in one process share. */
 export interface Worker {
-  options: ReviewerOptions;
+  options: CheckerOptions;
   cache: Cache;
   judge: Judge;
   policies: Policies;
@@ -40,9 +40,9 @@ export class Review {
   readonly worker: Worker;
   readonly assignment: Assignment;
   readonly signal: AbortSignal | undefined;
-  readonly run: Run;
+  readonly run: RunRecord;
   evidence: Evidence = noEvidence();
-  pins: Pins | undefined;
+  pins: ResolvedCommits | undefined;
   readonly #options: ReviewOptions;
   readonly #stageMs: Record<string, number> = {};
   /** The reviewer's reply, as it was judged under that policy. */
@@ -103,10 +103,10 @@ export class Review {
     this.evidence.artifacts[name] = await this.blobs.put(bytes);
   }
 
-  async pin(pins: Pins): Promise<void> {
+  async pin(pins: ResolvedCommits): Promise<void> {
     if (this.pins) return;
     this.pins = pins;
-    await this.#options.onPinned?.(pins).catch(asCallerError);
+    await this.#options.onResolved?.(pins).catch(asCallerError);
   }
 
   /** Forgets what was seen, since a cache that it rests on was damaged. The pins and the commands that ran stay. */

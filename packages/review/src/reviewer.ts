@@ -1,13 +1,13 @@
 import { type Assignment, Fault, messageOf, type Report } from "@veto/core";
 import { createJudge } from "@veto/suite";
 import { Cache } from "./cache/cache.ts";
-import type { Reviewer, ReviewerOptions, ReviewOptions } from "./contract.ts";
+import type { Checker, CheckerOptions, ReviewOptions } from "./contract.ts";
 import { reviewBundle } from "./kinds/bundle.ts";
 import { reviewDiff } from "./kinds/diff.ts";
 import { createPolicies } from "./policies.ts";
 import { CallerError, Review, type Worker } from "./review.ts";
 
-export function createReviewer(options: ReviewerOptions): Reviewer {
+export function createChecker(options: CheckerOptions): Checker {
   const cache = new Cache(options.cacheFolder, options.cacheBytes);
   const worker: Worker = { options, cache, judge: createJudge(), policies: createPolicies(options) };
   return { review: (assignment, given) => report(worker, assignment, given), close: () => cache.close() };

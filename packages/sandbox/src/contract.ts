@@ -13,14 +13,14 @@ export interface SandboxOptions {
   overlays?: boolean;
 }
 
-export interface Sandbox {
+export interface SandboxDriver {
   readonly kind: "bubblewrap" | "none";
   readonly overlays: boolean;
   /** Changes when the programs that a command would find change. Part of cache keys. */
   readonly toolchain: string;
   /** How each limit is enforced on this machine, for the manifest. */
   readonly enforcement: Record<string, string>;
-  open(tree: TreeSpec): Promise<Workspace>;
+  open(tree: TreeSpec): Promise<Sandbox>;
 }
 
 export interface TreeSpec {
@@ -36,7 +36,7 @@ export interface TreeSpec {
  * One writable tree, always at the same path inside the sandbox. What a command writes there is seen by the next.
  * Paths are relative to its root, and no method follows a link out of it.
  */
-export interface Workspace {
+export interface Sandbox {
   /** Where commands see the tree. With no sandbox, that differs from one workspace to the next. */
   readonly root: string;
   /** Throws a `sandbox_unavailable` Fault if the command could not be started, and the signal's reason on an abort. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { Sandbox, SandboxOptions } from "./contract.ts";
+import type { SandboxDriver, SandboxOptions } from "./contract.ts";
 import { asFault } from "./fault.ts";
 import { delegatedCgroup } from "./limits/cgroup.ts";
 import { probe } from "./probe.ts";
@@ -15,7 +15,7 @@ import { openWorkspace } from "./workspace.ts";
 const REFRESH_MS = 60_000;
 
 /** Throws a `sandbox_unavailable` Fault, with the cause and its mend, unless a trial command runs. */
-export function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
   return asFault("start the sandbox", async () => {
     const scratch = resolve(options.scratch);
     const host = surveyHost(options);

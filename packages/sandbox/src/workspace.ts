@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { DEFAULT_POLICY } from "@veto/core";
-import type { Command, Execution, TreeSpec, Workspace } from "./contract.ts";
+import type { Command, Execution, Sandbox, TreeSpec } from "./contract.ts";
 import { asFault, attempt, unavailable } from "./fault.ts";
 import { execute, type Machine } from "./process/execute.ts";
 import { type Lease, leaseFolder } from "./scratch.ts";
@@ -17,11 +17,11 @@ import { makePrivateFolders } from "./view/private-folders.ts";
 
 export const NOTHING: Command = { run: ":", timeoutMs: 60_000, limits: DEFAULT_POLICY.limits };
 
-export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec): Promise<Workspace> {
+export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec): Promise<Sandbox> {
   return asFault("prepare a tree", async () => {
     const lease = await leaseFolder(scratch);
     try {
-      return await new LayeredWorkspace(machine, lease, spec).fill();
+      return await new LayeredSandbox(machine, lease, spec).fill();
     } catch (error) {
       await lease.release();
       throw error;
@@ -29,7 +29,7 @@ export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec)
   });
 }
 
-class LayeredWorkspace implements Workspace {
+class LayeredSandbox implements Sandbox {
   readonly root: string;
   readonly #machine: Machine;
   readonly #lease: Lease;

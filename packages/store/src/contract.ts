@@ -1,4 +1,4 @@
-import type { Attempt, Blobs, Envelope, Manifest, PublicKey } from "@veto/core";
+import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry } from "@veto/core";
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
 
@@ -28,7 +28,7 @@ export interface TenantStore {
   /** Every manifest, in no order, a few at a time. With `sinceMs`, at least those written from that time on. */
   manifests(query?: ManifestQuery): AsyncIterable<Manifest>;
   /** In order. Empty for an unknown series. */
-  series(name: string): Promise<Attempt[]>;
+  series(name: string): Promise<SeriesEntry[]>;
 }
 
 /** Small JSON documents that can be replaced, such as tokens. Names are letters, digits, `-` and `_`. */

@@ -1,4 +1,4 @@
-import { decide, type Envelope, messageOf, type Report, toAttempt, toManifest } from "@veto/core";
+import { decide, type Envelope, messageOf, type Report, toManifest, toSeriesEntry } from "@veto/core";
 import { createPacer } from "@veto/host";
 import type { FinalizedReview, Signer, Store, StoredReview } from "./contract.ts";
 import type { NamedEnvelope } from "./driver.ts";
@@ -68,7 +68,7 @@ async function writeInTurn(tenant: string, name: string, jobs: Job[], finalizer:
   for (const job of jobs) {
     const decision = decide(job.report);
     try {
-      job.created = await series.append(toAttempt(job.report, decision), (standing) =>
+      job.created = await series.append(toSeriesEntry(job.report, decision), (standing) =>
         finalizer.signer.sign(toManifest(job.report, decision, standing)),
       );
     } catch (error) {

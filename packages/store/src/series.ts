@@ -2,11 +2,11 @@
 // adds a record before the last one's manifest is in place. So a review with no manifest is in no record yet, a record
 // and its manifest never disagree, and an attempt reads only the record before it.
 import {
-  type Attempt,
-  attemptSchema,
   type Envelope,
   envelopeSchema,
+  type SeriesEntry,
   type SeriesStanding,
+  seriesEntrySchema,
   standingOf,
 } from "@veto/core";
 import { z } from "zod";
@@ -17,7 +17,7 @@ import { parseStored } from "./stored-json.ts";
 
 const recordSchema = z.object({
   schema: z.literal("veto.attempt.v1"),
-  attempt: attemptSchema,
+  attempt: seriesEntrySchema,
   /** The score history up to this attempt, each with whether it was defaulted. */
   scores: z.array(z.tuple([z.number(), z.boolean()])),
   envelope: envelopeSchema,
@@ -38,9 +38,9 @@ export class Series {
     this.#name = name;
   }
 
-  async attempts(): Promise<Attempt[]> {
+  async attempts(): Promise<SeriesEntry[]> {
     const length = await this.#length();
-    const attempts: Attempt[] = [];
+    const attempts: SeriesEntry[] = [];
     while (attempts.length < length) {
       const count = Math.min(READ_AT_ONCE, length - attempts.length);
       const reads = Array.from({ length: count }, (_, index) => this.#read(attempts.length + index + 1));
@@ -50,7 +50,7 @@ export class Series {
   }
 
   /** Adds an attempt and its manifest, unless the review has one. Says whether it did. */
-  async append(attempt: Attempt, sign: (standing: SeriesStanding) => Envelope): Promise<boolean> {
+  async append(attempt: SeriesEntry, sign: (standing: SeriesStanding) => Envelope): Promise<boolean> {
     for (;;) {
       const length = await this.#length();
       const last = length > 0 ? await this.#read(length) : undefined;
@@ -71,7 +71,7 @@ export class Series {
 
   #recordAfter(
     last: SeriesRecord | undefined,
-    attempt: Attempt,
+    attempt: SeriesEntry,
     sign: (standing: SeriesStanding) => Envelope,
   ): SeriesRecord {
     const earlier = last?.scores ?? [];

@@ -1,5 +1,5 @@
 import type { Check, CoverageSummary, Policy, TestPolicy, TestSummary, Warning } from "@veto/core";
-import type { Command, Execution, Workspace } from "@veto/sandbox";
+import type { Command, Execution, Sandbox } from "@veto/sandbox";
 
 /** `base` is the merge base. */
 export type Side = "base" | "head";
@@ -25,15 +25,11 @@ export interface Trial extends Trees {
   /** Equal for two trials whose base would run alike: tenant, repository, merge base, policy, toolchain and layer. */
   baseKey: string;
   /** A fresh, bootstrapped tree of one side, which the caller disposes of. */
-  open(side: Side): Promise<Workspace | { bootstrapFailed: string }>;
+  open(side: Side): Promise<Sandbox | { bootstrapFailed: string }>;
   /** Makes those paths of a workspace what they are on `side`: written, or removed where that side lacks them. */
-  transplant(workspace: Workspace, side: Side, paths: string[]): Promise<void>;
+  transplant(workspace: Sandbox, side: Side, paths: string[]): Promise<void>;
   /** Runs `test.run` under the policy's limits, and records it in the manifest. `step` is `tests`, `pin` or `prove`. */
-  run(
-    workspace: Workspace,
-    label: { step: string; side: Side },
-    options?: Pick<Command, "capture">,
-  ): Promise<Execution>;
+  run(workspace: Sandbox, label: { step: string; side: Side }, options?: Pick<Command, "capture">): Promise<Execution>;
   /** Stores a blob under that name in the manifest's `artifacts`. */
   attach(name: string, bytes: Uint8Array): Promise<void>;
   /** Says whether the base's result was found or had to be made. */

@@ -10,7 +10,7 @@ import {
   unreviewedReport,
 } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
-import type { Reviewer } from "@veto/review";
+import type { Checker } from "@veto/review";
 import { whyNotToFetch } from "./allowed.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
@@ -19,7 +19,7 @@ export interface Station {
   name: string;
   queue: WorkerQueue;
   metrics: WorkerMetrics;
-  reviewer(): Promise<Reviewer>;
+  reviewer(): Promise<Checker>;
 }
 
 /** More than SUSPECT_AFTER by two, so that a task which only shared a worker with a killer has starts to spare. */
@@ -90,7 +90,7 @@ async function review(
       signal,
       attempt: entry.starts,
       pins: entry.pins(),
-      onPinned: (pins) => persist(fleet, signal, () => claim.pin(entry, pins)),
+      onResolved: (pins) => persist(fleet, signal, () => claim.pin(entry, pins)),
     });
   } catch (error) {
     // Whichever noticed first, a task that is no longer ours has no report.

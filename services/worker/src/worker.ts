@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
-import { createReviewer, type Reviewer } from "@veto/review";
-import { openSandbox, type Sandbox } from "@veto/sandbox";
+import { type Checker, createChecker } from "@veto/review";
+import { openSandbox, type SandboxDriver } from "@veto/sandbox";
 import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
@@ -37,8 +37,8 @@ export async function startWorker(
   const metrics = createMetrics(service.registry);
 
   // It depends on what Redis says of itself, so it waits for the first task.
-  let opened: Reviewer | undefined;
-  const reviewer = async (): Promise<Reviewer> => {
+  let opened: Checker | undefined;
+  const reviewer = async (): Promise<Checker> => {
     if (opened) return opened;
     const refusal = await networkRefusal(fleet);
     opened ??= openReviewer(fleet, { name, sandbox, metrics, refusal });
@@ -76,9 +76,9 @@ function openReviewer(
     sandbox,
     metrics,
     refusal,
-  }: { name: string; sandbox: Sandbox; metrics: WorkerMetrics; refusal: string | undefined },
-): Reviewer {
-  return createReviewer({
+  }: { name: string; sandbox: SandboxDriver; metrics: WorkerMetrics; refusal: string | undefined },
+): Checker {
+  return createChecker({
     cacheFolder: join(settings.dataFolder, "cache"),
     cacheBytes: settings.cacheBytes,
     sandbox: async () => sandbox,

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { EXIT_CODES, InputError, type Manifest, POLICY_FILE, parsePolicyFile, parseTask } from "@veto/core";
 import { writeAtomically } from "@veto/host";
 import type { Io } from "../io.ts";
-import { openLocalReviewer } from "../reviews/local/reviewer.ts";
+import { openLocalChecker } from "../reviews/local/reviewer.ts";
 import { manifestPrinter } from "../reviews/output/print.ts";
 import { plain } from "../terminal.ts";
 import { policyText } from "./policy-text.ts";
@@ -60,7 +60,7 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
 async function tryPolicy(text: string, { root, commit }: Project, options: InitOptions, io: Io): Promise<Manifest> {
   const policy = parsePolicyFile(Buffer.from(text));
   const task = parseTask({ kind: "patch", repo: root, base: commit, patch: HARMLESS_PATCH, policy });
-  const reviewer = await openLocalReviewer(io, options);
+  const reviewer = await openLocalChecker(io, options);
   try {
     return await reviewer.review(task);
   } finally {

@@ -1,11 +1,11 @@
 import {
   type Assignment,
   assignmentSchema,
-  type Pins,
-  pinsSchema,
   type Report,
-  type Run,
+  type ResolvedCommits,
+  type RunRecord,
   reportSchema,
+  resolvedCommitsSchema,
 } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
@@ -119,12 +119,12 @@ export interface Entry {
   lastWasLost: boolean;
   cancelled: string | undefined;
   assignment(): Assignment;
-  pins(): Pins | undefined;
+  pins(): ResolvedCommits | undefined;
   report(): Report;
 }
 
 /** The `run` of a report for which nothing ran. */
-export function idleRun({ starts }: Entry, worker: string): Run {
+export function idleRun({ starts }: Entry, worker: string): RunRecord {
   const now = new Date().toISOString();
   return { worker, sandbox: "unused", attempts: starts, started_at: now, finished_at: now };
 }
@@ -158,13 +158,13 @@ export class Claim {
       lastWasLost: wasLost === 1,
       cancelled: cancelled ?? undefined,
       assignment: () => assignmentSchema.parse(JSON.parse(body)),
-      pins: () => (pins === null ? undefined : pinsSchema.parse(JSON.parse(pins))),
+      pins: () => (pins === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(pins))),
       // The task is the producer's copy: a worker has no say in the reviewer's reply.
       report: () => reportSchema.parse(Object.assign(JSON.parse(findings ?? "{}"), JSON.parse(body))),
     }));
   }
 
-  async pin(entry: Entry, pins: Pins): Promise<void> {
+  async pin(entry: Entry, pins: ResolvedCommits): Promise<void> {
     if (!(await this.#annotate(entry, "pins", JSON.stringify(pins)))) throw new Error(NOT_OURS);
   }
 

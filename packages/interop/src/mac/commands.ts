@@ -1,4 +1,4 @@
-import type { Command, Execution, Workspace } from "@veto/sandbox";
+import type { Command, Execution, Sandbox } from "@veto/sandbox";
 import type { JsonObject } from "../python/json.ts";
 import type { Assignment } from "./assignment.ts";
 import { Clip } from "./clip.ts";
@@ -18,7 +18,7 @@ export interface Step extends JsonObject {
 
 export async function runBootstrap(
   bootstrap: NonNullable<Assignment["bootstrap"]>,
-  tree: Workspace,
+  tree: Sandbox,
   host: Host,
 ): Promise<Step> {
   const { command } = bootstrap;
@@ -45,7 +45,7 @@ export async function runBootstrap(
   };
 }
 
-export async function runTests(command: string, tree: Workspace, host: Host): Promise<Step> {
+export async function runTests(command: string, tree: Sandbox, host: Host): Promise<Step> {
   const stallMs = limitMs("MAC_TEST_STALL_TIMEOUT", host) ?? 300_000;
   const execution = await tree.run({ ...underBash(command, host), stallMs });
   const step = stepOf(command, execution);
@@ -57,7 +57,7 @@ export async function runTests(command: string, tree: Workspace, host: Host): Pr
 }
 
 /** Asks inside the sandbox, since a link that leads somewhere on the host may lead nowhere in there. */
-async function missingAmong(paths: string[], tree: Workspace, host: Host): Promise<string[]> {
+async function missingAmong(paths: string[], tree: Sandbox, host: Host): Promise<string[]> {
   if (paths.length === 0) return [];
   const words = paths.map((path) => `'${path.replaceAll("'", "'\\''")}'`).join(" ");
   const script = `for path in ${words}; do [ -e "$path" ] && printf y || printf n; done`;

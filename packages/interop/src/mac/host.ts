@@ -1,5 +1,5 @@
 import type { Limits } from "@veto/core";
-import type { Sandbox } from "@veto/sandbox";
+import type { SandboxDriver } from "@veto/sandbox";
 
 /** What the finalizer needs of the machine that it runs on. */
 export interface Host {
@@ -9,7 +9,7 @@ export interface Host {
   /** A folder for throwaway trees. */
   scratch: string;
   /** Called only if there is something to run. */
-  sandbox(): Promise<Sandbox>;
+  sandbox(): Promise<SandboxDriver>;
   limits: Limits;
   /** Whether bootstrap may use the network. Tests never do. */
   network: boolean;

@@ -12,7 +12,7 @@ import {
   writeEntries,
   writeSandboxGit,
 } from "@veto/git";
-import type { Workspace } from "@veto/sandbox";
+import type { Sandbox } from "@veto/sandbox";
 import { leaseFolder } from "@veto/sandbox/scratch";
 import type { Checkout } from "./checkout.ts";
 import type { Host } from "./host.ts";
@@ -27,11 +27,11 @@ export async function withTree<Result>(
   checkout: Checkout,
   head: string,
   host: Host,
-  work: (tree: Workspace, mirror: Mirror) => Promise<Result>,
+  work: (tree: Sandbox, mirror: Mirror) => Promise<Result>,
 ): Promise<Result> {
   const sandbox = await host.sandbox();
   const lease = await leaseFolder(host.scratch);
-  let workspace: Workspace | undefined;
+  let workspace: Sandbox | undefined;
   try {
     const mirror = new Mirror({
       folder: join(lease.folder, "mirror"),

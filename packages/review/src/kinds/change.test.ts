@@ -223,13 +223,13 @@ describe("what is not the change's fault", () => {
     expect(verdictOf(await failing(new TypeError("surprise")))).toEqual(["inconclusive", "internal_error"]);
   });
 
-  test("an error from the store or from onPinned is thrown as it is", async () => {
+  test("an error from the store or from onResolved is thrown as it is", async () => {
     const { task } = createChange();
     const desk = createDesk();
     const error = new Error("the store is down");
     const fail = () => Promise.reject(error);
     await expect(desk.review(task, { blobs: { get: fail, put: fail } })).rejects.toBe(error);
-    await expect(desk.review(task, { onPinned: fail })).rejects.toBe(error);
+    await expect(desk.review(task, { onResolved: fail })).rejects.toBe(error);
   });
 
   test.each(["fetch", "checkout", "tests"])("an abort during %s throws the signal's reason", async (at) => {

@@ -63,7 +63,7 @@ test("a ref is read afresh for each review, but a later attempt keeps the first 
   const desk = createDesk();
   const pinned = [];
   const task = commitOf(repo, "change");
-  await desk.review(task, { onPinned: async (pins) => void pinned.push(pins) });
+  await desk.review(task, { onResolved: async (pins) => void pinned.push(pins) });
   expect(pinned).toEqual([{ base: repo.base, head }]);
   repo.git("checkout", "-q", "change");
   const moved = repo.commit(BREAKING);

@@ -4,7 +4,7 @@ import { openSandbox } from "@veto/sandbox";
 import { onTestFinished } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
-import { createReviewer } from "../index.ts";
+import { createChecker } from "../index.ts";
 
 /** A project whose one test is that the file `answer` says 42. */
 export const PROJECT = { ".veto.yml": "test:\n  run: grep -qx 42 answer\n", answer: "42\n", "README.md": "# Answer\n" };
@@ -36,7 +36,7 @@ export function createDesk({ folder = scratchFolder(), sandboxOptions = {}, hook
     ...options.env,
   };
   let opened: Promise<unknown> | undefined;
-  const reviewer = createReviewer({
+  const reviewer = createChecker({
     cacheFolder,
     worker: "desk",
     sandbox: () =>

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { decide, parseTask, sha256 } from "@veto/core";
 import { openSandbox } from "@veto/sandbox";
-import { createReviewer } from "../index.ts";
+import { createChecker } from "../index.ts";
 
 const [folder, task, stall] = process.argv.slice(2);
 const { env } = process;
@@ -13,7 +13,7 @@ async function sandbox() {
   return stall ? { ...real, open: hang } : real;
 }
 
-const reviewer = createReviewer({ cacheFolder: join(folder, "cache"), sandbox, worker: "once", env });
+const reviewer = createChecker({ cacheFolder: join(folder, "cache"), sandbox, worker: "once", env });
 const assignment = {
   id: "one",
   tenant: "default",

@@ -1,6 +1,6 @@
 import { Fault } from "@veto/core";
 import { isBlob, leavesOf, readTree, type Tree, writeEntries, writeSandboxGit } from "@veto/git";
-import type { Sandbox, TreeSpec } from "@veto/sandbox";
+import type { SandboxDriver, TreeSpec } from "@veto/sandbox";
 import { CacheLost, type Entry } from "../cache/entry.ts";
 import { named } from "../checks/check.ts";
 import type { Snapshot } from "../repository/comparison.ts";
@@ -22,7 +22,7 @@ const GIT_FOLDER = ".git";
  */
 export async function checkOut(
   repository: Repository,
-  sandbox: Sandbox,
+  sandbox: SandboxDriver,
   { commit, tree }: Snapshot,
 ): Promise<Checkout> {
   const { mirror, holdings } = repository;

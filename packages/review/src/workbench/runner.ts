@@ -1,20 +1,20 @@
 import type { Limits } from "@veto/core";
 import { GitError } from "@veto/git";
-import type { Command, Execution, Sandbox, Workspace } from "@veto/sandbox";
+import type { Command, Execution, Sandbox, SandboxDriver } from "@veto/sandbox";
 import type { Side } from "@veto/suite";
 import type { Repository } from "../repository/repository.ts";
 import type { Review } from "../review.ts";
 
 /** Runs a review's commands, and lets no result out that a lost cache could have caused. */
 export class Runner {
-  readonly sandbox: Sandbox;
+  readonly sandbox: SandboxDriver;
   readonly limits: Limits;
   /** The commits whose files a command may have read through git. */
   readonly commits = new Set<string>();
   readonly #review: Review;
   readonly #repository: Repository;
 
-  constructor(review: Review, repository: Repository, sandbox: Sandbox, limits: Limits) {
+  constructor(review: Review, repository: Repository, sandbox: SandboxDriver, limits: Limits) {
     this.sandbox = sandbox;
     this.limits = limits;
     this.#review = review;
@@ -22,7 +22,7 @@ export class Runner {
   }
 
   async run(
-    workspace: Workspace,
+    workspace: Sandbox,
     label: { step: string; side: Side },
     command: Omit<Command, "limits" | "signal">,
   ): Promise<Execution> {

@@ -1,11 +1,11 @@
 import { entryAt, isBlob, type Mirror, MODES, readBlobs, type Tree, type TreeEntry } from "@veto/git";
-import type { Workspace } from "@veto/sandbox";
+import type { Sandbox } from "@veto/sandbox";
 
 /** So many files are in memory at once. */
 const BATCH = 200;
 
 /** Makes those paths of a workspace what they are in `tree`: written, or removed where it lacks them. */
-export async function transplant(mirror: Mirror, tree: Tree, workspace: Workspace, paths: string[]): Promise<void> {
+export async function transplant(mirror: Mirror, tree: Tree, workspace: Sandbox, paths: string[]): Promise<void> {
   for (const path of paths) await workspace.remove(path);
   await writeInto(
     workspace,
@@ -14,7 +14,7 @@ export async function transplant(mirror: Mirror, tree: Tree, workspace: Workspac
   );
 }
 
-export async function writeInto(workspace: Workspace, mirror: Mirror, wanted: readonly TreeEntry[]): Promise<void> {
+export async function writeInto(workspace: Sandbox, mirror: Mirror, wanted: readonly TreeEntry[]): Promise<void> {
   const entries = wanted.filter(isBlob);
   while (entries.length > 0) {
     const batch = entries.splice(0, BATCH);

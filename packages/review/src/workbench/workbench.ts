@@ -1,5 +1,5 @@
 import type { Policy } from "@veto/core";
-import type { Sandbox, Workspace } from "@veto/sandbox";
+import type { Sandbox, SandboxDriver } from "@veto/sandbox";
 import type { Side } from "@veto/suite";
 import type { Snapshot } from "../repository/comparison.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -25,7 +25,7 @@ export class Workbench {
     return workbench;
   }
 
-  private constructor(review: Review, repository: Repository, { limits, bootstrap }: Policy, sandbox: Sandbox) {
+  private constructor(review: Review, repository: Repository, { limits, bootstrap }: Policy, sandbox: SandboxDriver) {
     this.#review = review;
     this.#repository = repository;
     this.runner = new Runner(review, repository, sandbox, limits);
@@ -35,7 +35,7 @@ export class Workbench {
   }
 
   /** A fresh tree, with what bootstrap makes for it on top. The caller disposes of it. */
-  async open(snapshot: Snapshot, side: Side): Promise<Workspace | { bootstrapFailed: string }> {
+  async open(snapshot: Snapshot, side: Side): Promise<Sandbox | { bootstrapFailed: string }> {
     const { sandbox } = this.runner;
     const { layers, mounts } = await this.#checkout(snapshot);
     if (!this.bootstrapper) return sandbox.open({ layers, mounts });

@@ -5,10 +5,10 @@ import { chmod, lstat, mkdir, readdir, symlink, writeFile } from "node:fs/promis
 import { join, posix } from "node:path";
 import { errnoOf } from "@veto/core";
 import { fixedFolderOf, matcherOf } from "@veto/globs";
-import type { Workspace } from "../contract.ts";
+import type { Sandbox } from "../contract.ts";
 import { removeTree } from "./remove.ts";
 
-export type Entry = Parameters<Workspace["write"]>[1];
+export type Entry = Parameters<Sandbox["write"]>[1];
 
 const READ = 0o400;
 const LIST = 0o500;

@@ -1,6 +1,6 @@
 import { Fault } from "@veto/core";
 import { countOf, REPORT_LIMITS, readCoverage, readResults } from "@veto/reports";
-import type { Workspace } from "@veto/sandbox";
+import type { Sandbox } from "@veto/sandbox";
 import type { Side, Trial } from "../contract.ts";
 import { attemptReading, outputOf, readReports, removeReports } from "./report-files.ts";
 import type { SuiteRun } from "./suite-run.ts";
@@ -30,7 +30,7 @@ function unbootstrapped(side: Side, message: string): SuiteRun {
   return { ending: "bootstrap", exitCode: null, unexplained: true, recovered: false, log: Buffer.from(message) };
 }
 
-async function runIn(workspace: Workspace, trial: Trial, { step, side }: Setup): Promise<SuiteRun> {
+async function runIn(workspace: Sandbox, trial: Trial, { step, side }: Setup): Promise<SuiteRun> {
   const wanted = trial.policy.test.report;
   const floors = step === "tests" ? trial.policy.coverage : undefined;
   for (const path of [wanted?.path, floors?.path]) if (path !== undefined) await removeReports(workspace, path);

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { InvalidReport, REPORT_LIMITS } from "@veto/reports";
-import type { Captured, Workspace } from "@veto/sandbox";
+import type { Captured, Sandbox } from "@veto/sandbox";
 
 /** What was read, or a phrase that completes "the report …". */
 export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
@@ -17,7 +17,7 @@ export async function attemptReading<Value>(read: () => Promise<Value>): Promise
 }
 
 /** So that a report which came with the tree is never taken for a result. */
-export async function removeReports(workspace: Workspace, pattern: string): Promise<void> {
+export async function removeReports(workspace: Sandbox, pattern: string): Promise<void> {
   for (const path of new Set([...(await workspace.find(pattern)), pattern])) await workspace.remove(path);
 }
 
@@ -27,7 +27,7 @@ export function outputOf(stdout: Captured | undefined): string[] {
 }
 
 /** The text of each file that matches. Their size is checked before any is read. */
-export async function* readReports(workspace: Workspace, pattern: string): AsyncGenerator<string> {
+export async function* readReports(workspace: Sandbox, pattern: string): AsyncGenerator<string> {
   const paths = await workspace.find(pattern);
   if (paths.length > REPORT_LIMITS.files) throw new InvalidReport(`has more than ${REPORT_LIMITS.files} files`);
   const files: string[] = [];

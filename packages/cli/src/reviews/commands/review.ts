@@ -1,6 +1,6 @@
 import { EXIT_CODES, worstExit } from "@veto/core";
 import type { Io } from "../../io.ts";
-import { openLocalReviewer, type SandboxFlags } from "../local/reviewer.ts";
+import { openLocalChecker, type SandboxFlags } from "../local/reviewer.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
 import type { TaskFlags } from "../tasks/flags.ts";
 import { loadTasks } from "../tasks/load.ts";
@@ -8,7 +8,7 @@ import { loadTasks } from "../tasks/load.ts";
 export async function review(files: string[], flags: TaskFlags & FormatFlags & SandboxFlags, io: Io): Promise<number> {
   const { tasks, blobs } = await loadTasks(files, flags, io);
   const print = manifestPrinter(io, flags, "local");
-  const reviewer = await openLocalReviewer(io, flags);
+  const reviewer = await openLocalChecker(io, flags);
   try {
     for (const bytes of blobs) await reviewer.blobs.put(bytes);
     for (const task of tasks) await reviewer.admit(task);

@@ -1,4 +1,4 @@
-import type { Attempt } from "@veto/core";
+import type { SeriesEntry } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { scoresOf } from "../output/account.ts";
 import { hanging, printJson, printLines, table } from "../output/lines.ts";
@@ -20,6 +20,6 @@ export function series(name: string, flags: SourceFlags & { json?: boolean }, io
   });
 }
 
-function rowOf({ id, outcome, score, defaulted }: Attempt, index: number): string[] {
+function rowOf({ id, outcome, score, defaulted }: SeriesEntry, index: number): string[] {
   return [`${index + 1}`, id, outcome, score === null ? "-" : `${score}${defaulted ? " (defaulted)" : ""}`];
 }

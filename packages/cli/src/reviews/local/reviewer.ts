@@ -13,8 +13,8 @@ import {
   withLargeFieldsAsBlobs,
 } from "@veto/core";
 import { readSettings } from "@veto/fleet/settings";
-import { createReviewer, type Reviewer } from "@veto/review";
-import { openSandbox, type Sandbox } from "@veto/sandbox";
+import { type Checker, createChecker } from "@veto/review";
+import { openSandbox, type SandboxDriver } from "@veto/sandbox";
 import { finalize, loadSigner, type TenantStore } from "@veto/store";
 import { ulid } from "ulid";
 import type { Io } from "../../io.ts";
@@ -35,7 +35,7 @@ export interface SandboxFlags {
 }
 
 /** A worker and a finalizer in this process, with no queue between them. */
-export interface LocalReviewer {
+export interface LocalChecker {
   blobs: TenantStore["blobs"];
   /** Throws InputError if the task's id is taken by other content, or if it names a blob that is not here. */
   admit(task: Task): Promise<void>;
@@ -45,7 +45,7 @@ export interface LocalReviewer {
 }
 
 /** Takes over SIGINT and SIGTERM, so that a sandbox is stopped and cleared away before the command ends. */
-export async function openLocalReviewer(io: Io, flags: SandboxFlags = {}): Promise<LocalReviewer> {
+export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promise<LocalChecker> {
   const reviewer = reviewerOn(io.env, flags);
   const signer = await loadSigner(localSettings(io.env));
   const store = await openLocalStore(io.env);
@@ -87,11 +87,11 @@ export async function openLocalReviewer(io: Io, flags: SandboxFlags = {}): Promi
   };
 }
 
-function reviewerOn(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false }: SandboxFlags): Reviewer {
+function reviewerOn(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false }: SandboxFlags): Checker {
   const { dataFolder: data, cacheBytes, caps, allowNetwork } = readSettings(env);
   const hidden = [data, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])];
-  let sandbox: Promise<Sandbox> | undefined;
-  return createReviewer({
+  let sandbox: Promise<SandboxDriver> | undefined;
+  return createChecker({
     cacheFolder: join(data, "cache"),
     sandbox: () => (sandbox ??= openSandbox({ scratch: join(data, "scratch"), env, hidden, unsafe: unsafeNoSandbox })),
     worker: hostname(),

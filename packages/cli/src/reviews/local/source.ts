@@ -40,7 +40,7 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     },
     keys: () => store.keys(),
     async review(task) {
-      const reviewer = await (await import("./reviewer.ts")).openLocalReviewer(io, flags);
+      const reviewer = await (await import("./reviewer.ts")).openLocalChecker(io, flags);
       try {
         await reviewer.admit(task);
         return await reviewer.review(task);
