@@ -74,15 +74,12 @@ export {
   POLICY_FILE,
   POLICY_SOURCES,
   type Policy,
-  type PolicyRequest,
   type PolicySections,
   type PolicySource,
-  parsePolicyFile,
   policySchema,
   policySectionsSchema,
   type ReviewPolicy,
-  resolvePolicy,
-  type TestPolicy,
+  type StepPolicy,
 } from "./policy.ts";
 export {
   Fault,
@@ -127,7 +124,9 @@ export {
   type Warning,
   warningSchema,
 } from "./report.ts";
+export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
 export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
+export { type Step, stepsOf, TEST_STEP } from "./steps.ts";
 export { matchesFilter, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
 export {
   type BundleTask,

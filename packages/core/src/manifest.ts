@@ -3,11 +3,11 @@ import { digestSchema } from "./fields.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
 import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { OWNERS } from "./reasons.ts";
-import { evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
+import { causeShape, evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
 import { type Task, taskSchema } from "./task.ts";
 
 /** The code is any text, since a later release may have signed one that this release does not know. */
-const reasonSchema = z.object({ code: z.string(), owner: z.enum(OWNERS), message: z.string() });
+const reasonSchema = z.object({ code: z.string(), owner: z.enum(OWNERS), message: z.string(), ...causeShape });
 export type Reason = z.infer<typeof reasonSchema>;
 
 const checkResultSchema = z.object({

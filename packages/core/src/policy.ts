@@ -1,10 +1,6 @@
 import { z } from "zod";
-import { InputError } from "./errors.ts";
 import { choice, commandSchema } from "./fields.ts";
-import { LIMITS } from "./limits.ts";
 import { WARNABLE } from "./reasons.ts";
-import { validate } from "./validate.ts";
-import { parseYamlDocuments } from "./yaml.ts";
 
 export const POLICY_FILE = ".veto.yml";
 
@@ -20,6 +16,10 @@ const inTree = z
 const globs = z.array(inTree).max(2000);
 const seconds = z.number().positive().max(86_400);
 const percent = z.number().min(0).max(100);
+const name = z.string().regex(/^[a-z][\w-]{0,39}$/i, "expected a name of up to 40 letters, digits, - and _");
+const variable = z.string().regex(/^[a-z_]\w{0,199}$/i, "expected a variable's name");
+const scalar = z.union([z.string().max(32_768), z.number().transform(String), z.boolean().transform(String)]);
+const env = z.record(variable, scalar.pipe(z.string().regex(/^[^\0]*$/, "must not hold a NUL")));
 
 const bootstrap = z.strictObject({
   run: commandSchema,
@@ -28,7 +28,8 @@ const bootstrap = z.strictObject({
   timeout_s: seconds.default(900),
 });
 
-const test = z.strictObject({
+// A field that the first release lacks has no default here, which would alter the digest of its policies.
+const step = z.strictObject({
   run: commandSchema,
   timeout_s: seconds.default(1800),
   retries: z.int().min(0).max(100).default(0),
@@ -45,6 +46,9 @@ const test = z.strictObject({
   allow_removed: z.boolean().default(false),
   tolerate_base_failures: z.boolean().default(false),
   harness: globs.optional().describe("Default: .veto.yml and the usual runners' hooks and settings. [] turns it off."),
+  needs: z.array(name).max(50).optional().describe("The steps whose files this one sees."),
+  when: globs.min(1).optional().describe("The step is skipped unless a changed path matches."),
+  env: env.optional(),
 });
 
 const coverage = z.strictObject({
@@ -79,7 +83,18 @@ const warn = z.array(choice(WARNABLE));
 
 /** A policy as it is written: every section is optional, and a section that is there is whole. */
 export const policySectionsSchema = z
-  .strictObject({ bootstrap, test, coverage, paths, patch, review, limits, warn })
+  .strictObject({
+    env,
+    bootstrap,
+    steps: z.record(name, step),
+    test: step,
+    coverage,
+    paths,
+    patch,
+    review,
+    limits,
+    warn,
+  })
   .partial();
 
 /** A policy as it is applied. */
@@ -93,7 +108,7 @@ export const policySchema = policySectionsSchema.extend({
 
 export type PolicySections = z.output<typeof policySectionsSchema>;
 export type Policy = z.output<typeof policySchema>;
-export type TestPolicy = z.output<typeof test>;
+export type StepPolicy = z.output<typeof step>;
 export type BootstrapPolicy = z.output<typeof bootstrap>;
 export type CoveragePolicy = z.output<typeof coverage>;
 export type ReviewPolicy = z.output<typeof review>;
@@ -102,62 +117,4 @@ export type Limits = z.output<typeof limits>;
 export const POLICY_SOURCES = ["base", "task", "both"] as const;
 export type PolicySource = (typeof POLICY_SOURCES)[number];
 
-/** What a task says about its policy: whole sections, and commands that replace only a section's `run`. */
-export interface PolicyRequest {
-  policy?: PolicySections | undefined;
-  commands?: { bootstrap?: string | undefined; test?: string | undefined } | undefined;
-}
-
 export const DEFAULT_POLICY: Policy = policySchema.parse({});
-
-/** Reads a policy file. Throws InputError. */
-export function parsePolicyFile(bytes: Uint8Array, what: string = POLICY_FILE): PolicySections {
-  return validate(policySectionsSchema, readPolicyDocument(bytes, what), what);
-}
-
-function readPolicyDocument(bytes: Uint8Array, what: string): Record<string, unknown> {
-  if (bytes.length > LIMITS.policyBytes) throw new InputError(`${what}: larger than ${LIMITS.policyBytes / 1024} KB`);
-  const [document = {}, ...others] = parseYamlDocuments(new TextDecoder().decode(bytes), what);
-  if (others.length > 0) throw new InputError(`${what}: holds several YAML documents; a policy is one`);
-  const sections = validate(
-    z.record(z.string(), z.unknown(), "expected sections such as test: and paths:"),
-    document,
-    what,
-  );
-  // A heading whose lines are all commented out is null in YAML, and says nothing.
-  return Object.fromEntries(Object.entries(sections).filter(([, section]) => section !== null));
-}
-
-/** The policy to apply, from the task and from the base's policy file if it has one. Throws InputError. */
-export function resolvePolicy(
-  { policy: sections = {}, commands = {} }: PolicyRequest,
-  baseFile?: Uint8Array,
-): { policy: Policy; source: PolicySource } {
-  const fromBase = baseFile ? readPolicyDocument(baseFile, POLICY_FILE) : {};
-  const fromTask = Object.fromEntries(Object.entries(sections).filter(([, section]) => section !== undefined));
-  const usesBase = Object.keys(fromBase).some((name) => !(name in fromTask));
-  const merged = { ...fromBase, ...fromTask };
-  let usesTask = Object.keys(fromTask).length > 0;
-  for (const [name, run] of Object.entries(commands)) {
-    if (run === undefined) continue;
-    merged[name] = Object.assign({}, merged[name], { run });
-    usesTask = true;
-  }
-  const policy = validate(policySchema, merged, usesBase ? POLICY_FILE : "policy");
-  assertEnforceable(policy);
-  return { policy, source: usesBase ? (usesTask ? "both" : "base") : baseFile && !usesTask ? "base" : "task" };
-}
-
-/** A rule that could never be checked is refused, so that nobody relies on it. */
-function assertEnforceable({ test, coverage }: Policy): void {
-  if (test && !test.report && (test.must_pass.length > 0 || test.tolerate_base_failures)) {
-    const field = test.must_pass.length > 0 ? "must_pass" : "tolerate_base_failures";
-    throw new InputError(`policy: test.${field} needs test.report, since an exit code names no test`);
-  }
-  if (!coverage) return;
-  if (
-    [coverage.statements, coverage.branches, coverage.functions, coverage.lines].every((floor) => floor === undefined)
-  ) {
-    throw new InputError("policy: coverage needs a floor: statements, branches, functions or lines");
-  }
-}

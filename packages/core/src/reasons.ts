@@ -20,6 +20,7 @@ export const REASONS = {
 
   bootstrap_failed: change("Mend the dependencies or the build; bootstrap works on the base."),
   tests_failed: change("Fix the failing tests. The log has their output."),
+  step_failed: change("Fix what the named step reports; it passes on the base."),
   tests_timed_out: change("Find what hangs or got slow; the base finishes in time."),
   limit_exceeded: change("Use less of the named resource; the base stays within the limit."),
   integration_missing: change("Merge the named commits into the change."),

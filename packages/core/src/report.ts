@@ -39,7 +39,10 @@ const subjectSchema = z
   .partial();
 export type Subject = z.infer<typeof subjectSchema>;
 
-const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
+/** The step that a reason is about, and the few lines of its log that show the cause. */
+export const causeShape = { step: z.string().optional(), excerpt: z.string().optional() };
+
+const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string(), ...causeShape });
 export type Objection = z.infer<typeof objectionSchema>;
 
 export const warningSchema = z.object({ code: z.string(), message: z.string() });
@@ -121,6 +124,8 @@ export const evidenceShape = {
   subject: subjectSchema,
   artifacts: z.record(z.string(), digestSchema),
   tests: testSummarySchema.optional(),
+  /** The same for each other step that has a report. */
+  step_tests: z.record(z.string(), testSummarySchema).optional(),
   coverage: coverageSummarySchema.optional(),
   reproduction: reproductionSchema.optional(),
 };

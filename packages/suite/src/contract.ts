@@ -1,4 +1,4 @@
-import type { Check, CoverageSummary, Policy, TestPolicy, TestSummary, Warning } from "@veto/core";
+import type { Check, CoverageSummary, Policy, StepPolicy, TestSummary, Warning } from "@veto/core";
 import type { Command, Execution, Sandbox } from "@veto/sandbox";
 
 /** `base` is the merge base. */
@@ -21,7 +21,7 @@ export interface Trees {
 
 /** What a review lends to the judge of its tests. The head's bootstrap has already passed. */
 export interface Trial extends Trees {
-  policy: Policy & { test: TestPolicy };
+  policy: Policy & { test: StepPolicy };
   /** Equal for two trials whose base would run alike: tenant, repository, merge base, policy, toolchain and layer. */
   baseKey: string;
   /** A fresh, bootstrapped tree of one side, which the caller disposes of. */

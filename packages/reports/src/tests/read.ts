@@ -1,4 +1,4 @@
-import type { TestPolicy } from "@veto/core";
+import type { StepPolicy } from "@veto/core";
 import { junitWithin, readJunit } from "./junit.ts";
 import { Recorder, type Results } from "./results.ts";
 import { readTap } from "./tap.ts";
@@ -10,7 +10,7 @@ const READERS = { junit: readJunit, tap: readTap };
  * saw the tree. Throws InvalidReport.
  */
 export async function readResults(
-  { format, path }: NonNullable<TestPolicy["report"]>,
+  { format, path }: NonNullable<StepPolicy["report"]>,
   texts: AsyncIterable<string> | Iterable<string>,
   root: string,
 ): Promise<Results> {

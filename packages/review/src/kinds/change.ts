@@ -1,4 +1,4 @@
-import { type CommitTask, Fault, type PatchTask, POLICY_FILE, type Policy, type TestPolicy } from "@veto/core";
+import { type CommitTask, Fault, type PatchTask, POLICY_FILE, type Policy, type StepPolicy } from "@veto/core";
 import { checkHarness } from "@veto/suite";
 import { absentContentWarnings } from "../checks/absent-content.ts";
 import { checkBootstrap } from "../checks/bootstrap.ts";
@@ -49,7 +49,7 @@ async function runTests(
   review: Review,
   repository: Repository,
   comparison: Comparison,
-  policy: Policy & { test: TestPolicy },
+  policy: Policy & { test: StepPolicy },
 ): Promise<void> {
   review.evidence.warnings.push(...(await absentContentWarnings(comparison.mirror, comparison.head.tree)));
   const workbench = await Workbench.prepare(review, repository, policy, comparison.head);

@@ -1,4 +1,4 @@
-import type { Objection, ReasonCode, TestPolicy, Warning } from "@veto/core";
+import type { Objection, ReasonCode, StepPolicy, Warning } from "@veto/core";
 import { countOf, type Results, type TestName } from "@veto/reports";
 import type { Comparison } from "../compare/compare.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
@@ -29,13 +29,13 @@ const RULES = {
 const TOLERATED: Rule<string> = ["base_failures_tolerated", "fails on the base too", "fail on the base too"];
 const REMOVAL_HINT = " (`test.allow_removed: true` permits a removal or a rename)";
 
-export function excusesOldFailures(test: TestPolicy): boolean {
+export function excusesOldFailures(test: StepPolicy): boolean {
   return test.tolerate_base_failures || test.must_pass.length > 0;
 }
 
 /** What the policy makes of a comparison. */
 export function applyRules(
-  policy: TestPolicy,
+  policy: StepPolicy,
   { newlyFailing, failingOnBase, removed }: Comparison,
   results: Results,
   base: SuiteRun | undefined,

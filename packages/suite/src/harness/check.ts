@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Check, TestPolicy } from "@veto/core";
+import type { Check, StepPolicy } from "@veto/core";
 import { listed } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import type { ChangedPath, Side, Trees } from "../contract.ts";
@@ -7,7 +7,7 @@ import { changedInPackage } from "./package-json.ts";
 import { DEFAULT_HARNESS, RUNNER_FIELDS, runnerPartOf } from "./settings.ts";
 
 /** Objects to a change that edits how its own tests are run. */
-export async function checkHarness(trees: Trees, test: TestPolicy): Promise<Check> {
+export async function checkHarness(trees: Trees, test: StepPolicy): Promise<Check> {
   const check = { name: "harness", objections: [] };
   if (test.harness?.length === 0) return { ...check, message: "turned off by test.harness", skipped: true };
   if (!trees.hasBase) return { ...check, message: "a root commit has no harness to keep", skipped: true };
@@ -27,7 +27,7 @@ export async function checkHarness(trees: Trees, test: TestPolicy): Promise<Chec
 }
 
 /** The edits to the runner's part of a file that also holds other things, such as a version. */
-async function editsWithin(path: string, change: ChangedPath, trees: Trees, test: TestPolicy): Promise<string[]> {
+async function editsWithin(path: string, change: ChangedPath, trees: Trees, test: StepPolicy): Promise<string[]> {
   const text = async (side: Side): Promise<string> => new TextDecoder().decode(await trees.read(side, path));
   const byDefault = test.harness === undefined;
   if (posix.basename(path) === "package.json") {

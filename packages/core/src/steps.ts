@@ -1,0 +1,48 @@
+import { InputError } from "./errors.ts";
+import type { Policy, StepPolicy } from "./policy.ts";
+
+export const TEST_STEP = "test";
+const MAX_STEPS = 50;
+
+export interface Step extends StepPolicy {
+  name: string;
+  /** Where the policy states it, for messages: `test` or `steps.NAME`. */
+  field: string;
+  /** The steps that it needs, directly or not, in the order in which they run. */
+  after: Step[];
+}
+
+const known = new WeakMap<Policy, Step[]>();
+
+/** The policy's steps and then `test`, each after those that it needs. Throws InputError. */
+export function stepsOf(policy: Policy): Step[] {
+  const steps = known.get(policy) ?? inOrder(policy);
+  known.set(policy, steps);
+  return steps;
+}
+
+function inOrder({ steps = {}, test, env }: Policy): Step[] {
+  if (Object.hasOwn(steps, TEST_STEP))
+    throw new InputError("policy: steps.test is the section test:, so move it there");
+  const stated = new Map(Object.entries({ ...steps, ...(test && { [TEST_STEP]: test }) }));
+  if (stated.size > MAX_STEPS) throw new InputError(`policy: has more than ${MAX_STEPS} steps`);
+  const ordered = new Map<string, Step>();
+  const visit = (name: string, path: string[]): Step => {
+    const rules = stated.get(name);
+    if (!rules) throw new InputError(`policy: the step ${path.at(-1)} needs ${name}, and there is no such step`);
+    if (path.includes(name)) throw new InputError(`policy: steps need each other: ${[...path, name].join(", ")}`);
+    const step = ordered.get(name) ?? {
+      ...rules,
+      name,
+      field: name === TEST_STEP ? name : `steps.${name}`,
+      env: { ...env, ...rules.env },
+      after: [
+        ...new Set(rules.needs?.map((need) => visit(need, [...path, name])).flatMap((need) => [...need.after, need])),
+      ],
+    };
+    ordered.set(name, step);
+    return step;
+  };
+  for (const name of stated.keys()) visit(name, []);
+  return [...ordered.values()];
+}
