@@ -33,3 +33,10 @@ export const commandSchema = z
   .max(32_768)
   .regex(/\S/, "must not be blank")
   .refine((command) => !command.includes("\0"), "must not hold a NUL");
+
+export const refSchema = z
+  .string({ error: "expected a hash or a ref as text (in YAML, put quotes around a hash that looks like a number)" })
+  .min(1)
+  .max(1024)
+  .regex(/^(?!-)/, "must not start with -")
+  .regex(/^[^\s\p{Cc}:*?[\\]*$/u, "is not a hash or a ref");

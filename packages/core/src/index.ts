@@ -67,10 +67,12 @@ export {
 export { judgeOpinion, type Opinion } from "./opinion.ts";
 export { EXIT_CODES, EXIT_USAGE, KINDS, type Kind, OUTCOMES, type Outcome, worstExit } from "./outcome.ts";
 export {
+  asksForSignoff,
   type BootstrapPolicy,
   type CoveragePolicy,
   DEFAULT_POLICY,
   type Limits,
+  mergesFirst,
   POLICY_FILE,
   POLICY_SOURCES,
   type Policy,
@@ -80,6 +82,7 @@ export {
   policySectionsSchema,
   type ReviewPolicy,
   type StepPolicy,
+  strengthOf,
 } from "./policy.ts";
 export {
   Fault,
@@ -118,6 +121,7 @@ export {
   runRecordSchema,
   STAGES,
   type Stage,
+  type Strength,
   type Subject,
   type TestSummary,
   unreviewedReport,
@@ -126,6 +130,7 @@ export {
 } from "./report.ts";
 export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
 export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
+export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
 export { type Step, stepsOf, TEST_STEP } from "./steps.ts";
 export { matchesFilter, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
 export {

@@ -4,6 +4,7 @@ import { KINDS, OUTCOMES } from "./outcome.ts";
 import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { OWNERS } from "./reasons.ts";
 import { causeShape, evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
+import { signoffStateSchema } from "./signoff.ts";
 import { type Task, taskSchema } from "./task.ts";
 
 /** The code is any text, since a later release may have signed one that this release does not know. */
@@ -44,6 +45,7 @@ export const manifestSchema = z.object({
   policy_digest: digestSchema.nullable(),
   policy_source: z.enum(POLICY_SOURCES).nullable(),
   ...evidenceShape,
+  signoff: signoffStateSchema.optional(),
   series: seriesSchema.optional(),
   verdict_digest: digestSchema,
   run: runRecordSchema.extend({ accepted_at: z.iso.datetime() }),

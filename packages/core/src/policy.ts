@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { choice, commandSchema } from "./fields.ts";
+import { choice, commandSchema, refSchema } from "./fields.ts";
 import { WARNABLE } from "./reasons.ts";
+import { repoSchema } from "./repo.ts";
 
 export const POLICY_FILE = ".veto.yml";
 
@@ -49,6 +50,15 @@ const step = z.strictObject({
   needs: z.array(name).max(50).optional().describe("The steps whose files this one sees."),
   when: globs.min(1).optional().describe("The step is skipped unless a changed path matches."),
   env: env.optional(),
+  select: commandSchema
+    .refine((command) => command.includes("{files}"), "must hold {files}, where the test files go")
+    .optional()
+    .describe("Runs only some test files, and writes the same report."),
+  rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 120."),
+  held_out: z
+    .strictObject({ repo: repoSchema.optional(), ref: refSchema.default("HEAD"), files: globs.min(1) })
+    .optional()
+    .describe("Tests that are laid over the tree for one more run, and never shown."),
 });
 
 const coverage = z.strictObject({
@@ -58,6 +68,13 @@ const coverage = z.strictObject({
   branches: percent.optional(),
   functions: percent.optional(),
   lines: percent.optional(),
+  changed_lines: percent.optional().describe("A floor for the lines that the change adds."),
+});
+
+const strength = z.strictObject({
+  mutants: z.int().min(0).max(1000).default(8),
+  canary: z.boolean().default(true),
+  budget_s: seconds.default(600).describe("No mutant starts after this long."),
 });
 
 const review = z.strictObject({
@@ -81,13 +98,16 @@ const paths = z.strictObject({ allow: globs.default(["**"]), forbid: globs.defau
 const patch = z.strictObject({ must_add: texts.default([]), must_remove: texts.default([]) });
 const warn = z.array(choice(WARNABLE));
 
-/** A policy as it is written: every section is optional, and a section that is there is whole. */
-export const policySectionsSchema = z
+const sections = z
   .strictObject({
+    version: z.literal([1, 2], "expected 1 or 2; a higher one needs a newer release of Veto"),
+    merge: z.boolean().describe("Judges the merge into the base's tip. Default: true under version 2."),
+    signoff: choice(["ask", "reject"]).describe("Default: ask under version 2, and otherwise reject."),
     env,
     bootstrap,
     steps: z.record(name, step),
     test: step,
+    strength,
     coverage,
     paths,
     patch,
@@ -97,14 +117,38 @@ export const policySectionsSchema = z
   })
   .partial();
 
+/** A policy as it is written: every section is optional, and a section that is there is whole. */
+export const policySectionsSchema = withVersionDefaults(sections);
+
 /** A policy as it is applied. */
-export const policySchema = policySectionsSchema.extend({
-  paths: paths.prefault({}),
-  patch: patch.prefault({}),
-  review: review.prefault({}),
-  limits: limits.prefault({}),
-  warn: warn.default([]),
-});
+export const policySchema = withVersionDefaults(
+  sections.extend({
+    paths: paths.prefault({}),
+    patch: patch.prefault({}),
+    review: review.prefault({}),
+    limits: limits.prefault({}),
+    warn: warn.default([]),
+  }),
+);
+
+/** `version: 2` changes one default that is written into a policy. Those that are not are read by the functions below. */
+function withVersionDefaults<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>, z.input<Schema>> {
+  const isObject = (value: unknown): value is Record<string, unknown> =>
+    Object(value) === value && !Array.isArray(value);
+  const tolerant = (rules: unknown): unknown =>
+    isObject(rules) && rules.report ? { tolerate_base_failures: true, ...rules } : rules;
+  const filled = (policy: unknown): unknown => {
+    if (!isObject(policy) || policy.version !== 2) return policy;
+    const { test, steps } = policy;
+    const named = isObject(steps) && Object.entries(steps).map(([name, rules]) => [name, tolerant(rules)]);
+    return {
+      ...policy,
+      ...(isObject(test) && { test: tolerant(test) }),
+      ...(named && { steps: Object.fromEntries(named) }),
+    };
+  };
+  return z.preprocess(filled, schema) as z.ZodType<z.output<Schema>, z.input<Schema>>;
+}
 
 export type PolicySections = z.output<typeof policySectionsSchema>;
 export type Policy = z.output<typeof policySchema>;
@@ -118,3 +162,19 @@ export const POLICY_SOURCES = ["base", "task", "both"] as const;
 export type PolicySource = (typeof POLICY_SOURCES)[number];
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({});
+
+export function mergesFirst(policy: Policy): boolean {
+  return policy.merge ?? policy.version === 2;
+}
+
+export function asksForSignoff(policy: Policy): boolean {
+  return (policy.signoff ?? (policy.version === 2 ? "ask" : "reject")) === "ask";
+}
+
+const DEFAULT_STRENGTH = strength.parse({});
+
+export function strengthOf(policy: Policy): z.output<typeof strength> {
+  return (
+    policy.strength ?? (policy.version === 2 ? DEFAULT_STRENGTH : { ...DEFAULT_STRENGTH, mutants: 0, canary: false })
+  );
+}

@@ -43,12 +43,17 @@ export const REASONS = {
   log_invalid: change("Declare each log once, with its true digest, within the size limit."),
   evidence_unbound: change("Produce the evidence again for this work unit and revision."),
   candidate_failed: change("The worker itself reported a failure: run it again until it succeeds."),
+  merge_conflict: change("Merge the base into the change, or rebase it, and resolve the named files."),
+  results_forged: change("Remove the code that alters assertions, the test report or the runner's exit code."),
+  held_out_failed: change("Make the change right in general, and not only for the tests that you can see."),
 
   base_broken: repository("Mend the base first; until then the change cannot be judged."),
   no_merge_base: repository("Choose a base that shares history with the change."),
   policy_invalid: repository("Correct `.veto.yml` on the base, or the task's policy. `veto init` writes one."),
   symptom_mismatch: repository("The command fails, but not as described: read the log, and correct the finding."),
   reproducer_unusable: repository("Give the finding a command that can start and finish in the sandbox."),
+  signoff_required: repository("If the items are intended, have a maintainer read them and run `veto signoff`."),
+  tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add`."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),
   commit_missing: environment("Check the name and push the commit, then submit again."),

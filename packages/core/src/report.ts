@@ -2,6 +2,7 @@ import { z } from "zod";
 import { digestSchema, nameSchema, tenantSchema } from "./fields.ts";
 import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { REASON_CODES } from "./reasons.ts";
+import { signoffItemSchema } from "./signoff.ts";
 import { taskSchema } from "./task.ts";
 
 /** A task that has been accepted, with who sent it. */
@@ -33,6 +34,8 @@ const subjectSchema = z
     merge_base: z.string(),
     head: z.string(),
     tree: z.string(),
+    /** Present if `tree` is the merge of `head` into `base`. */
+    merged: z.boolean(),
     integrates: z.array(z.string()),
     patch_digest: digestSchema,
   })
@@ -42,7 +45,13 @@ export type Subject = z.infer<typeof subjectSchema>;
 /** The step that a reason is about, and the few lines of its log that show the cause. */
 export const causeShape = { step: z.string().optional(), excerpt: z.string().optional() };
 
-const objectionSchema = z.object({ code: z.enum(REASON_CODES), message: z.string(), ...causeShape });
+const objectionSchema = z.object({
+  code: z.enum(REASON_CODES),
+  message: z.string(),
+  ...causeShape,
+  /** With this, a policy that asks for sign-offs puts the objection to a person. */
+  item: signoffItemSchema.optional(),
+});
 export type Objection = z.infer<typeof objectionSchema>;
 
 export const warningSchema = z.object({ code: z.string(), message: z.string() });
@@ -60,7 +69,18 @@ export type Check = z.infer<typeof checkSchema>;
 const namedTests = z.object({
   count: z.int(),
   /** The first few. The blob `artifacts.test_results` lists them all. */
-  first: z.array(z.object({ name: z.string(), suite: z.string().optional(), message: z.string().optional() })),
+  first: z.array(
+    z.object({
+      name: z.string(),
+      suite: z.string().optional(),
+      message: z.string().optional(),
+      file: z.string().optional(),
+      line: z.int().optional(),
+      excerpt: z.string().optional(),
+      /** Of a flaky test: `base` if it was seen to flake without the change, and otherwise `head`. */
+      side: z.string().optional(),
+    }),
+  ),
 });
 export type NamedTests = z.infer<typeof namedTests>;
 
@@ -79,12 +99,27 @@ const testSummarySchema = z.object({
 export type TestSummary = z.infer<typeof testSummarySchema>;
 
 const ratio = z.object({ covered: z.int(), total: z.int() });
-/** By measure: statements, branches, functions or lines. */
+/** By measure: statements, branches, functions, lines or changed_lines, which also lists what is `uncovered`. */
 const coverageSummarySchema = z.record(
   z.string(),
-  z.object({ floor: z.number(), head: ratio, base: ratio.optional() }),
+  z.object({
+    floor: z.number(),
+    head: ratio,
+    base: ratio.optional(),
+    uncovered: z.array(z.object({ file: z.string(), lines: z.array(z.int()) })).optional(),
+  }),
 );
 export type CoverageSummary = z.infer<typeof coverageSummarySchema>;
+
+/** `mutants` were tried and built. `unbuilt` ones count for nothing, and those `left` were over the number or the time. */
+const strengthSchema = z.object({
+  mutants: z.int(),
+  caught: z.int(),
+  unbuilt: z.int(),
+  left: z.int(),
+  survivors: z.array(z.object({ file: z.string(), line: z.int(), from: z.string(), to: z.string() })),
+});
+export type Strength = z.infer<typeof strengthSchema>;
 
 /** What a finding's command did. `reproduced` counts the failures that showed the symptom. */
 const reproductionSchema = z.object({
@@ -127,6 +162,7 @@ export const evidenceShape = {
   /** The same for each other step that has a report. */
   step_tests: z.record(z.string(), testSummarySchema).optional(),
   coverage: coverageSummarySchema.optional(),
+  strength: strengthSchema.optional(),
   reproduction: reproductionSchema.optional(),
 };
 

@@ -69,9 +69,8 @@ function assertEnforceable(policy: Policy): void {
   }
   const { coverage } = policy;
   if (!coverage) return;
-  if (
-    [coverage.statements, coverage.branches, coverage.functions, coverage.lines].every((floor) => floor === undefined)
-  ) {
-    throw new InputError("policy: coverage needs a floor: statements, branches, functions or lines");
+  const { statements, branches, functions, lines, changed_lines } = coverage;
+  if ((statements ?? branches ?? functions ?? lines ?? changed_lines) === undefined) {
+    throw new InputError("policy: coverage needs a floor: statements, branches, functions, lines or changed_lines");
   }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Blobs, digestOf } from "./digest.ts";
 import { InputError } from "./errors.ts";
-import { blobRefSchema, choice, commandSchema, nameSchema } from "./fields.ts";
+import { blobRefSchema, choice, commandSchema, nameSchema, refSchema } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { KINDS } from "./outcome.ts";
 import { policySectionsSchema } from "./policy.ts";
@@ -13,13 +13,6 @@ export type Priority = (typeof PRIORITIES)[number];
 
 export const CONFIDENCES = ["low", "medium", "high"] as const;
 export type Confidence = (typeof CONFIDENCES)[number];
-
-const ref = z
-  .string({ error: "expected a hash or a ref as text (in YAML, put quotes around a hash that looks like a number)" })
-  .min(1)
-  .max(1024)
-  .regex(/^(?!-)/, "must not start with -")
-  .regex(/^[^\s\p{Cc}:*?[\\]*$/u, "is not a hash or a ref");
 
 const label = z.union(
   [z.string().max(1024), z.number().transform(String), z.boolean().transform(String)],
@@ -45,9 +38,17 @@ const common = {
     .optional(),
 };
 
-const inRepo = { repo: repoSchema, base: ref.optional(), integrates: z.array(ref).max(256).optional() };
+const inRepo = {
+  repo: repoSchema,
+  base: refSchema.optional(),
+  integrates: z.array(refSchema).max(256).optional(),
+  merge: z
+    .boolean()
+    .optional()
+    .describe("Judges the merge into the base's tip, or does not, whatever the policy says."),
+};
 
-const commitTask = z.strictObject({ kind: z.literal("commit"), ...inRepo, head: ref, ...common });
+const commitTask = z.strictObject({ kind: z.literal("commit"), ...inRepo, head: refSchema, ...common });
 
 const patchTask = z.strictObject({
   kind: z.literal("patch"),
@@ -80,8 +81,8 @@ const finding = z.strictObject({
 const findingTask = z.strictObject({
   kind: z.literal("finding"),
   repo: repoSchema,
-  base: ref.optional(),
-  head: ref,
+  base: refSchema.optional(),
+  head: refSchema,
   finding,
   ...common,
   review: z.never("a finding takes no review").optional(),
@@ -113,8 +114,8 @@ function foldKind(value: unknown): unknown {
 
 function objectionTo(task: Task): string | undefined {
   if (task.supersede && task.series === undefined) return "supersede needs a series";
-  if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates) !== undefined) {
-    return "base and integrates need a repo";
+  if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates ?? task.merge) !== undefined) {
+    return "base, integrates and merge need a repo";
   }
   // Otherwise the task would pass, and seem to have passed the command.
   if (task.commands && repoOf(task) === undefined) {

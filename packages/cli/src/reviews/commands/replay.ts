@@ -37,6 +37,7 @@ function partsOf({ outcome, reasons, subject, policy_digest, review }: Manifest)
     reasons: [...new Set(reasons.map(({ code }) => code))].sort().join(", "),
     ...subject,
     integrates: subject.integrates?.join(", "),
+    merged: subject.merged?.toString(),
     policy: policy_digest ?? undefined,
     review: review ? digestOf(review) : undefined,
   };
