@@ -1,6 +1,17 @@
-export { type Coverage, describeRatio, floorRatio, isBelow, MEASURES, type Ratio } from "./coverage/measures.ts";
+export { linesOfFile } from "./coverage/files.ts";
+export {
+  type Coverage,
+  describeRatio,
+  floorRatio,
+  isBelow,
+  type Lines,
+  MEASURES,
+  type Ratio,
+} from "./coverage/measures.ts";
 export { readCoverage } from "./coverage/read.ts";
 export { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+export { isBuildFailure } from "./tests/build-failure.ts";
+export { looseIdentityOf, tableOf } from "./tests/identity.ts";
 export { readResults } from "./tests/read.ts";
 export {
   countOf,

@@ -7,7 +7,13 @@ export interface Ratio {
 }
 
 /** A measure that the tool did not take is absent, which is not the same as having nothing to cover. */
-export type Coverage = Partial<Record<Measure, Ratio>>;
+export interface Coverage extends Partial<Record<Measure, Ratio>> {
+  /** By path, as the report spells it. Only under `changed_lines`; read it with `linesOfFile`. */
+  files?: Map<string, Lines>;
+}
+
+/** Whether each line that holds code was run. */
+export type Lines = Map<number, boolean>;
 
 export function sum(parts: Coverage[]): Coverage {
   const whole: Coverage = {};

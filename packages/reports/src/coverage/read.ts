@@ -11,6 +11,7 @@ const READERS = { istanbul: readIstanbul, lcov: readLcov, cobertura: readCobertu
 export async function readCoverage(
   policy: CoveragePolicy,
   texts: AsyncIterable<string> | Iterable<string>,
+  _root?: string,
 ): Promise<Coverage> {
   const parts: Coverage[] = [];
   for await (const text of texts) parts.push(await READERS[policy.format](text));

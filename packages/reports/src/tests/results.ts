@@ -27,6 +27,12 @@ export interface TestResult extends TestName, Record<Status, number> {
   message: string | undefined;
   standIn: StandIn | undefined;
   flaky: boolean;
+  /** The test's file, relative to the tree's root. */
+  file?: string;
+  /** The line of `file` at which it failed. */
+  line?: number;
+  /** The failure's message and diff, on their own lines. */
+  excerpt?: string;
 }
 
 /** By `identityOf`. */
