@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { APPROVAL, calcRepository, desk, documentsOf, PATCH } from "@veto/cli/testing";
 import { parseTask } from "@veto/core";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
-import { APPROVAL, calcRepository, desk, documentsOf, PATCH } from "../packages/cli/src/reviews/testing/samples.ts";
 
 const ROOT = join(import.meta.dirname, "..");
 

@@ -55,10 +55,7 @@ async function emit(entry, outDir) {
     typeRoots: [resolve("node_modules/@types")],
     // Reached through node_modules, a workspace would count as a library, for which nothing is emitted.
     paths: Object.fromEntries(
-      readdirSync("packages").flatMap((name) => [
-        [`@veto/${name}`, [resolve("packages", name, "src/index.ts")]],
-        [`@veto/${name}/*`, [resolve("packages", name, "src/*.ts")]],
-      ]),
+      readdirSync("packages").map((name) => [`@veto/${name}`, [resolve("packages", name, "src/index.ts")]]),
     ),
   };
   const project = join(outDir, "tsconfig.json");
@@ -71,6 +68,5 @@ async function emit(entry, outDir) {
 
 function moduleOf(specifier, importer) {
   if (specifier.startsWith(".")) return join(dirname(importer), specifier).replace(/\.[jt]s$/, "");
-  const [, workspace, ...file] = specifier.split("/");
-  return join(workspace, "src", file.join("/") || "index");
+  return join(specifier.slice("@veto/".length), "src/index");
 }

@@ -33,7 +33,7 @@ export const FOR_TESTS = [
   { programs: ["unshare"], conda: "util-linux", apt: "util-linux" },
 ];
 
-// The same place as toolsFolder of @veto/host, which plain Node cannot import.
+// The same place as toolsFolder of @veto/installation, which plain Node cannot import.
 const { VETO_TOOLS, XDG_DATA_HOME, PATH = "" } = process.env;
 const TOOLS = resolve(VETO_TOOLS || join(XDG_DATA_HOME || join(homedir(), ".local/share"), "veto/tools"));
 const BIN = join(TOOLS, "bin");

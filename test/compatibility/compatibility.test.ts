@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { verifyEnvelope } from "@veto/attest";
 import { VetoClient } from "@veto/client";
-import { verifyEnvelope } from "@veto/store";
 import { expect, test } from "vitest";
 import { clusterForTest } from "../support/cluster.ts";
 import { scratchFolder } from "../support/scratch.ts";

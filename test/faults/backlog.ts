@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openStore, verifyEnvelope } from "@veto/store";
+import { verifyEnvelope } from "@veto/attest";
+import { openStore } from "@veto/store";
 import { expect } from "vitest";
 import { APPROVES, checkedRepository, diffTask } from "../support/tasks.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { generateKeyPem } from "@veto/attest";
 import { refOf } from "@veto/fleet";
-import { generateKeyPem } from "@veto/store";
 import { expect, test } from "vitest";
 import { clusterForTest, request } from "../support/cluster.ts";
 import { fleetForTest, metricValue } from "../support/fleet.ts";

@@ -1,8 +1,8 @@
 import { appendFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { veto } from "@veto/cli/testing";
+import { failure, lines } from "@veto/scanner/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { veto } from "../../packages/cli/src/testing/run.ts";
-import { failure, lines } from "../../services/scanner/src/testing/scans.ts";
 import { fleetForTest, metricValue, startService } from "../support/fleet.ts";
 import { createRepository } from "../support/repository.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { SCOPES, sha256 } from "@veto/core";
-import { ROUTES } from "@veto/producer/routes/table";
+import { ROUTES } from "@veto/producer";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { request } from "../support/cluster.ts";
 import { startFleet } from "../support/fleet.ts";

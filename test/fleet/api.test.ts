@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { verifyEnvelope } from "@veto/attest";
 import { LIMITS, sha256 } from "@veto/core";
-import { findProgram } from "@veto/host";
-import { verifyEnvelope } from "@veto/store";
+import { findProgram } from "@veto/installation";
 import Ajv from "ajv/dist/2020.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { request } from "../support/cluster.ts";

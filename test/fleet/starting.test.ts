@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { veto } from "@veto/cli/testing";
 import { VetoClient } from "@veto/client";
 import { isListening, privateSocket } from "@veto/fleet";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
-import { veto } from "../../packages/cli/src/testing/run.ts";
 import { clusterForTest } from "../support/cluster.ts";
 import { fleetForTest, metricValue, startService } from "../support/fleet.ts";
 import { freePort, REDIS_PASSWORD } from "../support/redis.ts";

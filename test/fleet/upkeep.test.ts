@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { verifyEnvelope } from "@veto/attest";
+import { veto } from "@veto/cli/testing";
 import { sha256 } from "@veto/core";
-import { verifyEnvelope } from "@veto/store";
 import { expect, test } from "vitest";
-import { veto } from "../../packages/cli/src/testing/run.ts";
 import { clusterForTest } from "../support/cluster.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { checkedRepository, diffTask } from "../support/tasks.ts";

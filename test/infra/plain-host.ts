@@ -7,7 +7,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { toolsFolder } from "@veto/host";
+import { toolsFolder } from "@veto/installation";
 import { parse, stringify } from "yaml";
 import { resolvedServices } from "./compose.ts";
 import { program, ROOT, read, run } from "./programs.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 

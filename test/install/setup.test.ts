@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { ROOT } from "./checkout.ts";

@@ -1,4 +1,4 @@
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 

@@ -1,5 +1,5 @@
 // These tests share one fleet, and change nothing in it.
-import { verifyEnvelope } from "@veto/store";
+import { verifyEnvelope } from "@veto/attest";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startFleet } from "../support/fleet.ts";

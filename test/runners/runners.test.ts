@@ -3,10 +3,10 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { veto } from "@veto/cli/testing";
 import { parsePolicyFile } from "@veto/core";
-import { toolsFolder } from "@veto/host";
+import { toolsFolder } from "@veto/installation";
 import { afterAll, describe, expect, test } from "vitest";
-import { veto } from "../../packages/cli/src/testing/run.ts";
 import { createRepository } from "../support/repository.ts";
 import { PROJECTS } from "./projects.ts";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { generateKeyPem } from "@veto/attest";
 import { VetoClient } from "@veto/client";
-import { generateKeyPem } from "@veto/store";
 import { onTestFinished } from "vitest";
 import { OPERATOR_TOKEN, startService } from "./fleet.ts";
 import { freePort, redisForTest } from "./redis.ts";

@@ -5,9 +5,9 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { startVeto } from "@veto/cli/testing";
 import { VetoClient } from "@veto/client";
 import { onTestFinished } from "vitest";
-import { startVeto } from "../../packages/cli/src/testing/run.ts";
 
 const BUILT_CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 export const OPERATOR_TOKEN = "operator-token-of-the-tests";

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { Redis } from "ioredis";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "./scratch.ts";

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 
 const HOST = "127.0.0.1";
 const BUCKET = "veto";

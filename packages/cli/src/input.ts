@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { errnoOf, InputError, messageOf } from "@veto/core/errors";
+import { errnoOf, InputError, messageOf } from "@veto/core";
 import type { Io } from "./io.ts";
 
 const CAUSES = new Map([

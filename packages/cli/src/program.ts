@@ -1,6 +1,5 @@
-import { messageOf } from "@veto/core/errors";
-import { EXIT_USAGE } from "@veto/core/outcome";
-import { VERSION } from "@veto/host/version";
+import { EXIT_USAGE, messageOf } from "@veto/core";
+import { VERSION } from "@veto/installation";
 import { Command, CommanderError } from "commander";
 import { defineDiffCommands } from "./diff/define.ts";
 import { defineIdkmeshCommands } from "./idkmesh/define.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { errnoOf, InputError } from "@veto/core";
-import { dataFolder } from "@veto/host/folders";
+import { dataFolder } from "@veto/installation";
 import { VetoClient } from "./client.ts";
 import type { ClientOptions } from "./transport.ts";
 

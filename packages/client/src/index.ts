@@ -1,4 +1,6 @@
 // What a program gets from `import … from "veto"`.
+
+export { VerificationError, verifyEnvelope } from "@veto/attest";
 export {
   type BlobRef,
   type Caller,
@@ -41,8 +43,7 @@ export {
   type Verdict,
   type Warning,
 } from "@veto/core";
-export { VerificationError, verifyEnvelope } from "@veto/store/verify";
 export { type CallOptions, VetoClient, type WaitOptions } from "./client.ts";
-export { clientFromEnv } from "./environment.ts";
+export { clientFromEnv, tokenFromEnv } from "./environment.ts";
 export { VetoError, type VetoErrorCode } from "./errors.ts";
 export type { ClientOptions } from "./transport.ts";

@@ -41,6 +41,7 @@ export {
 } from "./api.ts";
 export { type Decision, decide, standingObjections } from "./decide.ts";
 export { type Blobs, canonicalJson, digestOf, sha256 } from "./digest.ts";
+export { keyIdOf, manifestIn } from "./envelope.ts";
 export { errnoOf, InputError, messageOf } from "./errors.ts";
 export {
   type BlobRef,
@@ -152,6 +153,6 @@ export {
   withLargeFieldsAsBlobs,
 } from "./task.ts";
 export { toManifest } from "./to-manifest.ts";
-export { validate } from "./validate.ts";
+export { assertBounded, validate } from "./validate.ts";
 export { clipped, counted, listed } from "./wording.ts";
 export { parseYamlDocuments } from "./yaml.ts";

@@ -1,5 +1,5 @@
 import { choice, InputError, repoSchema, validate } from "@veto/core";
-import { dataFolder } from "@veto/host";
+import { dataFolder } from "@veto/installation";
 import { z } from "zod";
 
 const number = z.coerce.number({ error: "expected a number" });

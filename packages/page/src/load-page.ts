@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { packageRoot } from "@veto/host";
+import { packageRoot } from "@veto/installation";
 
 export interface PageFile {
   route: string;

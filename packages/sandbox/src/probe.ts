@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "@veto/core";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import type { SandboxOptions } from "./contract.ts";
 import { unavailable } from "./fault.ts";
 import type { Machine } from "./process/execute.ts";

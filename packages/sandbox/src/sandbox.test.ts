@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { expect, test } from "vitest";
 import { layer, setUp } from "./testing/set-up.ts";
 

@@ -1,4 +1,4 @@
-import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry } from "@veto/core";
+import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding } from "@veto/core";
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
 
@@ -7,10 +7,17 @@ export interface StoredReview {
   manifest: Manifest;
 }
 
-export interface FinalizedReview extends StoredReview {
-  /** This report made the manifest. It is true at most once for a review, however often and wherever it is finalized. */
+/** What the store holds after a write. The first write for an id wins. */
+export interface WrittenReview extends StoredReview {
+  /** This write won. It is true at most once for a review, however many write it. */
   created: boolean;
 }
+
+/** Adds an attempt and its review, unless the id has one. `build` is called again if another writer takes the place. */
+export type AppendAttempt = (
+  attempt: SeriesEntry,
+  build: (standing: SeriesStanding) => StoredReview,
+) => Promise<WrittenReview>;
 
 export interface ManifestQuery {
   sinceMs?: number;
@@ -24,6 +31,9 @@ export interface TenantStore {
     /** Whether it is there. A blob that is, counts as new again for retention. */
     touch(digest: string): Promise<boolean>;
   };
+  /** Writes them as one durable batch, and reads each back. */
+  add(reviews: readonly StoredReview[]): Promise<WrittenReview[]>;
+  seriesWriter(name: string): AppendAttempt;
   review(id: string): Promise<StoredReview | undefined>;
   /** Every manifest, in no order, a few at a time. With `sinceMs`, at least those written from that time on. */
   manifests(query?: ManifestQuery): AsyncIterable<Manifest>;
@@ -38,10 +48,9 @@ export interface Records {
   names(): Promise<string[]>;
 }
 
-export interface Signer {
-  readonly keyid: string;
-  readonly publicPem: string;
-  sign(manifest: Manifest): Envelope;
+export interface KeyToPublish {
+  keyid: string;
+  publicPem: string;
 }
 
 /** Every method throws StoreError when the folder or the server fails. */
@@ -54,8 +63,11 @@ export interface Store {
   /** The tenants that have stored anything. */
   tenants(): Promise<string[]>;
   records(collection: string): Records;
-  /** Records the signer's public key, for good, and makes it the current one. */
-  publishKey(signer: Signer): Promise<void>;
+  /** Records a public key for good. It becomes the current one only if there is none. */
+  recordKey(key: KeyToPublish): Promise<void>;
+  /** Records it, and makes it the current one. */
+  publishKey(key: KeyToPublish): Promise<void>;
+  /** The current key comes first. */
   keys(): Promise<PublicKey[]>;
   /** Writes and reads a few bytes, within two seconds. It is cheap enough to call every second. */
   probe(): Promise<void>;

@@ -1,15 +1,20 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { InputError } from "@veto/core/errors";
-import { dataFolder } from "@veto/host/folders";
+import { InputError } from "@veto/core";
+import { dataFolder } from "@veto/installation";
 
-export function defaultLocation(env: NodeJS.ProcessEnv): string {
+function defaultLocation(env: NodeJS.ProcessEnv): string {
   return join(dataFolder(env), "store");
 }
 
 /** VETO_STORE or its default, as an absolute folder or an `s3://` address. */
 export function storeLocation(env: NodeJS.ProcessEnv): string {
   return normalizeLocation(env.VETO_STORE?.trim() || defaultLocation(env));
+}
+
+/** Only then are key files made on first start. */
+export function usesDefaultStore(env: NodeJS.ProcessEnv): boolean {
+  return storeLocation(env) === defaultLocation(env);
 }
 
 export function normalizeLocation(location: string): string {

@@ -6,7 +6,7 @@ import { StoreError } from "./errors.ts";
 import { openFolder } from "./folder/driver.ts";
 import { FORMAT_FILE, TENANTS } from "./layout.ts";
 import { normalizeLocation } from "./location.ts";
-import { publishedKeys, publishKey } from "./published-keys.ts";
+import { keysIn } from "./published-keys.ts";
 import { recordsIn } from "./records.ts";
 import { parseStored } from "./stored-json.ts";
 import { tenantStore } from "./tenant.ts";
@@ -32,8 +32,7 @@ export async function openStore(given: string, env: NodeJS.ProcessEnv = process.
     tenants: async () =>
       (await objects.subfolders(TENANTS)).filter((name) => tenantSchema.safeParse(name).success).sort(),
     records: (collection) => recordsIn(objects, collection),
-    publishKey: (signer) => publishKey(objects, signer),
-    keys: () => publishedKeys(objects),
+    ...keysIn(objects),
     probe: boundedProbe(driver, location),
     close: () => driver.close(),
   };

@@ -1,12 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { standingOf } from "@veto/core";
+import { attemptReport } from "@veto/core/testing";
+import { finalize } from "@veto/finalizer";
 import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
-import { DamageError, finalize, openStore } from "./index.ts";
+import { DamageError, openStore } from "./index.ts";
 import { pathsOf } from "./layout.ts";
 import { newSigner, range } from "./testing/contract-suite.ts";
-import { attemptReport } from "./testing/reports.ts";
 
 async function seriesOf(reports) {
   const finalizer = { store: await openStore(scratchFolder(), {}), signer: newSigner() };

@@ -50,7 +50,7 @@ export class Series {
   }
 
   /** Adds an attempt and its manifest, unless the review has one. Says whether it did. */
-  async append(attempt: SeriesEntry, sign: (standing: SeriesStanding) => Envelope): Promise<boolean> {
+  async append(attempt: SeriesEntry, envelopeFor: (standing: SeriesStanding) => Envelope): Promise<boolean> {
     for (;;) {
       const length = await this.#length();
       const last = length > 0 ? await this.#read(length) : undefined;
@@ -61,7 +61,7 @@ export class Series {
         await this.#create(attempt.id, existing);
         return false;
       }
-      const record = this.#recordAfter(last, attempt, (standing) => sign({ ...standing, attempt: length + 1 }));
+      const record = this.#recordAfter(last, attempt, (standing) => envelopeFor({ ...standing, attempt: length + 1 }));
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
         await this.#writeManifest(record);
         return true;
@@ -72,7 +72,7 @@ export class Series {
   #recordAfter(
     last: SeriesRecord | undefined,
     attempt: SeriesEntry,
-    sign: (standing: SeriesStanding) => Envelope,
+    envelopeFor: (standing: SeriesStanding) => Envelope,
   ): SeriesRecord {
     const earlier = last?.scores ?? [];
     const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
@@ -83,7 +83,7 @@ export class Series {
       schema: "veto.attempt.v1",
       attempt,
       scores: scores.slice(-standing.score_history.length),
-      envelope: sign(standing),
+      envelope: envelopeFor(standing),
     };
   }
 

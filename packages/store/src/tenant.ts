@@ -1,16 +1,50 @@
-import { digestSchema, envelopeSchema, sha256 } from "@veto/core";
-import type { StoredReview, TenantStore } from "./contract.ts";
+import { digestSchema, envelopeSchema, manifestIn, sha256 } from "@veto/core";
+import type { StoredReview, TenantStore, WrittenReview } from "./contract.ts";
 import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
-import { DamageError } from "./errors.ts";
+import { DamageError, StoreError } from "./errors.ts";
 import { hashed, pathsOf } from "./layout.ts";
 import { Series } from "./series.ts";
 import { orDamaged } from "./stored-json.ts";
-import { manifestIn } from "./verify.ts";
 
 export function tenantStore(driver: Driver, tenant: string): TenantStore {
   const paths = pathsOf(tenant);
+  /** Bytes that come back as they were written need no parsing. */
+  const readBack = (
+    name: string,
+    json: Buffer | undefined,
+    written?: StoredReview & { json: Buffer },
+  ): StoredReview => {
+    if (!json) throw new StoreError(`the store did not give back ${paths.manifests}/${name}`);
+    if (written?.json.equals(json)) return { envelope: written.envelope, manifest: written.manifest };
+    return toStoredReview(tenant, { name, json });
+  };
   return {
     blobs: blobsIn(driver.objects, paths.blobs),
+    async add(reviews) {
+      const all = reviews.map((review) => ({ ...review, name: hashed(review.manifest.id), json: toJson(review) }));
+      const firsts = [...new Map(all.toReversed().map((review) => [review.name, review])).values()];
+      const created = await driver.envelopes.create(paths.manifests, firsts);
+      const winners = new Set(firsts.filter((_, index) => created[index]));
+      const names = all.map(({ name }) => name);
+      const found = await driver.envelopes.read(paths.manifests, names);
+      return all.map((review, index) => ({
+        ...readBack(review.name, found[index], review),
+        created: winners.has(review),
+      }));
+    },
+    seriesWriter(seriesName) {
+      const series = new Series(driver, tenant, seriesName);
+      return async (attempt, build): Promise<WrittenReview> => {
+        let built: StoredReview | undefined;
+        const created = await series.append(attempt, (standing) => {
+          built = build(standing);
+          return built.envelope;
+        });
+        const name = hashed(attempt.id);
+        const [json] = await driver.envelopes.read(paths.manifests, [name]);
+        return { ...readBack(name, json, built && { ...built, json: toJson(built) }), created };
+      };
+    },
     async review(id) {
       const name = hashed(id);
       const [json] = await driver.envelopes.read(paths.manifests, [name]);
@@ -28,8 +62,10 @@ export function tenantStore(driver: Driver, tenant: string): TenantStore {
   };
 }
 
+const toJson = ({ envelope }: StoredReview): Buffer => Buffer.from(JSON.stringify(envelope));
+
 /** A good envelope under another review's name is damage too: it would lend that review its outcome. */
-export function toStoredReview(tenant: string, { name, json }: NamedEnvelope): StoredReview {
+function toStoredReview(tenant: string, { name, json }: NamedEnvelope): StoredReview {
   return orDamaged(`${pathsOf(tenant).manifests}/${name}`, () => {
     const envelope = envelopeSchema.parse(JSON.parse(json.toString()));
     const manifest = manifestIn(envelope);
@@ -53,7 +89,7 @@ function blobsIn(objects: Objects, folder: string): TenantStore["blobs"] {
   return {
     async put(bytes) {
       const digest = sha256(bytes);
-      // Writing over an equal blob renews it for retention, and mends it if it was damaged.
+      // Writing over an equal blob renews it for retention, and repairs it if it was damaged.
       await objects.put(pathOf(digest), bytes);
       return digest;
     },

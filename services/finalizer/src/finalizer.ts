@@ -1,3 +1,4 @@
+import type { Signer } from "@veto/attest";
 import { type Manifest, messageOf, type Report } from "@veto/core";
 import {
   Completion,
@@ -12,9 +13,10 @@ import {
   QUEUES,
   repeat,
 } from "@veto/fleet";
-import { finalize, loadSigner, type Signer } from "@veto/store";
+import { finalize } from "./finalize.ts";
 import { createReviewCounter } from "./metrics.ts";
 import { failureReport, reportOf } from "./reports.ts";
+import { loadSigner } from "./signing-key.ts";
 
 /** While one batch waits for the disk, the next is signed. */
 const BATCHES_AT_ONCE = 4;

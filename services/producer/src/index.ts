@@ -1,1 +1,2 @@
 export { startProducer } from "./producer.ts";
+export { ROUTES } from "./routes/table.ts";

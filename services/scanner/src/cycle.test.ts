@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { VetoClient } from "@veto/client";
-import { problem, receipts, scriptedServer } from "@veto/client/testing/scripted";
+import { problem, receipts, scriptedServer } from "@veto/client/testing";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../../../test/support/scratch.ts";
 import { failure, lines, scanOf } from "./testing/scans.ts";

@@ -5,3 +5,6 @@ export type { History } from "./sources/history.ts";
 export { logFormat } from "./sources/log-entry.ts";
 export type { Reading } from "./sources/reader.ts";
 export { statePathFor } from "./state.ts";
+
+/** Loaded on demand, so that a single scan does not load the logger and the metrics. */
+export const loadScannerService = () => import("./service.ts");

@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
 import type { VetoClient } from "@veto/client";
 import { CONFIDENCES } from "@veto/core";
-import { type Address, createService, repeat, runService, type Service, serveStatus } from "@veto/fleet/service/index";
+import { type Address, createService, repeat, runService, type Service, serveStatus } from "@veto/fleet";
 import { Counter } from "prom-client";
 import { type Scan, scanOnce } from "./cycle.ts";
 import { LINE_RESULTS } from "./sources/reader.ts";

@@ -1,7 +1,8 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CONFIDENCES, digestOf, errnoOf, InputError, messageOf } from "@veto/core";
-import { dataFolder, writeAtomically } from "@veto/host";
+import { dataFolder } from "@veto/installation";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { cursorSchema } from "./sources/history.ts";
 import { checkpointSchema } from "./sources/log-file.ts";
@@ -43,5 +44,5 @@ export async function loadState(path: string): Promise<State> {
 
 export async function saveState(path: string, state: State): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeAtomically(path, JSON.stringify(state), 0o600);
+  await writeFileAtomic(path, JSON.stringify(state), { mode: 0o600 });
 }

@@ -1,6 +1,6 @@
+import { setImmediate } from "node:timers/promises";
 import type { Report } from "@veto/core";
 import { type Delivery, type Entry, persist, SUSPECT_AFTER } from "@veto/fleet";
-import { createPacer } from "@veto/host";
 import { attempt, type Station } from "./attempt.ts";
 
 /** The one place in a process for a task that has been lost before. */
@@ -21,7 +21,6 @@ export async function deliver(
 ): Promise<{ retryInMs: number } | undefined> {
   const { entries, claim, signal } = delivery;
   const reports: Report[] = [];
-  const pace = createPacer();
   let retry: { retryInMs: number } | undefined;
   const run = async (entry: Entry): Promise<void> => {
     signal.throwIfAborted();
@@ -33,7 +32,8 @@ export async function deliver(
     });
     if ("retryInMs" in result) retry = result;
     else reports.push(result);
-    await pace();
+    // Timers get a turn between tasks, so that locks are renewed during a large batch.
+    await setImmediate();
   };
   const send = async (): Promise<void> => {
     const batch = reports.splice(0);

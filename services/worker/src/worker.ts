@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
-import { openSandbox, type SandboxDriver } from "@veto/sandbox";
+import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
 import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
@@ -23,13 +23,7 @@ export async function startWorker(
 ): Promise<Part> {
   const { settings, env, service } = fleet;
   const name = `${hostname()}:${process.pid}`;
-  const sandbox = await openSandbox({
-    scratch: join(settings.dataFolder, "scratch"),
-    env,
-    // Under `veto up` the finalizer's key is on this machine too.
-    hidden: [settings.dataFolder, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])],
-    unsafe: unsafeNoSandbox,
-  });
+  const sandbox = await openSandbox(sandboxOptions(env, { unsafeNoSandbox }));
   if (unsafeNoSandbox) service.log.warn("--unsafe-no-sandbox: changes run on this host, unconfined");
   if (!settings.allowedRepos?.length)
     service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { patchOf, writeBundle } from "@veto/interop/idkmesh/testing/bundle";
+import { patchOf, writeBundle } from "@veto/interop/testing";
 import { expect, test } from "vitest";
 import { veto } from "../testing/run.ts";
 

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
-import { messageOf } from "@veto/core/errors";
-import { EXIT_USAGE } from "@veto/core/outcome";
-import { verifyFiles } from "@veto/interop/idkmesh/verify-files";
+import { EXIT_USAGE, messageOf } from "@veto/core";
+import { verifyFiles } from "@veto/interop";
 import type { Io } from "../io.ts";
 import { plain } from "../terminal.ts";
 

@@ -1,7 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { EXIT_CODES, InputError, type Manifest, POLICY_FILE, parsePolicyFile, parseTask } from "@veto/core";
-import { writeAtomically } from "@veto/host";
+import writeFileAtomic from "write-file-atomic";
 import type { Io } from "../io.ts";
 import { openLocalChecker } from "../reviews/local/reviewer.ts";
 import { manifestPrinter } from "../reviews/output/print.ts";
@@ -41,7 +41,7 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
   if (!options.force && (await lstat(file).catch(() => undefined))) {
     throw new InputError(`${file} exists. --force replaces it, and --print shows what would be written`);
   }
-  await writeAtomically(file, text);
+  await writeFileAtomic(file, text);
   say(`Found ${proposal.found}, and wrote ${file}.`);
   for (const note of [...(proposal.bootstrap?.notes ?? []), ...proposal.test.notes]) say(`  ${note}`);
   if (!options.try) return 0;

@@ -1,4 +1,4 @@
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { dependenciesOf, type PackageJson, readPackageJson } from "./package-json.ts";
 import type { Project } from "./project.ts";
 import type { BootstrapProposal } from "./proposal.ts";

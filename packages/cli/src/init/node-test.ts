@@ -1,4 +1,4 @@
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import { RUNNERS, type Runner, TAPE_BY_NODE, withReport } from "./node-runners.ts";
 import { dependenciesOf, type PackageJson } from "./package-json.ts";
 import { REPORT_NAME, type TestProposal } from "./proposal.ts";

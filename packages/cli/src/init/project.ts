@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 
 /** A repository as its current commit has it, which is all that a review will see. */
 export interface Project {

@@ -1,4 +1,4 @@
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import { managerOf, proposeInstall } from "./node-install.ts";
 import { hasTestScript, proposeNodeTest } from "./node-test.ts";
 import { readPackageJson } from "./package-json.ts";

@@ -1,6 +1,5 @@
 import { sha256 } from "@veto/core";
-import { isSignedWith } from "@veto/interop/mac/signature";
-import { readObject } from "@veto/interop/python/json";
+import { isSignedWith, readObject } from "@veto/interop/testing";
 import { describe, expect, test } from "vitest";
 import { draftOf, macWorkspace } from "./testing/workspace.ts";
 

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { DEFAULT_POLICY, messageOf } from "@veto/core";
-import { readSettings } from "@veto/fleet/settings";
-import { finalizeReview } from "@veto/interop/mac/finalize";
-import type { Host } from "@veto/interop/mac/host";
-import { openSandbox } from "@veto/sandbox";
+import { readSettings } from "@veto/fleet";
+import type { Host } from "@veto/interop/mac";
+import { finalizeReview } from "@veto/interop/mac";
+import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import type { Io } from "../io.ts";
 import { plain } from "../terminal.ts";
 
@@ -21,17 +20,16 @@ export async function finalize(io: Io): Promise<number> {
 
 function hostOf(io: Io, note: Host["note"]): Host {
   const { env, cwd } = io;
-  const { dataFolder, allowNetwork, caps } = readSettings(env);
+  const { allowNetwork, caps } = readSettings(env);
   const { timeout_s: _, ...limits } = caps;
-  const scratch = join(dataFolder, "scratch");
-  const hidden = [dataFolder, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])];
+  const options = sandboxOptions({ ...env, MAC_ATTESTATION_KEY: undefined });
   return {
     env,
     cwd,
-    scratch,
+    scratch: options.scratch,
     note,
     signal: io.interruption(),
-    sandbox: () => openSandbox({ scratch, hidden, env: { ...env, MAC_ATTESTATION_KEY: undefined } }),
+    sandbox: () => openSandbox(options),
     // mac has no policy to ask for more in, so the operator's ceilings are the limits.
     limits: { ...DEFAULT_POLICY.limits, ...limits },
     network: allowNetwork,

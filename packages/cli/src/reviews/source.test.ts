@@ -1,4 +1,4 @@
-import { problem, scriptedServer } from "@veto/client/testing/scripted";
+import { problem, scriptedServer } from "@veto/client/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeFiles } from "../../../../test/support/scratch.ts";
 import { desk, PATCH } from "./testing/samples.ts";

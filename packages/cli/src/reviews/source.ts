@@ -1,5 +1,4 @@
-import { clientFromEnv, type VetoClient, VetoError } from "@veto/client";
-import { tokenFromEnv } from "@veto/client/environment";
+import { clientFromEnv, tokenFromEnv, type VetoClient, VetoError } from "@veto/client";
 import { errnoOf, InputError, type Manifest } from "@veto/core";
 import type { Io } from "../io.ts";
 import { connect, waitFor } from "./fleet.ts";

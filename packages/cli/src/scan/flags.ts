@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { VetoClient } from "@veto/client";
-import { tokenFromEnv } from "@veto/client/environment";
+import { tokenFromEnv } from "@veto/client";
 import { type Confidence, commandSchema, InputError, repoSchema, validate } from "@veto/core";
 import { type History, logFormat, type Scan, statePathFor } from "@veto/scanner";
 import type { Io } from "../io.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
-import { problem, scriptedServer } from "@veto/client/testing/scripted";
-import { failure, lines } from "@veto/scanner/testing/scans";
+import { problem, scriptedServer } from "@veto/client/testing";
+import { failure, lines } from "@veto/scanner/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { metricValue, startService } from "../../../../test/support/fleet.ts";
 import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";

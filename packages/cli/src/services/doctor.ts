@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import { join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "@veto/core";
 import {
@@ -11,8 +10,8 @@ import {
   type Settings,
   within,
 } from "@veto/fleet";
-import { findProgram } from "@veto/host";
-import { openSandbox } from "@veto/sandbox";
+import { findProgram } from "@veto/installation";
+import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { openStore, storeLocation } from "@veto/store";
 import { probeDisk } from "@veto/worker";
 import type { Io } from "../io.ts";
@@ -56,12 +55,8 @@ async function examineGit(_settings: Settings, env: NodeJS.ProcessEnv): Promise<
   return (await promisify(execFile)(git, ["--version"], { env })).stdout.trim();
 }
 
-async function examineSandbox({ dataFolder }: Settings, env: NodeJS.ProcessEnv): Promise<string> {
-  const { kind, overlays, enforcement } = await openSandbox({
-    scratch: join(dataFolder, "scratch"),
-    env,
-    hidden: [dataFolder],
-  });
+async function examineSandbox(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const { kind, overlays, enforcement } = await openSandbox(sandboxOptions(env));
   const limits = Object.entries(enforcement).map(([limit, means]) => `${limit}: ${means}`);
   const trees = overlays ? "with overlays" : "without overlays, so each tree is copied (bubblewrap 0.11 has them)";
   return `${kind}, ${trees}\n${limits.join(", ")}`;

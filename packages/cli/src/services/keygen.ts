@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { errnoOf, InputError, messageOf } from "@veto/core/errors";
-import { createSigner, generateKeyPem } from "@veto/store";
+import { createSigner, generateKeyPem } from "@veto/attest";
+import { errnoOf, InputError, messageOf } from "@veto/core";
 import type { Io } from "../io.ts";
 
 export async function keygen(file: string, io: Io): Promise<number> {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { ANY_REPO, InputError } from "@veto/core";
+import { startFinalizer } from "@veto/finalizer";
 import {
   type Address,
   createService,
@@ -61,7 +62,6 @@ export function worker(options: Address & Sandboxing & { concurrency: number }, 
 
 export function finalizer(address: Address, io: Io): Promise<number> {
   return serve({ name: "finalizer", io }, async (fleet, keep) => {
-    const { startFinalizer } = await import("@veto/finalizer");
     await behindPort(keep, [() => startFinalizer(fleet)], () => serveStatus(fleet.service, address));
   });
 }
@@ -85,11 +85,7 @@ export function up(options: Address & Sandboxing & { workers: number }, io: Io):
   const settings = readSettings(io.env);
   if (LOOPBACK.test(options.host)) settings.allowedRepos ??= [ANY_REPO];
   return serve({ name: "up", io, settings }, async (fleet, keep) => {
-    const [{ startFinalizer }, { startWorker }, { startProducer }] = await Promise.all([
-      import("@veto/finalizer"),
-      import("@veto/worker"),
-      import("@veto/producer"),
-    ]);
+    const [{ startWorker }, { startProducer }] = await Promise.all([import("@veto/worker"), import("@veto/producer")]);
     const duties = [
       () => startFinalizer(fleet),
       () => startWorker(fleet, { ...options, concurrency: options.workers }),

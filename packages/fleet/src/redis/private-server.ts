@@ -6,7 +6,7 @@ import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "@veto/core";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import type { Logger } from "pino";
 import { type Part, repeat } from "../service/index.ts";
 import { privateSocket } from "./address.ts";

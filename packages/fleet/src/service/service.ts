@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import { choice, validate } from "@veto/core";
-import { VERSION } from "@veto/host";
+import { VERSION } from "@veto/installation";
 import { type DestinationStream, type Logger, pino } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { Monitor } from "./monitor.ts";

@@ -5,7 +5,7 @@ import { createServer } from "node:https";
 import { createServer as createTcpServer } from "node:net";
 import { userInfo } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
 

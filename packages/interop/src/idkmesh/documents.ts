@@ -1,7 +1,4 @@
-import { sha256 } from "@veto/core/digest";
-import { messageOf } from "@veto/core/errors";
-import { Fault, type ReasonCode } from "@veto/core/reasons";
-import { validate } from "@veto/core/validate";
+import { Fault, messageOf, type ReasonCode, sha256, validate } from "@veto/core";
 import type { z } from "zod";
 import { dumps, readObject } from "../python/json.ts";
 import { PLAN_AT_FAULT, WORKER_AT_FAULT } from "./hard-error.ts";

@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { errnoOf, InputError, messageOf } from "@veto/core/errors";
-import { isWithin } from "@veto/host/within";
+import { errnoOf, InputError, messageOf } from "@veto/core";
+import isPathInside from "is-path-inside";
 import { MAX_DOCUMENT_BYTES } from "../python/json.ts";
 import type { Candidate, Entry } from "./candidate.ts";
 import type { RawDocuments } from "./documents.ts";
@@ -35,7 +35,8 @@ export async function openBundle(paths: BundlePaths): Promise<{ raw: RawDocument
 }
 
 export async function liesInRoot(path: string, { candidate_root }: BundlePaths): Promise<boolean> {
-  return isWithin(await realLocation(path), await realLocation(candidate_root));
+  const [real, root] = [await realLocation(path), await realLocation(candidate_root)];
+  return real === root || isPathInside(real, root);
 }
 
 /** One byte past the limit is enough to have it refused. */
@@ -47,7 +48,7 @@ function readDocument(path: string): Promise<Buffer> {
 
 async function look(root: string, locator: string): Promise<Entry> {
   const path = await realLocation(join(root, locator));
-  if (!isWithin(path, root)) return "outside";
+  if (path !== root && !isPathInside(path, root)) return "outside";
   const stats = await stat(path).catch((error) => {
     if (!NOTHING_THERE.includes(errnoOf(error) ?? "")) throw error;
   });

@@ -1,8 +1,4 @@
-import { sha256 } from "@veto/core/digest";
-import { InputError, messageOf } from "@veto/core/errors";
-import { LIMITS } from "@veto/core/limits";
-import { Fault } from "@veto/core/reasons";
-import { validate } from "@veto/core/validate";
+import { Fault, InputError, LIMITS, messageOf, sha256, validate } from "@veto/core";
 import { z } from "zod";
 import { type Candidate, type Entry, isSafeLocator } from "./candidate.ts";
 import { demand, WORKER_AT_FAULT } from "./hard-error.ts";

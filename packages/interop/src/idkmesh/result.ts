@@ -1,4 +1,4 @@
-import { VERSION } from "@veto/host/version";
+import { VERSION } from "@veto/installation";
 import { dumps, float, type JsonObject } from "../python/json.ts";
 import { resultIdOf } from "./binding.ts";
 import type { Documents } from "./documents.ts";

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { InputError } from "@veto/core/errors";
-import { writeAtomically } from "@veto/host/write";
+import { InputError } from "@veto/core";
+import writeFileAtomic from "write-file-atomic";
 import { summarize } from "./findings.ts";
 import { type BundlePaths, liesInRoot, openBundle } from "./folder.ts";
 import { realLocation } from "./real-location.ts";
@@ -16,6 +16,6 @@ export async function verifyFiles(paths: BundlePaths, output: string): Promise<s
   const { raw, candidate } = await openBundle(paths);
   const { findings, result } = await verify(raw, candidate);
   await mkdir(dirname(target), { recursive: true });
-  await writeAtomically(target, result);
+  await writeFileAtomic(target, result);
   return findings.map(({ objections }) => summarize(objections));
 }

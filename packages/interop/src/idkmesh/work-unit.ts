@@ -1,4 +1,4 @@
-import { digestSchema } from "@veto/core/fields";
+import { digestSchema } from "@veto/core";
 import { z } from "zod";
 import {
   actorType,

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import { isObject, type JsonObject } from "../python/json.ts";
 import { readJsonFile } from "./files.ts";
 import { textOf, valueAt } from "./values.ts";

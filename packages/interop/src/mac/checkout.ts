@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { GitError, type GitResult, runGit } from "@veto/git/run";
+import { GitError, type GitResult, runGit } from "@veto/git";
 import type { Host } from "./host.ts";
 
 const MAX_REVISION_LENGTH = 1024;

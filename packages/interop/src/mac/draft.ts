@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { writeAtomically } from "@veto/host/write";
 import type { JsonObject } from "../python/json.ts";
 import type { Assignment } from "./assignment.ts";
-import { type Reading, readBytes, readJsonFile, toReading } from "./files.ts";
+import { type Reading, readBytes, readJsonFile, replaceFile, toReading } from "./files.ts";
 import { isSignedWith } from "./signature.ts";
 import { listOf, textOf, valueAt } from "./values.ts";
 
@@ -29,7 +28,7 @@ export async function takeDraft(assignment: Assignment): Promise<Draft> {
     const kept = toDraft(await readJsonFile(keptPath));
     if (wasMadeFrom(current.object, kept)) return kept;
   }
-  await writeAtomically(keptPath, bytes ?? "");
+  await replaceFile(keptPath, bytes ?? "");
   return toDraft(current);
 }
 

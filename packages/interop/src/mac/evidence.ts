@@ -1,4 +1,4 @@
-import { sha256 } from "@veto/core/digest";
+import { sha256 } from "@veto/core";
 import type { JsonObject } from "../python/json.ts";
 import type { Assignment } from "./assignment.ts";
 import { type Draft, EVIDENCE_SCHEMA } from "./draft.ts";

@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { rename, rm, stat, writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import { type JsonObject, MAX_DOCUMENT_BYTES, readObject } from "../python/json.ts";
 
 /** The object that a file holds, or what is wrong with it. */
@@ -28,4 +29,12 @@ export function toReading(bytes: Buffer | undefined, path: string): Reading {
 
 export async function readJsonFile(path: string): Promise<Reading> {
   return toReading(await readBytes(path), path);
+}
+
+/** Unlike write-file-atomic, it replaces a link and does not write through it: an agent may have left one there. */
+export async function replaceFile(path: string, content: Buffer | string): Promise<void> {
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  await writeFile(temporary, content, { mode: 0o644, flag: "wx", flush: true })
+    .then(() => rename(temporary, path))
+    .finally(() => rm(temporary, { force: true }));
 }

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { writeAtomically } from "@veto/host/write";
 import { dumps } from "../python/json.ts";
 import { readAssignment } from "./assignment.ts";
 import { EVIDENCE_FILE, takeDraft } from "./draft.ts";
 import { toEvidence } from "./evidence.ts";
 import { readExecutorClaim } from "./executor.ts";
-import { readBytes } from "./files.ts";
+import { readBytes, replaceFile } from "./files.ts";
 import type { Host } from "./host.ts";
 import { checkIndependently } from "./independent.ts";
 import { signatureOf } from "./signature.ts";
@@ -26,6 +25,6 @@ export async function finalizeReview(host: Host): Promise<void> {
 
 /** mac's host acts on the file, so success is what the file holds and not what was meant for it. */
 async function publish(path: string, text: string): Promise<void> {
-  await writeAtomically(path, text);
+  await replaceFile(path, text);
   if ((await readBytes(path))?.toString() !== text) throw new Error(`${path} does not read back as it was written`);
 }

@@ -13,7 +13,7 @@ import {
   writeSandboxGit,
 } from "@veto/git";
 import type { Sandbox } from "@veto/sandbox";
-import { leaseFolder } from "@veto/sandbox/scratch";
+import { leaseFolder } from "@veto/sandbox";
 import type { Checkout } from "./checkout.ts";
 import type { Host } from "./host.ts";
 

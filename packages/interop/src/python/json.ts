@@ -1,6 +1,4 @@
-import { InputError, messageOf } from "@veto/core/errors";
-import { LIMITS } from "@veto/core/limits";
-import { assertBounded } from "@veto/core/validate";
+import { assertBounded, InputError, LIMITS, messageOf } from "@veto/core";
 import { LosslessNumber, parse } from "lossless-json";
 
 export const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { describe, expect, test } from "vitest";
 import { writeFiles } from "../../../../test/support/scratch.ts";
 import { layer, setUp } from "../testing/set-up.ts";

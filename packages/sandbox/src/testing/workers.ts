@@ -3,7 +3,7 @@ import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync, readFileSyn
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "../../../../test/support/scratch.ts";

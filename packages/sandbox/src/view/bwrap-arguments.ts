@@ -1,10 +1,9 @@
 import { readlinkSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin } from "@veto/host/within";
 import type { TreeSpec } from "../contract.ts";
 import { attempt } from "../fault.ts";
 import type { HostView } from "./host-view.ts";
-import { HOME, outermost, realPathOf, TREE, USER } from "./layout.ts";
+import { HOME, isWithin, outermost, realPathOf, TREE, USER } from "./layout.ts";
 import { COREPACK_IN_HOME } from "./private-folders.ts";
 import { IDENTITY_FILES, SYSTEM_FOLDERS } from "./system-folders.ts";
 

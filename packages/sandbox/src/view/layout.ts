@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isWithin } from "@veto/host/within";
+import isPathInside from "is-path-inside";
 import { attempt } from "../fault.ts";
 
 // Under a name that no host uses, so that no toolchain has to be mounted inside the tree.
@@ -17,5 +17,7 @@ export function realPathOf(path: string): string | undefined {
 /** The paths that lie inside no other of them. */
 export function outermost(paths: string[]): string[] {
   const unique = [...new Set(paths)].sort();
-  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(path, other)));
+  return unique.filter((path) => !unique.some((other) => isPathInside(path, other)));
 }
+
+export const isWithin = (path: string, folder: string): boolean => path === folder || isPathInside(path, folder);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import { parse } from "ini";
 import { attempt } from "../fault.ts";
 import { realPathOf } from "./layout.ts";

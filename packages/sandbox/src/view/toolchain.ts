@@ -2,10 +2,9 @@
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { isWithin } from "@veto/host/within";
 import { attempt } from "../fault.ts";
 import { SYSTEM_PATH } from "../system.ts";
-import { realPathOf } from "./layout.ts";
+import { isWithin, realPathOf } from "./layout.ts";
 import { SYSTEM_FOLDERS } from "./system-folders.ts";
 
 /** The parts of an installation prefix. Its other contents may be anything, as when a project's bin/ is on PATH. */

@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, renameSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@veto/core";
+import { patchReport } from "@veto/core/testing";
+import { finalize } from "@veto/finalizer";
 import { describe, expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
-import { collectGarbage, DamageError, finalize, openStore, StoreError } from "../index.ts";
+import { collectGarbage, DamageError, openStore, StoreError } from "../index.ts";
 import { hashed } from "../layout.ts";
 import { idsIn, newSigner, range, storeContract } from "../testing/contract-suite.ts";
-import { patchReport } from "../testing/reports.ts";
 
 describe("the contract, in a folder", () =>
   storeContract(() => {

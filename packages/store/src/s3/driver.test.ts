@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { InputError } from "@veto/core";
+import { patchReport } from "@veto/core/testing";
+import { finalize } from "@veto/finalizer";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startS3 } from "../../../../test/support/s3.ts";
-import { finalize, openStore, StoreError } from "../index.ts";
+import { openStore, StoreError } from "../index.ts";
 import { newSigner, storeContract } from "../testing/contract-suite.ts";
-import { patchReport } from "../testing/reports.ts";
 
 let s3 = null;
 beforeAll(async () => {

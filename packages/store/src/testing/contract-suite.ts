@@ -1,8 +1,10 @@
+import { createSigner, generateKeyPem, verifyEnvelope } from "@veto/attest";
 import { InputError, sha256, standingOf, unreviewedReport } from "@veto/core";
+import { attemptReport, patchReport } from "@veto/core/testing";
+import { finalize } from "@veto/finalizer";
 import { expect, test } from "vitest";
-import { collectGarbage, createSigner, DamageError, finalize, generateKeyPem, verifyEnvelope } from "../index.ts";
+import { collectGarbage, DamageError } from "../index.ts";
 import { hashed } from "../layout.ts";
-import { attemptReport, patchReport } from "./reports.ts";
 
 export const newSigner = () => createSigner(generateKeyPem());
 export const range = (length) => Array.from({ length }, (_, index) => index);

@@ -11,7 +11,7 @@ import {
   tokenInfoSchema,
 } from "@veto/core";
 import type { Fleet } from "@veto/fleet";
-import { createOnce } from "@veto/host";
+import { createOnce } from "@veto/installation";
 import type { Records } from "@veto/store";
 import { z } from "zod";
 import { Cached } from "./cached.ts";

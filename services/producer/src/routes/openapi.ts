@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { problemSchema } from "@veto/core";
-import { VERSION } from "@veto/host";
+import { VERSION } from "@veto/installation";
 import { z } from "zod";
 import type { Route } from "./route.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { decide, summarizeManifest, toManifest } from "@veto/core";
-import { patchReport } from "@veto/store/testing/reports";
+import { patchReport } from "@veto/core/testing";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
 import { lines, scanOf, scanText } from "../testing/scans.ts";

@@ -1,4 +1,4 @@
-import { problem, receipts, scriptedServer } from "@veto/client/testing/scripted";
+import { problem, receipts, scriptedServer } from "@veto/client/testing";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFleet } from "../../../../../test/support/fleet.ts";
 import { writeFiles } from "../../../../../test/support/scratch.ts";

@@ -1,5 +1,4 @@
-import { LIMITS } from "@veto/core/limits";
-import { parseReply, type ReadReply, type ReplyOptions } from "@veto/core/reply";
+import { LIMITS, parseReply, type ReadReply, type ReplyOptions } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
 import { hanging, printJson, printLines } from "../output/lines.ts";

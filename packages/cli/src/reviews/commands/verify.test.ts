@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { createSigner, generateKeyPem } from "@veto/store";
+import { createSigner, generateKeyPem } from "@veto/attest";
 import { expect, test } from "vitest";
 import { APPROVAL, desk, manifestOf, PATCH } from "../testing/samples.ts";
 

@@ -1,3 +1,4 @@
+import { verifyEnvelope } from "@veto/attest";
 import {
   InputError,
   LIMITS,
@@ -9,7 +10,6 @@ import {
   sha256,
   validate,
 } from "@veto/core";
-import { verifyEnvelope } from "@veto/store/verify";
 import type { Io } from "../../io.ts";
 import { note } from "../output/lines.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";

@@ -1,5 +1,4 @@
-import { KINDS, OUTCOMES } from "@veto/core/outcome";
-import { OWNERS } from "@veto/core/reasons";
+import { KINDS, OUTCOMES, OWNERS } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Context } from "../../io.ts";
 import { choiceOption, EXITS, examples, jsonOption, localOption, wholeNumber, withFormats } from "./options.ts";

@@ -1,4 +1,4 @@
-import { OUTCOMES } from "@veto/core/outcome";
+import { OUTCOMES } from "@veto/core";
 import type { Command } from "commander";
 import type { Context } from "../../io.ts";
 import { examples, jsonOption, localOption, severalOf, withFormats } from "./options.ts";

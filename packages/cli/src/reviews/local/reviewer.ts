@@ -12,10 +12,11 @@ import {
   type Task,
   withLargeFieldsAsBlobs,
 } from "@veto/core";
-import { readSettings } from "@veto/fleet/settings";
+import { finalize, loadSigner } from "@veto/finalizer";
+import { readSettings } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
-import { openSandbox, type SandboxDriver } from "@veto/sandbox";
-import { finalize, loadSigner, type TenantStore } from "@veto/store";
+import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
+import type { TenantStore } from "@veto/store";
 import { ulid } from "ulid";
 import type { Io } from "../../io.ts";
 import { withProgress } from "../output/progress.ts";
@@ -87,13 +88,12 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
   };
 }
 
-function reviewerOn(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false }: SandboxFlags): Checker {
+function reviewerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
   const { dataFolder: data, cacheBytes, caps, allowNetwork } = readSettings(env);
-  const hidden = [data, ...(env.VETO_SIGNING_KEY ? [env.VETO_SIGNING_KEY] : [])];
   let sandbox: Promise<SandboxDriver> | undefined;
   return createChecker({
     cacheFolder: join(data, "cache"),
-    sandbox: () => (sandbox ??= openSandbox({ scratch: join(data, "scratch"), env, hidden, unsafe: unsafeNoSandbox })),
+    sandbox: () => (sandbox ??= openSandbox(sandboxOptions(env, flags))),
     worker: hostname(),
     cacheBytes,
     caps,

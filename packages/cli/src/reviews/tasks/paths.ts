@@ -31,7 +31,7 @@ export async function withPathsRead(written: Fields, { where, folder, io, blobs 
 }
 
 async function pack(paths: BundlePaths, folder: string, blobs: Place["blobs"]): Promise<BundleTask["bundle"]> {
-  const { packBundle } = await import("@veto/interop/bundle");
+  const { packBundle } = await import("@veto/interop");
   return packBundle(
     {
       work_unit: resolve(folder, paths.work_unit),

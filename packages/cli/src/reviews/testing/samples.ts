@@ -1,10 +1,10 @@
 import { decide, toManifest } from "@veto/core";
-import { patchReport } from "@veto/store/testing/reports";
+import { patchReport } from "@veto/core/testing";
 import { createRepository } from "../../../../../test/support/repository.ts";
 import { scratchFolder, writeFiles } from "../../../../../test/support/scratch.ts";
 import { startVeto, veto } from "../../testing/run.ts";
 
-export { PATCH } from "@veto/store/testing/reports";
+export { PATCH } from "@veto/core/testing";
 
 export const APPROVAL = '{"pass": true, "score": 0.9}';
 

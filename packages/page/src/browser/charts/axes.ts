@@ -1,4 +1,4 @@
-import type { Stats } from "@veto/core/api";
+import type { Stats } from "@veto/core";
 import { scaleLinear, scaleTime } from "d3-scale";
 import { dateAndTime } from "../data/format.ts";
 import type { Axis } from "./chart.tsx";

@@ -11,7 +11,7 @@ import {
   type StatsWindow,
   seriesViewSchema,
   statsSchema,
-} from "@veto/core/api";
+} from "@veto/core";
 import type { z } from "zod";
 
 /** How long the producer may take to start an answer, beyond the time that it was asked to wait. */

@@ -1,6 +1,5 @@
-import type { State } from "@veto/core/api";
-import type { Outcome } from "@veto/core/outcome";
-import { type Owner, REASONS, type ReasonInfo } from "@veto/core/reasons";
+import type { Outcome, State } from "@veto/core";
+import { type Owner, REASONS, type ReasonInfo } from "@veto/core";
 
 export const OUTCOME_WORDS: Record<Outcome | Exclude<State, "done">, { label: string; mark: string; meaning: string }> =
   {

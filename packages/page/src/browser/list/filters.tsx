@@ -1,6 +1,4 @@
-import { STATES } from "@veto/core/api";
-import { KINDS, OUTCOMES } from "@veto/core/outcome";
-import { OWNERS, REASON_CODES } from "@veto/core/reasons";
+import { KINDS, OUTCOMES, OWNERS, REASON_CODES, STATES } from "@veto/core";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { listLink } from "../data/route.ts";

@@ -1,4 +1,4 @@
-import type { ReviewPage } from "@veto/core/api";
+import type { ReviewPage } from "@veto/core";
 import type { Api } from "../data/api.ts";
 
 /** A rare filter would otherwise walk the whole history at every refresh. */

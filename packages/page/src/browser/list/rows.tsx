@@ -1,4 +1,4 @@
-import type { ReviewSummary } from "@veto/core/api";
+import type { ReviewSummary } from "@veto/core";
 import type { VNode } from "preact";
 import { ago, dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";
 import { listLink, reviewLink } from "../data/route.ts";

@@ -1,6 +1,4 @@
-import type { Stats } from "@veto/core/api";
-import type { Outcome } from "@veto/core/outcome";
-import type { Owner } from "@veto/core/reasons";
+import type { Outcome, Owner, Stats } from "@veto/core";
 import type { Series } from "../charts/marks.tsx";
 import { sum } from "../data/format.ts";
 import { listLink } from "../data/route.ts";

@@ -1,4 +1,4 @@
-import { type Stats, type StatsWindow, WINDOWS } from "@veto/core/api";
+import { type Stats, type StatsWindow, WINDOWS } from "@veto/core";
 import type { VNode } from "preact";
 import { timeAxis } from "../charts/axes.ts";
 import { Chart } from "../charts/chart.tsx";

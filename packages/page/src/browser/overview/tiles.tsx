@@ -1,4 +1,4 @@
-import type { Stats } from "@veto/core/api";
+import type { Stats } from "@veto/core";
 import type { VNode } from "preact";
 import type { Series } from "../charts/marks.tsx";
 import { count, duration, sum } from "../data/format.ts";

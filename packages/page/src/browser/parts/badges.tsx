@@ -1,4 +1,4 @@
-import type { Owner } from "@veto/core/reasons";
+import type { Owner } from "@veto/core";
 import type { VNode } from "preact";
 import { OUTCOME_WORDS, OWNER_WORDS } from "../data/words.ts";
 

@@ -1,4 +1,4 @@
-import type { CheckResult } from "@veto/core/manifest";
+import type { CheckResult } from "@veto/core";
 import type { VNode } from "preact";
 import { Card } from "../parts/card.tsx";
 

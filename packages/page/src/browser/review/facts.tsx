@@ -1,4 +1,4 @@
-import type { Manifest } from "@veto/core/manifest";
+import type { Manifest } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { counted, duration, shortRepo } from "../data/format.ts";

@@ -1,5 +1,4 @@
-import type { Reproduction } from "@veto/core/report";
-import type { FindingTask } from "@veto/core/task";
+import type { FindingTask, Reproduction } from "@veto/core";
 import type { VNode } from "preact";
 import { counted } from "../data/format.ts";
 import { Card } from "../parts/card.tsx";

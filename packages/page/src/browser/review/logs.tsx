@@ -1,4 +1,4 @@
-import type { Manifest } from "@veto/core/manifest";
+import type { Manifest } from "@veto/core";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import stripAnsi from "strip-ansi";

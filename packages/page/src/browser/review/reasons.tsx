@@ -1,4 +1,4 @@
-import type { Manifest } from "@veto/core/manifest";
+import type { Manifest } from "@veto/core";
 import type { VNode } from "preact";
 import { listLink } from "../data/route.ts";
 import { reasonInfo } from "../data/words.ts";

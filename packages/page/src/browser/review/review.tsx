@@ -1,5 +1,4 @@
-import type { ReviewStatus } from "@veto/core/api";
-import type { Manifest } from "@veto/core/manifest";
+import type { Manifest, ReviewStatus } from "@veto/core";
 import type { VNode } from "preact";
 import { type Api, ApiError } from "../data/api.ts";
 import { useLive } from "../data/use-live.ts";

@@ -1,4 +1,4 @@
-import type { SeriesView } from "@veto/core/api";
+import type { SeriesView } from "@veto/core";
 import type { VNode } from "preact";
 import { numberedAxis } from "../charts/axes.ts";
 import { Chart } from "../charts/chart.tsx";

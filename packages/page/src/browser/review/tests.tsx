@@ -1,4 +1,4 @@
-import type { CoverageSummary, NamedTests, TestSummary } from "@veto/core/report";
+import type { CoverageSummary, NamedTests, TestSummary } from "@veto/core";
 import type { VNode } from "preact";
 import { count, counted } from "../data/format.ts";
 import { Card } from "../parts/card.tsx";

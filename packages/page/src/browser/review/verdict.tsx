@@ -1,5 +1,4 @@
-import type { State } from "@veto/core/api";
-import type { Manifest } from "@veto/core/manifest";
+import type { Manifest, State } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";

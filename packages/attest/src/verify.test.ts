@@ -3,12 +3,12 @@ import { createPrivateKey, generateKeyPairSync, sign } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { decide, digestOf, sha256, toManifest, unreviewedReport } from "@veto/core";
+import { PATCH, patchReport } from "@veto/core/testing";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../../../test/support/scratch.ts";
 import { createSigner, generateKeyPem } from "./index.ts";
-import { signedBytes } from "./signing/statement.ts";
-import { PATCH, patchReport } from "./testing/reports.ts";
+import { signedBytes } from "./statement.ts";
 import { VerificationError, verifyEnvelope } from "./verify.ts";
 
 const pem = generateKeyPem();
@@ -116,7 +116,7 @@ test("OpenSSL accepts the signature, by the recipe in the docs", () => {
 });
 
 test("the verifier loads no code that reaches a folder or a server", async () => {
-  const entryPoints = [fileURLToPath(new URL("verify.ts", import.meta.url))];
+  const entryPoints = [fileURLToPath(new URL("index.ts", import.meta.url))];
   const { metafile } = await build({ entryPoints, bundle: true, platform: "node", write: false, metafile: true });
   const loaded = Object.entries(metafile.inputs).flatMap(([path, { imports }]) => [
     path,

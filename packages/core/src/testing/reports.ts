@@ -1,4 +1,4 @@
-import { DEFAULT_POLICY, sha256 } from "@veto/core";
+import { DEFAULT_POLICY, sha256 } from "../index.ts";
 
 export const PATCH = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n";
 const TIME = "2026-01-01T00:00:00.000Z";

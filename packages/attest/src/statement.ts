@@ -1,6 +1,7 @@
 // A manifest as an in-toto Statement v1, and the bytes of it that DSSE signs.
-import { digestOf, sha256 } from "@veto/core/digest";
-import type { Manifest } from "@veto/core/manifest";
+
+import type { Manifest } from "@veto/core";
+import { digestOf, sha256 } from "@veto/core";
 
 export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";

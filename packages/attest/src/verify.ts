@@ -1,12 +1,9 @@
-// The verifier. It loads nothing of the store, so that a gate can use it alone.
 import { type KeyObject, verify } from "node:crypto";
 import { promisify } from "node:util";
-import { canonicalJson } from "@veto/core/digest";
-import { InputError } from "@veto/core/errors";
-import { type Envelope, type Manifest, manifestSchema } from "@veto/core/manifest";
+import { canonicalJson, type Envelope, InputError, type Manifest, manifestSchema } from "@veto/core";
 import { z } from "zod";
-import { readPublicKeys, type VerifyingKey } from "./signing/keys.ts";
-import { PAYLOAD_TYPE, STATEMENT_TYPE, signedBytes, toStatement } from "./signing/statement.ts";
+import { readPublicKeys, type VerifyingKey } from "./keys.ts";
+import { PAYLOAD_TYPE, STATEMENT_TYPE, signedBytes, toStatement } from "./statement.ts";
 
 /** The envelope is malformed, was changed, or was signed by none of the keys. */
 export class VerificationError extends InputError {
@@ -33,19 +30,18 @@ export function verifyEnvelope(envelope: unknown, publicPems: readonly string[])
   const exact = parsed(exactEnvelope, envelope, "a DSSE envelope of Veto's");
   const { message, key, signature } = claimOf(exact, readPublicKeys(publicPems));
   if (!verify(null, message, key, signature)) throw new VerificationError(NO_MATCH);
-  return manifestIn(exact);
+  return checkedManifest(exact);
 }
 
 const verifyInPool = promisify(verify);
 
-/** Checks only the signature, off the main thread. */
-export async function verifySignature(envelope: Envelope, keys: readonly VerifyingKey[]): Promise<void> {
-  const { message, key, signature } = claimOf(envelope, keys);
+/** Checks only the signature, off the main thread. That is enough for an envelope that names the signer's own key. */
+export async function verifyOwnSignature(envelope: Envelope, signer: VerifyingKey): Promise<void> {
+  const { message, key, signature } = claimOf(envelope, [signer]);
   if (!(await verifyInPool(null, message, key, signature))) throw new VerificationError(NO_MATCH);
 }
 
-/** The manifest in an envelope, whoever signed it. */
-export function manifestIn({ payload }: Envelope): Manifest {
+function checkedManifest({ payload }: Envelope): Manifest {
   const statement = parsed(statementSchema, jsonOf(decode(payload, "payload")), "an in-toto Statement v1");
   const manifest = parsed(manifestSchema, statement.predicate, "a manifest that this release can read");
   // The task as it was signed: parsing may add a default that the signer's release did not have.

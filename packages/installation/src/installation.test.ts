@@ -1,20 +1,15 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../../../test/support/scratch.ts";
-import { createOnce, dataFolder, findProgram, writeAtomically } from "./index.ts";
+import { createOnce, dataFolder, findProgram } from "./index.ts";
 
 test("all who race to make a secret get the same one, which only its owner can read", async () => {
   const path = join(scratchFolder(), "keys/secret");
   const texts = await Promise.all(["a", "b", "c"].map((text) => createOnce(path, () => text)));
   expect(new Set([...texts, await createOnce(path, () => "later")]).size).toBe(1);
   expect(statSync(path).mode & 0o777).toBe(0o600);
-});
-
-test("a replaced file leaves no draft", async () => {
-  const folder = scratchFolder();
-  for (const text of ["old", "new"]) await writeAtomically(join(folder, "file"), text);
-  expect([readdirSync(folder), readFileSync(join(folder, "file"), "utf8")]).toEqual([["file"], "new"]);
+  expect(readdirSync(dirname(path))).toEqual(["secret"]);
 });
 
 test("a program on PATH comes before an installed one", () => {

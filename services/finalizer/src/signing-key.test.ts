@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { createSigner, generateKeyPem } from "@veto/attest";
 import { expect, test } from "vitest";
-import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
-import { createSigner, generateKeyPem, loadSigner, storeLocation } from "../index.ts";
+import { scratchFolder, writeFiles } from "../../../test/support/scratch.ts";
+import { loadSigner } from "./signing-key.ts";
 
 test("the default store gets one private key, however many start at once", async () => {
   const env = { VETO_DATA: scratchFolder() };
@@ -27,17 +28,4 @@ test("a key given in place of its file's name is not repeated in the message", a
   const pem = generateKeyPem();
   const { message } = await loadSigner({ VETO_DATA: scratchFolder(), VETO_SIGNING_KEY: pem }).catch((error) => error);
   expect(message).toBe("VETO_SIGNING_KEY must be the name of a file, not the key itself");
-});
-
-test.each([
-  [undefined, "/data/store"],
-  [" /srv/store/ ", "/srv/store"],
-  ["file:///srv/a%20b", "/srv/a b"],
-  ["S3://bucket//a/b/", "s3://bucket/a/b"],
-])("VETO_STORE=%s means %s", (VETO_STORE, location) => {
-  expect(storeLocation({ VETO_DATA: "/data", VETO_STORE })).toBe(location);
-});
-
-test.each(["s3://", "gs://bucket", "s3://key:secret@bucket"])("VETO_STORE=%s is refused", (VETO_STORE) => {
-  expect(() => storeLocation({ VETO_STORE })).toThrow("must be a folder or s3://BUCKET/PREFIX");
 });

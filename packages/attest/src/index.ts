@@ -1,0 +1,3 @@
+export { generateKeyPem } from "./keys.ts";
+export { createSigner, type Signer } from "./signer.ts";
+export { VerificationError, verifyEnvelope, verifyOwnSignature } from "./verify.ts";

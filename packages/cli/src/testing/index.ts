@@ -1,0 +1,2 @@
+export * from "../reviews/testing/samples.ts";
+export * from "./run.ts";

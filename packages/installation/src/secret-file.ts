@@ -1,0 +1,17 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+
+/** The text of a secret file, which is made if it is absent. Processes that race all get the winner's. */
+export async function createOnce(path: string, make: () => string): Promise<string> {
+  if (!existsSync(path)) {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    const draft = `${path}.${randomUUID()}.tmp`;
+    await writeFile(draft, make(), { mode: 0o600, flag: "wx", flush: true })
+      .then(() => link(draft, path))
+      .catch((error: NodeJS.ErrnoException) => error.code === "EEXIST" || Promise.reject(error))
+      .finally(() => rm(draft, { force: true }));
+  }
+  return readFile(path, "utf8");
+}

@@ -1,0 +1,2 @@
+export { judgeBundle, packBundle } from "./bundle.ts";
+export { verifyFiles } from "./idkmesh/verify-files.ts";

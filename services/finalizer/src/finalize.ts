@@ -1,0 +1,80 @@
+import { setImmediate } from "node:timers/promises";
+import { type Signer, verifyEnvelope, verifyOwnSignature } from "@veto/attest";
+import { decide, messageOf, type Report, type SeriesStanding, toManifest, toSeriesEntry } from "@veto/core";
+import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
+
+export interface Finalizer {
+  store: Store;
+  signer: Signer;
+}
+
+/**
+ * Decides, signs and stores each report, and returns what the store holds for each, in order. A report can arrive
+ * twice, here or at another finalizer: the first write wins. After a failure it is safe to call again with any of them.
+ */
+export async function finalize(reports: readonly Report[], { store, signer }: Finalizer): Promise<WrittenReview[]> {
+  // The key goes into the store before anything that it signs, or other finalizers could not verify that.
+  await store.recordKey(signer);
+  const groups = new Map<string, { tenant: string; series?: string; reports: Report[]; places: number[] }>();
+  for (const [place, report] of reports.entries()) {
+    const key = JSON.stringify([report.tenant, report.task.series]);
+    const group = groups.get(key) ?? { tenant: report.tenant, series: report.task.series, reports: [], places: [] };
+    groups.set(key, group);
+    group.reports.push(report);
+    group.places.push(place);
+  }
+  const written: WrittenReview[] = new Array(reports.length);
+  await Promise.all(
+    [...groups.values()].map(async ({ tenant, series, reports, places }) => {
+      const reviews = await (series === undefined
+        ? writeTogether(reports, store.tenant(tenant), signer)
+        : writeInTurn(reports, store.tenant(tenant), signer, series));
+      for (const [index, place] of places.entries()) written[place] = reviews[index] as WrittenReview;
+    }),
+  );
+  await verifyAll(written, { store, signer });
+  return written;
+}
+
+function sign(report: Report, signer: Signer, standing?: SeriesStanding): StoredReview {
+  const manifest = toManifest(report, decide(report), standing);
+  return { manifest, envelope: signer.sign(manifest) };
+}
+
+async function writeTogether(reports: Report[], tenant: TenantStore, signer: Signer): Promise<WrittenReview[]> {
+  const reviews: StoredReview[] = [];
+  // Timers get a turn between signatures, so that locks are renewed during a large batch.
+  for (const report of reports) reviews.push(await setImmediate(sign(report, signer)));
+  return tenant.add(reviews);
+}
+
+async function writeInTurn(reports: Report[], tenant: TenantStore, signer: Signer, series: string) {
+  const append = tenant.seriesWriter(series);
+  const written: WrittenReview[] = [];
+  for (const report of reports) {
+    try {
+      written.push(await append(toSeriesEntry(report, decide(report)), (standing) => sign(report, signer, standing)));
+    } catch (error) {
+      if (!(error instanceof DamageError)) throw error;
+      // The outcome does not depend on the history, and every accepted task has to end.
+      const warning = { code: "series_damaged", message: `this attempt is left out of its series: ${error.message}` };
+      written.push(...(await tenant.add([sign({ ...report, warnings: [...report.warnings, warning] }, signer)])));
+    }
+  }
+  return written;
+}
+
+async function verifyAll(reviews: StoredReview[], { store, signer }: Finalizer): Promise<void> {
+  const isOwn = ({ envelope }: StoredReview): boolean => envelope.signatures[0]?.keyid === signer.keyid;
+  const pems = reviews.every(isOwn) ? [] : (await store.keys()).map(({ pem }) => pem);
+  await Promise.all(
+    reviews.map(async (review) => {
+      try {
+        await (isOwn(review) ? verifyOwnSignature(review.envelope, signer) : verifyEnvelope(review.envelope, pems));
+      } catch (cause) {
+        const message = `the stored manifest of ${review.manifest.id} does not verify: ${messageOf(cause)}`;
+        throw new DamageError(message, { cause });
+      }
+    }),
+  );
+}
