@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { copyGrammars } from "./build/grammars.mjs";
 import { writeLicences } from "./build/licences.mjs";
+import { skipIndexes } from "./build/skip-indexes.mjs";
 import { writeTypes } from "./build/types.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -15,6 +16,7 @@ const forNode = {
   format: "esm",
   platform: "node",
   target: "node20",
+  plugins: [skipIndexes],
   logLevel: "warning",
 };
 // The CommonJS packages in a bundle call require for Node's own modules.

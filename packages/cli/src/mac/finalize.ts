@@ -1,7 +1,7 @@
 import { DEFAULT_POLICY, messageOf } from "@veto/core";
 import { readSettings } from "@veto/fleet";
-import type { Host } from "@veto/interop/mac";
-import { finalizeReview } from "@veto/interop/mac";
+import type { Host } from "@veto/interop";
+import { finalizeReview } from "@veto/interop";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import type { Io } from "../io.ts";
 import { plain } from "../terminal.ts";

@@ -1,6 +1,6 @@
 import { clientFromEnv, type VetoClient } from "@veto/client";
 import { EXIT_CODES, EXIT_USAGE, worstExit } from "@veto/core";
-import { type History, loadScannerService, type ScanResult, scanOnce } from "@veto/scanner";
+import { type History, type ScanResult, scanOnce } from "@veto/scanner";
 import type { Io } from "../io.ts";
 import { connect, waitFor } from "../reviews/fleet.ts";
 import { note, printJson, printLines } from "../reviews/output/lines.ts";
@@ -46,7 +46,7 @@ async function awaitOutcomes({ findings }: ScanResult, client: VetoClient, io: I
 }
 
 async function serve(files: string[], flags: ScanFlags, everyMs: number, io: Io): Promise<number> {
-  const { serveScanner } = await loadScannerService();
+  const { serveScanner } = await import("@veto/scanner");
   const client = flags.submit || readsManifests(files, flags) ? await clientFromEnv(io.env) : undefined;
   const schedule = { everyMs, address: flags, client };
   await serveScanner(await toScan(files, flags, io, { client }), schedule, io, io.interruption());
