@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { SCOPES, sha256 } from "@veto/core";
-import { ROUTES } from "@veto/producer";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { request } from "../support/cluster.ts";
 import { startFleet } from "../support/fleet.ts";
@@ -52,8 +51,12 @@ const TABLE = [
   ["PUT /v1/tenants/:name", "red", "operator", 200, 403, { max_backlog: 1000 }],
 ];
 
-test("the table below has every route", () => {
-  expect(TABLE.map(([route]) => route).sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
+test("the table below has every route", async () => {
+  const { paths } = (await as("operator", "GET", "/v1/openapi.json")).json;
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/\{(\w+)\}/, ":$1")}`),
+  );
+  expect(TABLE.map(([route]) => route).sort()).toEqual(routes.sort());
 });
 
 test.each(TABLE)(
@@ -82,6 +85,7 @@ test("a tenant cannot tell another's review or blob from none, and has ids of it
 test.each([
   [diffTask({ review: APPROVES }), '"review"'],
   [diffTask({ policy: {} }), '"policy"'],
+  [diffTask({ repo: "/r", merge: false }), '"policy"'],
   [diffTask({ repo: "/r", commands: { test: "true" } }), '"policy"'],
   [
     { kind: "finding", repo: "/r", head: "main", finding: { title: "t", confidence: "low", reproduce: "true" } },
@@ -109,7 +113,7 @@ test("an agent reaches only its tenant's repositories, and only from a trusted b
   repo.git("checkout", "-q", "-b", "on-lax", "lax");
   repo.commit({ "check.sh": "false\n" });
   repo.git("checkout", "-q", "main");
-  const submit = (head, base) => as("agent", "POST", "/v1/reviews", repo.task(head, { base, review: undefined }));
+  const submit = (head, base) => as("agent", "POST", "/v1/reviews", repo.task(head, { base, review: undefined, merge: true }));
   const manifest = async (head, base) =>
     (await as("agent", "GET", `/v1/reviews/${(await submit(head, base)).json.reviews[0].id}?wait=100`)).json.manifest;
   expect((await submit("good", "main")).json.detail).toContain("allowed repositories of the tenant red");

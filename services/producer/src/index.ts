@@ -1,2 +1,1 @@
 export { startProducer } from "./producer.ts";
-export { ROUTES } from "./routes/table.ts";

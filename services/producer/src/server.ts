@@ -3,8 +3,13 @@ import type { Page } from "@veto/page";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import type { Producer } from "./context.ts";
 import { Refusal, toRefusal } from "./problem.ts";
-import { identify, mountRoute } from "./routes/mount.ts";
-import { ROUTES } from "./routes/table.ts";
+import { asApi, identify } from "./routes/api.ts";
+import { evidenceRoutes } from "./routes/evidence.ts";
+import { openApiRoute } from "./routes/openapi.ts";
+import { reviewRoutes } from "./routes/reviews.ts";
+import { teamRoutes } from "./routes/teams.ts";
+
+const ROUTES = [openApiRoute, reviewRoutes, evidenceRoutes, teamRoutes];
 
 /** An id of 200 characters, each of up to 12 once encoded. */
 const PARAMETER_LENGTH = 2400;
@@ -27,7 +32,7 @@ export function createServer(producer: Producer, page: Page): FastifyInstance {
     return503OnClosing: false,
     frameworkErrors: (error, _request, reply) => refuse(error, reply),
   });
-  app.decorateRequest("caller", null);
+  app.decorateRequest("caller");
   // The route says what its body is. `curl -d` labels JSON as a form, and that is no reason to refuse it.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
@@ -51,7 +56,10 @@ export function createServer(producer: Producer, page: Page): FastifyInstance {
     done();
   });
 
-  for (const route of ROUTES) mountRoute(app, producer, route);
+  app.register(async (scope) => {
+    const api = asApi(scope, producer);
+    for (const add of ROUTES) await add(api, producer);
+  });
   for (const { route, contentType, body } of page.files)
     app.get(route, (_request, reply) => reply.type(contentType).send(body));
   for (const [path, answer] of Object.entries(STATUS_ROUTES)) {

@@ -1,3 +1,4 @@
+import type { ReviewStatus } from "@veto/core";
 import { type Fleet, type Part, refOf, subscribe } from "@veto/fleet";
 
 /** Wakes the requests that wait for a review, when a finalizer says that it is done. */
@@ -10,12 +11,11 @@ export class Waiters implements Part {
     this.#subscription = subscribe(connection, "done", (refs) => this.#wake(refs));
   }
 
-  /** Calls `look` at once and after each notice, until it is satisfied or `signal` aborts. Returns what it saw last. */
-  async until<Seen>(
+  /** Calls `look` at once and after each notice, until the review is done or `signal` aborts. Returns what it saw last. */
+  async untilDone(
     { tenant, id, signal }: { tenant: string; id: string; signal: AbortSignal },
-    look: () => Promise<Seen>,
-    isSatisfied: (seen: Seen) => boolean,
-  ): Promise<Seen> {
+    look: () => Promise<ReviewStatus>,
+  ): Promise<ReviewStatus> {
     const ref = refOf(tenant, id);
     let resolveNotice = (): void => undefined;
     const wake = (): void => resolveNotice();
@@ -29,7 +29,7 @@ export class Waiters implements Part {
           resolveNotice = resolve;
         });
         const seen = await look();
-        if (isSatisfied(seen) || signal.aborted || this.#stopped) return seen;
+        if (seen.state === "done" || signal.aborted || this.#stopped) return seen;
         await notice;
       }
     } finally {

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import {
   type Caller,
+  type FindingTask,
   InputError,
   isPath,
   isRepoAllowed,
@@ -16,12 +17,35 @@ export function requireScope(caller: Caller, scope: Scope, needer: string): void
   if (!caller.scopes.includes(scope)) throw new Refusal(403, `${needer} needs a token with the scope "${scope}"`);
 }
 
+type Need = "open" | [scope: Scope, what: string];
+type FieldOf<Union> = Union extends unknown ? keyof Union : never;
+
+/** What each field needs besides `submit`. A new field does not compile until it is listed, and is refused if it is not. */
+const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, Need> = {
+  ...open("kind", "id", "repo", "base", "head", "patch", "integrates", "series", "supersede", "priority", "labels"),
+  ...open("finding", "finding.title", "finding.confidence", "finding.symptom", "finding.evidence"),
+  review: ["review", "a reviewer's reply"],
+  policy: ["policy", "a policy or a command"],
+  commands: ["policy", "a policy or a command"],
+  merge: ["policy", "merge: false"],
+  "finding.reproduce": ["policy", "a reproducer"],
+  bundle: ["policy", "a bundle, which brings its own evaluator plan,"],
+};
+
+function open<const Field extends string>(...fields: Field[]): Record<Field, Need> {
+  return Object.fromEntries(fields.map((field) => [field, "open"])) as Record<Field, Need>;
+}
+
 /** Refuses a task by which a submitter would approve itself or choose its own rules. */
 export function requireScopesFor(task: Task, caller: Caller, what: string): void {
-  if (task.review !== undefined) requireScope(caller, "review", `${what}: a reviewer's reply`);
-  if (task.policy || task.commands) requireScope(caller, "policy", `${what}: a policy or a command`);
-  if (task.kind === "finding" && task.finding.reproduce) requireScope(caller, "policy", `${what}: a reproducer`);
-  if (task.kind === "bundle") requireScope(caller, "policy", `${what}: a bundle, which brings its own evaluator plan,`);
+  const nested = task.kind === "finding" ? Object.keys(task.finding).map((field) => `finding.${field}`) : [];
+  for (const field of [...Object.keys(task), ...nested]) {
+    const need: Need | undefined = Reflect.get(NEEDS, field);
+    // Asking for the merge only makes a review stricter.
+    if (need === "open" || (field === "merge" && "merge" in task && task.merge)) continue;
+    if (!need) throw new Refusal(403, `${what}: no scope allows the field ${field}`);
+    requireScope(caller, need[0], `${what}: ${need[1]}`);
+  }
 }
 
 export function requireAllowedRepo(task: Task, tenant: Tenant, fleetPrefixes: string[], what: string): void {

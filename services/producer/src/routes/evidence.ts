@@ -1,64 +1,60 @@
 import { digestSchema, InputError, keysSchema, LIMITS, sha256, validate } from "@veto/core";
 import { z } from "zod";
+import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
-import { BYTES, PEM, type Route } from "./route.ts";
+import type { Api } from "./api.ts";
 
-export const EVIDENCE_ROUTES: Route[] = [
-  {
-    name: "getBlob",
-    method: "GET",
-    path: "/v1/blobs/:digest",
-    summary: "A log or an input",
-    access: "read",
-    needs: ["store"],
-    answer: BYTES,
-    async handle({ producer, caller, parameter }) {
-      const { blobs } = producer.fleet.store().tenant(caller.tenant);
-      return (await blobs.get(validate(digestSchema, parameter, "digest"))) ?? notFound("blob");
+const BYTES = "application/octet-stream";
+const PEM = "application/x-pem-file";
+const params = z.object({ digest: z.string() });
+const response = { 200: z.unknown() };
+
+export function evidenceRoutes(api: Api, { fleet }: Producer): void {
+  api.get("/v1/blobs/:digest", {
+    config: { access: "read", needs: ["store"] },
+    schema: { operationId: "getBlob", summary: "A log or an input", params, produces: [BYTES], response },
+    async handler({ caller, params }) {
+      const { blobs } = fleet.store().tenant(caller.tenant);
+      return (await blobs.get(validate(digestSchema, params.digest, "digest"))) ?? notFound("blob");
     },
-  },
-  {
-    name: "putBlob",
-    method: "PUT",
-    path: "/v1/blobs/:digest",
-    summary: "Upload an input",
-    access: "submit",
-    needs: ["store"],
-    body: BYTES,
-    maxBodyBytes: LIMITS.blobBytes,
-    status: 201,
-    answer: z.object({ digest: digestSchema }),
-    refusals: [413],
-    async handle({ producer, caller, parameter, body }) {
+  });
+
+  api.put("/v1/blobs/:digest", {
+    config: { access: "submit", needs: ["store"], refusals: [413] },
+    schema: {
+      operationId: "putBlob",
+      summary: "Upload an input",
+      params,
+      consumes: [BYTES],
+      body: z.unknown(),
+      response: { 201: params },
+    },
+    bodyLimit: LIMITS.blobBytes,
+    validatorCompiler: () => () => true,
+    async handler({ caller, params, body }, reply) {
       const bytes = body instanceof Uint8Array ? body : new Uint8Array();
       const digest = sha256(bytes);
-      if (digest !== parameter) throw new InputError(`the body's digest is ${digest}, not the one in the path`);
-      await producer.fleet.store().tenant(caller.tenant).blobs.put(bytes);
+      if (digest !== params.digest) throw new InputError(`the body's digest is ${digest}, not the one in the path`);
+      await fleet.store().tenant(caller.tenant).blobs.put(bytes);
+      reply.code(201);
       return { digest };
     },
-  },
-  {
-    name: "getKey",
-    method: "GET",
-    path: "/v1/key",
-    summary: "The public key that signs now",
-    access: "token",
-    needs: ["store"],
-    answer: PEM,
-    async handle({ producer }) {
-      const key = (await producer.fleet.store().keys()).find(({ current }) => current);
+  });
+
+  api.get("/v1/key", {
+    config: { access: "token", needs: ["store"] },
+    schema: { operationId: "getKey", summary: "The public key that signs now", produces: [PEM], response },
+    async handler(_request, reply) {
+      const key = (await fleet.store().keys()).find(({ current }) => current);
       if (!key) throw new Refusal(503, "no finalizer has started yet, so there is no key", { "retry-after": "1" });
+      reply.type(PEM);
       return key.pem;
     },
-  },
-  {
-    name: "listKeys",
-    method: "GET",
-    path: "/v1/keys",
-    summary: "Every public key that has signed",
-    access: "token",
-    needs: ["store"],
-    answer: keysSchema,
-    handle: async ({ producer }) => ({ keys: await producer.fleet.store().keys() }),
-  },
-];
+  });
+
+  api.get("/v1/keys", {
+    config: { access: "token", needs: ["store"] },
+    schema: { operationId: "listKeys", summary: "Every public key that has signed", response: { 200: keysSchema } },
+    handler: async () => ({ keys: await fleet.store().keys() }),
+  });
+}

@@ -1,6 +1,7 @@
 import {
   envelopeSchema,
   LIMITS,
+  type Receipt,
   type ReviewStatus,
   receiptSchema,
   receiptsSchema,
@@ -11,15 +12,15 @@ import {
   statsSchema,
   summarizeSeries,
   taskSchema,
-  validate,
   WINDOWS,
 } from "@veto/core";
 import { listReviews, tenantStats } from "@veto/fleet";
 import type { StoredReview } from "@veto/store";
 import { z } from "zod";
+import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
 import { submit } from "../submit.ts";
-import type { Call, Route } from "./route.ts";
+import { type Api, jsonOf } from "./api.ts";
 
 const waitQuery = z.strictObject({
   wait: z.coerce
@@ -29,132 +30,133 @@ const waitQuery = z.strictObject({
     .describe(`Seconds to wait for the manifest; at most ${LIMITS.waitSeconds} count`),
 });
 const statsQuery = z.strictObject({ window: z.enum(WINDOWS).default("1h") });
+const params = z.object({ id: z.string() });
 
-function stored({ producer, caller, parameter }: Call): Promise<StoredReview | undefined> {
-  return producer.fleet.store().tenant(caller.tenant).review(parameter);
-}
+export function reviewRoutes(api: Api, producer: Producer): void {
+  const { fleet, intake, waiters } = producer;
+  const { monitor, log } = fleet.service;
+  const stored = (tenant: string, id: string): Promise<StoredReview | undefined> =>
+    fleet.store().tenant(tenant).review(id);
 
-/** Redis first: a task leaves it only after its manifest is stored, so in this order one of the two has it. */
-async function statusOf(call: Call): Promise<ReviewStatus> {
-  const { producer, caller, parameter: id } = call;
-  const { monitor } = producer.fleet.service;
-  const asked = monitor.during(["redis"], producer.intake.stateOf(caller.tenant, id));
-  const state = await asked.catch(() => null);
-  if (state) return { id, state };
-  const review = await monitor.during(["store"], stored(call));
-  if (review) return { id, state: "done", manifest: review.manifest };
-  // A finished review can be read with Redis down, but only Redis can say that there is none.
-  await asked;
-  return notFound("review");
-}
+  /** Redis first: a task leaves it only after its manifest is stored, so in this order one of the two has it. */
+  async function statusOf(tenant: string, id: string): Promise<ReviewStatus> {
+    const asked = monitor.during(["redis"], intake.stateOf(tenant, id));
+    const state = await asked.catch(() => null);
+    if (state) return { id, state };
+    const review = await monitor.during(["store"], stored(tenant, id));
+    if (review) return { id, state: "done", manifest: review.manifest };
+    // A finished review can be read with Redis down, but only Redis can say that there is none.
+    await asked;
+    return notFound("review");
+  }
 
-export const REVIEW_ROUTES: Route[] = [
-  {
-    name: "submitReviews",
-    method: "POST",
-    path: "/v1/reviews",
-    summary: "Submit a task, or a list that is accepted whole or not at all",
-    access: "submit",
-    needs: ["redis", "store"],
-    body: z.union([taskSchema, z.array(taskSchema).min(1).max(LIMITS.tasksPerRequest)]),
-    maxBodyBytes: LIMITS.requestBytes,
-    status: 202,
-    answer: receiptsSchema,
-    refusals: [409, 413, 429],
-    handle: async ({ producer, caller, body }) => ({ reviews: await submit(producer, caller, body) }),
-  },
-  {
-    name: "listReviews",
-    method: "GET",
-    path: "/v1/reviews",
-    summary: "List reviews, newest first",
-    access: "read",
-    needs: ["redis"],
-    query: reviewFilterSchema,
-    answer: reviewPageSchema,
-    handle: ({ producer, caller, query }) =>
-      listReviews(producer.fleet.redis, caller.tenant, validate(reviewFilterSchema, query, "query")),
-  },
-  {
-    name: "getReview",
-    method: "GET",
-    path: "/v1/reviews/:id",
-    summary: "A review's state and, once it is done, its manifest",
-    access: "read",
-    needs: [],
-    query: waitQuery,
-    answer: reviewStatusSchema,
-    handle(call) {
-      const { wait } = validate(waitQuery, call.query, "query");
-      if (wait === 0) return statusOf(call);
-      const signal = call.deadline(Math.min(wait, LIMITS.waitSeconds) * 1000);
-      const review = { tenant: call.caller.tenant, id: call.parameter, signal };
-      return call.producer.waiters.until(
-        review,
-        () => statusOf(call),
-        ({ state }) => state === "done",
-      );
+  api.post("/v1/reviews", {
+    config: { access: "submit", needs: ["redis", "store"], refusals: [409, 413, 429] },
+    schema: {
+      operationId: "submitReviews",
+      summary: "Submit a task, or a list that is accepted whole or not at all",
+      body: z.union([taskSchema, z.array(taskSchema).min(1).max(LIMITS.tasksPerRequest)]),
+      response: { 202: receiptsSchema },
     },
-  },
-  {
-    name: "cancelReview",
-    method: "DELETE",
-    path: "/v1/reviews/:id",
-    summary: "Withdraw a task. One whose checks have ended keeps its outcome",
-    access: "submit",
-    needs: ["redis", "store"],
-    status: 202,
-    answer: receiptSchema,
-    async handle(call) {
-      const { producer, caller, parameter: id } = call;
-      if (!(await producer.intake.cancel(caller.tenant, id, `cancelled by ${caller.name}`))) {
-        return (await stored(call)) ? { id, state: "done" } : notFound("review");
+    bodyLimit: LIMITS.requestBytes,
+    // `submit` checks the tasks one by one, so that an error can say which is at fault.
+    validatorCompiler: () => (body) => ({ value: jsonOf(body) }),
+    async handler({ caller, body }, reply) {
+      reply.code(202);
+      return { reviews: await submit(producer, caller, body) };
+    },
+  });
+
+  api.get("/v1/reviews", {
+    config: { access: "read", needs: ["redis"] },
+    schema: {
+      operationId: "listReviews",
+      summary: "List reviews, newest first",
+      querystring: reviewFilterSchema,
+      response: { 200: reviewPageSchema },
+    },
+    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query),
+  });
+
+  api.get("/v1/reviews/:id", {
+    config: { access: "read" },
+    schema: {
+      operationId: "getReview",
+      summary: "A review's state and, once it is done, its manifest",
+      params,
+      querystring: waitQuery,
+      response: { 200: reviewStatusSchema },
+    },
+    handler({ caller: { tenant }, params: { id }, query: { wait } }, reply) {
+      if (wait === 0) return statusOf(tenant, id);
+      const ended = new AbortController();
+      const timer = setTimeout(() => ended.abort(), Math.min(wait, LIMITS.waitSeconds) * 1000).unref();
+      reply.raw.once("close", () => {
+        clearTimeout(timer);
+        ended.abort();
+      });
+      return waiters.untilDone({ tenant, id, signal: ended.signal }, () => statusOf(tenant, id));
+    },
+  });
+
+  api.delete("/v1/reviews/:id", {
+    config: { access: "submit", needs: ["redis", "store"] },
+    schema: {
+      operationId: "cancelReview",
+      summary: "Withdraw a task. One whose checks have ended keeps its outcome",
+      params,
+      response: { 202: receiptSchema },
+    },
+    async handler({ caller: { tenant, name }, params: { id } }, reply): Promise<Receipt> {
+      reply.code(202);
+      if (!(await intake.cancel(tenant, id, `cancelled by ${name}`))) {
+        return (await stored(tenant, id)) ? { id, state: "done" } : notFound("review");
       }
-      producer.fleet.service.log.info({ id, tenant: caller.tenant, by: caller.name }, "withdrawn");
+      log.info({ id, tenant, by: name }, "withdrawn");
       return { id, state: "running" };
     },
-  },
-  {
-    name: "getAttestation",
-    method: "GET",
-    path: "/v1/reviews/:id/attestation",
-    summary: "A finished review's DSSE envelope",
-    access: "read",
-    needs: ["store"],
-    answer: envelopeSchema,
-    refusals: [409],
-    async handle(call) {
-      const review = await stored(call);
+  });
+
+  api.get("/v1/reviews/:id/attestation", {
+    config: { access: "read", needs: ["store"], refusals: [409] },
+    schema: {
+      operationId: "getAttestation",
+      summary: "A finished review's DSSE envelope",
+      params,
+      response: { 200: envelopeSchema },
+    },
+    async handler({ caller: { tenant }, params: { id } }) {
+      const review = await stored(tenant, id);
       if (review) return review.envelope;
-      const { state } = await statusOf(call);
-      const justStored = state === "done" && (await stored(call));
+      const { state } = await statusOf(tenant, id);
+      const justStored = state === "done" && (await stored(tenant, id));
       if (justStored) return justStored.envelope;
       throw new Refusal(409, `the review is ${state}, and has no attestation yet`);
     },
-  },
-  {
-    name: "getSeries",
-    method: "GET",
-    path: "/v1/series/:name",
-    summary: "The finished attempts of a series",
-    access: "read",
-    needs: ["store"],
-    answer: seriesViewSchema,
-    async handle({ producer, caller, parameter }) {
-      const attempts = await producer.fleet.store().tenant(caller.tenant).series(parameter);
-      return attempts.length > 0 ? summarizeSeries(parameter, attempts) : notFound("series");
+  });
+
+  api.get("/v1/series/:name", {
+    config: { access: "read", needs: ["store"] },
+    schema: {
+      operationId: "getSeries",
+      summary: "The finished attempts of a series",
+      params: z.object({ name: z.string() }),
+      response: { 200: seriesViewSchema },
     },
-  },
-  {
-    name: "getStats",
-    method: "GET",
-    path: "/v1/stats",
-    summary: "Outcomes, reasons and backlog over time",
-    access: "read",
-    needs: ["redis"],
-    query: statsQuery,
-    answer: statsSchema,
-    handle: ({ producer, caller, query }) =>
-      tenantStats(producer.fleet.redis, caller.tenant, validate(statsQuery, query, "query").window),
-  },
-];
+    async handler({ caller, params: { name } }) {
+      const attempts = await fleet.store().tenant(caller.tenant).series(name);
+      return attempts.length > 0 ? summarizeSeries(name, attempts) : notFound("series");
+    },
+  });
+
+  api.get("/v1/stats", {
+    config: { access: "read", needs: ["redis"] },
+    schema: {
+      operationId: "getStats",
+      summary: "Outcomes, reasons and backlog over time",
+      querystring: statsQuery,
+      response: { 200: statsSchema },
+    },
+    handler: ({ caller, query }) => tenantStats(fleet.redis, caller.tenant, query.window),
+  });
+}

@@ -1,0 +1,62 @@
+import { InputError, LIMITS, parseJson, type Scope, validate } from "@veto/core";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { z } from "zod";
+import { requireScope } from "../access/permit.ts";
+import type { Identity } from "../access/tokens.ts";
+import type { Producer } from "../context.ts";
+import { Refusal } from "../problem.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    caller: Identity;
+  }
+  interface FastifyContextConfig {
+    /** `token` is any valid one. Default: `operator`. */
+    access?: Scope | "token" | "operator";
+    /** A hanging request is cut off with 503 once one of these is found to be down. */
+    needs?: ("redis" | "store")[];
+    /** The statuses to document, beyond those that any route may give. */
+    refusals?: number[];
+  }
+}
+
+export type Api = ReturnType<typeof asApi>;
+
+/** Holds each route that is added to `app` to its `config` and its zod schemas. A body's `title` names it in errors. */
+export function asApi(app: FastifyInstance, producer: Producer) {
+  app.setValidatorCompiler<z.ZodType>(({ schema, httpPart }) => (data) => ({
+    value: validate(schema, httpPart === "body" ? jsonOf(data) : data, schema.meta()?.title ?? "query"),
+  }));
+  // An answer's schema types and documents it. Parsing it again would only cost time.
+  app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  // Before the body is read, so that a stranger cannot make the producer hold one.
+  app.addHook("onRequest", async (request) => {
+    const { access = "operator", url } = request.routeOptions.config;
+    const route = `${request.method} ${url}`;
+    request.caller = await identify(producer, request);
+    if (access === "operator") {
+      if (!request.caller.operator) throw new Refusal(403, `${route} needs the operator's token`);
+    } else if (access !== "token") requireScope(request.caller, access, route);
+  });
+  app.addHook("onRoute", (route) => {
+    const { handler, config: { needs } = {} } = route;
+    const { monitor } = producer.fleet.service;
+    route.bodyLimit ??= LIMITS.settingsBytes;
+    if (needs) route.handler = (...call) => monitor.during(needs, Promise.resolve(handler.apply(app, call)));
+  });
+  return app.withTypeProvider<ZodTypeProvider>();
+}
+
+export async function identify({ tokens, fleet }: Producer, request: FastifyRequest): Promise<Identity> {
+  const token = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? "")?.[1];
+  const caller = token && (await fleet.service.monitor.during(["store"], tokens.identify(token)));
+  if (caller) return caller;
+  const detail = token ? "the token is unknown or revoked" : "send a token, as `Authorization: Bearer TOKEN`";
+  throw new Refusal(401, detail, { "www-authenticate": "Bearer" });
+}
+
+export function jsonOf(body: Buffer | null): unknown {
+  if (!body?.length) throw new InputError("the body is empty; expected JSON");
+  return parseJson(new TextDecoder().decode(body), "the body is not usable JSON");
+}
