@@ -5,7 +5,8 @@ import { POLICY_SOURCES, policySchema } from "./policy.ts";
 import { OWNERS } from "./reasons.ts";
 import { causeShape, evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
 import { signoffStateSchema } from "./signoff.ts";
-import { type Task, taskSchema } from "./task.ts";
+import { parseTask, type Task, taskSchema } from "./task.ts";
+import { tolerant } from "./tolerant.ts";
 
 /** The code is any text, since a later release may have signed one that this release does not know. */
 const reasonSchema = z.object({ code: z.string(), owner: z.enum(OWNERS), message: z.string(), ...causeShape });
@@ -26,7 +27,7 @@ const seriesSchema = z.object({
 });
 export type SeriesStanding = z.infer<typeof seriesSchema>;
 
-export const manifestSchema = z.object({
+const knownFields = z.object({
   schema: z.literal("veto.manifest.v1"),
   id: z.string(),
   status: z.literal("complete"),
@@ -50,6 +51,7 @@ export const manifestSchema = z.object({
   verdict_digest: digestSchema,
   run: runRecordSchema.extend({ accepted_at: z.iso.datetime() }),
 });
+export const manifestSchema = tolerant(knownFields);
 export type Manifest = z.infer<typeof manifestSchema>;
 
 export const envelopeSchema = z.object({
@@ -59,14 +61,13 @@ export const envelopeSchema = z.object({
 });
 export type Envelope = z.infer<typeof envelopeSchema>;
 
-/** The task that reviews a manifest's pinned commits afresh. It has no id and is in no series. */
+/** The task that reviews a manifest's commits afresh, with no id and no series. Throws InputError for a newer release's. */
 export function replayOf({ task, subject }: Manifest): Task {
   const { id: _id, series: _series, supersede: _supersede, ...fresh } = task;
-  if (fresh.kind === "bundle") return fresh;
-  return {
-    ...fresh,
+  const commits = fresh.kind !== "bundle" && {
     ...(subject.base && { base: subject.base }),
     ...(subject.head && fresh.kind !== "patch" && { head: subject.head }),
     ...(subject.integrates && fresh.kind !== "finding" && { integrates: subject.integrates }),
   };
+  return parseTask({ ...fresh, ...commits }, "the review's task needs a newer release of Veto");
 }
