@@ -9,11 +9,6 @@ export interface Io {
   cwd: string;
   /** Aborts on SIGINT or SIGTERM. A command that asks for it takes over those signals, and must end by itself. */
   interruption(): AbortSignal;
-}
-
-/** What a group of commands is given to define itself. A command's own code is imported inside its action. */
-export interface Context {
-  io: Io;
-  /** Runs a command's code, and takes its result for the exit code. */
-  run(command: () => Promise<number>): Promise<void>;
+  /** Default: 0. */
+  setExitCode(code: number): void;
 }

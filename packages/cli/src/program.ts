@@ -1,48 +1,66 @@
 import { EXIT_USAGE, messageOf } from "@veto/core";
 import { VERSION } from "@veto/installation";
 import { Command, CommanderError } from "commander";
-import { defineDiffCommands } from "./diff/define.ts";
-import { defineIdkmeshCommands } from "./idkmesh/define.ts";
-import { defineInitCommands } from "./init/define.ts";
-import type { Context, Io } from "./io.ts";
-import { defineMacCommands } from "./mac/define.ts";
-import { defineReviewCommands } from "./reviews/define.ts";
-import { defineScanCommands } from "./scan/define.ts";
-import { defineServiceCommands } from "./services/define.ts";
+import type { Io } from "./io.ts";
 import { plain } from "./terminal.ts";
 
-/** In the order of the help. A group may give headings of its own too. */
-const GROUPS = [
-  ["Getting started:", defineInitCommands],
-  ["Reviewing:", defineReviewCommands],
-  ["Reviewing:", defineDiffCommands],
-  ["Running a fleet:", defineServiceCommands],
-  ["Finding recurring failures:", defineScanCommands],
-  ["Standing in for other systems:", defineIdkmeshCommands],
-  ["Standing in for other systems:", defineMacCommands],
-] as const;
+/** The file of the command NAME exports `NAMECommand`, which gives it its flags and its action. */
+type Load<Name extends string> = () => Promise<Record<`${Name}Command`, (command: Command, io: Io) => void>>;
 
-/** Runs one command line, and returns its exit code. */
-export async function main(args: string[], io: Io): Promise<number> {
-  let exitCode = 0;
-  const context: Context = {
-    io,
-    async run(command) {
-      exitCode = await command();
-    },
-  };
+/** Runs one command line. Only the command that it names is loaded, which keeps the start quick. */
+export async function main(args: string[], io: Io): Promise<void> {
   const program = new Command("veto")
     .description("Checks every change independently, and signs the result.")
     .version(VERSION)
     .exitOverride()
     .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) });
-  for (const [heading, define] of GROUPS) define(program.commandsGroup(heading), context);
+  const named = args.find((arg) => arg !== "help" && !arg.startsWith("-"));
+  let loaded: Promise<void> | undefined;
+  function add<Name extends string>(name: Name, description: string, load: Load<NoInfer<Name>>): void {
+    const command = program.command(name).description(description);
+    if (name === named) loaded = load().then((file) => file[`${name}Command`](command, io));
+  }
+
+  program.commandsGroup("Getting started:");
+  add("init", "write a .veto.yml for a repository, and try it", () => import("./init/define.ts"));
+  program.commandsGroup("Reviewing:");
+  add("review", "review a change or a finding here, with no fleet", () => import("./reviews/commands/review.ts"));
+  add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));
+  add("cancel", "withdraw a queued or running review", () => import("./reviews/commands/cancel.ts"));
+  add("replay", "review afresh, and compare the verdicts", () => import("./reviews/commands/replay.ts"));
+  add("verdict", "read a reviewer's reply as a review would", () => import("./reviews/commands/verdict.ts"));
+  add("diff", "list a diff's files, or say why it is refused", () => import("./diff/show-diff.ts"));
+  program.commandsGroup("Looking up:");
+  add("show", "print a review's result, or its state", () => import("./reviews/commands/show.ts"));
+  add("logs", "print a review's log, or another artifact", () => import("./reviews/commands/logs.ts"));
+  add("list", "list reviews, newest first", () => import("./reviews/commands/list.ts"));
+  add("series", "show the attempts at one change, and their scores", () => import("./reviews/commands/series.ts"));
+  program.commandsGroup("Signatures:");
+  add("verify", "check a signed envelope offline, as a gate", () => import("./reviews/commands/verify.ts"));
+  add("key", "print the public key that signs manifests", () => import("./reviews/commands/key.ts"));
+  program.commandsGroup("Teams:");
+  add("token", "create, list and revoke tokens", () => import("./reviews/commands/tokens.ts"));
+  add("tenant", "set and list the teams that share the fleet", () => import("./reviews/commands/tenants.ts"));
+  program.commandsGroup("Running a fleet:");
+  add("up", "run the whole fleet on this machine", () => import("./services/serve.ts"));
+  add("producer", "serve the HTTP API and the page", () => import("./services/serve.ts"));
+  add("worker", "check tasks", () => import("./services/serve.ts"));
+  add("finalizer", "sign and store manifests", () => import("./services/serve.ts"));
+  add("doctor", "check git, the sandbox, Redis and the store", () => import("./services/doctor.ts"));
+  add("reindex", "rebuild the list of reviews in Redis from the store", () => import("./services/upkeep.ts"));
+  add("gc", "remove old logs, inputs and caches; never a manifest", () => import("./services/upkeep.ts"));
+  add("keygen", "write a signing key, and print its public half", () => import("./services/keygen.ts"));
+  program.commandsGroup("Finding recurring failures:");
+  add("scan", "find recurring failures, and try to reproduce each", () => import("./scan/scan.ts"));
+  program.commandsGroup("Standing in for other systems:");
+  add("idkmesh", "stand in for IDKMesh's patch verifier", () => import("./idkmesh/verify.ts"));
+  add("mac", "stand in for mac's review finalizer", () => import("./mac/finalize.ts"));
+
   try {
+    await loaded;
     await program.parseAsync(args, { from: "user" });
-    return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
-    io.stderr.write(`veto: ${plain(messageOf(error))}\n`);
-    return EXIT_USAGE;
+    if (!(error instanceof CommanderError)) io.stderr.write(`veto: ${plain(messageOf(error))}\n`);
+    io.setExitCode(error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_USAGE);
   }
 }

@@ -13,7 +13,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-process.exitCode = await main(process.argv.slice(2), {
+await main(process.argv.slice(2), {
   get stdin() {
     return process.stdin;
   },
@@ -22,4 +22,5 @@ process.exitCode = await main(process.argv.slice(2), {
   env: process.env,
   cwd: process.cwd(),
   interruption,
+  setExitCode: (code) => Object.assign(process, { exitCode: code }),
 });

@@ -1,9 +1,17 @@
 import { type FileDiff, MAX_DIFF_BYTES, parseDiff } from "@veto/diff";
+import type { Command } from "commander";
 import { readInput } from "../input.ts";
 import type { Io } from "../io.ts";
 import { plain } from "../terminal.ts";
 
-export async function showDiff(file: string, { json }: { json?: boolean }, io: Io): Promise<number> {
+export function diffCommand(command: Command, io: Io): void {
+  command
+    .argument("<file>", "a unified diff, or - for stdin")
+    .option("--json", "print JSON")
+    .action((file, options) => showDiff(file, options, io).then(io.setExitCode));
+}
+
+async function showDiff(file: string, { json }: { json?: boolean }, io: Io): Promise<number> {
   const diff = parseDiff(await readInput(file, io, MAX_DIFF_BYTES));
   if ("error" in diff) {
     const { code, line, message } = diff.error;

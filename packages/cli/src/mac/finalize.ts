@@ -3,11 +3,19 @@ import { readSettings } from "@veto/fleet";
 import type { Host } from "@veto/interop";
 import { finalizeReview } from "@veto/interop";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
+import type { Command } from "commander";
 import type { Io } from "../io.ts";
 import { plain } from "../terminal.ts";
 
+export function macCommand(command: Command, io: Io): void {
+  command
+    .command("finalize")
+    .description("check the review in MAC_TASK_WORKSPACE independently, and sign mac-evidence.json")
+    .action(() => finalize(io).then(io.setExitCode));
+}
+
 /** mac knows two exits: 0 for a signed verdict, a rejection too, and 1 for none. */
-export async function finalize(io: Io): Promise<number> {
+async function finalize(io: Io): Promise<number> {
   const note = (text: string): void => void io.stderr.write(`${plain(text)}\n`);
   try {
     await finalizeReview(hostOf(io, note));

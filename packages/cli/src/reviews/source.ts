@@ -10,11 +10,11 @@ export interface SourceFlags extends SandboxFlags {
   local?: boolean;
 }
 
-export async function withSource(
+export async function withSource<Result>(
   io: Io,
   flags: SourceFlags,
-  work: (source: Source) => Promise<number>,
-): Promise<number> {
+  work: (source: Source) => Promise<Result>,
+): Promise<Result> {
   const source =
     !flags.local && (await hasFleet(io))
       ? fleetSource(await connect(io), io)

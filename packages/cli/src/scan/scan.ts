@@ -1,7 +1,9 @@
 import { clientFromEnv, type VetoClient } from "@veto/client";
 import { EXIT_CODES, EXIT_USAGE, worstExit } from "@veto/core";
 import { type History, type ScanResult, scanOnce } from "@veto/scanner";
+import { type Command, InvalidArgumentError } from "commander";
 import type { Io } from "../io.ts";
+import { choiceOption, examples, localOption, repeated, wholeNumber, withAddress, withFormats } from "../options.ts";
 import { connect, waitFor } from "../reviews/fleet.ts";
 import { note, printJson, printLines } from "../reviews/output/lines.ts";
 import { wantsJson } from "../reviews/output/print.ts";
@@ -9,7 +11,62 @@ import { withSource } from "../reviews/source.ts";
 import { checkFlags, readsManifests, type ScanFlags, toScan } from "./flags.ts";
 import { remarksOn, scanAsMarkdown, scanAsText } from "./output.ts";
 
-export async function scan(files: string[], flags: ScanFlags, io: Io): Promise<number> {
+const UNITS_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+/** A longer timer overflows, and fires at once. */
+const LONGEST_PAUSE_MS = 24 * 86_400_000;
+
+function duration(typed: string): number {
+  const [, amount, unit = ""] = /^(\d{1,6}(?:\.\d+)?) ?(ms|[smhdw])$/.exec(typed.trim().toLowerCase()) ?? [];
+  const ms = Number(amount) * (UNITS_MS[unit] ?? 0);
+  if (!(ms > 0)) throw new InvalidArgumentError("Expected a duration such as 30s, 15m, 6h or 7d.");
+  return ms;
+}
+
+function pause(typed: string): number {
+  if (duration(typed) > LONGEST_PAUSE_MS) throw new InvalidArgumentError("Expected at most 24d.");
+  return duration(typed);
+}
+
+export function scanCommand(command: Command, io: Io): void {
+  command
+    .argument("[files...]", "JSON Lines logs (also .gz) and mac scan reports; - is stdin (default: Veto's manifests)")
+    .optionsGroup("What to read:")
+    .option("--manifests", "read Veto's manifests as well as the files")
+    .addOption(localOption().conflicts(["submit", "every"]))
+    .option("--repo <repo>", "the repository that the files speak of; of manifests, only this one's tests count")
+    .option("--since <duration>", "leave out what is older, such as 7d", duration)
+    .option("--field <what=name>", "where a log keeps its level, message, error, time or origin; repeatable", repeated)
+    .option("--level <level>", "the lowest level that is a failure: a name or a number (default: error)")
+    .optionsGroup("What to report and file:")
+    .option("--min-count <n>", "fewer sightings are no finding", wholeNumber, 2)
+    .option("--budget <n>", "the most findings of one cycle, best first", wholeNumber, 10)
+    .option("--submit", "file each finding once for each commit, at low priority, and remember what was read")
+    .addOption(
+      choiceOption("--min-confidence <level>", "file only these and better (default: medium)", [
+        "low",
+        "medium",
+        "high",
+      ]),
+    )
+    .option("--head <ref>", "a branch, a tag or a full hash to try findings on (default: the default branch)")
+    .option("--reproduce <command>", "run this in place of the policy's tests")
+    .option("--wait", "wait for each finding's outcome")
+    .optionsGroup("As a service:")
+    .option("--every <duration>", "scan again after each such pause, and serve /healthz, /readyz and /metrics", pause);
+  withFormats(withAddress(command, 7383))
+    .addHelpText(
+      "after",
+      examples(
+        "veto scan",
+        "veto scan app.log --field message=text --format markdown",
+        "veto scan app.log --repo . --submit --wait",
+        "veto scan --submit --every 15m",
+      ),
+    )
+    .action((files, flags) => scan(files, flags, io).then(io.setExitCode));
+}
+
+async function scan(files: string[], flags: ScanFlags, io: Io): Promise<number> {
   checkFlags(files, flags);
   if (flags.every !== undefined) return serve(files, flags, flags.every, io);
   if (flags.submit) return once(files, flags, io, { client: await connect(io) });

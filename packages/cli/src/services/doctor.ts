@@ -14,7 +14,9 @@ import { findProgram } from "@veto/installation";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { openStore, storeLocation } from "@veto/store";
 import { probeDisk } from "@veto/worker";
+import type { Command } from "commander";
 import type { Io } from "../io.ts";
+import { jsonOption } from "../options.ts";
 import { hanging, printJson, printLines } from "../reviews/output/lines.ts";
 
 /** Says what it found, or throws what is wrong. */
@@ -30,7 +32,11 @@ const EXAMINATIONS: Record<string, { examine: Examine; mend: string }> = {
   disk: { examine: examineDisk, mend: "Run `veto gc`, or move VETO_DATA to a larger disk." },
 };
 
-export async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
+export function doctorCommand(command: Command, io: Io): void {
+  command.addOption(jsonOption()).action((options) => doctor(options, io).then(io.setExitCode));
+}
+
+async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
   const settings = readSettings(io.env);
   const checks = await Promise.all(
     Object.entries(EXAMINATIONS).map(([name, { examine, mend }]) =>

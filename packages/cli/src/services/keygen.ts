@@ -2,9 +2,14 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { createSigner, generateKeyPem } from "@veto/attest";
 import { errnoOf, InputError, messageOf } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../io.ts";
 
-export async function keygen(file: string, io: Io): Promise<number> {
+export function keygenCommand(command: Command, io: Io): void {
+  command.argument("<file>").action((file) => keygen(file, io));
+}
+
+async function keygen(file: string, io: Io): Promise<void> {
   const privatePem = generateKeyPem();
   await writeFile(resolve(io.cwd, file), privatePem, { flag: "wx", mode: 0o600, flush: true }).catch(
     (cause: unknown) => {
@@ -13,5 +18,4 @@ export async function keygen(file: string, io: Io): Promise<number> {
     },
   );
   io.stdout.write(createSigner(privatePem).publicPem);
-  return 0;
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { ANY_REPO, InputError } from "@veto/core";
 import { startFinalizer } from "@veto/finalizer";
@@ -16,7 +17,9 @@ import {
   serveStatus,
   startPrivateRedis,
 } from "@veto/fleet";
+import type { Command } from "commander";
 import type { Io } from "../io.ts";
+import { examples, unsafeOption, wholeNumber, withAddress } from "../options.ts";
 import { note } from "../reviews/output/lines.ts";
 
 type Keep = <Kept extends Part>(part: Kept) => Kept;
@@ -27,10 +30,20 @@ interface Sandboxing {
 
 const LOOPBACK = /^(localhost|::1|127(\.\d{1,3}){3})$/i;
 
+const SLOTS = "how many reviews may run commands at once";
+
+export function upCommand(command: Command, io: Io): void {
+  withAddress(command, 7380)
+    .option("--workers <n>", SLOTS, wholeNumber, availableParallelism())
+    .addOption(unsafeOption())
+    .addHelpText("after", examples("veto up", "veto up --port 0 --workers 4 > veto.log"))
+    .action((flags) => up(flags, io));
+}
+
 async function serve(
   { name, io, settings = readSettings(io.env) }: { name: string; io: Io; settings?: Settings },
   start: (fleet: Fleet, keep: Keep) => Promise<unknown>,
-): Promise<number> {
+): Promise<void> {
   const service = createService(name, io);
   await runService(service, io.interruption(), async (keep) => {
     if (settings.redisUrl === undefined) {
@@ -43,27 +56,36 @@ async function serve(
     }
     await start(keep(await joinFleet(service, settings, io.env)), keep);
   });
-  return 0;
 }
 
-export function producer(address: Address, io: Io): Promise<number> {
-  return serve({ name: "producer", io }, async (fleet, keep) => {
-    const { startProducer } = await import("@veto/producer");
-    keep(await startProducer(fleet, address));
-  });
+export function producerCommand(command: Command, io: Io): void {
+  withAddress(command, 7380).action((address: Address) =>
+    serve({ name: "producer", io }, async (fleet, keep) => {
+      const { startProducer } = await import("@veto/producer");
+      keep(await startProducer(fleet, address));
+    }),
+  );
 }
 
-export function worker(options: Address & Sandboxing & { concurrency: number }, io: Io): Promise<number> {
-  return serve({ name: "worker", io }, async (fleet, keep) => {
-    const { startWorker } = await import("@veto/worker");
-    await behindPort(keep, [() => startWorker(fleet, options)], () => serveStatus(fleet.service, options));
-  });
+export function workerCommand(command: Command, io: Io): void {
+  withAddress(command, 7381)
+    .option("--concurrency <n>", SLOTS, wholeNumber, 1)
+    .addOption(unsafeOption())
+    .action((options: Address & Sandboxing & { concurrency: number }) =>
+      serve({ name: "worker", io }, async (fleet, keep) => {
+        const { startWorker } = await import("@veto/worker");
+        await behindPort(keep, [() => startWorker(fleet, options)], () => serveStatus(fleet.service, options));
+      }),
+    );
 }
 
-export function finalizer(address: Address, io: Io): Promise<number> {
-  return serve({ name: "finalizer", io }, async (fleet, keep) => {
-    await behindPort(keep, [() => startFinalizer(fleet)], () => serveStatus(fleet.service, address));
-  });
+export function finalizerCommand(command: Command, io: Io): void {
+  withAddress(command, 7382).action((address: Address) =>
+    serve({ name: "finalizer", io }, async (fleet, keep) => {
+      const { startFinalizer } = await import("@veto/finalizer");
+      await behindPort(keep, [() => startFinalizer(fleet)], () => serveStatus(fleet.service, address));
+    }),
+  );
 }
 
 /** The port opens once the duties have started, and closes once they have drained, so that no liveness probe cuts that short. */
@@ -81,7 +103,7 @@ async function behindPort(
   }
 }
 
-export function up(options: Address & Sandboxing & { workers: number }, io: Io): Promise<number> {
+function up(options: Address & Sandboxing & { workers: number }, io: Io): Promise<void> {
   const settings = readSettings(io.env);
   if (LOOPBACK.test(options.host)) settings.allowedRepos ??= [ANY_REPO];
   return serve({ name: "up", io, settings }, async (fleet, keep) => {

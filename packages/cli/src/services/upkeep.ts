@@ -14,11 +14,31 @@ import {
 } from "@veto/fleet";
 import { trimCaches } from "@veto/review";
 import { collectGarbage } from "@veto/store";
+import { type Command, InvalidArgumentError } from "commander";
 import type { Io } from "../io.ts";
+import { jsonOption } from "../options.ts";
 import { counted, note, printJson, printLines } from "../reviews/output/lines.ts";
 
 const DAY_MS = 86_400_000;
 const MB = 1024 ** 2;
+
+export function reindexCommand(command: Command, io: Io): void {
+  command.addOption(jsonOption()).action((options) => reindex(options, io).then(io.setExitCode));
+}
+
+export function gcCommand(command: Command, io: Io): void {
+  command
+    .option("--logs-days <n>", "keep logs and inputs for this long", amount, 30)
+    .option("--cache-gb <n>", "trim the caches to this size (default: VETO_CACHE_GB)", amount)
+    .option("--dry-run", "only say what would go")
+    .addOption(jsonOption())
+    .action((options) => gc(options, io));
+}
+
+function amount(typed: string): number {
+  if (!/^\d+(\.\d+)?$/.test(typed)) throw new InvalidArgumentError("Expected a number, 0 or more.");
+  return Number(typed);
+}
 
 /** Runs one job against the fleet's Redis and store. The private Redis is started for it if `veto up` is not running. */
 async function withFleet(
@@ -38,7 +58,7 @@ async function withFleet(
   });
 }
 
-export async function reindex({ json }: { json?: boolean }, io: Io): Promise<number> {
+async function reindex({ json }: { json?: boolean }, io: Io): Promise<number> {
   let damaged = 0;
   await withFleet(io, { needsRedis: true }, async (fleet) => {
     const tenants = await rebuild(fleet, (error) => {
@@ -59,7 +79,7 @@ interface GcOptions {
   json?: boolean;
 }
 
-export async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io): Promise<number> {
+async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io): Promise<void> {
   const { redisUrl, dataFolder, cacheBytes } = readSettings(io.env);
   // A machine that has only ever run `veto review` has no tasks in flight, and may have no Redis.
   const needsRedis = redisUrl !== undefined || existsSync(join(dataFolder, "redis"));
@@ -95,5 +115,4 @@ export async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions,
         : `Caches: removed ${size(caches.removedBytes)}, keeping ${size(caches.bytes)}`,
     ]);
   });
-  return 0;
 }

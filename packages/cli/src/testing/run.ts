@@ -12,6 +12,7 @@ export function startVeto(args, { env = {}, cwd = process.cwd(), stdin = "", tty
     return Object.assign(new Writable({ write }), { isTTY: tty });
   };
   const controller = new AbortController();
+  let code = 0;
   const io = {
     stdin: Readable.from([Buffer.from(stdin)]),
     stdout: sink("out"),
@@ -19,8 +20,9 @@ export function startVeto(args, { env = {}, cwd = process.cwd(), stdin = "", tty
     env: { ...process.env, ...env },
     cwd,
     interruption: () => controller.signal,
+    setExitCode: (given) => (code = given),
   };
-  const finished = main(args, io).then((code) => ({ code, ...output }));
+  const finished = main(args, io).then(() => ({ code, ...output }));
   return { output, finished, interrupt: () => controller.abort(new Error("stopped by SIGTERM")) };
 }
 

@@ -1,11 +1,22 @@
 import { VetoError } from "@veto/client";
 import type { Manifest } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { jsonOption } from "../../options.ts";
 import { connect, waitFor } from "../fleet.ts";
 import { hanging, printJson, printLines } from "../output/lines.ts";
 
+export function cancelCommand(command: Command, io: Io): void {
+  command
+    .argument("<id>")
+    .option("--no-wait", "return without seeing it end")
+    .addOption(jsonOption())
+    .addHelpText("after", "\nExit codes: 0 it is cancelled; 1 it had already ended in another way.")
+    .action((id, flags) => cancel(id, flags, io).then(io.setExitCode));
+}
+
 /** A review can finish before the request reaches it, so only its manifest says whether it was withdrawn. */
-export async function cancel(id: string, flags: { json?: boolean; wait: boolean }, io: Io): Promise<number> {
+async function cancel(id: string, flags: { json?: boolean; wait: boolean }, io: Io): Promise<number> {
   const client = await connect(io);
   const { state } = await client.cancel(id);
   const manifest = flags.wait || state === "done" ? await waitFor(client, id, io).catch(unlessForbidden) : undefined;

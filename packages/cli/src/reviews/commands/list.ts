@@ -1,5 +1,17 @@
-import { LIMITS, REASONS, type ReviewFilter, type ReviewSummary, reviewFilterSchema, validate } from "@veto/core";
+import {
+  KINDS,
+  LIMITS,
+  OUTCOMES,
+  OWNERS,
+  REASONS,
+  type ReviewFilter,
+  type ReviewSummary,
+  reviewFilterSchema,
+  validate,
+} from "@veto/core";
+import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
+import { choiceOption, examples, jsonOption, localOption, wholeNumber } from "../../options.ts";
 import { shortHash } from "../output/account.ts";
 import { note, oneLine, printJson, printLines, table } from "../output/lines.ts";
 import { type SourceFlags, withSource } from "../source.ts";
@@ -14,7 +26,29 @@ interface ListFlags extends SourceFlags, Omit<ReviewFilter, "q" | "limit" | "cur
 
 const HEADING = ["ID", "OUTCOME", "KIND", "ACCEPTED (UTC)", "SUBJECT", "REASONS"];
 
-export function list(flags: ListFlags, io: Io): Promise<number> {
+export function listCommand(command: Command, io: Io): void {
+  command
+    .addOption(choiceOption("--state <state>", "in this state", ["queued", "running", "done"]))
+    .addOption(choiceOption("--kind <kind>", "of this kind", KINDS))
+    .addOption(choiceOption("--outcome <outcome>", "with this outcome", OUTCOMES))
+    .option("--reason <code>", "with this reason, such as tests_failed")
+    .addOption(choiceOption("--owner <owner>", "with a reason of this owner", OWNERS))
+    .option("--repo <repo>", "of this repository")
+    .option("--series <name>", "in this series")
+    .option("--label <key[=value]>", "with this label")
+    .option("--search <text>", "with this text in the id, title, repository, head or series")
+    .option("--limit <count>", "at most so many", wholeNumber, 20)
+    .addOption(new Option("--all", "with no limit").conflicts("limit"))
+    .addOption(localOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples("veto list --outcome rejected --repo .", "veto list --owner environment --all --json"),
+    )
+    .action((flags) => list(flags, io));
+}
+
+function list(flags: ListFlags, io: Io): Promise<void> {
   const { state, kind, outcome, owner, series, label, search } = flags;
   const reason = flags.reason?.trim().toLowerCase();
   const limit = flags.all ? Number.POSITIVE_INFINITY : flags.limit;
@@ -38,7 +72,6 @@ export function list(flags: ListFlags, io: Io): Promise<number> {
       note(io, `${reason} is not one of the known reasons: ${Object.keys(REASONS).join(", ")}.`);
     }
     if (count > limit) note(io, `These are the newest ${limit}. For more, give --limit or --all.`);
-    return 0;
   });
 }
 

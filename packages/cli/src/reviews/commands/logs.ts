@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError, type Manifest } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { examples, jsonOption, localOption } from "../../options.ts";
 import { plain } from "../../terminal.ts";
 import { mainLogOf } from "../output/account.ts";
 import { printJson, printLines, table } from "../output/lines.ts";
@@ -11,13 +13,24 @@ interface LogsFlags extends SourceFlags {
   json?: boolean;
 }
 
-export function logs(id: string, name: string | undefined, flags: LogsFlags, io: Io): Promise<number> {
+export function logsCommand(command: Command, io: Io): void {
+  command
+    .argument("<id>")
+    .argument("[artifact]", "default: the log that tells the most")
+    .option("--list", "name the review's artifacts")
+    .addOption(localOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("veto logs ID | less -R", "veto logs ID --list", "veto logs ID test_results"))
+    .action((id, name, flags) => logs(id, name, flags, io));
+}
+
+function logs(id: string, name: string | undefined, flags: LogsFlags, io: Io): Promise<void> {
   return withSource(io, flags, async (source) => {
     const manifest = await finished(source, id);
     if (flags.list) {
       if (flags.json) printJson(io, manifest.artifacts);
       else printLines(io, table([["ARTIFACT", "DIGEST"], ...Object.entries(manifest.artifacts)]));
-      return 0;
+      return;
     }
     const [artifact, digest] = choose(manifest, name);
     const bytes = await source.blob(digest);
@@ -26,7 +39,6 @@ export function logs(id: string, name: string | undefined, flags: LogsFlags, io:
     else if (io.stdout.isTTY)
       io.stdout.write(plain(stripVTControlCharacters(bytes.toString()).replace(/\r\n?/g, "\n")));
     else io.stdout.write(bytes);
-    return 0;
   });
 }
 

@@ -1,10 +1,22 @@
 import { digestOf, EXIT_CODES, InputError, type Manifest, replayOf } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { jsonOption, localOption, unsafeOption } from "../../options.ts";
 import { hanging, printJson, printLines } from "../output/lines.ts";
 import { manifestPrinter } from "../output/print.ts";
 import { finished, type SourceFlags, withSource } from "../source.ts";
 
-export function replay(id: string, flags: SourceFlags & { json?: boolean }, io: Io): Promise<number> {
+export function replayCommand(command: Command, io: Io): void {
+  command
+    .argument("<id>")
+    .addOption(localOption())
+    .addOption(unsafeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", "\nExit codes: 0 the same verdict; 1 a different one; 3 the replay could not be judged.")
+    .action((id, flags) => replay(id, flags, io).then(io.setExitCode));
+}
+
+function replay(id: string, flags: SourceFlags & { json?: boolean }, io: Io): Promise<number> {
   return withSource(io, flags, async (source) => {
     if (flags.unsafeNoSandbox && source.origin === "fleet") throw new InputError("--unsafe-no-sandbox needs --local");
     const original = await finished(source, id);

@@ -1,5 +1,7 @@
 import { EXIT_CODES } from "@veto/core";
+import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
+import { EXITS, examples, localOption, withFormats } from "../../options.ts";
 import { printJson } from "../output/lines.ts";
 import { type FormatFlags, manifestPrinter, printReceipts } from "../output/print.ts";
 import { type SourceFlags, withSource } from "../source.ts";
@@ -9,7 +11,21 @@ interface ShowFlags extends FormatFlags, SourceFlags {
   attestation?: boolean;
 }
 
-export function show(id: string, flags: ShowFlags, io: Io): Promise<number> {
+export function showCommand(command: Command, io: Io): void {
+  withFormats(command)
+    .argument("<id>")
+    .option("--wait", "wait until it has a result")
+    .addOption(new Option("--attestation", "print the signed envelope, and exit 0").conflicts("format"))
+    .addOption(localOption())
+    .addHelpText(
+      "after",
+      examples("veto show ID --wait --format markdown", "veto show ID --attestation > envelope.json"),
+    )
+    .addHelpText("after", `${EXITS} A review with no result yet is 3.`)
+    .action((id, flags) => show(id, flags, io).then(io.setExitCode));
+}
+
+function show(id: string, flags: ShowFlags, io: Io): Promise<number> {
   return withSource(io, flags, async (source) => {
     const { state, manifest } = flags.wait
       ? { state: "done" as const, manifest: await source.wait(id) }

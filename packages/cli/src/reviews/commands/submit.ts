@@ -1,6 +1,8 @@
 import { type VetoClient, VetoError } from "@veto/client";
 import { EXIT_CODES, InputError, type Receipt, type ReviewStatus, worstExit } from "@veto/core";
+import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
+import { EXITS, examples, seconds, withFormats, withTasks } from "../../options.ts";
 import { connect, type RetryFlags, waitFor } from "../fleet.ts";
 import { commandLine, counted, note } from "../output/lines.ts";
 import { type FormatFlags, manifestPrinter, printReceipts, wantsJson } from "../output/print.ts";
@@ -13,7 +15,32 @@ interface SubmitFlags extends TaskFlags, FormatFlags, RetryFlags {
   timeout?: number;
 }
 
-export async function submit(files: string[], flags: SubmitFlags, io: Io): Promise<number> {
+export function submitCommand(command: Command, io: Io): void {
+  withFormats(withTasks(command))
+    .option("--wait", "wait for each review, and print its result")
+    .addOption(
+      new Option("--timeout <seconds>", "stop waiting after this long, with exit 3; the reviews go on")
+        .argParser(seconds)
+        .implies({ wait: true }),
+    )
+    .option(
+      "--retry-for <seconds>",
+      "keep trying a fleet that is down or busy (default: 3 if down, 30 if busy)",
+      seconds,
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "veto submit --head my-branch --review reply.txt --wait",
+        'veto submit --repo https://example.com/app.git --head "$SHA" --wait --format markdown',
+        "veto submit tasks.jsonl --priority low --json",
+      ),
+    )
+    .addHelpText("after", EXITS)
+    .action((files, flags) => submit(files, flags, io).then(io.setExitCode));
+}
+
+async function submit(files: string[], flags: SubmitFlags, io: Io): Promise<number> {
   if (flags.format === "markdown" && !flags.wait) throw new InputError("--format markdown needs --wait");
   const loaded = await loadTasks(files, flags, io);
   const client = await connect(io, flags);

@@ -1,5 +1,7 @@
 import { ANY_REPO, type Tenant, tenantSchema, tenantSettingsSchema, validate } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { examples, jsonOption, repeated, wholeNumber } from "../../options.ts";
 import { connect } from "../fleet.ts";
 import { hanging, printJson, printLines } from "../output/lines.ts";
 import { absoluteRepo } from "../tasks/files.ts";
@@ -13,7 +15,30 @@ interface TenantFlags {
   json?: boolean;
 }
 
-export async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<number> {
+export function tenantCommand(command: Command, io: Io): void {
+  command
+    .command("set")
+    .description("make a tenant, or change the settings that are given")
+    .argument("<name>")
+    .option("--allow-repo <prefix>", "repeatable; together they replace the list, and '' empties it", repeated)
+    .option("--trust-branch <branch>", "likewise; HEAD is the default branch", repeated)
+    .option("--max-backlog <count>", "the most tasks in flight", wholeNumber)
+    .option("--max-backlog-mb <size>", "the most megabytes of tasks in flight", wholeNumber)
+    .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", (typed) =>
+      typed.toLowerCase() === "none" ? "none" : wholeNumber(typed),
+    )
+    .addOption(jsonOption())
+    .addHelpText("after", examples("veto tenant set web --allow-repo https://example.com/web --max-backlog 500"))
+    .action((name, flags) => setTenant(name, flags, io));
+
+  command
+    .command("list")
+    .description("list tenants with their settings")
+    .addOption(jsonOption())
+    .action((flags) => listTenants(flags, io));
+}
+
+async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void> {
   const given = (values: string[] | undefined): string[] | undefined => values?.filter((value) => value !== "");
   const settings = {
     allowed_repos: given(flags.allowRepo)?.map((repo) => (repo === ANY_REPO ? repo : absoluteRepo(repo, io.cwd))),
@@ -25,12 +50,10 @@ export async function setTenant(name: string, flags: TenantFlags, io: Io): Promi
   validate(tenantSchema, name, "the tenant's name");
   const checked = validate(tenantSettingsSchema.partial(), settings, "tenant");
   print(await (await connect(io)).setTenant(name, checked), flags, io);
-  return 0;
 }
 
-export async function listTenants(flags: TenantFlags, io: Io): Promise<number> {
+async function listTenants(flags: TenantFlags, io: Io): Promise<void> {
   for (const tenant of await (await connect(io)).tenants()) print(tenant, flags, io);
-  return 0;
 }
 
 function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {

@@ -1,5 +1,7 @@
 import { type Scope, type TokenInfo, tokenRequestSchema, validate } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { examples, jsonOption } from "../../options.ts";
 import { plain } from "../../terminal.ts";
 import { connect } from "../fleet.ts";
 import { note, printJson, printLines, table } from "../output/lines.ts";
@@ -9,27 +11,62 @@ interface TokenFlags {
   json?: boolean;
 }
 
+const SCOPES = `
+Scopes:
+  read    see the tenant's reviews, logs and series
+  submit  queue and cancel tasks
+  review  supply a reviewer's reply
+  policy  supply a policy, a reproducer, a bundle, or a base that is not on a trusted branch
+  admin   all of these, and manage the tenant's tokens`;
+
+export function tokenCommand(command: Command, io: Io): void {
+  command
+    .command("create")
+    .description("make a token, and print it this once")
+    .argument("<name>", "who holds it; manifests give it as the submitter")
+    .requiredOption("--scope <scopes...>", "what it may do", (typed, earlier: string[] = []) => [
+      ...earlier,
+      ...typed.split(","),
+    ])
+    .option("--tenant <name>", "whose it is (default: your own tenant)")
+    .addOption(jsonOption())
+    .addHelpText("after", SCOPES)
+    .addHelpText("after", examples("veto token create coding-agent --tenant web --scope read,submit"))
+    .action((name, flags) => createToken(name, flags, io));
+
+  command
+    .command("list")
+    .description("list tokens, without their secrets")
+    .option("--tenant <name>", "only this tenant's")
+    .addOption(jsonOption())
+    .action((flags) => listTokens(flags, io));
+
+  command
+    .command("revoke")
+    .description("end a token for good")
+    .argument("<id>", "from `veto token list`")
+    .addOption(jsonOption())
+    .action((id, flags) => revokeToken(id, flags, io));
+}
+
 /** Only the secret goes to stdout, so that `$(veto token create …)` is the token. */
-export async function createToken(name: string, flags: TokenFlags & { scope: Scope[] }, io: Io): Promise<number> {
+async function createToken(name: string, flags: TokenFlags & { scope: Scope[] }, io: Io): Promise<void> {
   const request = validate(tokenRequestSchema, { name, tenant: flags.tenant, scopes: flags.scope }, "token");
   const made = await (await connect(io)).createToken(request);
   if (flags.json) printJson(io, made);
   else printLines(io, [plain(made.token)]);
   note(io, `Token ${made.id} of tenant ${made.tenant} may ${made.scopes.join(", ")}. It cannot be shown again.`);
-  return 0;
 }
 
-export async function listTokens(flags: TokenFlags, io: Io): Promise<number> {
+async function listTokens(flags: TokenFlags, io: Io): Promise<void> {
   const tokens = await (await connect(io)).tokens();
   const shown = tokens.filter(({ tenant }) => flags.tenant === undefined || tenant === flags.tenant);
   if (shown.length === 0) note(io, "There is no token but the operator's. `veto token create` makes one.");
   else print(shown, flags, io);
-  return 0;
 }
 
-export async function revokeToken(id: string, flags: TokenFlags, io: Io): Promise<number> {
+async function revokeToken(id: string, flags: TokenFlags, io: Io): Promise<void> {
   print([await (await connect(io)).revokeToken(id)], flags, io);
-  return 0;
 }
 
 function print(tokens: TokenInfo[], { json }: TokenFlags, io: Io): void {

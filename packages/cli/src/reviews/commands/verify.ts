@@ -4,13 +4,16 @@ import {
   LIMITS,
   type Manifest,
   normalizeRepo,
+  OUTCOMES,
   type Outcome,
   parseJson,
   repoSchema,
   sha256,
   validate,
 } from "@veto/core";
+import type { Command } from "commander";
 import type { Io } from "../../io.ts";
+import { examples, severalOf, withFormats } from "../../options.ts";
 import { note } from "../output/lines.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
 import { absoluteRepo, readText, readWhole } from "../tasks/files.ts";
@@ -29,7 +32,34 @@ interface VerifyFlags extends FormatFlags {
   tenant?: string;
 }
 
-export async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number> {
+export function verifyCommand(command: Command, io: Io): void {
+  withFormats(command)
+    .usage("<envelope> --key <files...> [options]")
+    .showHelpAfterError("The envelope comes first: veto verify envelope.json --key veto.pem")
+    .argument("<envelope>", "from `veto show --attestation`; - is stdin")
+    .requiredOption("--key <files...>", "the public keys to trust, as PEM")
+    .option("--head <hash>", "demand that this commit was judged")
+    .option("--base <hash>", "demand this base")
+    .option("--repo <repo>", "demand this repository")
+    .option("--patch <file>", "demand that this very diff was judged")
+    .option("--policy-digest <digest>", "demand this policy")
+    .option("--tenant <name>", "demand this tenant")
+    .option("--accept <outcomes...>", "outcomes that pass besides approved", severalOf(OUTCOMES))
+    .addHelpText(
+      "after",
+      examples(
+        'veto verify envelope.json --key veto.pem --head "$(git rev-parse HEAD)"',
+        "veto verify envelope.json --key old.pem new.pem --accept passed",
+      ),
+    )
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 approved or accepted; 1 another outcome; 2 a wrong signature or an unmet demand.",
+    )
+    .action((file, flags) => verify(file, flags, io).then(io.setExitCode));
+}
+
+async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number> {
   const envelope = parseJson(await readText(file, io, LIMITS.requestBytes), file);
   if (isFields(envelope) && "outcome" in envelope) {
     throw new InputError(`${file} is an unsigned manifest; \`veto show ID --attestation\` prints the signed envelope`);

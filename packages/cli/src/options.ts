@@ -1,4 +1,4 @@
-// Flags that several commands share. Nothing here may load zod, since `veto --help` runs it.
+// Flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** A flag that takes one of `values`, in any letter case. */
@@ -75,4 +75,16 @@ export function severalOf(values: readonly string[]): (typed: string, earlier?: 
 export function seconds(typed: string): number {
   if (/^\d{1,6}(\.\d{1,3})?$/.test(typed)) return Number(typed);
   throw new InvalidArgumentError("Expected a number of seconds below 1000000.");
+}
+
+function port(typed: string): number {
+  if (!/^\d{1,5}$/.test(typed) || Number(typed) > 65_535)
+    throw new InvalidArgumentError("Expected a port, from 0 to 65535.");
+  return Number(typed);
+}
+
+export function withAddress(command: Command, defaultPort: number): Command {
+  return command
+    .option("--port <n>", "0 takes any free port", port, defaultPort)
+    .option("--host <address>", "the address to listen on", "127.0.0.1");
 }
