@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { EXIT_CODES, InputError, type Manifest, POLICY_FILE, parsePolicyFile, parseTask } from "@veto/core";
 import writeFileAtomic from "write-file-atomic";
 import type { Io } from "../io.ts";
-import { openLocalChecker } from "../reviews/local/reviewer.ts";
+import { openLocalChecker } from "../reviews/local/checker.ts";
 import { manifestPrinter } from "../reviews/output/print.ts";
 import { plain } from "../terminal.ts";
 import { policyText } from "./policy-text.ts";

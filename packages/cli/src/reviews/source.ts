@@ -2,7 +2,7 @@ import { clientFromEnv, tokenFromEnv, type VetoClient, VetoError } from "@veto/c
 import { errnoOf, InputError, type Manifest } from "@veto/core";
 import type { Io } from "../io.ts";
 import { connect, waitFor } from "./fleet.ts";
-import type { SandboxFlags } from "./local/reviewer.ts";
+import type { SandboxFlags } from "./local/checker.ts";
 import { commandLine, note } from "./output/lines.ts";
 import type { Source } from "./source-contract.ts";
 

@@ -2,7 +2,7 @@ import { EXIT_CODES, worstExit } from "@veto/core";
 import type { Command } from "commander";
 import type { Io } from "../../io.ts";
 import { EXITS, examples, unsafeOption, withFormats, withTasks } from "../../options.ts";
-import { openLocalChecker, type SandboxFlags } from "../local/reviewer.ts";
+import { openLocalChecker, type SandboxFlags } from "../local/checker.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
 import type { TaskFlags } from "../tasks/flags.ts";
 import { loadTasks } from "../tasks/load.ts";
@@ -26,18 +26,18 @@ export function reviewCommand(command: Command, io: Io): void {
 async function review(files: string[], flags: TaskFlags & FormatFlags & SandboxFlags, io: Io): Promise<number> {
   const { tasks, blobs } = await loadTasks(files, flags, io);
   const print = manifestPrinter(io, flags, "local");
-  const reviewer = await openLocalChecker(io, flags);
+  const checker = await openLocalChecker(io, flags);
   try {
-    for (const bytes of blobs) await reviewer.blobs.put(bytes);
-    for (const task of tasks) await reviewer.admit(task);
+    for (const bytes of blobs) await checker.blobs.put(bytes);
+    for (const task of tasks) await checker.admit(task);
     const exits: number[] = [];
     for (const task of tasks) {
-      const manifest = await reviewer.review(task, tasks.length > 1 ? `${exits.length + 1} of ${tasks.length}: ` : "");
+      const manifest = await checker.review(task, tasks.length > 1 ? `${exits.length + 1} of ${tasks.length}: ` : "");
       print(manifest);
       exits.push(EXIT_CODES[manifest.outcome]);
     }
     return worstExit(exits);
   } finally {
-    await reviewer.close();
+    await checker.close();
   }
 }

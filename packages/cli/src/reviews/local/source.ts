@@ -10,7 +10,7 @@ import type { StoredReview } from "@veto/store";
 import type { Io } from "../../io.ts";
 import { note } from "../output/lines.ts";
 import type { Source } from "../source-contract.ts";
-import type { SandboxFlags } from "./reviewer.ts";
+import type { SandboxFlags } from "./checker.ts";
 import { openLocalStore } from "./store.ts";
 
 export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> {
@@ -40,12 +40,12 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     },
     keys: () => store.keys(),
     async review(task) {
-      const reviewer = await (await import("./reviewer.ts")).openLocalChecker(io, flags);
+      const checker = await (await import("./checker.ts")).openLocalChecker(io, flags);
       try {
-        await reviewer.admit(task);
-        return await reviewer.review(task);
+        await checker.admit(task);
+        return await checker.review(task);
       } finally {
-        await reviewer.close();
+        await checker.close();
       }
     },
     close: () => store.close(),

@@ -47,7 +47,7 @@ export interface LocalChecker {
 
 /** Takes over SIGINT and SIGTERM, so that a sandbox is stopped and cleared away before the command ends. */
 export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promise<LocalChecker> {
-  const reviewer = reviewerOn(io.env, flags);
+  const checker = checkerOn(io.env, flags);
   const signer = await loadSigner(localSettings(io.env));
   const store = await openLocalStore(io.env);
   const tenant = store.tenant(DEFAULT_TENANT);
@@ -58,7 +58,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
     task.id === undefined ? undefined : (await tenant.review(task.id))?.manifest;
   const check = (task: Task, prefix: string): Promise<Report> =>
     withProgress(io, (say) =>
-      reviewer.review(assign(task), { blobs, signal, onStage: (stage) => say(prefix + DOING[stage]) }),
+      checker.review(assign(task), { blobs, signal, onStage: (stage) => say(prefix + DOING[stage]) }),
     );
   const sign = async (report: Report): Promise<Manifest | undefined> =>
     (await finalize([report], { store, signer }))[0]?.manifest;
@@ -82,13 +82,13 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
       return manifest;
     },
     async close() {
-      await reviewer.close();
+      await checker.close();
       store.close();
     },
   };
 }
 
-function reviewerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
+function checkerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
   const { dataFolder: data, cacheBytes, caps, allowNetwork } = readSettings(env);
   let sandbox: Promise<SandboxDriver> | undefined;
   return createChecker({
