@@ -37,20 +37,20 @@ export interface TreeSpec {
  * Paths are relative to its root, and no method follows a link out of it.
  */
 export interface Sandbox {
-  /** Where commands see the tree. With no sandbox, that differs from one workspace to the next. */
+  /** Where commands see the tree. With --unsafe-no-sandbox, that differs from one tree to the next. */
   readonly root: string;
   /** Throws a `sandbox_unavailable` Fault if the command could not be started, and the signal's reason on an abort. */
   run(command: Command): Promise<Execution>;
   /** The regular files that match a path or a glob, sorted. */
   find(pattern: string): Promise<string[]>;
-  /** The host's path of a regular file, good until the next command or the end of the workspace. Do not resolve it. */
+  /** The host's path of a regular file, good until the next command or the end of the sandbox. Do not resolve it. */
   locate(path: string): Promise<string | undefined>;
   write(path: string, entry: { bytes: Uint8Array; executable: boolean } | { link: string }): Promise<void>;
   /** Removes whatever is at the path, be it a file, a link or a folder. */
   remove(path: string): Promise<void>;
   /**
-   * Ends the workspace, and leaves what it holds at `folder`, to be used as a layer. With overlays that is only what
-   * was written, so always stack it on layers that hold the files which this workspace started with.
+   * Ends the sandbox, and leaves what it holds at `folder`, to be used as a layer. With overlays that is only what
+   * was written, so always stack it on layers that hold the files which this sandbox started with.
    */
   keep(folder: string): Promise<void>;
   dispose(): Promise<void>;

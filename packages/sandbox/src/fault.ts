@@ -13,12 +13,3 @@ export async function asFault<T>(doing: string, work: () => Promise<T>, signal?:
     throw error instanceof Fault ? error : unavailable(`could not ${doing}: ${messageOf(error)}`, error);
   }
 }
-
-/** For what may be absent, or vanish while it is read: an entry of /proc, a file of a running command. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}

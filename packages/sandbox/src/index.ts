@@ -1,7 +1,7 @@
 export type * from "./contract.ts";
+export { openSandbox } from "./driver.ts";
 export { roomAt } from "./limits/disk.ts";
 export { sandboxOptions } from "./options.ts";
-export { openSandbox } from "./sandbox.ts";
 export { leaseFolder } from "./scratch.ts";
 export { removeTree } from "./tree/remove.ts";
 export { TREE as SANDBOX_TREE } from "./view/layout.ts";

@@ -38,11 +38,11 @@ test("a command is an ordinary user with no capabilities, whoever runs the worke
 });
 
 test("only the tree, the home, /tmp and /dev/shm can be written, and only the tree lasts", async () => {
-  const { say, workspace } = await setUp();
+  const { say, sandbox } = await setUp();
   const writable =
     'for p in / /usr /etc /dev /veto /proc/sys/kernel/core_pattern; do [ -w $p ] && echo "$p"; done; true';
   expect(await say(writable)).toBe("");
-  expect(await say("for p in . ~ /tmp /dev/shm; do echo x > $p/made; done; pwd")).toBe(workspace.root);
+  expect(await say("for p in . ~ /tmp /dev/shm; do echo x > $p/made; done; pwd")).toBe(sandbox.root);
   expect(await say(visible("made", "~/made", "/tmp/made", "/dev/shm/made"))).toBe("made");
 });
 
@@ -96,12 +96,12 @@ test("an alias leads to the tree, unless something else is at its place", async 
 });
 
 test("with no sandbox, a command still gets a copy of the tree and none of the worker's variables", async () => {
-  const { say, sandbox, workspace, base } = await setUp({
+  const { say, driver, sandbox, base } = await setUp({
     unsafe: true,
     files: { a: "1" },
     env: { WORKER_SECRET: "s" },
   });
-  expect(sandbox).toMatchObject({ kind: "none", overlays: false });
-  expect(await say('echo 2 > a; echo "$(pwd -P)$WORKER_SECRET"')).toBe(workspace.root);
+  expect(driver).toMatchObject({ kind: "none", overlays: false });
+  expect(await say('echo 2 > a; echo "$(pwd -P)$WORKER_SECRET"')).toBe(sandbox.root);
   expect(readFileSync(join(base, "a"), "utf8")).toBe("1");
 });

@@ -4,12 +4,12 @@ import { messageOf } from "@veto/core";
 import { findProgram } from "@veto/installation";
 import type { SandboxOptions } from "./contract.ts";
 import { unavailable } from "./fault.ts";
+import { NOTHING, openLayeredSandbox } from "./layered-sandbox.ts";
 import type { Machine } from "./process/execute.ts";
 import { leaseFolder } from "./scratch.ts";
 import type { Bubblewrap } from "./view/bwrap-arguments.ts";
-import { NOTHING, openWorkspace } from "./workspace.ts";
 
-const MENDS: [symptom: RegExp, mend: string][] = [
+const FIXES: [symptom: RegExp, fix: string][] = [
   [
     /uid map|RTM_NEWADDR|RTM_NEWLINK/,
     "AppArmor restricts user namespaces, as on Ubuntu 24.04: give bwrap a profile that allows `userns`",
@@ -34,33 +34,33 @@ export async function probe(options: SandboxOptions, machine: Omit<Machine, "bwr
     );
   }
   const candidates: Bubblewrap[] = [
-    ...(options.overlays === false ? [] : [{ program, overlays: true, sealsNamespaces: true }]),
-    { program, overlays: false, sealsNamespaces: true },
-    { program, overlays: false, sealsNamespaces: false },
+    ...(options.overlays === false ? [] : [{ program, overlays: true, disablesUserns: true }]),
+    { program, overlays: false, disablesUserns: true },
+    { program, overlays: false, disablesUserns: false },
   ];
   let failure: unknown;
   for (const bwrap of candidates) {
     try {
-      await tryOut({ ...machine, bwrap }, options.scratch);
+      await runProbe({ ...machine, bwrap }, options.scratch);
       return bwrap;
     } catch (error) {
       failure = error;
     }
   }
   const cause = messageOf(failure);
-  const mend = MENDS.find(([symptom]) => symptom.test(cause))?.[1];
-  throw unavailable(mend ? `${cause.replace(/\.$/, "")}. ${mend}.` : cause, failure);
+  const fix = FIXES.find(([symptom]) => symptom.test(cause))?.[1];
+  throw unavailable(fix ? `${cause.replace(/\.$/, "")}. ${fix}.` : cause, failure);
 }
 
-async function tryOut(machine: Machine, scratch: string): Promise<void> {
+async function runProbe(machine: Machine, scratch: string): Promise<void> {
   const layer = await leaseFolder(scratch);
   try {
     await mkdir(join(layer.folder, "folder/inner"), { recursive: true });
-    const workspace = await openWorkspace(machine, scratch, { layers: [layer.folder] });
+    const sandbox = await openLayeredSandbox(machine, scratch, { layers: [layer.folder] });
     // An overlay mounts on a disk that has no extended attributes, but then cannot replace a folder.
     const run = "PATH=$PATH:/usr/bin:/bin; rm -r folder && mkdir folder && [ ! -e folder/inner ]";
-    const { exitCode, ending, log } = await workspace.run({ ...NOTHING, run }).finally(() => workspace.dispose());
-    if (exitCode !== 0) throw new Error(`a trial command failed in the sandbox: ${String(log).trim() || ending}`);
+    const { exitCode, ending, log } = await sandbox.run({ ...NOTHING, run }).finally(() => sandbox.dispose());
+    if (exitCode !== 0) throw new Error(`a probe command failed in the sandbox: ${String(log).trim() || ending}`);
   } finally {
     await layer.release();
   }

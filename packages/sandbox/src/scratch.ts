@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, stat, utimes } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { errnoOf, sha256 } from "@veto/core";
-import { attempt } from "./fault.ts";
+import { orUndefined } from "./if-present.ts";
 import { removeTree } from "./tree/remove.ts";
 
 const HEARTBEAT_MS = 60_000;
@@ -47,13 +47,13 @@ async function isAbandoned(folder: string, name: string): Promise<boolean> {
 }
 
 function pidScope(): string {
-  const boot = attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8"));
-  return sha256(`${hostname()} ${boot} ${attempt(() => readlinkSync("/proc/self/ns/pid"))}`).slice(-8);
+  const boot = orUndefined(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8"));
+  return sha256(`${hostname()} ${boot} ${orUndefined(() => readlinkSync("/proc/self/ns/pid"))}`).slice(-8);
 }
 
 /** Tells a process from a later one that was given the same pid. */
 function startOf(pid: number): string {
-  const line = attempt(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const line = orUndefined(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   return line?.slice(line.lastIndexOf(")") + 2).split(" ")[19] ?? "0";
 }
 

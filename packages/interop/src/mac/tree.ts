@@ -29,9 +29,9 @@ export async function withTree<Result>(
   host: Host,
   work: (tree: Sandbox, mirror: Mirror) => Promise<Result>,
 ): Promise<Result> {
-  const sandbox = await host.sandbox();
+  const driver = await host.sandbox();
   const lease = await leaseFolder(host.scratch);
-  let workspace: Sandbox | undefined;
+  let sandbox: Sandbox | undefined;
   try {
     const mirror = new Mirror({
       folder: join(lease.folder, "mirror"),
@@ -41,16 +41,16 @@ export async function withTree<Result>(
     });
     const layer = join(lease.folder, "commit");
     const isCommitted = await writeCommit(mirror, head, layer);
-    workspace = await sandbox.open({
+    sandbox = await driver.open({
       layers: [checkout.folder, await writeGitCover(join(lease.folder, "cover")), layer],
       mounts: [{ source: mirror.objectsFolder, target: OBJECTS }],
       // A virtualenv in the checkout names it by its path on the host.
       alias: checkout.folder,
     });
-    for (const path of await checkout.trackedPaths()) if (!isCommitted(path)) await workspace.remove(path);
-    return await work(workspace, mirror);
+    for (const path of await checkout.trackedPaths()) if (!isCommitted(path)) await sandbox.remove(path);
+    return await work(sandbox, mirror);
   } finally {
-    await workspace?.dispose();
+    await sandbox?.dispose();
     await lease.release();
   }
 }

@@ -2,8 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Limits, messageOf } from "@veto/core";
-import { attempt, unavailable } from "../fault.ts";
-import { ceilingsOf, MB } from "./ceilings.ts";
+import { unavailable } from "../fault.ts";
+import { orUndefined, textOf } from "../if-present.ts";
+import { hardLimitsOf, MB } from "./hard-limits.ts";
 
 export interface Cgroup {
   admit(pid: number): void;
@@ -32,21 +33,19 @@ export function delegatedCgroup(env: NodeJS.ProcessEnv): string | undefined {
 
 export function createCgroup(parent: string, name: string, limits: Limits): Cgroup {
   const file = (setting: string): string => join(parent, name, setting);
-  const counted = (events: string, event: RegExp): boolean =>
-    event.test(attempt(() => readFileSync(file(events), "utf8")) ?? "");
   return {
     admit: (pid) => {
       mkdirSync(file("."));
       writeFileSync(file("memory.max"), String(limits.memory_mb * MB));
-      writeFileSync(file("pids.max"), String(ceilingsOf(limits, true).tasks));
+      writeFileSync(file("pids.max"), String(hardLimitsOf(limits, true).tasks));
       // Absent where the kernel does not account for swap.
-      attempt(() => writeFileSync(file("memory.swap.max"), "0"));
+      orUndefined(() => writeFileSync(file("memory.swap.max"), "0"));
       writeFileSync(file("cgroup.procs"), String(pid));
     },
     exceeded: () => {
       // `oom` counts this group's limit alone. `oom_kill` would count the host's shortage too.
-      if (counted("memory.events", /^oom [1-9]/m)) return "memory";
-      return counted("pids.events", /^max [1-9]/m) ? "processes" : undefined;
+      if (/^oom [1-9]/m.test(textOf(file("memory.events")))) return "memory";
+      return /^max [1-9]/m.test(textOf(file("pids.events"))) ? "processes" : undefined;
     },
     remove: () => rmdir(file(".")).catch(() => {}),
   };

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { errnoOf } from "@veto/core";
 import { unavailable } from "../fault.ts";
 import { system } from "../system.ts";
-import { MB } from "./ceilings.ts";
+import { MB } from "./hard-limits.ts";
 
 const FULL_BYTES = 16 * MB;
 const FULL_INODES = 64;

@@ -55,11 +55,11 @@ test("memory that forked processes share counts once", async () => {
 });
 
 test("/dev/shm, and folders too deep for a path, count as disk and are removed", async () => {
-  const { run, workspace, scratch } = await setUp();
+  const { run, sandbox, scratch } = await setUp();
   const deep = `for n in $(seq 25); do mkdir ${"d".repeat(200)}; cd -P d*; done`;
   const result = await run(`${deep}; ${fill("a", 3)}; ${fill("/dev/shm/b", 3)}`, { shell: "bash", limits: DISK });
   expect(result.ending).toBe("disk");
-  await workspace.dispose();
+  await sandbox.dispose();
   expect(readdirSync(scratch)).toEqual([]);
 });
 
@@ -90,7 +90,7 @@ describe("a delegated cgroup", () => {
     ["processes", { "pids.events": "max 3\n" }],
   ])("takes the command with its limits, and names an excess of %s", async (ending, events) => {
     const parent = layer({ "cgroup.controllers": "cpu memory pids\n" });
-    const { run, sandbox } = await setUp({ env: { VETO_SANDBOX_CGROUP: parent } });
+    const { run, driver } = await setUp({ env: { VETO_SANDBOX_CGROUP: parent } });
     const before = readdirSync(parent);
     const group = () =>
       join(
@@ -101,7 +101,7 @@ describe("a delegated cgroup", () => {
     expect(await run("echo; sleep 600", { limits: { memory_mb: 100 }, onOutput })).toMatchObject({ ending });
     expect(readFileSync(join(group(), "memory.max"), "utf8")).toBe("104857600");
     expect(readFileSync(join(group(), "cgroup.procs"), "utf8")).toMatch(/^\d+$/);
-    expect(sandbox.enforcement).toMatchObject({ memory: "watch+cgroup", processes: "watch+cgroup" });
+    expect(driver.enforcement).toMatchObject({ memory: "watch+cgroup", processes: "watch+cgroup" });
   });
 
   test("is refused if it lacks a controller", async () => {

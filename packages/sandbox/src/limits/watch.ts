@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import type { Limits } from "@veto/core";
-import { MB } from "./ceilings.ts";
-import { exceededBy, namelessBytes, type Processes } from "./census.ts";
 import type { Cgroup } from "./cgroup.ts";
 import { diskFull, roomAt, usedBytes } from "./disk.ts";
+import { MB } from "./hard-limits.ts";
+import { exceededBy, type Processes, unlinkedBytes } from "./usage.ts";
 
 const TICK_MS = 50;
 const WALK_EVERY_MS = 1000;
@@ -21,7 +21,7 @@ export interface Watched {
 }
 
 export interface Watch {
-  /** Resolves when a limit is passed, or with nothing on `stop`. Throws if the host's disk fills up. */
+  /** Resolves when a limit is exceeded, or with nothing on `stop`. Throws if the host's disk fills up. */
   during(processes: Processes, stop: AbortSignal): Promise<Excess | undefined>;
   /** Catches what a quick command did between two looks. */
   afterwards(): Promise<Excess | undefined>;
@@ -35,7 +35,7 @@ export async function prepareWatch({ limits, folders, bwrap, cgroup }: Watched):
   /** What the command may still write. */
   const allowance = async (processes: string[]): Promise<number> => {
     const { isFull } = roomAt(disk);
-    const left = allowed - namelessBytes(processes) - (await usedBytes(folders, bwrap));
+    const left = allowed - unlinkedBytes(processes) - (await usedBytes(folders, bwrap));
     if (isFull && left >= 0) throw diskFull(disk);
     return left;
   };

@@ -1,9 +1,9 @@
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { attempt } from "../fault.ts";
+import { orUndefined, textOf } from "../if-present.ts";
 import { withoutInherited } from "./inherited.ts";
 import { closePipe, type Pipe, takePipe } from "./pipes.ts";
 
@@ -61,7 +61,7 @@ export async function launch({ wrapper, launcher, env, cwd, folder }: Invocation
 }
 
 function sandboxPid(infoFile: string): number | undefined {
-  const pid = /"child-pid": *(\d+)/.exec(attempt(() => readFileSync(infoFile, "utf8")) ?? "")?.[1];
+  const pid = /"child-pid": *(\d+)/.exec(textOf(infoFile))?.[1];
   return pid ? Number(pid) : undefined;
 }
 
@@ -74,7 +74,7 @@ function supervise(child: ChildProcess, streams: Socket[], launcherPid: () => nu
   channel.on("data", (chunk) => {
     said = `${said}${chunk}`.slice(-16);
   });
-  const killGroup = (): void => void attempt(() => child.pid && process.kill(-child.pid, "SIGKILL"));
+  const killGroup = (): void => void orUndefined(() => child.pid && process.kill(-child.pid, "SIGKILL"));
 
   const ended = new Promise<string>((resolve) => {
     child.on("error", (error) => resolve(error.message));
@@ -101,7 +101,7 @@ function supervise(child: ChildProcess, streams: Socket[], launcherPid: () => nu
     kill: () => {
       if (isOver) return;
       // bwrap outlives its pid 1 only until the namespace is empty, so its exit means that nothing is left.
-      if (pid !== undefined && pid !== child.pid) return void attempt(() => pid && process.kill(pid, "SIGKILL"));
+      if (pid !== undefined && pid !== child.pid) return void orUndefined(() => pid && process.kill(pid, "SIGKILL"));
       // Still setting up. Whatever has left the group by now ends when it finds the channel closed.
       killGroup();
       channel.end();

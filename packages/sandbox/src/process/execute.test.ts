@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { memoryKills } from "../limits/shortage.ts";
+import { oomKills } from "../limits/usage.ts";
 import { setUp } from "../testing/set-up.ts";
 import { markedSleep, workerHome } from "../testing/workers.ts";
 
-vi.mock("../limits/shortage.ts", { spy: true });
+vi.mock("../limits/usage.ts", { spy: true });
 
 const FAULT = { code: "sandbox_unavailable" };
 
@@ -115,11 +115,11 @@ test("a long log is cut, while the listener still hears all of it", async () => 
   expect(String(log)).toMatch(/^first\n.{5000,5300}\n\[veto: \d+ bytes cut here.*\n.{5000,5300}last\n$/);
 });
 
-test("disposing of a workspace ends its command", async () => {
-  const { run, workspace, scratch } = await setUp();
+test("disposing of a sandbox ends its command", async () => {
+  const { run, sandbox, scratch } = await setUp();
   const { sleep, survivors } = markedSleep();
-  await expect(run(`echo; ${sleep}`, { onOutput: () => workspace.dispose() })).rejects.toMatchObject(FAULT);
-  await workspace.dispose();
+  await expect(run(`echo; ${sleep}`, { onOutput: () => sandbox.dispose() })).rejects.toMatchObject(FAULT);
+  await sandbox.dispose();
   expect([survivors(), readdirSync(scratch)]).toEqual([[], []]);
   await expect(run("true")).rejects.toMatchObject(FAULT);
 });
@@ -151,7 +151,7 @@ test("a sandbox that is killed from outside is a fault", async () => {
 
 test("a failure is a fault if the host ran out of memory meanwhile", async () => {
   const { run } = await setUp();
-  vi.mocked(memoryKills).mockReturnValueOnce(0).mockReturnValueOnce(1);
+  vi.mocked(oomKills).mockReturnValueOnce(0).mockReturnValueOnce(1);
   await expect(run("kill -9 $$")).rejects.toMatchObject({
     ...FAULT,
     message: expect.stringContaining("out of memory"),

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command, Execution } from "../contract.ts";
-import { attempt, unavailable } from "../fault.ts";
-import { ceilingsOf, MB } from "../limits/ceilings.ts";
-import { sandboxProcesses, sessionProcesses } from "../limits/census.ts";
+import { unavailable } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import { createCgroup } from "../limits/cgroup.ts";
-import { memoryKills } from "../limits/shortage.ts";
+import { hardLimitsOf, MB } from "../limits/hard-limits.ts";
+import { oomKills, sandboxProcesses, sessionProcesses } from "../limits/usage.ts";
 import { prepareWatch, type Watch } from "../limits/watch.ts";
 import { type Bubblewrap, bwrapArguments, type Placement } from "../view/bwrap-arguments.ts";
 import type { HostView } from "../view/host-view.ts";
@@ -13,7 +13,7 @@ import { HOME } from "../view/layout.ts";
 import { type Invocation, launch } from "./child.ts";
 import { launcher } from "./launcher.ts";
 import { Capture, Log } from "./output.ts";
-import { Referee, type Result } from "./referee.ts";
+import { type Result, Supervisor } from "./supervisor.ts";
 
 /** How this worker runs commands. */
 export interface Machine {
@@ -22,7 +22,7 @@ export interface Machine {
   cgroup: string | undefined;
 }
 
-/** `onReady` is given the launcher's pid, when the sandbox stands and the command has yet to start. */
+/** `onReady` is given the launcher's pid, when the sandbox is ready and the command has yet to start. */
 export async function execute(
   machine: Machine,
   at: Placement,
@@ -30,26 +30,27 @@ export async function execute(
   onReady: (pid: number) => void,
 ): Promise<Execution> {
   const { limits, capture = {} } = command;
-  // Named after the workspace, so that the sweep can tell whose it is.
+  // Named after the sandbox, so that the sweep can tell whose it is.
   const groupName = `${basename(dirname(at.privateFolders))}-${basename(at.privateFolders)}`;
   const cgroup = machine.cgroup ? createCgroup(machine.cgroup, groupName, limits) : undefined;
   const folders: [string, string] = [at.tree, at.privateFolders];
   const watch = await prepareWatch({ limits, folders, bwrap: machine.bwrap?.program, cgroup });
   const log = new Log(limits.log_mb * MB);
+  const captureOf = (bytes?: number) => (bytes === undefined ? undefined : new Capture(bytes));
   const captures = { stdout: captureOf(capture.stdout), stderr: captureOf(capture.stderr) };
-  const referee = new Referee(command);
-  const killsBefore = memoryKills();
+  const supervisor = new Supervisor(command);
+  const killsBefore = oomKills();
 
   const child = await launch(invocation(machine, at, command), (chunk, stream) => {
     log.add(chunk);
     captures[stream]?.add(chunk);
-    referee.heard(chunk, stream);
+    supervisor.onOutput(chunk, stream);
   });
   try {
-    const result = await referee.oversee(child, watch, (pid) => {
+    const result = await supervisor.run(child, watch, (pid) => {
       cgroup?.admit(pid);
       // If the host runs out of memory, the kernel should take the command and not the worker or Redis.
-      attempt(() => writeFileSync(`/proc/${pid}/oom_score_adj`, "1000"));
+      orUndefined(() => writeFileSync(`/proc/${pid}/oom_score_adj`, "1000"));
       onReady(pid);
       return machine.bwrap ? sandboxProcesses(pid) : sessionProcesses(pid);
     });
@@ -60,17 +61,13 @@ export async function execute(
   }
 }
 
-function captureOf(bytes: number | undefined): Capture | undefined {
-  return bytes === undefined ? undefined : new Capture(bytes);
-}
-
 function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Command): Invocation {
   const own = bwrap
     ? { HOME, TMPDIR: "/tmp" }
     : { HOME: join(at.privateFolders, "home"), TMPDIR: join(at.privateFolders, "tmp") };
   return {
     wrapper: bwrap && [bwrap.program, ...bwrapArguments(bwrap, host, at)],
-    launcher: launcher(command, ceilingsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
+    launcher: launcher(command, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
     env: { ...own, ...(at.network ? host.online : host.offline).variables },
     cwd: bwrap ? "/" : at.tree,
     folder: at.privateFolders,
@@ -87,7 +84,7 @@ async function conclude(
   if (durationMs === undefined) throw unavailable(`the sandbox did not start: ${String(log).trim() || status}`);
   const limit = ending === "disk" ? ending : ((await watch.afterwards()) ?? ending);
   if (limit !== "exited") return { ending: limit, exitCode: null, durationMs };
-  if (status !== 0 && memoryKills() > killsBefore) {
+  if (status !== 0 && oomKills() > killsBefore) {
     throw unavailable("the host ran out of memory while the command ran; run fewer at once, or lower limits.memory_mb");
   }
   if (typeof status === "string") throw unavailable(`the sandbox was ended from outside (${status})`);

@@ -1,5 +1,5 @@
-import { openSync, readdirSync, readFileSync } from "node:fs";
-import { attempt } from "../fault.ts";
+import { openSync } from "node:fs";
+import { namesIn, textOf } from "../if-present.ts";
 
 const O_CLOEXEC = 0o2000000;
 
@@ -15,10 +15,12 @@ export function withoutInherited<T>(stdio: T[]): (T | number | "ignore")[] {
 }
 
 function findBlanks(): (number | "ignore")[] {
-  const inherited = (attempt(() => readdirSync("/proc/self/fdinfo")) ?? []).map(Number).filter((fd) => {
-    const flags = /^flags:\s+(\d+)/m.exec(attempt(() => readFileSync(`/proc/self/fdinfo/${fd}`, "utf8")) ?? "")?.[1];
-    return fd > 2 && flags !== undefined && (Number.parseInt(flags, 8) & O_CLOEXEC) === 0;
-  });
+  const inherited = namesIn("/proc/self/fdinfo")
+    .map(Number)
+    .filter((fd) => {
+      const flags = /^flags:\s+(\d+)/m.exec(textOf(`/proc/self/fdinfo/${fd}`))?.[1];
+      return fd > 2 && flags !== undefined && (Number.parseInt(flags, 8) & O_CLOEXEC) === 0;
+    });
   if (inherited.length === 0) return [];
   const nothing = openSync("/dev/null", "r");
   return Array.from({ length: Math.max(...inherited) + 1 }, (_, fd) => (inherited.includes(fd) ? nothing : "ignore"));

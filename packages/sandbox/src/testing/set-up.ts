@@ -15,21 +15,21 @@ export function command(run, { limits, ...rest } = {}) {
   return { run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits }, ...rest };
 }
 
-/** A sandbox with one workspace on `files`. `say` gives the output of a command that must succeed. */
+/** A driver with one sandbox on `files`. `say` gives the output of a command that must succeed. */
 export async function setUp({ files, env, ...options } = {}) {
   const scratch = options.scratch ?? join(scratchFolder(), "scratch");
-  const sandbox = await openSandbox({ scratch, env: { ...process.env, ...env }, ...options });
+  const driver = await openSandbox({ scratch, env: { ...process.env, ...env }, ...options });
   const base = layer(files);
   const open = async (layers = [base], more = {}) => {
-    const workspace = await sandbox.open({ layers, ...more });
-    onTestFinished(() => workspace.dispose());
-    const run = (text, settings) => workspace.run(command(text, settings));
+    const sandbox = await driver.open({ layers, ...more });
+    onTestFinished(() => sandbox.dispose());
+    const run = (text, settings) => sandbox.run(command(text, settings));
     const say = async (text, settings) => {
       const { exitCode, log } = await run(text, settings);
       if (exitCode !== 0) throw new Error(`${text} ended with ${exitCode}: ${log}`);
       return String(log).trim();
     };
-    return { workspace, run, say };
+    return { sandbox, run, say };
   };
-  return { sandbox, scratch, base, open, ...(await open()) };
+  return { driver, scratch, base, open, ...(await open()) };
 }

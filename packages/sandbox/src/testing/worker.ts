@@ -12,17 +12,17 @@ if (uid !== undefined) {
 }
 
 try {
-  const sandbox = await openSandbox({ env: process.env, ...options });
-  const workspace = await sandbox.open({ layers });
-  tell({ overlays: sandbox.overlays, enforcement: sandbox.enforcement });
+  const driver = await openSandbox({ env: process.env, ...options });
+  const sandbox = await driver.open({ layers });
+  tell({ overlays: driver.overlays, enforcement: driver.enforcement });
   for (const { run, limits } of commands) {
-    const result = await workspace.run({ run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits } });
+    const result = await sandbox.run({ run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits } });
     tell({ ...result, log: String(result.log) });
   }
-  for (const path of read ? await workspace.find(read) : []) {
-    tell({ path, text: readFileSync(await workspace.locate(path), "utf8") });
+  for (const path of read ? await sandbox.find(read) : []) {
+    tell({ path, text: readFileSync(await sandbox.locate(path), "utf8") });
   }
-  await (keep ? workspace.keep(keep) : workspace.dispose());
+  await (keep ? sandbox.keep(keep) : sandbox.dispose());
 } catch (error) {
   tell({ fault: error.code, message: error.message });
 }

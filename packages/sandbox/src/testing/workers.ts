@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
@@ -7,7 +7,7 @@ import { findProgram } from "@veto/installation";
 import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
-import { attempt } from "../fault.ts";
+import { textOf } from "../if-present.ts";
 
 const NOBODY = 65534;
 
@@ -52,7 +52,7 @@ export function markedSleep() {
   const mark = `600.${String(Math.random()).slice(2)}`;
   const pidsWhere = (matches) =>
     readdirSync("/proc")
-      .filter((pid) => /^\d+$/.test(pid) && matches(attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8")) ?? ""))
+      .filter((pid) => /^\d+$/.test(pid) && matches(textOf(`/proc/${pid}/cmdline`)))
       .map(Number);
   return {
     sleep: `sleep ${mark}`,

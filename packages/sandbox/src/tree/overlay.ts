@@ -1,7 +1,7 @@
 import { chmodSync, close, constants, openSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import { TREE } from "../view/layout.ts";
 
 let releases = Promise.resolve();
@@ -32,7 +32,7 @@ export class Overlay {
 
   /** The kernel leaves a folder with no permissions there, which would send every removal the slow way. */
   unlockWork(): void {
-    attempt(() => chmodSync(join(this.work, "work"), 0o700));
+    orUndefined(() => chmodSync(join(this.work, "work"), 0o700));
   }
 
   /** One after another, or a slow disk would tie up all of the threads that Node does its file work on. */

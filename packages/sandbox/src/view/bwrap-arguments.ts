@@ -1,7 +1,7 @@
 import { readlinkSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { TreeSpec } from "../contract.ts";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import type { HostView } from "./host-view.ts";
 import { HOME, isWithin, outermost, realPathOf, TREE, USER } from "./layout.ts";
 import { COREPACK_IN_HOME } from "./private-folders.ts";
@@ -11,7 +11,7 @@ export interface Bubblewrap {
   program: string;
   overlays: boolean;
   /** It can forbid nested user namespaces, as it can from 0.8 on. */
-  sealsNamespaces: boolean;
+  disablesUserns: boolean;
 }
 
 export interface Placement {
@@ -30,7 +30,7 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
   const { mounts } = network ? host.online : host.offline;
   return [
     ["--unshare-all", "--unshare-user", ...(network ? ["--share-net"] : [])],
-    bwrap.sealsNamespaces ? ["--disable-userns"] : [],
+    bwrap.disablesUserns ? ["--disable-userns"] : [],
     ["--uid", USER.id, "--gid", USER.id, "--hostname", USER.name, "--cap-drop", "ALL"],
     // As pid 1, the launcher takes every other process with it when it ends.
     ["--as-pid-1", "--die-with-parent", "--new-session"],
@@ -64,7 +64,7 @@ function aliasLink({ alias, mounts }: Placement, hostMounts: string[]): string[]
 }
 
 function show(path: string): string[] {
-  const link = SYSTEM_FOLDERS.includes(path) ? attempt(() => readlinkSync(path)) : undefined;
+  const link = SYSTEM_FOLDERS.includes(path) ? orUndefined(() => readlinkSync(path)) : undefined;
   return link ? ["--symlink", link, path] : ["--ro-bind-try", path, path];
 }
 

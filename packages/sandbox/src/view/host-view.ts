@@ -1,9 +1,10 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { stringify } from "ini";
 import type { SandboxOptions } from "../contract.ts";
-import { attempt, unavailable } from "../fault.ts";
+import { unavailable } from "../fault.ts";
+import { namesIn } from "../if-present.ts";
 import { outermost, USER } from "./layout.ts";
 import { networkSettings } from "./network.ts";
 import { npmrcFiles, readNpmSettings } from "./npmrc.ts";
@@ -38,7 +39,7 @@ export interface HostView {
   corepack: { folder: string; entries: string[] };
 }
 
-export function surveyHost({ env, hidden = [], scratch }: SandboxOptions): HostView {
+export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): HostView {
   const home = resolve(env.HOME || homedir());
   const toolchain = findToolchain(env, home);
   const npm = readNpmSettings(env, home);
@@ -104,7 +105,7 @@ function operatorVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 function corepackCache(env: NodeJS.ProcessEnv, home: string): HostView["corepack"] {
   const folder = env.COREPACK_HOME || join(env.XDG_CACHE_HOME || join(home, ".cache"), "node/corepack");
   const versions = ["v1/npm", "v1/pnpm", "v1/yarn"].flatMap((manager) =>
-    (attempt(() => readdirSync(join(folder, manager))) ?? []).map((version) => join(manager, version)),
+    namesIn(join(folder, manager)).map((version) => join(manager, version)),
   );
   return { folder, entries: versions };
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { parse } from "ini";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 
 const ADDRESSES = new RegExp(
   `^(${[
@@ -56,7 +56,7 @@ function pipVariables(env: NodeJS.ProcessEnv, home: string): Record<string, stri
   const variables: Record<string, string> = {};
   const files = ["/etc/pip.conf", join(home, ".pip/pip.conf"), join(home, ".config/pip/pip.conf"), env.PIP_CONFIG_FILE];
   for (const file of files) {
-    const sections = parse(new TextDecoder().decode(attempt(() => readFileSync(file ?? ""))));
+    const sections = parse(new TextDecoder().decode(orUndefined(() => readFileSync(file ?? ""))));
     for (const key of PIP_KEYS) {
       const value: unknown = sections.install?.[key] ?? sections.global?.[key];
       if (typeof value === "string") variables[`PIP_${key.toUpperCase().replaceAll("-", "_")}`] = value;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findProgram } from "@veto/installation";
 import { parse } from "ini";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import { realPathOf } from "./layout.ts";
 
 /** npm's global and user files, the weaker first. */
@@ -24,7 +24,7 @@ function setting(env: NodeJS.ProcessEnv, key: string): string | undefined {
 export function readNpmSettings(env: NodeJS.ProcessEnv, home: string): Map<string, string> {
   const settings = new Map<string, string>();
   for (const file of npmrcFiles(env, home)) {
-    const text = new TextDecoder().decode(attempt(() => readFileSync(file)));
+    const text = new TextDecoder().decode(orUndefined(() => readFileSync(file)));
     for (const [key, value] of Object.entries<unknown>(parse(text))) {
       if (key === "ca" && Array.isArray(value)) settings.set(key, value.join("\n"));
       if (typeof value === "string" || typeof value === "boolean") settings.set(key, expand(String(value), env));

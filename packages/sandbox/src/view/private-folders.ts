@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import type { HostView, View } from "./host-view.ts";
 import { IDENTITY_FILES } from "./system-folders.ts";
 
@@ -19,7 +19,7 @@ export function makePrivateFolders(parent: string, view: View, { corepack }: Hos
   if (corepack.entries.length > 0) {
     const cache = join(folder, "home", COREPACK_IN_HOME);
     mkdirSync(cache, { recursive: true });
-    attempt(() => copyFileSync(join(corepack.folder, "lastKnownGood.json"), join(cache, "lastKnownGood.json")));
+    orUndefined(() => copyFileSync(join(corepack.folder, "lastKnownGood.json"), join(cache, "lastKnownGood.json")));
   }
   return folder;
 }

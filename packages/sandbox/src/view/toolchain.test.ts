@@ -71,7 +71,7 @@ test("the toolchain's digest changes with a program or a chosen version, and wit
   const home = layer(TOOLS);
   const digest = async (more) => {
     const env = { ...envOf(home, FOLDERS), ...more };
-    return (await setUp({ env })).sandbox.toolchain;
+    return (await setUp({ env })).driver.toolchain;
   };
   const first = await digest();
   expect(await digest({ UNRELATED: "1" })).toBe(first);

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { attempt } from "../fault.ts";
+import { orUndefined } from "../if-present.ts";
 import { SYSTEM_PATH } from "../system.ts";
 import { isWithin, realPathOf } from "./layout.ts";
 import { SYSTEM_FOLDERS } from "./system-folders.ts";
@@ -36,7 +36,7 @@ export interface Toolchain {
 }
 
 export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
-  const homes = [home, attempt(() => userInfo().homedir) ?? home];
+  const homes = [home, orUndefined(() => userInfo().homedir) ?? home];
   const tooWide = [...homes.flatMap((folder) => PERSONAL.map((name) => join(folder, name))), tmpdir(), ...SHARED].map(
     (path) => realPathOf(path) ?? path,
   );
@@ -90,11 +90,11 @@ function installationOf(folder: string, homes: string[]): string[] {
 function linkedFrom(folder: string): string[] {
   if (/^\/(usr\/)?s?bin$/.test(folder)) return [];
   const targets: string[] = [];
-  for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+  for (const entry of orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
     if (!entry.isSymbolicLink() || !isProgram(join(folder, entry.name))) continue;
     let path = join(folder, entry.name);
     for (let hop = 0; hop < MAX_LINK_HOPS; hop++) {
-      const link = attempt(() => readlinkSync(path));
+      const link = orUndefined(() => readlinkSync(path));
       if (link === undefined) break;
       path = resolve(realPathOf(dirname(path)) ?? dirname(path), link);
       targets.push(path);
@@ -104,6 +104,6 @@ function linkedFrom(folder: string): string[] {
 }
 
 function isProgram(path: string): boolean {
-  const status = attempt(() => statSync(path));
+  const status = orUndefined(() => statSync(path));
   return status?.isFile() === true && (status.mode & 0o111) !== 0;
 }

@@ -22,61 +22,61 @@ describe.each([{ overlays: true }, { overlays: false }])("%j", (options) => {
   });
 
   test("files are found by path or glob, before a command and after it", async () => {
-    const { workspace, say } = await setUp({
+    const { sandbox, say } = await setUp({
       ...options,
       files: { "out/a.xml": "", "out/[1].xml": "", ".b/c.xml": "" },
     });
-    expect(await workspace.find("new/*.xml")).toEqual([]);
-    expect(await workspace.locate("new/z.xml")).toBeUndefined();
-    expect(await workspace.find("./out/[1].xml")).toEqual(["out/[1].xml"]);
+    expect(await sandbox.find("new/*.xml")).toEqual([]);
+    expect(await sandbox.locate("new/z.xml")).toBeUndefined();
+    expect(await sandbox.find("./out/[1].xml")).toEqual(["out/[1].xml"]);
     await say("mkdir new; echo z > new/z.xml; rm out/a.xml; mkfifo new/pipe.xml; ln -s z.xml new/link.xml");
-    expect(await workspace.find("**/*.xml")).toEqual([".b/c.xml", "new/z.xml", "out/[1].xml"]);
-    expect(await workspace.find("{new,.b}/*.xml")).toEqual([".b/c.xml", "new/z.xml"]);
-    expect(await workspace.find("*.xml")).toEqual([]);
-    expect(readFileSync(await workspace.locate("new/z.xml"), "utf8")).toBe("z\n");
+    expect(await sandbox.find("**/*.xml")).toEqual([".b/c.xml", "new/z.xml", "out/[1].xml"]);
+    expect(await sandbox.find("{new,.b}/*.xml")).toEqual([".b/c.xml", "new/z.xml"]);
+    expect(await sandbox.find("*.xml")).toEqual([]);
+    expect(readFileSync(await sandbox.locate("new/z.xml"), "utf8")).toBe("z\n");
     for (const path of ["new", "new/pipe.xml", "new/link.xml", "out/a.xml", "", "x".repeat(300)]) {
-      expect(await workspace.locate(path), path).toBeUndefined();
+      expect(await sandbox.locate(path), path).toBeUndefined();
     }
   });
 
   test("a committed report does not show through a folder that was made anew", async () => {
-    const { workspace, say } = await setUp({ ...options, files: { "out/report.xml": "forged" } });
+    const { sandbox, say } = await setUp({ ...options, files: { "out/report.xml": "forged" } });
     await say("rm -r out; mkdir out");
-    expect([await workspace.find("out/*"), await workspace.locate("out/report.xml")]).toEqual([[], undefined]);
+    expect([await sandbox.find("out/*"), await sandbox.locate("out/report.xml")]).toEqual([[], undefined]);
   });
 
   test("what the host writes and removes is what the next command sees", async () => {
-    const { workspace, say } = await setUp({ ...options, files: { "old/a": "", "was-file": "", "was-folder/a": "" } });
-    await workspace.remove("absent");
-    await workspace.remove("old");
-    await workspace.write("was-file/run", file("#!/bin/sh\necho ran", true));
-    await workspace.write("was-folder", { link: "was-file/run" });
+    const { sandbox, say } = await setUp({ ...options, files: { "old/a": "", "was-file": "", "was-folder/a": "" } });
+    await sandbox.remove("absent");
+    await sandbox.remove("old");
+    await sandbox.write("was-file/run", file("#!/bin/sh\necho ran", true));
+    await sandbox.write("was-folder", { link: "was-file/run" });
     expect(await say(`./was-folder; ${LIST}`)).toBe("ran\nwas-file/run:f was-file:d was-folder:l");
-    await workspace.write("old/b", file("b"));
+    await sandbox.write("old/b", file("b"));
     expect(await say("ls old")).toBe("b");
   });
 
   test("nothing follows a link or a .. out of the tree", async () => {
     const outside = layer({ secret: "s" });
-    const { workspace, say } = await setUp(options);
+    const { sandbox, say } = await setUp(options);
     await say(`ln -s ${outside} folder; ln -s ${outside}/secret file`);
     for (const path of ["folder/secret", "file", join(outside, "secret"), `../../../../..${outside}/secret`]) {
-      expect([await workspace.find(path), await workspace.locate(path)], path).toEqual([[], undefined]);
+      expect([await sandbox.find(path), await sandbox.locate(path)], path).toEqual([[], undefined]);
     }
-    expect([await workspace.find("**"), await workspace.find("folder/*")]).toEqual([[], []]);
-    await workspace.remove("folder/secret");
-    await workspace.write("file", file("new"));
-    await workspace.write("folder/secret", file("new"));
-    await expect(workspace.write("../escaped", file(""))).rejects.toThrow("not a path inside the tree");
+    expect([await sandbox.find("**"), await sandbox.find("folder/*")]).toEqual([[], []]);
+    await sandbox.remove("folder/secret");
+    await sandbox.write("file", file("new"));
+    await sandbox.write("folder/secret", file("new"));
+    await expect(sandbox.write("../escaped", file(""))).rejects.toThrow("not a path inside the tree");
     expect(readFileSync(join(outside, "secret"), "utf8")).toBe("s");
   });
 
   test("a kept layer holds what was written and removed, and leaves the rest to the layers below", async () => {
     const files = { "src/same": "old", "src/edited": "old", gone: "", "anew/old": "", link: { link: "src" } };
-    const { workspace, say, open, scratch } = await setUp({ ...options, files });
+    const { sandbox, say, open, scratch } = await setUp({ ...options, files });
     await say("echo new > src/edited; rm -r gone anew; mkdir anew; echo x > anew/new; chmod u+s anew/new");
     const kept = join(layer(), "layers/kept");
-    await workspace.keep(kept);
+    await sandbox.keep(kept);
     expect(readdirSync(scratch)).toEqual([]);
     expect(statSync(join(kept, "anew/new")).mode & 0o4000).toBe(0);
     const later = await open([layer({ ...files, "src/same": "later " }), kept]);
@@ -91,9 +91,9 @@ describe.each([{ overlays: true }, { overlays: false }])("%j", (options) => {
   });
 
   test("a layer that is gone is a fault", async () => {
-    const { sandbox, scratch } = await setUp(options);
+    const { driver, scratch } = await setUp(options);
     const before = readdirSync(scratch);
-    await expect(sandbox.open({ layers: ["/no/such/layer"] })).rejects.toMatchObject({ code: "sandbox_unavailable" });
+    await expect(driver.open({ layers: ["/no/such/layer"] })).rejects.toMatchObject({ code: "sandbox_unavailable" });
     expect(readdirSync(scratch)).toEqual(before);
   });
 
@@ -118,16 +118,16 @@ test("a layer that is taken away under a running command is a fault", async () =
   await expect(run("echo; exit 1", { onOutput })).rejects.toThrow("was removed while it was in use");
 });
 
-test("workspaces leave no descriptor open", async () => {
+test("sandboxs leave no descriptor open", async () => {
   const { open } = await setUp();
   // Pipes are made ahead, many at a time.
   const held = () =>
     readdirSync("/proc/self/fd").filter((fd) => !statSync(`/proc/self/fd/${fd}`, { throwIfNoEntry: false })?.isFIFO());
   const before = held().length;
   for (let round = 0; round < 10; round++) {
-    const { say, workspace } = await open();
+    const { say, sandbox } = await open();
     await say("true");
-    await workspace.dispose();
+    await sandbox.dispose();
   }
   await expect.poll(() => held().length).toBeLessThanOrEqual(before);
 });

@@ -19,10 +19,10 @@ test.each([
   ["setting up uid map: Permission denied", /AppArmor/],
   ["Can not mount proc on /newroot/proc: Operation not permitted", /procMount: Unmasked/],
   ["something new", /something new$/],
-])("a bwrap that says '%s' is refused with the cause and its mend", async (words, mend) => {
+])("a bwrap that says '%s' is refused with the cause and its fix", async (words, fix) => {
   const error = await setUp({ env: withBwrap(`echo 'bwrap: ${words}' >&2; exit 1`) }).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: "sandbox_unavailable", message: expect.stringContaining(words) });
-  expect(error.message).toMatch(mend);
+  expect(error.message).toMatch(fix);
 });
 
 test("a bwrap that exits with 0 and runs nothing passes nothing", async () => {
@@ -31,8 +31,8 @@ test("a bwrap that exits with 0 and runs nothing passes nothing", async () => {
 
 test.each(["--overlay", "--disable-userns"])("a bwrap that lacks %s works on copies", async (option) => {
   const env = withBwrap(`case " $* " in *" ${option} "*) exit 1;; esac; exec ${findProgram("bwrap")} "$@"`);
-  const { sandbox, say } = await setUp({ env, files: { a: "copied" } });
-  expect(sandbox).toMatchObject({ kind: "bubblewrap", overlays: false });
+  const { driver, say } = await setUp({ env, files: { a: "copied" } });
+  expect(driver).toMatchObject({ kind: "bubblewrap", overlays: false });
   expect(await say("cat a")).toBe("copied");
 });
 

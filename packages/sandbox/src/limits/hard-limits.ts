@@ -6,7 +6,7 @@ export const MB = 1024 * 1024;
  * What the kernel refuses outright. Each lies above the policy's limit, so that the watch normally comes first and can
  * name the cause, where a refused call would look like any failed test.
  */
-export interface Ceilings {
+export interface HardLimits {
   /** Of one process. It counts what is reserved and never touched, of which runtimes hold a lot. */
   dataBytes: number | undefined;
   fileBytes: number;
@@ -14,7 +14,7 @@ export interface Ceilings {
   tasks: number;
 }
 
-export function ceilingsOf(limits: Limits, hasCgroup: boolean): Ceilings {
+export function hardLimitsOf(limits: Limits, hasCgroup: boolean): HardLimits {
   return {
     dataBytes: hasCgroup ? undefined : (2 * limits.memory_mb + 2048) * MB,
     fileBytes: (limits.disk_mb + 1) * MB,

@@ -3,7 +3,8 @@ import { mkdir, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { DEFAULT_POLICY } from "@veto/core";
 import type { Command, Execution, Sandbox, TreeSpec } from "./contract.ts";
-import { asFault, attempt, unavailable } from "./fault.ts";
+import { asFault, unavailable } from "./fault.ts";
+import { orUndefined } from "./if-present.ts";
 import { execute, type Machine } from "./process/execute.ts";
 import { type Lease, leaseFolder } from "./scratch.ts";
 import { system } from "./system.ts";
@@ -17,7 +18,7 @@ import { makePrivateFolders } from "./view/private-folders.ts";
 
 export const NOTHING: Command = { run: ":", timeoutMs: 60_000, limits: DEFAULT_POLICY.limits };
 
-export function openWorkspace(machine: Machine, scratch: string, spec: TreeSpec): Promise<Sandbox> {
+export function openLayeredSandbox(machine: Machine, scratch: string, spec: TreeSpec): Promise<Sandbox> {
   return asFault("prepare a tree", async () => {
     const lease = await leaseFolder(scratch);
     try {
@@ -58,7 +59,7 @@ class LayeredSandbox implements Sandbox {
     mkdirSync(this.#tree);
     if (this.#overlay) mkdirSync(this.#overlay.work);
     else await copyLayers(this.#layers, this.#tree);
-    this.#assertLayersStand();
+    this.#assertLayersExist();
     return this;
   }
 
@@ -102,7 +103,7 @@ class LayeredSandbox implements Sandbox {
 
   dispose(): Promise<void> {
     if (!this.#disposal.signal.aborted) {
-      this.#disposal.abort(unavailable("the workspace has been disposed of"));
+      this.#disposal.abort(unavailable("the sandbox has been disposed of"));
       this.#queue = this.#queue.then(async () => {
         this.#overlay?.unlockWork();
         // What cannot be removed is swept once this process has ended. It is no reason to lose a result.
@@ -136,7 +137,7 @@ class LayeredSandbox implements Sandbox {
       const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) =>
         this.#overlay?.hold(pid),
       );
-      if (this.#overlay) this.#assertLayersStand();
+      if (this.#overlay) this.#assertLayersExist();
       return execution;
     } finally {
       await removeTree(privateFolders).catch(() => {});
@@ -157,8 +158,8 @@ class LayeredSandbox implements Sandbox {
     return !(await Promise.all([this.#tree, ...this.#layers].map(has))).includes(true);
   }
 
-  #assertLayersStand(): void {
-    const lost = this.#layers.find((layer, at) => attempt(() => statSync(layer).ino) !== this.#layerInodes[at]);
+  #assertLayersExist(): void {
+    const lost = this.#layers.find((layer, at) => orUndefined(() => statSync(layer).ino) !== this.#layerInodes[at]);
     if (lost) throw unavailable(`${lost} was removed while it was in use`);
   }
 }

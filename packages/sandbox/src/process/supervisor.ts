@@ -1,6 +1,6 @@
 import type { Command, Execution } from "../contract.ts";
 import { unavailable } from "../fault.ts";
-import type { Processes } from "../limits/census.ts";
+import type { Processes } from "../limits/usage.ts";
 import type { Watch } from "../limits/watch.ts";
 import type { Child } from "./child.ts";
 
@@ -19,8 +19,8 @@ export interface Result {
   durationMs: number | undefined;
 }
 
-/** Starts a command once its sandbox stands, and ends it for the first reason that comes up. */
-export class Referee {
+/** Starts a command once its sandbox is ready, and ends it for the first reason that comes up. */
+export class Supervisor {
   readonly #command: Command;
   #child: Child | undefined;
   #stop: Stop | undefined;
@@ -32,7 +32,7 @@ export class Referee {
     this.#command = command;
   }
 
-  heard(chunk: Buffer, stream: "stdout" | "stderr"): void {
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void {
     this.#chunks++;
     this.#stall?.refresh();
     try {
@@ -43,7 +43,7 @@ export class Referee {
   }
 
   /** `admit` is called with the launcher's pid before the command starts. Returns only when no process is left. */
-  async oversee(child: Child, watch: Watch, admit: (pid: number) => Processes): Promise<Result> {
+  async run(child: Child, watch: Watch, admit: (pid: number) => Processes): Promise<Result> {
     const { signal } = this.#command;
     const over = new AbortController();
     const abort = (): void => this.#end({ error: signal?.reason });

@@ -3,28 +3,28 @@ import { rmdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { SandboxDriver, SandboxOptions } from "./contract.ts";
 import { asFault } from "./fault.ts";
+import { openLayeredSandbox } from "./layered-sandbox.ts";
 import { delegatedCgroup } from "./limits/cgroup.ts";
 import { probe } from "./probe.ts";
 import type { Machine } from "./process/execute.ts";
 import { sweep } from "./scratch.ts";
 import { fingerprint } from "./view/fingerprint.ts";
-import { surveyHost } from "./view/host-view.ts";
-import { openWorkspace } from "./workspace.ts";
+import { inspectHost } from "./view/host-view.ts";
 
 /** How long a worker may take to notice an upgraded program or a dead neighbour. */
 const REFRESH_MS = 60_000;
 
-/** Throws a `sandbox_unavailable` Fault, with the cause and its mend, unless a trial command runs. */
+/** Throws a `sandbox_unavailable` Fault, with the cause and its fix, unless a probe command runs. */
 export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
   return asFault("start the sandbox", async () => {
     const scratch = resolve(options.scratch);
-    const host = surveyHost(options);
+    const host = inspectHost(options);
     const cgroup = delegatedCgroup(options.env);
-    const tidy = everyMinute(async () => {
+    const sweepAll = everyMinute(async () => {
       await sweep(scratch);
       if (cgroup) await sweep(cgroup, rmdir);
     });
-    await tidy();
+    await sweepAll();
     const bwrap = options.unsafe ? undefined : await probe({ ...options, scratch }, { host, cgroup });
     const machine = { host, cgroup, bwrap };
     const kind = bwrap ? "bubblewrap" : "none";
@@ -39,8 +39,8 @@ export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
         return toolchain();
       },
       open: (tree) => {
-        void tidy();
-        return openWorkspace(machine, scratch, tree);
+        void sweepAll();
+        return openLayeredSandbox(machine, scratch, tree);
       },
     };
   });
