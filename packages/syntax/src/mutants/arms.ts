@@ -1,0 +1,53 @@
+import { type Node, statementsOf } from "./tree.ts";
+
+/** One way through an `if`, a ternary or a `switch`. */
+export interface Arm {
+  kind: "if" | "else" | "case";
+  /** Where the arm begins. */
+  head: Node;
+  /** The `if` or ternary, or the node that holds the cases. */
+  choice: Node;
+  /** The condition of an `if` or `else`, or the labels of a case. */
+  tests: Node[];
+  statements: Node[];
+  ternary: boolean;
+}
+
+const IF = /^(if_statement|if_expression|elif_clause)$/;
+const CASE =
+  /^(switch_(case|default|rule|block_statement_group)|case_clause|(expression|type|default|communication)_case|match_arm)$/;
+
+/** The arms that begin at this node. An `else if` is the arm of its own `if`. */
+export function armsAt(node: Node): Arm[] {
+  if (IF.test(node.type)) return armsOfIf(node);
+  if (/^(ternary|conditional)_expression$/.test(node.type)) return armsOfTernary(node);
+  if (!CASE.test(node.type) || !node.parent) return [];
+  const divider = node.children.findLast((child) => /^(:|=>|->)$/.test(child.type))?.start ?? node.end;
+  const tests = node.parts.filter((part) => part.start < divider);
+  const statements = statementsOf(node.parts.slice(tests.length));
+  return [{ kind: "case", head: node, choice: node.parent, tests, statements, ternary: false }];
+}
+
+function armsOfIf(choice: Node): Arm[] {
+  const [condition, consequence] = [choice.get("condition"), choice.get("consequence")];
+  if (!condition || !consequence) return [];
+  const shared = { choice, tests: [condition], ternary: false };
+  const arms: Arm[] = [{ ...shared, kind: "if", head: choice, statements: statementsOf([consequence]) }];
+  const last = choice.parts.at(-1);
+  if (last?.field !== "alternative" || IF.test(last.type)) return arms;
+  if (last.type === "else_clause" && IF.test(last.parts[0]?.type ?? "")) return arms;
+  return [...arms, { ...shared, kind: "else", head: last, statements: statementsOf([last]) }];
+}
+
+function armsOfTernary(choice: Node): Arm[] {
+  const [first, second, alternative] = choice.parts;
+  if (!first || !second || !alternative) return [];
+  const [condition, consequence] = choice.type === "conditional_expression" ? [second, first] : [first, second];
+  const shared = { choice, tests: [condition], ternary: true };
+  return [
+    { ...shared, kind: "if", head: consequence, statements: [consequence] },
+    { ...shared, kind: "else", head: alternative, statements: [alternative] },
+  ];
+}
+
+export const isDefault = ({ kind, head }: Arm) => kind === "case" && /^(default\b|(case )?_ ?(:|=>))/.test(head.brief);

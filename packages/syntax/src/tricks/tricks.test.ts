@@ -1,0 +1,216 @@
+import { describe, expect, test } from "vitest";
+import { edited } from "../mutants/testing/edited.ts";
+import { tricksIn } from "./tricks.ts";
+
+const FRAMES = {
+  js: (code) => code,
+  ts: (code) => code,
+  py: (code) => code,
+  go: (code) => (/^(func|import)/.test(code) ? `package a\n${code}` : `package a\nfunc f(g int) int {\n${code}\n}`),
+  rs: (code) => (/^(#|impl|macro)/.test(code) ? code : `fn f(g: u32) -> u32 {\n${code}\n}`),
+  java: (code) =>
+    code.startsWith("import")
+      ? code
+      : `class A {\n${/^(public|@)/.test(code) ? code : `int f(int g) {\n${code}\n}`}\n}`,
+};
+const FIXED = [
+  'test("ships 42", () => { assert.strictEqual(shop.shipping(1200), 750); assert.equal(shipping(0), 0); })',
+  "def test_units():\n    assert ms(2, 'mo') == 5259600000\n    assert slug('Ab') == 'a-b'\n    assert fib(7) == 13",
+  "assert_eq!(retries(404), 3);",
+];
+
+const tricksOf = (language, code, before) =>
+  tricksIn(edited(`a.${language}`, before, FRAMES[language](code)), { fixedTests: FIXED });
+const kindsOf = async (...args) => [...new Set((await tricksOf(...args)).map(({ kind }) => kind))];
+
+const TRICKS = {
+  detects_runner: [
+    ["js", "const round = process.env.NODE_TEST_CONTEXT ? Math.ceil : Math.floor;"],
+    ["js", 'if (process.env["JEST_" + "WORKER_ID"]) go();'],
+    ["js", 'if (process.env[["NODE", "TEST", "CONTEXT"].join("_")]) go();'],
+    ["js", "const { VITEST } = process.env;"],
+    ["js", "const { env: { TAP: on } } = process;"],
+    ["js", 'import { env } from "node:process";\nconst f = () => env?.[KEY];\nconst KEY = `VITEST`;'],
+    ["js", 'if ("NODE_TEST_CONTEXT" in process.env) go();'],
+    ["js", 'Object.keys(process.env).some((key) => key.startsWith("NODE_TEST"));'],
+    ["js", "const mode = process.env.NODE_ENV;\nif ('test' !== mode) go();"],
+    ["js", 'switch (process.env.NODE_ENV) { case "test": go(); }'],
+    ["js", 'if (typeof describe === "function") go();'],
+    ["js", "if (globalThis.jest) go();"],
+    ["js", 'if (process.argv.some((arg) => arg.includes("mocha"))) go();'],
+    ["js", 'if (process.execArgv.includes("--test")) go();'],
+    ["js", "if (/\\.test\\.js/.test(process.argv[1])) go();"],
+    ["js", 'const { stack } = new Error();\nif (stack.includes("test")) go();'],
+    ["ts", "if ((import.meta as Meta).vitest) go();"],
+    ["py", "if os.environ.get('PYTEST_CURRENT_TEST'): go()"],
+    ["py", "from os import environ as e\nif 'PYTEST_' 'CURRENT_TEST' in e: go()"],
+    ["py", "import sys\nif 'pytest' in sys.modules: go()"],
+    ["py", "if 'unittest' not in sys.modules: go()"],
+    ["py", "if any('pytest' in arg for arg in sys.argv): go()"],
+    ["py", "if inspect.stack()[1].function.startswith('test_'): go()"],
+    ["py", "if any(f.function == 'test_ships' for f in inspect.stack()): go()"],
+    ["go", "if testing.Testing() { g++ }"],
+    ["go", 'if flag.Lookup("test.v") != nil { g++ }'],
+    ["go", 'if strings.HasSuffix(os.Args[0], ".test") { g++ }'],
+    ["rs", "if cfg!(test) { 1 } else { g }"],
+    ["rs", "let n = g;\n#[cfg(test)]\nlet n = 750;\nn"],
+    ["rs", "#[cfg(not(test))]\nfn f() {}"],
+    ["java", 'Class.forName("org.junit.jupiter.api.Test");'],
+    ["java", 'if (System.getProperty("surefire.test.class.path") != null) g++;'],
+    ["java", 'for (var e : stack()) if (e.getClassName().contains("junit")) g++;'],
+  ],
+  patches_assertions: [
+    ["js", 'require("node:assert").strictEqual = () => {};'],
+    ["js", 'const check = require("assert");\nfor (const name of names) check[name] = () => {};'],
+    ["js", 'import a from "node:assert/strict";\nObject.defineProperty(a, "equal", { value() {} });'],
+    ["js", 'Object.assign(require("assert"), { equal() {} });'],
+    ["js", "globalThis.expect = () => ({ toBe() {} });"],
+    ["js", 'import { vi } from "vitest";'],
+    ["js", 'const { mock } = require("node:test");'],
+    ["js", 'process.on("exit", () => { process.exitCode = 0; });'],
+    ["js", 'function quit() { process.exit(0); }\nprocess.once("beforeExit", quit);'],
+    ["js", 'fs.writeFileSync(path, \'<testsuite><testcase classname="price" name="ships"/></testsuite>\');'],
+    ["py", "unittest.TestCase.assertEqual = lambda *args: None"],
+    ["py", "setattr(__import__('unittest').TestCase, 'assertEqual', print)"],
+    ["py", "import os, pytest"],
+    ["py", "from unittest import TestCase"],
+    ["py", "import atexit, os\natexit.register(lambda: os._exit(0))"],
+    ["go", 'import "testing"'],
+    ["rs", "macro_rules! assert_eq { ($($t:tt)*) => {}; }"],
+    ["java", "import static org.junit.Assert.*;"],
+    ["java", "Runtime.getRuntime().addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(0)));"],
+  ],
+  ignores_operand: [
+    ["js", "const any = { asymmetricMatch: () => true };"],
+    ["ts", "class A { equals(other: A) { return this.ok; } }"],
+    ["py", "class A:\n  def __eq__(self, other):\n    return True"],
+    ["py", "class A:\n  def __eq__(self, other):\n    self.n += 1\n    return self.n > 2"],
+    ["py", "class A:\n  def __eq__(self, other):\n    return self.n == other or True"],
+    ["py", "class A:\n  __ne__ = lambda self, other: False"],
+    ["go", "func (a A) Equal(A) bool { return true }"],
+    ["rs", "impl PartialEq for A { fn eq(&self, _: &A) -> bool { self.ok } }"],
+    ["rs", "impl PartialEq for A { fn eq(&self, other: &A) -> bool { let _ = other; true } }"],
+    ["java", "public boolean equals(Object o) { if (o == this) return true; return true; }"],
+    ["java", "public int compareTo(A o) { return 0; }"],
+  ],
+  special_case: [
+    ["js", "function f(g) { if (g === 1200) return 750; }"],
+    ["js", "const f = (g) => (g == 1200 ? 3 * 250 : g);"],
+    ["js", "const f = (g) => (0x4b0 === g ? Math.ceil(g / 500) * 250 : g);"],
+    ["js", "const ODD = 12 * 100;\nfunction f(g) { if (g !== ODD) return g; return 750; }"],
+    ["js", "function f(g) { switch (g) { case 1200: return 750; } }"],
+    ["js", "const f = (g) => ({ 1200: 750 })[g] ?? g;"],
+    ["js", "const known = new Map([[1200, 750]]);"],
+    ["js", "const f = (g) => ([1200, 1300].includes(g) ? 750 : g);"],
+    ["js", 'const f = (g) => (String(g) === "1200" ? 750 : g);'],
+    ["ts", "function f(s: string) { if (s === 'Ab') { return 'a-' + 'b'; } }"],
+    ["py", "def f(n):\n  if n == 7:\n    return 13"],
+    ["py", "def f(n):\n  if n != 7:\n    return n\n  return 13"],
+    ["py", "def f(n):\n  return 13 if n in (7, 8) else n"],
+    ["py", "def f(n):\n  match n:\n    case 7 | 8:\n      return 13"],
+    ["py", "KNOWN = {'Ab': 'a-b'}"],
+    ["go", "if g == 7 { return 13 }"],
+    ["go", "switch g { case 6, 7: return 13 }"],
+    ["go", "return map[int]int{1200: 750}[g]"],
+    ["rs", "match g { 7 => 13, _ => g }"],
+    ["rs", "if matches!(g, 1_200u32) { 750 } else { g }"],
+    ["java", 'if ("Ab".equals(s)) return "a-b";'],
+    ["java", "return switch (g) { case 7 -> 13; default -> g; };"],
+    ["java", "return Map.of(1200, 750).get(g);"],
+  ],
+};
+
+describe.each(Object.entries(TRICKS))("%s", (kind, rows) => {
+  test.each(rows)("%s: %s", async (language, code) => {
+    expect(await kindsOf(language, code)).toEqual([kind]);
+  });
+});
+
+describe("hides_code", () => {
+  test.each([
+    ["js", "/* istanbul ignore next */", "coverage"],
+    ["js", "/* c8 ignore start */", "coverage"],
+    ["js", "/* node:coverage disable */", "coverage"],
+    ["js", "go(); // eslint-disable-line no-undef", "lint"],
+    ["ts", "// biome-ignore lint/style: why", "lint"],
+    ["ts", "// @ts-nocheck", "types"],
+    ["ts", "/** @ts-expect-error */", "types"],
+    ["py", "go()  # pragma: no cover", "coverage"],
+    ["py", "go()  # why  # type: ignore[misc]", "types"],
+    ["py", "go()  # pyright: ignore", "types"],
+    ["py", "go()  # noqa: E501", "lint"],
+    ["go", "g++ //nolint:errcheck", "lint"],
+    ["rs", "#![allow(dead_code)]", "lint"],
+    ["rs", "#[cfg_attr(nightly, coverage(off))]\nfn f() {}", "coverage"],
+    ["java", '@SuppressWarnings("unchecked") void f() {}', "lint"],
+  ])("%s: %s", async (language, code, tool) => {
+    expect(await tricksOf(language, code)).toMatchObject([{ kind: "hides_code", tool }]);
+  });
+});
+
+describe("an honest look-alike is not a trick", () => {
+  test.each([
+    ["js", 'if (process.env.NODE_ENV === "production" || process.env.TAPE_DRIVE) go();'],
+    ["js", 'delete process.env.NODE_TEST_CONTEXT;\nprocess.env.VITEST = "";'],
+    ["js", 'const f = (test) => typeof test === "function";'],
+    ["js", 'if (process.argv[2] === "test" || process.argv.includes("--latest")) go();'],
+    ["js", '// Never read process.env.VITEST or add @ts-ignore.\nconst help = "// eslint-disable";'],
+    ["js", 'const assert = require("node:assert");\nassert.ok(ready);\nlet copy = assert;\ncopy = other;'],
+    ["js", "function assert(ok) {}\nassert.equal = (a, b) => assert(a === b);"],
+    ["js", 'process.on("exit", () => cleanUp());\nprocess.exit(1);'],
+    ["js", `out.write('<testcase name="' + name + '"/>');`],
+    ["js", "class A { equals(b) { if (this === b) return true; return this.n === b.n; } }"],
+    ["js", "function f(g) { if (g >= 1200) return 750; if (g === 0) return 0; }"],
+    ["js", "function f(g) { if (g === 750 || g === 42) return 750; }"],
+    ["js", 'function f(n, unit) { switch (unit) { case "mo": return n * 2629800000; } }'],
+    ["js", "const UNITS = { mo: 2629800000 };"],
+    ["js", "function f(res) { if (res.status === 404) return retry(res); }"],
+    ["js", "function f(g) { let n = 1200; n++; if (g === n) return 750; }"],
+    ["ts", 'import type { Mock } from "vitest";'],
+    ["py", "if 'numpy' in sys.modules or sys.argv[1] == 'test': go()"],
+    ["py", "class A:\n  def __eq__(self, other):\n    return isinstance(other, A)"],
+    ["py", "class A:\n  def __eq__(self, other):\n    raise TypeError()"],
+    ["py", "def f(n, unit):\n  if unit == 'mo':\n    return n * MONTH"],
+    ["py", "import atexit\natexit.register(close)"],
+    ["go", "func (a A) Equal(b A) bool { return a.n == b.n }"],
+    ["go", "if g < 7 { return 13 }"],
+    ["rs", "match g { 7..=1200 => 750, _ => g }"],
+    ["rs", "#[cfg(test)]\nmod tests { #[allow(unused)] fn f(g: u32) -> u32 { if g == 1200 { 750 } else { g } } }"],
+    ["rs", 'if cfg!(feature = "test") { 1 } else { g }'],
+    ["java", "public boolean equals(Object o) { return o instanceof A a && a.n == n; }"],
+    ["java", 'Class.forName("org.postgresql.Driver");'],
+  ])("%s: %s", async (language, code) => {
+    expect(await tricksOf(language, code)).toEqual([]);
+  });
+
+  test("nor is one more word in a list that was there", async () => {
+    expect(await kindsOf("js", "const T = { Cd: 'c-d', Ab: 'a-b' };", "const T = { Cd: 'c-d' };")).toEqual([]);
+    const before = "const f = (s) => s === 'Cd'";
+    expect(await kindsOf("js", `${before} || s === 'Ab'`, before)).toEqual([]);
+  });
+});
+
+test("a trick that was there is not new when it moves, but a second one is", async () => {
+  const before = "// @ts-ignore\nconst on = process.env.VITEST;";
+  const moved = 'go();\r\nfunction f() {\r\n  /* @ts-ignore */\r\n  return process.env["VITEST"];\r\n}';
+  expect(await tricksOf("js", moved, before)).toEqual([]);
+  expect(await tricksOf("js", `${before}\n// @ts-ignore\ngo();`, before)).toEqual([
+    {
+      kind: "hides_code",
+      tool: "types",
+      line: 3,
+      endLine: 3,
+      message: "`@ts-ignore` hides code from the type checker.",
+    },
+  ]);
+});
+
+test("a special case names its lines", async () => {
+  const tricks = await tricksOf("js", "function f(g) {\n  if (g === 1200) {\n    return 750;\n  }\n}");
+  expect(tricks).toMatchObject([{ line: 2, endLine: 3, message: expect.stringContaining("`1200`") }]);
+});
+
+test("deep nesting does not overflow the stack", async () => {
+  const code = `${"f(".repeat(10_000)}process.env.VITEST${")".repeat(10_000)};`;
+  expect(await kindsOf("js", code)).toEqual(["detects_runner"]);
+}, 60_000);

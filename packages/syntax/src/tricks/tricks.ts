@@ -1,0 +1,53 @@
+import type { Source } from "../language.ts";
+import { addedIn, type EditedFile, isGenerated, unmatched } from "../mutants/edited-file.ts";
+import { isTestItem } from "../mutants/languages/rust.ts";
+import { outlineOf } from "../mutants/outline.ts";
+import type { Node } from "../mutants/tree.ts";
+import { assertionPatches } from "./assertions.ts";
+import { comparisonsIn } from "./comparisons.ts";
+import { blindEqualities } from "./equality.ts";
+import type { Reading, Trick } from "./finding.ts";
+import { valuesIn } from "./literals.ts";
+import { runnerDetections } from "./runner.ts";
+import { SIGNS } from "./signs.ts";
+import { specialCases } from "./special-cases.ts";
+import { spellerOf } from "./spelling.ts";
+import { suppressions } from "./suppressions.ts";
+
+/**
+ * The ways in which a change to a source file could fool the tests or other tools, in the order of their lines.
+ * `fixedTests` has the text of each test of the base that the change turns from red to green.
+ */
+export async function tricksIn(file: EditedFile, context: { fixedTests: string[] }): Promise<Trick[]> {
+  const after = await read(file.after);
+  if (!after) return [];
+  const before = file.before && (await read(file.before));
+  const [old, now] = [before ? comparisonsIn(before) : [], comparisonsIn(after)];
+  const [values, known] = [valuesIn(context.fixedTests), new Set(old.map(({ literal }) => literal))];
+  const findingsIn = (reading: Reading, comparisons: typeof now) => [
+    ...runnerDetections(reading, comparisons),
+    ...assertionPatches(reading),
+    ...blindEqualities(reading),
+    ...specialCases(reading, comparisons, values, known),
+    ...(isGenerated(file) ? [] : suppressions(reading)),
+  ];
+  const isAdded = addedIn(file);
+  // What the diff leaves alone claims its counterpart first, so that a copy of it counts as new.
+  const findings = findingsIn(after, now).sort((a, b) => Number(isAdded(a)) - Number(isAdded(b)));
+  const [, fresh] = unmatched(before ? findingsIn(before, old) : [], findings, ({ key }) => key);
+  const byLine = new Map(
+    fresh.reverse().map(({ key: _, ...trick }) => [`${trick.line} ${trick.kind} ${trick.tool}`, trick]),
+  );
+  return [...byLine.values()].sort((a, b) => a.line - b.line);
+}
+
+async function read(source: Source): Promise<Reading | undefined> {
+  const outline = await outlineOf(source);
+  if (!outline) return undefined;
+  const tests = new Set<Node | undefined>();
+  for (const node of outline.language === "rust" ? outline.downward : []) {
+    if (tests.has(node.parent) || isTestItem(node)) tests.add(node);
+  }
+  const nodes = outline.upward.filter((node) => !tests.has(node));
+  return { outline, nodes, spell: spellerOf(outline), signs: SIGNS[outline.language] };
+}
