@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { APPROVAL, calcRepository, desk, documentsOf, PATCH } from "@veto/cli/testing";
+import { APPROVAL, calcRepository, fixture, documentsOf, PATCH } from "@veto/cli/testing";
 import { parseTask } from "@veto/core";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
@@ -21,7 +21,7 @@ test("the schemas and the page of reasons are those that the code makes", () => 
 });
 
 test("tasks of every kind validate, and so do their policies and manifests", async () => {
-  const { cwd, run } = desk({ "fix.patch": PATCH, "w.json": "{}", "root/log.txt": "" });
+  const { cwd, run } = fixture({ "fix.patch": PATCH, "w.json": "{}", "root/log.txt": "" });
   calcRepository(join(cwd, "calc"));
   const policy = {
     test: { run: "echo 1..1; grep -q 5 sum && echo ok 1 sum || echo not ok 1 sum", report: { format: "tap" } },

@@ -117,19 +117,6 @@ test("a finished review can be read while Redis is down, and an unknown one is n
   expect(statuses).toEqual([200, 503]);
 });
 
-test("a task that a worker cannot read waits for one that can, and holds up no other", async () => {
-  const { producer, worker, finalizer, client, redis } = await clusterForTest();
-  await producer();
-  await client.submit([diffTask({ id: "newer" }), diffTask({ id: "beside" })]);
-  const key = `veto:v1:task:${refOf("default", "newer")}`;
-  const body = await redis.admin.hget(key, "body");
-  await redis.admin.hset(key, "body", body.replace('"kind"', '"later_field":1,"kind"'));
-  await Promise.all([worker(), finalizer()]);
-  expect(await outcomesOf(client, ["beside"])).toEqual(["passed"]);
-  await redis.admin.hset(key, "body", body);
-  expect(await outcomesOf(client, ["newer"])).toEqual(["passed"]);
-});
-
 test("an attempt still ends when its series' last record is damaged", async () => {
   const { client, data } = await fleetForTest();
   await client.submit([diffTask({ id: "first", series: "s" })]);

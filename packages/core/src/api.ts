@@ -7,6 +7,7 @@ import { KINDS, OUTCOMES } from "./outcome.ts";
 import { OWNERS } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
 import { seriesEntrySchema } from "./series.ts";
+import { tolerant } from "./tolerant.ts";
 
 export const STATES = ["queued", "running", "done"] as const;
 export type State = (typeof STATES)[number];
@@ -21,7 +22,7 @@ export const reviewStatusSchema = receiptSchema.extend({ manifest: manifestSchem
 export type ReviewStatus = z.infer<typeof reviewStatusSchema>;
 
 export const reviewSummarySchema = receiptSchema.extend({
-  kind: z.enum(KINDS),
+  kind: tolerant(z.enum(KINDS)),
   submitter: z.string(),
   accepted_at: z.iso.datetime(),
   finished_at: z.iso.datetime().optional(),
@@ -102,7 +103,11 @@ export const tokenRequestSchema = z.strictObject({
 export type TokenRequest = z.infer<typeof tokenRequestSchema>;
 
 /** `GET /v1/me` */
-export const callerSchema = z.object({ name: z.string(), tenant: z.string(), scopes: z.array(z.enum(SCOPES)) });
+export const callerSchema = z.object({
+  name: z.string(),
+  tenant: z.string(),
+  scopes: z.array(tolerant(z.enum(SCOPES))),
+});
 export type Caller = z.infer<typeof callerSchema>;
 
 /** `DELETE /v1/tokens/ID` answers with one, and `GET /v1/tokens` with a list. */

@@ -153,6 +153,7 @@ export {
   withLargeFieldsAsBlobs,
 } from "./task.ts";
 export { toManifest } from "./to-manifest.ts";
+export { tolerant } from "./tolerant.ts";
 export { assertBounded, validate } from "./validate.ts";
 export { clipped, counted, listed } from "./wording.ts";
 export { parseYamlDocuments } from "./yaml.ts";

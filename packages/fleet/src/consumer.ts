@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { DelayedError, type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import { Counter } from "prom-client";
 import type { Fleet } from "./fleet.ts";
 import { Claim, type Entry, NOT_OURS } from "./ledger/claim.ts";
 import type { QueueName } from "./ledger/layout.ts";
@@ -35,6 +36,7 @@ interface Active {
 const PATROL_MS = 1000;
 const RETRY_MS = 1000;
 const HAND_BACK_MS = 5000;
+const LEFT = "veto_newer_work_total";
 
 /** Takes the tickets of one queue, and hands the tasks that each claims to `handle`. */
 export class Consumer implements Part {
@@ -45,12 +47,21 @@ export class Consumer implements Part {
   readonly #active = new Map<Active, Promise<unknown>>();
   readonly #patrols: Part[];
   readonly #closed = new AbortController();
+  readonly #left: Counter;
   #stopping = false;
 
   constructor(fleet: Fleet, options: ConsumerOptions) {
     const { lockMs } = fleet.settings;
     this.#fleet = fleet;
     this.#options = options;
+    const { registry } = fleet.service;
+    const help = "Times that a task was left for a newer release.";
+    const shared = registry.getSingleMetric(LEFT);
+    this.#left =
+      shared instanceof Counter
+        ? shared
+        : new Counter({ name: LEFT, help, labelNames: ["queue"], registers: [registry] });
+    this.#left.inc({ queue: options.queue }, 0);
     this.#link = fleet.connection.open();
     this.#worker = new Worker(options.queue, (job, token) => this.#process(job, token), {
       connection: this.#link,
@@ -145,13 +156,31 @@ export class Consumer implements Part {
     await work.finally(() => this.#active.delete(active));
   }
 
+  /** Claims again when all that it got was for a newer release, so that such tasks use up no other's ticket. */
+  async #takeReadable(claim: Claim): Promise<Entry[]> {
+    const { queue } = this.#options;
+    for (;;) {
+      const entries = await claim.take();
+      const newer = entries.filter((entry) => entry.newer);
+      if (!newer[0]) return entries;
+      await claim.leave(newer);
+      this.#left.inc({ queue }, newer.length);
+      const {
+        assignment: { id, tenant },
+        newer: unknown,
+      } = newer[0];
+      this.#fleet.service.log.warn({ id, tenant, queue, count: newer.length, unknown }, "left for a newer release");
+      if (newer.length < entries.length || this.#stopping) return entries.filter((entry) => !entry.newer);
+    }
+  }
+
   /** Returns the delay after which the ticket should come again, if it should. */
   async #serve(active: Active): Promise<number | undefined> {
     if (!(await this.#followDependencies())) return 0;
     const { claim, controller } = active;
     let retryInMs = RETRY_MS;
     try {
-      const entries = await claim.take();
+      const entries = await this.#takeReadable(claim);
       if (entries.length === 0) return undefined;
       active.confirmedAt = performance.now();
       const unfinished = await this.#options.handle({ entries, claim, signal: controller.signal });

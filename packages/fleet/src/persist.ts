@@ -4,7 +4,7 @@ import type { Fleet } from "./fleet.ts";
 import { Unavailable } from "./service/index.ts";
 
 const PAUSE_MS = 500;
-/** Failing this often while everything is up is no outage, and waiting will not mend it. */
+/** Failing this often while everything is up is no outage, and waiting will not fix it. */
 const TRIES_WHILE_UP = 5;
 
 export function isOutage(error: unknown): boolean {

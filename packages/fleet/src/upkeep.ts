@@ -1,7 +1,7 @@
-import { assignmentSchema, blobsOf, type Manifest } from "@veto/core";
+import type { Manifest } from "@veto/core";
 import type { Fleet } from "./fleet.ts";
 import { Completion } from "./ledger/completion.ts";
-import { PREFIX } from "./ledger/layout.ts";
+import { PREFIX, tenantOf } from "./ledger/layout.ts";
 
 const PAGE = 200;
 
@@ -23,14 +23,14 @@ export async function reindex(fleet: Fleet, onDamage: (error: Error) => void): P
   return Object.fromEntries(counts);
 }
 
-/** The blobs that tasks in flight still need, as `TENANT/DIGEST`. */
+/** The blobs that tasks in flight still need, as `TENANT/DIGEST`. A newer release's task may name one in any field. */
 export async function blobsInFlight({ redis }: Fleet): Promise<Set<string>> {
   const needed = new Set<string>();
   for await (const keys of redis.scanStream({ match: `${PREFIX}task:*`, count: PAGE })) {
-    for (const body of await Promise.all(keys.map((key: string) => redis.hget(key, "body")))) {
-      if (body === null) continue;
-      const { tenant, task } = assignmentSchema.parse(JSON.parse(body));
-      for (const digest of blobsOf(task)) needed.add(`${tenant}/${digest}`);
+    const bodies = await Promise.all(keys.map((key: string) => redis.hget(key, "body")));
+    for (const [index, body] of bodies.entries()) {
+      const tenant = tenantOf(keys[index].slice(`${PREFIX}task:`.length));
+      for (const digest of body?.match(/sha256:[0-9a-f]{64}/g) ?? []) needed.add(`${tenant}/${digest}`);
     }
   }
   return needed;

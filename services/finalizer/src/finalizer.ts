@@ -34,7 +34,7 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
   const completion = new Completion(fleet.redis, fleet.settings.indexSize);
 
   async function handle({ entries }: Delivery): Promise<{ retryInMs: number } | undefined> {
-    const manifests = await sealAll(entries, fleet, signer);
+    const manifests = await finalizeAll(entries, fleet, signer);
     for (const manifest of await completion.finish(manifests)) {
       const { id, tenant, kind, outcome, reasons } = manifest;
       count(manifest);
@@ -71,23 +71,23 @@ function publishOnce(fleet: Fleet, signer: Signer): () => Promise<void> {
 }
 
 /** The manifests that could be stored. When a batch fails its tasks go one by one, so that one bad task holds up no other. */
-async function sealAll(entries: Entry[], fleet: Fleet, signer: Signer): Promise<Manifest[]> {
+async function finalizeAll(entries: Entry[], fleet: Fleet, signer: Signer): Promise<Manifest[]> {
   const { log, monitor } = fleet.service;
-  const seal = async (reports: Report[]): Promise<Manifest[]> =>
+  const store = async (reports: Report[]): Promise<Manifest[]> =>
     (await finalize(reports, { store: fleet.store(), signer })).map(({ manifest }) => manifest);
   try {
-    return await seal(entries.map(reportOf));
+    return await store(entries.map(reportOf));
   } catch {
     await monitor.require(["store"], 0);
   }
   const manifests: Manifest[] = [];
   for (const entry of entries) {
     try {
-      const sealed = await seal([reportOf(entry)]).catch((error: unknown) => {
+      const stored = await store([reportOf(entry)]).catch((error: unknown) => {
         if (isOutage(error)) throw error;
-        return seal([failureReport(entry, `the report cannot be signed: ${messageOf(error)}`)]);
+        return store([failureReport(entry, `the report cannot be signed: ${messageOf(error)}`)]);
       });
-      manifests.push(...sealed);
+      manifests.push(...stored);
     } catch (err) {
       log.error({ err, ref: entry.ref }, "a manifest cannot be stored, and is tried again");
     }

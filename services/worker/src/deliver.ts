@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Report } from "@veto/core";
 import { type Delivery, type Entry, persist, SUSPECT_AFTER } from "@veto/fleet";
-import { attempt, type Station } from "./attempt.ts";
+import { runTask, type WorkerContext } from "./run-task.ts";
 
 /** The one place in a process for a task that has been lost before. */
 export interface Quarantine {
@@ -11,11 +11,11 @@ export interface Quarantine {
 const RETRY_MS = 2000;
 
 /**
- * Attempts each task of a delivery. Suspects run one at a time in this process, and report at once: one that kills its
+ * Runs each task of a delivery. Suspects run one at a time in this process, and report at once: one that kills its
  * worker then takes no other suspect with it.
  */
 export async function deliver(
-  station: Station,
+  context: WorkerContext,
   quarantine: Quarantine,
   delivery: Delivery,
 ): Promise<{ retryInMs: number } | undefined> {
@@ -24,10 +24,9 @@ export async function deliver(
   let retry: { retryInMs: number } | undefined;
   const run = async (entry: Entry): Promise<void> => {
     signal.throwIfAborted();
-    const result = await attempt(station, delivery, entry).catch((err: unknown) => {
+    const result = await runTask(context, delivery, entry).catch((err: unknown) => {
       signal.throwIfAborted();
-      // Such as a task from a later release, which another worker can read.
-      station.fleet.service.log.warn({ err, ref: entry.ref }, "a task was handed back");
+      context.fleet.service.log.warn({ err, ref: entry.ref }, "a task was handed back");
       return { retryInMs: RETRY_MS };
     });
     if ("retryInMs" in result) retry = result;
@@ -37,7 +36,7 @@ export async function deliver(
   };
   const send = async (): Promise<void> => {
     const batch = reports.splice(0);
-    if (batch.length > 0) await persist(station.fleet, signal, () => claim.report(batch));
+    if (batch.length > 0) await persist(context.fleet, signal, () => claim.report(batch));
   };
 
   for (const entry of entries.filter(({ lost }) => lost < SUSPECT_AFTER)) await run(entry);

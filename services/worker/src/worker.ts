@@ -2,10 +2,10 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
-import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
+import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
-import { createMetrics, exportSlots, type WorkerMetrics, type WorkerQueue } from "./metrics.ts";
+import { createMetrics, exportSlots, type WorkerQueue } from "./metrics.ts";
 
 export interface WorkerOptions {
   /** How many reviews may run commands at once. */
@@ -32,10 +32,19 @@ export async function startWorker(
 
   // It depends on what Redis says of itself, so it waits for the first task.
   let opened: Checker | undefined;
-  const reviewer = async (): Promise<Checker> => {
+  const checker = async (): Promise<Checker> => {
     if (opened) return opened;
     const refusal = await networkRefusal(fleet);
-    opened ??= openReviewer(fleet, { name, sandbox, metrics, refusal });
+    opened ??= createChecker({
+      cacheFolder: join(settings.dataFolder, "cache"),
+      cacheBytes: settings.cacheBytes,
+      sandbox: async () => sandbox,
+      worker: name,
+      env,
+      caps: settings.caps,
+      networkRefusal: refusal,
+      onCache: (cache, hit) => metrics.caches.inc({ cache, result: hit ? "hit" : "miss" }),
+    });
     return opened;
   };
   const quarantine = { taken: false };
@@ -44,7 +53,7 @@ export async function startWorker(
       queue,
       concurrency: slots,
       needs: ["store", "disk"],
-      handle: (delivery) => deliver({ fleet, name, queue, metrics, reviewer }, quarantine, delivery),
+      handle: (delivery) => deliver({ fleet, name, queue, metrics, checker }, quarantine, delivery),
     });
   const consumers = { inspect: consume("inspect", INSPECT_SLOTS), run: consume("run", concurrency) };
   exportSlots(service.registry, consumers);
@@ -61,27 +70,6 @@ export async function startWorker(
       await opened?.close();
     },
   };
-}
-
-function openReviewer(
-  { settings, env }: Fleet,
-  {
-    name,
-    sandbox,
-    metrics,
-    refusal,
-  }: { name: string; sandbox: SandboxDriver; metrics: WorkerMetrics; refusal: string | undefined },
-): Checker {
-  return createChecker({
-    cacheFolder: join(settings.dataFolder, "cache"),
-    cacheBytes: settings.cacheBytes,
-    sandbox: async () => sandbox,
-    worker: name,
-    env,
-    caps: settings.caps,
-    networkRefusal: refusal,
-    onCache: (cache, hit) => metrics.caches.inc({ cache, result: hit ? "hit" : "miss" }),
-  });
 }
 
 /** A networked bootstrap shares this worker's network, and whoever can write to Redis can get a report signed. */

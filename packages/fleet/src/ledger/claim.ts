@@ -1,16 +1,9 @@
-import {
-  type Assignment,
-  assignmentSchema,
-  type Report,
-  type ResolvedCommits,
-  type RunRecord,
-  reportSchema,
-  resolvedCommitsSchema,
-} from "@veto/core";
+import { type Report, type ResolvedCommits, type RunRecord, resolvedCommitsSchema } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { type QueueName, refOf, SUSPECT_AFTER } from "./layout.ts";
+import { type QueueName, refOf, SUSPECT_AFTER, tenantOf } from "./layout.ts";
 import { script } from "./lua.ts";
+import { type Reading, readReport, readTask } from "./reading.ts";
 import { type Tickets, ticketCountsSchema } from "./tickets.ts";
 
 export const NOT_OURS = "the task was cancelled, or has gone to another worker";
@@ -22,7 +15,7 @@ const text = z.string().nullable();
  * one tenant after another.
  */
 const claim = script(
-  z.array(z.tuple([z.string(), z.string(), z.int(), z.int(), z.int(), z.int(), z.int(), text, text, text])),
+  z.array(z.tuple([z.string(), z.string(), text, z.int(), z.int(), z.int(), z.int(), z.int(), text, text, text])),
   `
 local queue, ticket, holder = unpack(ARGV)
 local refs = held_by(queue, ticket)
@@ -46,8 +39,8 @@ end
 
 local entries = {}
 for index, ref in ipairs(refs) do
-  local body, since, starts, faults, lost, started, pins, report, cancelled = unpack(call("HMGET", task_key(ref),
-    "body", "since", "starts", "faults", "lost", "started", "pins", "report", "cancelled"))
+  local position, body, since, starts, faults, lost, started, resolved, report, cancelled = unpack(call("HMGET", task_key(ref),
+    "position", "body", "since", "starts", "faults", "lost", "started", "pins", "report", "cancelled"))
   local was_lost = tonumber(started) or 0
   starts, lost = tonumber(starts) or 0, (tonumber(lost) or 0) + was_lost
   if queue == "finalize" then
@@ -57,7 +50,7 @@ for index, ref in ipairs(refs) do
     call("HSET", task_key(ref), "ticket", ticket, "holder", holder, "starts", starts + begins, "lost", lost, "started", begins)
     starts = starts + 1
   end
-  entries[index] = { ref, body, now - since, starts, tonumber(faults) or 0, lost, was_lost, pins, report, cancelled }
+  entries[index] = { ref, position, body, now - since, starts, tonumber(faults) or 0, lost, was_lost, resolved, report, cancelled }
 end
 return entries`,
 );
@@ -98,16 +91,25 @@ const release = script(
   `
 local queue, ticket, holder, delay_ms = unpack(ARGV)
 for _, ref in ipairs(held_by(queue, ticket)) do
-  if call("HGET", task_key(ref), "holder") == holder then
-    call("HDEL", task_key(ref), "ticket", "holder", "started")
-    call("ZREM", P .. "held:" .. queue, ticket .. "|" .. ref)
-    call("ZADD", P .. "later:" .. queue, now + delay_ms, ref)
+  if call("HGET", task_key(ref), "holder") == holder then put_off(ref, queue, ticket, delay_ms) end
+end`,
+);
+
+/** In: queue, ticket, holder, then tasks. Each waits twice as long as the last time, and its start is not counted. */
+const leave = script(
+  z.null(),
+  `
+for at = 4, #ARGV do
+  local key = task_key(ARGV[at])
+  if call("HGET", key, "holder") == ARGV[3] then
+    if call("HGET", key, "started") == "1" then call("HINCRBY", key, "starts", -1) end
+    put_off(ARGV[at], ARGV[1], ARGV[2], math.min(30000, 500 * 2 ^ call("HINCRBY", key, "left", 1)))
   end
 end`,
 );
 
-/** A claimed task. Its texts are parsed when asked for, so that one unreadable task spoils no batch. */
-export interface Entry {
+/** A claimed task. */
+export interface Entry extends Reading {
   ref: string;
   waitedMs: number;
   /** The number of this attempt. */
@@ -118,9 +120,7 @@ export interface Entry {
   lost: number;
   lastWasLost: boolean;
   cancelled: string | undefined;
-  assignment(): Assignment;
-  pins(): ResolvedCommits | undefined;
-  report(): Report;
+  resolvedCommits(): ResolvedCommits | undefined;
 }
 
 /** The `run` of a report for which nothing ran. */
@@ -149,7 +149,9 @@ export class Claim {
 
   async take(): Promise<Entry[]> {
     const rows = await claim(this.#redis, this.#delivery);
-    return rows.map(([ref, body, waitedMs, starts, faults, lost, wasLost, pins, findings, cancelled]) => ({
+    const read = this.#delivery[0] === "finalize" ? readReport : readTask;
+    return rows.map(([ref, position, body, waitedMs, starts, faults, lost, wasLost, resolved, report, cancelled]) => ({
+      ...read(tenantOf(ref), position, body, report),
       ref,
       waitedMs,
       starts,
@@ -157,15 +159,12 @@ export class Claim {
       lost,
       lastWasLost: wasLost === 1,
       cancelled: cancelled ?? undefined,
-      assignment: () => assignmentSchema.parse(JSON.parse(body)),
-      pins: () => (pins === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(pins))),
-      // The task is the producer's copy: a worker has no say in the reviewer's reply.
-      report: () => reportSchema.parse(Object.assign(JSON.parse(findings ?? "{}"), JSON.parse(body))),
+      resolvedCommits: () => (resolved === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(resolved))),
     }));
   }
 
-  async pin(entry: Entry, pins: ResolvedCommits): Promise<void> {
-    if (!(await this.#annotate(entry, "pins", JSON.stringify(pins)))) throw new Error(NOT_OURS);
+  async saveResolved(entry: Entry, commits: ResolvedCommits): Promise<void> {
+    if (!(await this.#annotate(entry, "pins", JSON.stringify(commits)))) throw new Error(NOT_OURS);
   }
 
   /** Says that a suspect starts now, so that only a death from here on counts against it. False if it is not ours. */
@@ -190,6 +189,11 @@ export class Claim {
   /** Hands back the unfinished tasks, which counts as no death. */
   async release(delayMs: number): Promise<void> {
     await release(this.#redis, [...this.#delivery, Math.round(delayMs)]);
+  }
+
+  /** Hands tasks back for a newer release to take. */
+  async leave(entries: Entry[]): Promise<void> {
+    await leave(this.#redis, [...this.#delivery, ...entries.map(({ ref }) => ref)]);
   }
 
   async #annotate({ ref }: Entry, ...fields: (string | number)[]): Promise<boolean> {

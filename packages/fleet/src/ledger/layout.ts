@@ -47,6 +47,10 @@ export function refOf(tenant: string, id: string): string {
   return `${tenant}:${hashOf(id)}`;
 }
 
+export function tenantOf(ref: string): string {
+  return ref.slice(0, -HASH_LENGTH - 1);
+}
+
 export function positionOf(acceptedAt: string, id: string): string {
   return `${acceptedAt}|${id}|${hashOf(id)}`;
 }

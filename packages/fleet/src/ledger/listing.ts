@@ -1,5 +1,4 @@
 import {
-  assignmentSchema,
   matchesFilter,
   type ReviewFilter,
   type ReviewPage,
@@ -11,6 +10,7 @@ import {
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { script } from "./lua.ts";
+import { readTask } from "./reading.ts";
 
 const DEFAULT_PAGE = 50;
 const ROWS_A_READ = 500;
@@ -38,7 +38,7 @@ local bytes = 0
 while #rows < count and bytes < ${BYTES_A_READ} and (open[o] or done[d]) do
   if open[o] and (not done[d] or is_after(open[o], done[d])) then
     local body, queue, holder = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "holder"))
-    rows[#rows + 1], o = { open[o], state_of(queue, holder), body }, o + 1
+    rows[#rows + 1], o = { open[o], state_of(queue, holder), body or "" }, o + 1
   else
     rows[#rows + 1], d = { done[d], "done", call("HGET", P .. "rows:" .. tenant, hash_of(done[d])) }, d + 1
   end
@@ -60,7 +60,7 @@ export async function listReviews(redis: Redis, tenant: string, filter: ReviewFi
       const row =
         state === "done"
           ? reviewSummarySchema.parse(JSON.parse(text.slice(text.indexOf("{"))))
-          : summarizeAssignment(assignmentSchema.parse(JSON.parse(text)), state);
+          : summarizeAssignment(readTask(tenant, position, text).assignment, state);
       if (matchesFilter(row, filter)) {
         if (reviews.length === limit) return page();
         reviews.push(row);

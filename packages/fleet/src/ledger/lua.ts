@@ -11,7 +11,8 @@ import { BATCH, BUCKETS, HASH_LENGTH, PREFIX, QUEUES } from "./layout.ts";
  *   queue, priority, since           where it is, and since when
  *   ticket, holder                   the BullMQ job that claimed it, and the delivery of that job which has it now
  *   starts, faults, lost, started    claims; environment faults; starts that never reported back; whether one is under way
- *   pins, report, cancelled          what has become of it
+ *   pins, report, cancelled          the commits that its refs resolved to, and what has become of it
+ *   left                             how often it was left for a newer release
  */
 const PRELUDE = `
 local P = "${PREFIX}"
@@ -47,11 +48,18 @@ local function enqueue(ref, queue, priority, goes_first)
   arrivals[queue] = (arrivals[queue] or 0) + 1
 end
 
+local function put_off(ref, queue, ticket, delay_ms)
+  call("HDEL", task_key(ref), "ticket", "holder", "started")
+  call("ZREM", P .. "held:" .. queue, ticket .. "|" .. ref)
+  call("ZADD", P .. "later:" .. queue, now + delay_ms, ref)
+end
+
 -- A task that was handed back has waited its turn once, and goes before the others of its tenant and priority.
+-- One that was left for a newer release may come back many times, and goes after them.
 local function enqueue_due(queue)
   for _, ref in ipairs(call("ZRANGEBYSCORE", P .. "later:" .. queue, 0, now, "LIMIT", 0, 1000)) do
     call("ZREM", P .. "later:" .. queue, ref)
-    enqueue(ref, queue, call("HGET", task_key(ref), "priority"), true)
+    enqueue(ref, queue, call("HGET", task_key(ref), "priority"), call("HEXISTS", task_key(ref), "left") == 0)
   end
 end
 

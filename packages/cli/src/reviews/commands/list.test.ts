@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { desk, PATCH } from "../testing/samples.ts";
+import { fixture, PATCH } from "../testing/samples.ts";
 
 test("a reason is matched in any letter case, and a misspelled one is pointed out", async () => {
-  const { run } = desk({ "fix.patch": PATCH });
+  const { run } = fixture({ "fix.patch": PATCH });
   await run(["review", "--patch", "fix.patch", "--review", "{pass: false}"]);
   const list = (reason) => run(["list", "--local", "--reason", reason]);
   expect((await list("REVIEW_REJECTED")).out).toContain("review_rejected");

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { sha256 } from "@veto/core";
 import { expect, test } from "vitest";
 import { writeFiles } from "../../../../../test/support/scratch.ts";
-import { APPROVAL, calcRepository, desk, documentsOf, PATCH } from "../testing/samples.ts";
+import { APPROVAL, calcRepository, documentsOf, fixture, PATCH } from "../testing/samples.ts";
 
 const patchTask = (fields) => ({ kind: "patch", patch: PATCH, ...fields });
 const asInput = (...tasks) => ({ stdin: JSON.stringify(tasks) });
 
 test("a commit is reviewed from flags, and can then be shown, read, verified and replayed with no fleet", async () => {
-  const { cwd, run, json } = desk();
+  const { cwd, run, json } = fixture();
   const repo = calcRepository(join(cwd, "calc"));
   const reviewed = await run(["review", "--head", "bad", "--review", APPROVAL, "--id", "pr/7"], { cwd: repo.path });
   expect(reviewed.code).toBe(1);
@@ -34,7 +34,7 @@ test("a commit is reviewed from flags, and can then be shown, read, verified and
 });
 
 test("--test replaces only the command, and a terminal gets its log as plain text", async () => {
-  const { run, json } = desk();
+  const { run, json } = fixture();
   const repo = calcRepository();
   repo.commit({ ".veto.yml": "test: {run: 'false', timeout_s: 77}" });
   const head = repo.branch("topic", { note: "hello\n" });
@@ -46,7 +46,7 @@ test("--test replaces only the command, and a terminal gets its log as plain tex
 });
 
 test("a run without the sandbox is recorded, and a replay says how its verdict differs", async () => {
-  const { cwd, run } = desk();
+  const { cwd, run } = fixture();
   const repo = calcRepository();
   const test = `test -f sum && { ! test -f note || ! test -f ${cwd}/switch; }`;
   const first = await run([
@@ -69,7 +69,7 @@ test("a run without the sandbox is recorded, and a replay says how its verdict d
 });
 
 test("the same id and content is the same review, and other content is a conflict that starts nothing", async () => {
-  const { run, json } = desk();
+  const { run, json } = fixture();
   const task = patchTask({ id: "a", patch: PATCH.replace("new", "n".repeat(20_000)) });
   const first = await json(["review", "-"], asInput(task));
   expect(await json(["review", "-"], asInput(task))).toEqual(first);
@@ -79,7 +79,7 @@ test("the same id and content is the same review, and other content is a conflic
 });
 
 test("several tasks print in order, and the worst decides the exit", async () => {
-  const { cwd, run } = desk();
+  const { cwd, run } = fixture();
   const lost = { kind: "commit", repo: join(cwd, "gone"), head: "x" };
   const rejected = patchTask({ review: "{pass: false}" });
   const result = await run(["review", "-", "--json"], asInput(patchTask(), lost, rejected));
@@ -89,7 +89,7 @@ test("several tasks print in order, and the worst decides the exit", async () =>
 });
 
 test("an invalid task in a list, or a blob that is not here, means that nothing is reviewed", async () => {
-  const { data, run } = desk();
+  const { data, run } = fixture();
   expect(await run(["review", "-"], asInput(patchTask(), { kind: "patch" }))).toMatchObject({ code: 2, out: "" });
   expect(readdirSync(data)).toEqual([]);
   const unknown = await run(["review", "-"], asInput(patchTask(), patchTask({ patch: { blob: sha256("x") } })));
@@ -97,7 +97,7 @@ test("an invalid task in a list, or a blob that is not here, means that nothing 
 });
 
 test("a shell that names the fleet's store and address, and has no key, still reviews", async () => {
-  const { cwd, run, json } = desk();
+  const { cwd, run, json } = fixture();
   const env = { VETO_STORE: join(cwd, "shared"), VETO_URL: "never used" };
   const { id } = await json(["review", "--patch", "-"], { env, stdin: PATCH });
   expect(await json(["show", id, "--local", "--wait"], { env })).toMatchObject({ id, outcome: "passed" });
@@ -106,7 +106,7 @@ test("a shell that names the fleet's store and address, and has no key, still re
 });
 
 test("a signal stops the tests, and no manifest is signed", async () => {
-  const { cwd, run, start } = desk();
+  const { cwd, run, start } = fixture();
   const started = join(cwd, "started");
   const flags = ["--repo", calcRepository().path, "--head", "good", "--test", `touch ${started}; sleep 600`];
   const reviewing = start(["review", ...flags, "--unsafe-no-sandbox"]);
@@ -118,7 +118,7 @@ test("a signal stops the tests, and no manifest is signed", async () => {
 });
 
 test("list filters the local store, newest first, and series follows the attempts", async () => {
-  const { run, json } = desk();
+  const { run, json } = fixture();
   const attempt = (id, score) =>
     patchTask({ id, series: "loop", review: { pass: false, score, next_hint: `after ${id}` } });
   for (const task of [

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFleet } from "../../../../../test/support/fleet.ts";
 import { writeFiles } from "../../../../../test/support/scratch.ts";
 import { checkedRepository, diffTask, heldCommand } from "../../../../../test/support/tasks.ts";
-import { APPROVAL, desk, documentsOf, PATCH } from "../testing/samples.ts";
+import { APPROVAL, documentsOf, fixture, PATCH } from "../testing/samples.ts";
 
 let fleet: Awaited<ReturnType<typeof startFleet>>;
 beforeAll(async () => {
@@ -12,7 +12,7 @@ beforeAll(async () => {
 afterAll(() => fleet.stop());
 
 /** On another machine, as far as the command can tell: it shares no folder with the fleet. */
-const remoteDesk = (files) => desk(files, { VETO_URL: fleet.url, VETO_TOKEN: fleet.token });
+const remoteDesk = (files) => fixture(files, { VETO_URL: fleet.url, VETO_TOKEN: fleet.token });
 const asInput = (...tasks) => ({ stdin: JSON.stringify(tasks) });
 
 test("a commit goes from submit to a verified envelope, under an id that is awkward in a URL", async () => {
@@ -120,7 +120,7 @@ test("when the fleet takes only the start of a long list, its receipts are print
     receipts,
     problem(429, "full", { "retry-after": "3600" }),
   );
-  const { run } = desk({}, { VETO_URL: url, VETO_TOKEN: "t" });
+  const { run } = fixture({}, { VETO_URL: url, VETO_TOKEN: "t" });
   const result = await run(["submit", "-", "--json", "--retry-for", "60"], asInput(...Array(1001).fill(diffTask())));
   expect([result.code, documentsOf(result).length]).toEqual([2, 1000]);
   expect(result.err).toMatch(/Redis is down.*trying again\nOnly the first 1000 of 1001.*\nveto: full/);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createSigner, generateKeyPem } from "@veto/attest";
 import { expect, test } from "vitest";
-import { APPROVAL, desk, manifestOf, PATCH } from "../testing/samples.ts";
+import { APPROVAL, fixture, manifestOf, PATCH } from "../testing/samples.ts";
 
 const [signer, stranger] = [createSigner(generateKeyPem()), createSigner(generateKeyPem())];
 const [HEAD, BASE] = ["a".repeat(40), "b".repeat(40)];
@@ -9,7 +9,7 @@ const KEYS = { "veto.pem": signer.publicPem, "other.pem": stranger.publicPem };
 
 const signed = (review) => signer.sign(manifestOf({ task: { review } }));
 const verify = (envelope, ...flags) =>
-  desk({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run(["verify", "e.json", ...flags]);
+  fixture({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run(["verify", "e.json", ...flags]);
 
 test("only an approval passes, unless another outcome is accepted", async () => {
   const exitOf = async (review, ...flags) => (await verify(signed(review), "--key", "veto.pem", ...flags)).code;
@@ -37,11 +37,11 @@ test("a rejection that was edited into an approval is refused", async () => {
 test("an envelope and a key saved on Windows verify", async () => {
   const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const files = { "e.json": saved(JSON.stringify(signed(APPROVAL), null, 2)), "k.pem": saved(signer.publicPem) };
-  expect(await desk(files).json(["verify", "e.json", "--key", "k.pem"])).toMatchObject({ outcome: "approved" });
+  expect(await fixture(files).json(["verify", "e.json", "--key", "k.pem"])).toMatchObject({ outcome: "approved" });
 });
 
 test("each demand must match what was signed", async () => {
-  const { cwd, run } = desk(KEYS);
+  const { cwd, run } = fixture(KEYS);
   const manifest = manifestOf({ task: { review: APPROVAL } });
   const repo = join(cwd, "app");
   const envelope = signer.sign({
@@ -80,7 +80,7 @@ test("a manifest in the envelope's place, or an envelope after the keys, is told
     code: 2,
     err: expect.stringContaining("--attestation"),
   });
-  expect(await desk(KEYS).run(["verify", "--key", "veto.pem", "e.json"])).toMatchObject({
+  expect(await fixture(KEYS).run(["verify", "--key", "veto.pem", "e.json"])).toMatchObject({
     code: 2,
     err: expect.stringContaining("The envelope comes first"),
   });

@@ -18,7 +18,7 @@ export const MEANINGS: Record<Outcome, string> = {
   rejected: "The change must not be merged as it is.",
   inconclusive: "It could not be judged, and the change is not to blame.",
   not_reproduced: "The failure does not occur at this commit. No change is warranted.",
-  reproduced: "The failure is real at this commit, and is worth mending.",
+  reproduced: "The failure is real at this commit, and is worth fixing.",
   cancelled: "It was withdrawn before it was judged.",
 };
 

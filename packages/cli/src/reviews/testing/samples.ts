@@ -20,7 +20,7 @@ export function manifestOf(fields = {}) {
 }
 
 /** A user's folder and data folder. With no URL and no token, no command of theirs opens a connection. */
-export function desk(files = {}, env = {}) {
+export function fixture(files = {}, env = {}) {
   const [cwd, data] = [scratchFolder(), scratchFolder()];
   writeFiles(cwd, files);
   const unset = Object.keys(process.env).filter((name) => /^(VETO_(?!TOOLS$)|NO_COLOR$|TERM$)/.test(name));

@@ -1,5 +1,4 @@
 import {
-  type Assignment,
   type Blobs,
   decide,
   messageOf,
@@ -14,95 +13,88 @@ import type { Checker } from "@veto/review";
 import { whyNotToFetch } from "./allowed.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
-export interface Station {
+export interface WorkerContext {
   fleet: Fleet;
   name: string;
   queue: WorkerQueue;
   metrics: WorkerMetrics;
-  reviewer(): Promise<Checker>;
+  checker(): Promise<Checker>;
 }
 
 /** More than SUSPECT_AFTER by two, so that a task which only shared a worker with a killer has starts to spare. */
 const MOST_LOST = 4;
 
 /** One attempt at a task. Its report is for the finalizer, unless the environment deserves another try. */
-export async function attempt(
-  station: Station,
+export async function runTask(
+  context: WorkerContext,
   delivery: Delivery,
   entry: Entry,
 ): Promise<Report | { retryInMs: number }> {
-  const { fleet, metrics, queue } = station;
+  const { fleet, metrics, queue } = context;
   const { log } = fleet.service;
-  const assignment = entry.assignment();
+  if (entry.damage) return unreviewed(context, entry, { code: "internal_error", message: entry.damage });
   if (entry.starts === 1) metrics.wait.observe({ queue }, entry.waitedMs / 1000);
   if (entry.lost >= MOST_LOST) {
-    log.error(about(assignment, entry), "given up: its workers keep dying");
-    return unreviewed(station, entry, {
+    log.error(about(entry), "given up: its workers keep dying");
+    return unreviewed(context, entry, {
       code: "attempts_exhausted",
       message: `${entry.lost} workers died while they held this task`,
     });
   }
   if (entry.lastWasLost) metrics.retries.inc({ cause: "lost" });
-  if (queue === "run") log.info(about(assignment, entry), "started");
+  if (queue === "run") log.info(about(entry), "started");
 
   const startedAt = performance.now();
-  const report = await unlessDiskFilled(station, entry, await review(station, delivery, entry, assignment));
+  const report = await unlessDiskFilled(context, entry, await review(context, delivery, entry));
   const durationMs = performance.now() - startedAt;
-  observe(station, report, durationMs);
+  observe(context, report, durationMs);
   const fault = report.checks
     .flatMap((check) => check.objections)
     .find(({ code }) => REASONS[code].owner === "environment");
   if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report).outcome === "inconclusive") {
-    log.warn(
-      { ...about(assignment, entry), reason: fault.code, detail: fault.message },
-      "the environment failed; trying again",
-    );
+    log.warn({ ...about(entry), reason: fault.code, detail: fault.message }, "the environment failed; trying again");
     metrics.retries.inc({ cause: "environment" });
     await delivery.claim.countFault(entry);
     return { retryInMs: fleet.settings.backoffMs * 2 ** entry.faults };
   }
-  log.info({ ...about(assignment, entry), duration_ms: Math.round(durationMs) }, "checked");
+  log.info({ ...about(entry), duration_ms: Math.round(durationMs) }, "checked");
   return report;
 }
 
 /** Tests that fail as the disk fills say nothing about the change. */
-async function unlessDiskFilled(station: Station, entry: Entry, report: Report): Promise<Report> {
-  if (station.queue !== "run" || report.checks.every(({ objections }) => objections.length === 0)) return report;
-  const { disk } = await station.fleet.service.monitor.problems(["disk"], 0);
+async function unlessDiskFilled(context: WorkerContext, entry: Entry, report: Report): Promise<Report> {
+  if (context.queue !== "run" || report.checks.every(({ objections }) => objections.length === 0)) return report;
+  const { disk } = await context.fleet.service.monitor.problems(["disk"], 0);
   return disk
-    ? unreviewed(station, entry, { code: "internal_error", message: `the worker's disk filled: ${disk}` })
+    ? unreviewed(context, entry, { code: "internal_error", message: `the worker's disk filled: ${disk}` })
     : report;
 }
 
-async function review(
-  station: Station,
-  { claim, signal }: Delivery,
-  entry: Entry,
-  assignment: Assignment,
-): Promise<Report> {
-  const { fleet } = station;
+async function review(context: WorkerContext, { claim, signal }: Delivery, entry: Entry): Promise<Report> {
+  const { fleet } = context;
+  const { assignment } = entry;
   const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
-  if (refusal) return unreviewed(station, entry, { code: "repo_unreachable", message: refusal });
+  if (refusal) return unreviewed(context, entry, { code: "repo_unreachable", message: refusal });
   try {
-    const reviewer = await station.reviewer();
-    return await reviewer.review(assignment, {
-      blobs: patientBlobs(station, assignment.tenant, signal),
+    const checker = await context.checker();
+    return await checker.review(assignment, {
+      blobs: patientBlobs(context, assignment.tenant, signal),
       signal,
       attempt: entry.starts,
-      pins: entry.pins(),
-      onResolved: (pins) => persist(fleet, signal, () => claim.pin(entry, pins)),
+      pins: entry.resolvedCommits(),
+      onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
     });
   } catch (error) {
     // Whichever noticed first, a task that is no longer ours has no report.
     signal.throwIfAborted();
     if (!(await claim.isHolding())) throw error;
-    fleet.service.log.error({ ...about(assignment, entry), err: error }, "a review failed");
-    return unreviewed(station, entry, { code: "internal_error", message: messageOf(error) });
+    fleet.service.log.error({ ...about(entry), err: error }, "a review failed");
+    return unreviewed(context, entry, { code: "internal_error", message: messageOf(error) });
   }
 }
 
 /** An outage of the store uses up none of a task's attempts. */
-function patientBlobs({ fleet, metrics }: Station, tenant: string, signal: AbortSignal): Blobs {
+function patientBlobs({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal): Blobs {
   const patiently = <Result>(step: (blobs: Blobs) => Promise<Result>): Promise<Result> => {
     let tries = 0;
     return persist(fleet, signal, () => {
@@ -116,15 +108,15 @@ function patientBlobs({ fleet, metrics }: Station, tenant: string, signal: Abort
   };
 }
 
-function about({ id, tenant, task }: Assignment, { starts }: Entry): object {
+function about({ assignment: { id, tenant, task }, starts }: Entry): object {
   return { id, tenant, kind: task.kind, attempt: starts };
 }
 
-function unreviewed({ name }: Station, entry: Entry, objection: Objection): Report {
-  return unreviewedReport(entry.assignment(), { objection }, idleRun(entry, name));
+function unreviewed({ name }: WorkerContext, entry: Entry, objection: Objection): Report {
+  return unreviewedReport(entry.assignment, { objection }, idleRun(entry, name));
 }
 
-function observe({ metrics, queue }: Station, { run }: Report, durationMs: number): void {
+function observe({ metrics, queue }: WorkerContext, { run }: Report, durationMs: number): void {
   metrics.run.observe({ queue }, durationMs / 1000);
   for (const stage of STAGES) {
     const stageMs = run.stage_ms?.[stage];
