@@ -31,9 +31,11 @@ export function sitesOf(outline: Outline, shapes: Shapes): Site[] {
   const nameAt = (node: Node) => names.get(owners.get(node) ?? node);
 
   function functionSite(fn: Node, name: string, body: Node): Site {
-    const statements = live(statementsOf([body]));
+    const all = statementsOf([body]);
+    const statements = live(all);
     const rest = statements.slice(statements.findLastIndex(({ brief }) => table.preamble?.test(brief)) + 1);
-    const run = isTrivial(rest) ? undefined : runOf(rest);
+    // Logging at the end goes too, since it may name a variable that the emptied body no longer sets.
+    const run = isTrivial(rest) ? undefined : runOf([...rest, ...all.slice(-1)]);
     return {
       kind: "function",
       line: fn.line,

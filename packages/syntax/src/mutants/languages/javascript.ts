@@ -6,6 +6,9 @@ const NEVER = "Math.PI < 0";
 /** TypeScript takes this call for a dead end, so types narrow as they did, while the program runs on. */
 const DEAD_END = "const vetoSkip: () => never = Object as never; vetoSkip();";
 
+const NARROWS =
+  /\b(typeof|instanceof|in|undefined|null|isArray)\b|\?\.|(^|[&|] )!?[\w.]+( [&|]|$)|\.(kind|type) [!=]==/;
+
 function skipped(body: Run, otherwise: string, to: string): Edit {
   const rest = otherwise && ` else { ${otherwise} }`;
   return replaced(body, `{ if (${NEVER}) { ${body.first.through(body.last)} }${rest} }`, to);
@@ -44,9 +47,7 @@ function tableOf(deadEnd: string, nothing: string): Table {
       );
     },
     negated,
-    narrows: deadEnd
-      ? /\b(typeof|instanceof|in|undefined|null|isArray)\b|^!?[\w.?]+( (&&|\|\|)|$)|\.(kind|type) [!=]==/
-      : undefined,
+    narrows: deadEnd ? NARROWS : undefined,
     connectives: CONNECTIVES,
     nothing: deadEnd ? undefined : nothing,
   };

@@ -12,6 +12,7 @@ export function size(shape: Shape | undefined, unit?: string): string {
       return join(shape.length * 2, label);
   }
 }
+export function report(n: number) { const text = n.toFixed(1); console.log(text); }
 export const twice = (n: number) => n * 2;
 export function pick(value: string | number) {
   let length: number;
