@@ -6,7 +6,7 @@ import { turbo } from "./setup/run.mjs";
 
 try {
   installDependencies();
-  turbo("build");
+  turbo("//#build");
   installPrograms(process.argv.includes("--tests") ? [...TO_RUN, ...FOR_TESTS] : TO_RUN);
 } catch (error) {
   console.error(`setup: ${error.message}`);

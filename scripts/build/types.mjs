@@ -48,7 +48,6 @@ async function emit(entry, outDir) {
   const compilerOptions = {
     noEmit: false,
     noCheck: true,
-    declaration: true,
     emitDeclarationOnly: true,
     outDir,
     rootDir: resolve("packages"),

@@ -26,8 +26,8 @@ export async function clientFromEnv(
 ): Promise<VetoClient> {
   const token = await tokenFromEnv(env);
   if (token === undefined) {
-    const mend = env.VETO_URL ? "set VETO_TOKEN" : "start a fleet with `veto up`, or set VETO_URL and VETO_TOKEN";
-    throw new InputError(`there is no token in ${dataFolder(env)}: ${mend}`);
+    const advice = env.VETO_URL ? "set VETO_TOKEN" : "start a fleet with `veto up`, or set VETO_URL and VETO_TOKEN";
+    throw new InputError(`there is no token in ${dataFolder(env)}: ${advice}`);
   }
   return new VetoClient({ ...options, url: env.VETO_URL || DEFAULT_URL, token });
 }

@@ -2,16 +2,15 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { standingOf } from "@veto/core";
 import { attemptReport } from "@veto/core/testing";
-import { finalize } from "@veto/finalizer";
 import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { DamageError, openStore } from "./index.ts";
 import { pathsOf } from "./layout.ts";
-import { newSigner, range } from "./testing/contract-suite.ts";
+import { newSigner, range, save } from "./testing/contract-suite.ts";
 
 async function seriesOf(reports) {
   const finalizer = { store: await openStore(scratchFolder(), {}), signer: newSigner() };
-  return { ...finalizer, results: await finalize(reports, finalizer) };
+  return { ...finalizer, results: await save(reports, finalizer) };
 }
 
 test("each standing is that of the whole series, with defaulted scores and withdrawn attempts in it", async () => {
@@ -28,7 +27,7 @@ test("each standing is that of the whole series, with defaulted scores and withd
 test("an attempt reads one record, however long the series is", async () => {
   const { store, signer } = await seriesOf(range(100).map((n) => attemptReport(`r${n}`, n / 100)));
   const [get, stat] = ["get", "stat"].map((method) => vi.spyOn(store.driver.objects, method));
-  const [{ manifest }] = await finalize([attemptReport("last", 1)], { store, signer });
+  const [{ manifest }] = await save([attemptReport("last", 1)], { store, signer });
   expect(manifest.series).toMatchObject({ attempt: 101, score_history: { length: 101 } });
   expect(get).toHaveBeenCalledOnce();
   expect(stat.mock.calls.length).toBeLessThan(16);

@@ -3,12 +3,11 @@ import { cpSync, readdirSync, readFileSync, renameSync, statSync, truncateSync, 
 import { join } from "node:path";
 import { InputError } from "@veto/core";
 import { patchReport } from "@veto/core/testing";
-import { finalize } from "@veto/finalizer";
 import { describe, expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
 import { collectGarbage, DamageError, openStore, StoreError } from "../index.ts";
 import { hashed } from "../layout.ts";
-import { idsIn, newSigner, range, storeContract } from "../testing/contract-suite.ts";
+import { idsIn, newSigner, range, save, storeContract } from "../testing/contract-suite.ts";
 
 describe("the contract, in a folder", () =>
   storeContract(() => {
@@ -20,7 +19,7 @@ async function filled(reports) {
   const root = join(scratchFolder(), "store");
   const store = await openStore(root, {});
   const signer = newSigner();
-  await finalize(reports, { store, signer });
+  await save(reports, { store, signer });
   const fileOf = (id) => join(root, `tenants/default/manifests/${hashed(id)}.jsonl`);
   return { root, store, signer, fileOf, tenant: store.tenant("default") };
 }
@@ -42,7 +41,7 @@ test("large envelopes are spread over several packs", async () => {
 
 test("a copy that lost its hard links holds the same reviews, each once", async () => {
   const { root, store, signer } = await filled([patchReport("a")]);
-  await finalize([patchReport("a", { cancelled: "late" }), patchReport("b"), patchReport("c")], { store, signer });
+  await save([patchReport("a", { cancelled: "late" }), patchReport("b"), patchReport("c")], { store, signer });
   cpSync(root, `${root}-copy`, { recursive: true });
   const copy = (await openStore(`${root}-copy`, {})).tenant("default");
   expect(await idsIn(copy)).toEqual(["a", "b", "c"]);
@@ -67,7 +66,7 @@ test("a folder that goes away gives errors, is not made anew, and serves again w
     () => tenant.blobs.get(digest),
     () => tenant.blobs.touch(digest),
     () => idsIn(tenant),
-    () => finalize([patchReport("b")], { store, signer }),
+    () => save([patchReport("b")], { store, signer }),
     store.tenants,
     store.probe,
   ];

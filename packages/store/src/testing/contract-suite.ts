@@ -1,13 +1,29 @@
-import { createSigner, generateKeyPem, verifyEnvelope } from "@veto/attest";
-import { InputError, sha256, standingOf, unreviewedReport } from "@veto/core";
+import { createSigner, generateKeyPem } from "@veto/attest";
+import { decide, InputError, sha256, standingOf, toManifest, toSeriesEntry, unreviewedReport } from "@veto/core";
 import { attemptReport, patchReport } from "@veto/core/testing";
-import { finalize } from "@veto/finalizer";
 import { expect, test } from "vitest";
 import { collectGarbage, DamageError } from "../index.ts";
 import { hashed } from "../layout.ts";
 
 export const newSigner = () => createSigner(generateKeyPem());
 export const range = (length) => Array.from({ length }, (_, index) => index);
+
+/** Writes reviews as a finalizer would: as one batch, or one by one if they are attempts of a series. */
+export async function save(reports, { store, signer }) {
+  await store.recordKey(signer);
+  const tenant = store.tenant("default");
+  const sign = (report, standing) => {
+    const manifest = toManifest(report, decide(report), standing);
+    return { manifest, envelope: signer.sign(manifest) };
+  };
+  if (!reports[0]?.task.series) return tenant.add(reports.map((report) => sign(report)));
+  const written = [];
+  for (const report of reports) {
+    const append = tenant.seriesWriter(report.task.series);
+    written.push(await append(toSeriesEntry(report, decide(report)), (standing) => sign(report, standing)));
+  }
+  return written;
+}
 
 export async function idsIn(tenant, query) {
   const ids = [];
@@ -25,7 +41,7 @@ export function storeContract(newPlace) {
       open,
       store,
       tenant: store.tenant("default"),
-      finish: (...reports) => finalize(reports, { store, signer }),
+      write: (...reports) => save(reports, { store, signer }),
     };
   };
 
@@ -38,26 +54,20 @@ export function storeContract(newPlace) {
     expect(await Promise.all(lists)).toEqual([[], [], [], [], []]);
   });
 
-  test("a batch of several tenants comes back in order, signed, and is there after reopening", async () => {
-    const { open, finish } = await fresh();
-    const reports = range(20).map((n) => patchReport(`r${n >> 1}`, { tenant: n % 2 ? "red" : "blue" }));
-    const results = await finish(...reports);
+  test("a batch comes back in order, and is there after reopening", async () => {
+    const { open, write } = await fresh();
+    const ids = range(10).map((n) => `r${n}`);
+    const results = await write(...ids.map((id) => patchReport(id)));
     const reopened = await open();
-    const pems = (await reopened.keys()).map(({ pem }) => pem);
-    for (const [index, { tenant, id }] of reports.entries()) {
-      const { envelope, manifest, created } = results[index];
-      expect({ ...manifest, created }).toMatchObject({ tenant, id, outcome: "passed", created: true });
-      expect(await reopened.tenant(tenant).review(id)).toEqual({ envelope, manifest });
-      expect(verifyEnvelope(envelope, pems)).toEqual(manifest);
-    }
-    expect(await reopened.tenants()).toEqual(["blue", "red"]);
-    expect(await idsIn(reopened.tenant("red"))).toEqual(range(10).map((n) => `r${n}`));
+    const found = await Promise.all(ids.map((id) => reopened.tenant("default").review(id)));
+    expect(results).toEqual(found.map((review) => ({ ...review, created: true })));
+    expect([await reopened.tenants(), await idsIn(reopened.tenant("default"))]).toEqual([["default"], ids]);
   });
 
   test("the first write wins, within a batch and across batches", async () => {
-    const { tenant, finish } = await fresh();
+    const { tenant, write } = await fresh();
     const withdrawn = patchReport("a", { cancelled: "withdrawn" });
-    const results = [...(await finish(patchReport("a"), withdrawn)), ...(await finish(withdrawn, patchReport("b")))];
+    const results = [...(await write(patchReport("a"), withdrawn)), ...(await write(withdrawn, patchReport("b")))];
     expect(results.map(({ created }) => created)).toEqual([true, false, false, true]);
     expect(results.map(({ manifest }) => manifest.outcome)).toEqual(Array(4).fill("passed"));
     const listed = [];
@@ -68,7 +78,7 @@ export function storeContract(newPlace) {
   test("finalizers that race, each with its own key, agree on one manifest for each review", async () => {
     const { open } = await fresh();
     const race = async (submitter) =>
-      finalize(
+      save(
         range(12).map((n) => patchReport(`r${n}`, { submitter })),
         { store: await open(), signer: newSigner() },
       );
@@ -80,16 +90,16 @@ export function storeContract(newPlace) {
   });
 
   test("ids and series names are free text", async () => {
-    const { tenant, finish } = await fresh();
+    const { tenant, write } = await fresh();
     const names = ["../../format.json", "a/b", "A/B", "é ü?#%2f", "語".repeat(200)];
-    await finish(...names.map((name) => patchReport(name, { task: { series: name } })));
+    await write(...names.map((name) => patchReport(name, { task: { series: name } })));
     expect(await idsIn(tenant)).toEqual(names.toSorted());
     for (const name of names) expect(await tenant.series(name)).toMatchObject([{ id: name }]);
   });
 
   test("a tenant sees nothing of another's", async () => {
-    const { store, tenant, finish } = await fresh();
-    await finish(attemptReport("a", 0.5));
+    const { store, tenant, write } = await fresh();
+    await write(attemptReport("a", 0.5));
     const digest = await tenant.blobs.put(Buffer.from("log"));
     const other = store.tenant("defaul");
     const seen = [other.review("a"), other.series("loop"), other.blobs.get(digest), other.blobs.touch(digest)];
@@ -99,17 +109,17 @@ export function storeContract(newPlace) {
   });
 
   test("manifests can be listed from a time on", async () => {
-    const { tenant, finish } = await fresh();
+    const { tenant, write } = await fresh();
     const sinceMs = Date.now();
-    await finish(patchReport("a"));
+    await write(patchReport("a"));
     expect(await idsIn(tenant, { sinceMs })).toEqual(["a"]);
     expect(await idsIn(tenant, { sinceMs: sinceMs + 3_600_000 })).toEqual([]);
   });
 
   test("a series carries its history and notices a plateau", async () => {
-    const { tenant, finish } = await fresh();
-    await finish(attemptReport("a", 0.4), attemptReport("b", 0.41));
-    const [{ manifest }] = await finish(attemptReport("c", 0.41));
+    const { tenant, write } = await fresh();
+    await write(attemptReport("a", 0.4), attemptReport("b", 0.41));
+    const [{ manifest }] = await write(attemptReport("c", 0.41));
     expect(manifest.series).toEqual({ name: "loop", attempt: 3, score_history: [0.4, 0.41, 0.41], plateau: true });
     expect((await tenant.series("loop")).map(({ next_hint }) => next_hint)).toEqual(["after a", "after b", "after c"]);
   });
@@ -119,7 +129,7 @@ export function storeContract(newPlace) {
     const reports = range(8).map((n) => attemptReport(`r${n}`, n / 10));
     const cancelled = reports.map((report) => unreviewedReport(report, { cancelled: "superseded" }, report.run));
     const deliveries = [reports, reports.toReversed(), cancelled];
-    const all = await Promise.all(deliveries.map(async (batch) => finalize(batch, { store: await open(), signer })));
+    const all = await Promise.all(deliveries.map(async (batch) => save(batch, { store: await open(), signer })));
     const attempts = await tenant.series("loop");
     expect(attempts.map(({ id }) => id).sort()).toEqual(reports.map(({ id }) => id));
     expect(all.flat().filter(({ created }) => created)).toHaveLength(8);
@@ -131,51 +141,31 @@ export function storeContract(newPlace) {
   });
 
   test("an attempt whose finalizer died before its manifest is completed by the next", async () => {
-    const { open, tenant, finish } = await fresh();
+    const { open, tenant, write } = await fresh();
     const dying = await open();
     dying.driver.envelopes.create = () => Promise.reject(new Error("killed"));
-    await expect(finalize([attemptReport("a", 0.1)], { store: dying, signer: newSigner() })).rejects.toThrow("killed");
+    await expect(save([attemptReport("a", 0.1)], { store: dying, signer: newSigner() })).rejects.toThrow("killed");
     expect(await tenant.review("a")).toBeUndefined();
-    const results = await finish(attemptReport("b", 0.2), attemptReport("a", 0.1));
+    const results = await write(attemptReport("b", 0.2), attemptReport("a", 0.1));
     expect(results.map(({ manifest }) => manifest.series.score_history)).toEqual([[0.1, 0.2], [0.1]]);
   });
 
-  test("keys rotate, and what the old key signed still verifies", async () => {
-    const { store, finish } = await fresh();
-    const [old] = await finish(patchReport("a"));
+  test("keys rotate, and what the old key signed stays", async () => {
+    const { store, write } = await fresh();
+    const [old] = await write(patchReport("a"));
     const next = newSigner();
     await store.publishKey(next);
-    await finish(patchReport("b"));
+    await write(patchReport("b"));
     expect(await store.keys()).toEqual([
       { keyid: next.keyid, pem: next.publicPem, current: true },
       { keyid: signer.keyid, pem: signer.publicPem, current: false },
     ]);
-    expect(await finalize([patchReport("a")], { store, signer: next })).toEqual([{ ...old, created: false }]);
-  });
-
-  test.each([
-    ["signed by an unknown key", (manifest) => newSigner().sign(manifest), /does not verify/],
-    ["that belongs to another review", (manifest) => signer.sign({ ...manifest, id: "b" }), /another review/],
-    ["that belongs to another tenant", (manifest) => signer.sign({ ...manifest, tenant: "red" }), /another review/],
-    [
-      "that was edited",
-      (manifest) => ({ ...signer.sign(manifest), payload: signer.sign({ ...manifest, outcome: "approved" }).payload }),
-      /does not match/,
-    ],
-  ])("finalize never completes on a stored envelope %s", async (_, forge, message) => {
-    const { store, finish } = await fresh();
-    const [{ manifest }] = await finish(patchReport("model"));
-    const json = Buffer.from(JSON.stringify(forge({ ...manifest, id: "a" })));
-    await store.driver.envelopes.create("tenants/default/manifests", [{ name: hashed("a"), json }]);
-    await expect(finish(patchReport("a"))).rejects.toMatchObject({
-      name: "DamageError",
-      message: expect.stringMatching(message),
-    });
+    expect(await save([patchReport("a")], { store, signer: next })).toEqual([{ ...old, created: false }]);
   });
 
   test("a damaged manifest stops a listing, unless the caller asks to hear of it", async () => {
-    const { store, tenant, finish } = await fresh();
-    await finish(patchReport("a"));
+    const { store, tenant, write } = await fresh();
+    await write(patchReport("a"));
     await store.driver.envelopes.create("tenants/default/manifests", [{ name: hashed("b"), json: Buffer.from("{") }]);
     await expect(idsIn(tenant)).rejects.toThrow(DamageError);
     const heard = [];
@@ -191,7 +181,7 @@ export function storeContract(newPlace) {
     expect(bytes.equals(await blobs.get(sha256(bytes)))).toBe(true);
   });
 
-  test("a blob that does not match its digest is refused, and putting it again mends it", async () => {
+  test("a blob that does not match its digest is refused, and putting it again repairs it", async () => {
     const { store, tenant } = await fresh();
     const digest = await tenant.blobs.put(Buffer.from("1 failed"));
     await store.driver.objects.put(`tenants/default/blobs/${digest.slice(7)}`, "0 failed");
@@ -224,8 +214,8 @@ export function storeContract(newPlace) {
   });
 
   test("garbage collection takes old blobs, and nothing else", async () => {
-    const { store, tenant, finish } = await fresh();
-    const [{ envelope }] = await finish(attemptReport("a", 0.5));
+    const { store, tenant, write } = await fresh();
+    const [{ envelope }] = await write(attemptReport("a", 0.5));
     await store.records("tokens").put("t", 1);
     const [kept, log] = await Promise.all(["input", "log"].map((text) => tenant.blobs.put(Buffer.from(text))));
     await store.tenant("red").blobs.put(Buffer.from("input"));

@@ -4,11 +4,10 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { InputError } from "@veto/core";
 import { patchReport } from "@veto/core/testing";
-import { finalize } from "@veto/finalizer";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startS3 } from "../../../../test/support/s3.ts";
 import { openStore, StoreError } from "../index.ts";
-import { newSigner, storeContract } from "../testing/contract-suite.ts";
+import { newSigner, save, storeContract } from "../testing/contract-suite.ts";
 
 let s3 = null;
 beforeAll(async () => {
@@ -46,7 +45,7 @@ test("a server that hangs or dies gives errors, never absences, and the store re
   const open = newPlace();
   const store = await open();
   const tenant = store.tenant("default");
-  const [{ envelope }] = await finalize([patchReport("a")], { store, signer: newSigner() });
+  const [{ envelope }] = await save([patchReport("a")], { store, signer: newSigner() });
 
   s3.pause();
   await expect(store.probe()).rejects.toThrow("did not answer within two seconds");
