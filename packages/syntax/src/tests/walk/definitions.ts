@@ -1,0 +1,141 @@
+import { partOf, type Term } from "../term.ts";
+import { define } from "./bindings.ts";
+import { about, claimsFor } from "./claims.ts";
+import { evaluate, guess, lookUp, record, scoped } from "./context.ts";
+import { declared, hook, schedule } from "./declare.ts";
+import { type Arguments, canFollow, closureOf, enter, follow, nameOf } from "./functions.ts";
+import { guard } from "./guards.ts";
+import { forEachRow } from "./loops.ts";
+import { cellOf, expectedBy, guardsIn, nameOfMark, optionOf, type Table, tablesIn } from "./marks.ts";
+import type { Closure, Context, Value } from "./model.ts";
+import { ASIDE, callPath, combine, constant, free, stepOf } from "./value.ts";
+
+const marksOf = (term: Term, context: Context): Value[] =>
+  (term.marks ?? []).map((mark) => ({ ...evaluate(mark, context, "receiver"), node: mark.node }));
+const signatureOf = (term: Term): string => `${term.value}/${partOf(term, 0).parts.length}`;
+const isFixture = ({ marks = [] }: Term): boolean => marks.some(({ node }) => /\bfixture\b/.test(node.text));
+
+function publish(term: Term, value: Value, { scope, file }: Context): void {
+  if (scope.isClass) scope.names.set(`this.${term.value}`, value);
+  if (!scope.isClass || file.dialect.hasImplicitThis) scope.names.set(term.value, value);
+  scope.names.set(signatureOf(term), value);
+}
+
+/** A function can be called from above its definition. */
+export function hoist(statements: Term[], context: Context): void {
+  for (const term of statements)
+    if (term.kind === "function" && term.value) publish(term, closureOf(term, context), context);
+}
+
+/** The value of a parameter that no table fills. */
+function fixture(name: string, context: Context): Value {
+  const closure = (lookUp(`this.${name}`, context) ?? lookUp(name, context))?.closure;
+  if (!closure || !isFixture(closure.term) || !canFollow(closure, context)) return free(name);
+  const inner = { ...context, calls: context.calls + 1 };
+  const args = partOf(closure.term, 0).parts.map((parameter) => fixture(nameOf(parameter), inner));
+  const params = marksOf(closure.term, closure.context).flatMap((mark) => optionOf(mark, "params")?.rows ?? []);
+  const value = follow(closure, args, context);
+  if (params.length === 0) return value;
+  return {
+    ...value,
+    steps: params.reduce((earlier, row) => [stepOf(row.key, row.node ?? closure.term.node, earlier)], value.steps),
+  };
+}
+
+function defineTest(closure: Closure, marks: Value[], context: Context): void {
+  const { term } = closure;
+  const expected = expectedBy(marks);
+  const isShadowed = context.scope.names.get(signatureOf(term))?.closure?.term !== term;
+  const guards = [
+    ...guardsIn(marks, context),
+    ...(expected ? [guard("catch")] : []),
+    ...(isShadowed ? [guard("shadowed")] : []),
+  ];
+  const test = declared(term, term.value, false, guards, context);
+  test.body = term;
+  closure.isCalled = true;
+  const run = ([table, ...rest]: Table[], cells: Arguments | undefined, outer: Context): Value => {
+    const argumentAt: Arguments = cells ?? ((name) => fixture(name, outer));
+    if (table)
+      return forEachRow(table.rows, outer, (row, inner) =>
+        run(rest, (name, index) => cellOf(table, row, name, index, inner) ?? argumentAt(name, index), inner),
+      );
+    const { body } = enter(closure, argumentAt, outer);
+    const details = expected?.map(({ key }) => key) ?? [];
+    for (const claim of expected ? claimsFor("raises", []) : [])
+      record(about({ ...claim, details }, body), term.node, outer);
+    return ASIDE;
+  };
+  schedule(test, guards, context, (inner) => run(tablesIn(marks, term.value, inner), undefined, inner));
+}
+
+function isTest({ kind, value, marks = [] }: Term, { file: { dialect } }: Context): boolean {
+  const written = marks.map(({ node }) => node.text.replace(/^@(\w+\.)*|\(.*/gs, "").replaceAll("::", "."));
+  return kind === "function" && (dialect.testNames.test(value) || written.some((name) => dialect.testMarks.test(name)));
+}
+
+export function defineFunction(term: Term, context: Context): Value {
+  if (!term.value) return closureOf(term, context);
+  const hoisted = context.scope.names.get(signatureOf(term));
+  const value = hoisted?.closure?.term === term ? hoisted : closureOf(term, context);
+  const { closure } = value;
+  const { hooks, hasImplicitThis } = context.file.dialect;
+  const marks = marksOf(term, context);
+  const isTopLevel = !context.owner && context.calls === 0 && (context.test?.isSuite ?? true);
+  const isHook =
+    hooks.test(term.value) || marks.some((it) => hooks.test(nameOfMark(it)) || optionOf(it, "autouse")?.key === "True");
+  const decorators = marks.filter((mark) => !/^(staticmethod|classmethod)$/.test(callPath(mark.links)));
+  if (closure && isTopLevel && isTest(term, context) && !isFixture(term)) defineTest(closure, marks, context);
+  else if (closure && isTopLevel && isHook) hook(closure, context);
+  else if (isFixture(term) && closure && isTopLevel && term.node.path.endsWith("conftest.py"))
+    context.later.tests.push(() =>
+      record(guess(combine(term.value, [fixture(term.value, context)])), term.node, context),
+    );
+  else if (decorators.length > 0 && !hasImplicitThis && !isFixture(term))
+    publish(term, combine("decorated", [...decorators, value]), context);
+  else publish(term, value, context);
+  return ASIDE;
+}
+
+const holdsTests = (term: Term, context: Context): boolean =>
+  term.kind === "class" && partOf(term, 1).parts.some((part) => isTest(part, context) || holdsTests(part, context));
+
+export function defineClass(term: Term, context: Context): Value {
+  const bases = partOf(term, 0).parts.map((base) => evaluate(base, context));
+  const marks = marksOf(term, context);
+  const { scope } = scoped(context);
+  scope.isClass = true;
+  for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
+  const body: Term = { ...partOf(term, 1), kind: "group" };
+  const mixins = bases.filter(({ links }) => !/TestCase$|^object$/.test(callPath(links)));
+  const isSuite = holdsTests(term, context) || partOf(term, 0).parts.some(({ node }) => /Test/.test(node.text));
+  if (!isSuite) {
+    evaluate(body, { ...context, scope }, "statement");
+    // A member is a step, so that a new one costs nothing.
+    const members = [...scope.names].filter(([name]) => name.startsWith("this."));
+    const steps = members.reduce<Value["steps"]>(
+      (earlier, [name, it]) => [stepOf(combine(name, [it]).key, term.node, earlier)],
+      [],
+    );
+    define(term.value, { ...combine("class", [...bases, ...marks]), steps, members: scope }, context);
+    return ASIDE;
+  }
+  const guards = guardsIn(marks, context);
+  const tables = marks.filter((mark) => nameOfMark(mark) === "parametrize");
+  define(term.value, { ...constant("suite"), members: scope }, context);
+  schedule(declared(term, term.value, true, guards, context), guards, context, (outer) => {
+    const inner = { ...outer, scope };
+    for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
+    const inherited = (term.marks ?? []).filter((_, index) => tables.some((table) => table === marks[index]));
+    const parts = body.parts.map((part) =>
+      part.kind === "function" ? { ...part, marks: [...inherited, ...(part.marks ?? [])] } : part,
+    );
+    evaluate({ ...body, parts }, inner, "statement");
+    // Inherited tests read what the class sets, and they may be in another file.
+    for (const part of mixins.length > 0 ? body.parts.filter(({ kind }) => kind === "declare") : []) {
+      const { value: name } = partOf(part, 0);
+      record(guess(combine(name, [scope.names.get(name) ?? ASIDE])), part.node, inner);
+    }
+  });
+  return ASIDE;
+}

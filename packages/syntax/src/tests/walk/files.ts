@@ -1,0 +1,94 @@
+import { DIALECTS } from "../dialects.ts";
+import type { Parsed } from "../node.ts";
+import { evaluate, guess, isolated, record, TooComplex } from "./context.ts";
+import { guard } from "./guards.ts";
+import type { Context, Declared, File, Frame, Project, Scope } from "./model.ts";
+import { RULES } from "./rules.ts";
+import { combine } from "./value.ts";
+
+/** How much work a file may take for each of its nodes before helpers and tables are no longer followed. */
+const THOROUGH_WORK_PER_NODE = 30;
+const THOROUGH_WORK = 50_000;
+
+export const lineageOf = (test: Declared | undefined): Declared[] => (test ? [...lineageOf(test.parent), test] : []);
+
+/**
+ * Reads what each file declares and asserts. The files may import one another, and `moves` gives the modules that
+ * they import their new names.
+ */
+export function walkFiles(trees: Parsed[], moves: ReadonlyMap<string, string> = new Map()): File[] {
+  const files = trees.map((parsed): File => {
+    const dialect = DIALECTS[parsed.language];
+    const hasMessageFirst = dialect.hasMessageFirst?.(parsed) ?? false;
+    return { path: parsed.root.path, parsed, dialect, hasMessageFirst, declared: new Map(), facts: [] };
+  });
+  const byName = new Map(
+    files.flatMap(
+      (file) => file.dialect.namesOf?.(moves.get(file.path) ?? file.path).map((name) => [name, file] as const) ?? [],
+    ),
+  );
+  const renames = renamedModules(moves);
+  const project: Project = {
+    rules: RULES,
+    depth: 0,
+    renamed: (module) => renames.get(module) ?? module,
+    namesIn(module) {
+      const file = byName.get(module);
+      return file && (file.scope ?? walk(file, project)).names;
+    },
+  };
+  for (const file of files) if (!file.scope) walk(file, project);
+  return files;
+}
+
+/** From each name under which a moved file was imported to the name that has the same root. */
+export function renamedModules(moves: ReadonlyMap<string, string>): Map<string, string> {
+  const renames = new Map<string, string>();
+  for (const [from, to] of moves) {
+    const { namesOf } = from.endsWith(".py") ? DIALECTS.python : DIALECTS.javascript;
+    const [before, after] = [namesOf?.(from) ?? [], namesOf?.(to) ?? []];
+    // A package that only moves into `src/` keeps its name.
+    if (to === `src/${from}` && from.endsWith(".py")) continue;
+    for (const [index, name] of before.entries()) {
+      const target = after[index];
+      if (target && from.split("/", index).join() === to.split("/", index).join()) renames.set(name, target);
+    }
+  }
+  return renames;
+}
+
+function walk(file: File, project: Project): Scope {
+  const scope: Scope = { names: new Map() };
+  const top: Frame = { kind: "test", guards: [], returns: [] };
+  const thoroughWork = THOROUGH_WORK + THOROUGH_WORK_PER_NODE * file.parsed.nodes.length;
+  const state = { file, top, work: 0, thoroughWork, undo: [] };
+  const later = { hooks: [], tests: [], functions: [] };
+  file.scope = scope;
+  try {
+    isolated({ project, walk: state, file, scope, frame: top, calls: 0, later }, (context) => {
+      evaluate(file.dialect.lower(file.parsed.root), context, "statement");
+      context.later.functions.push(() => file.declared.size === 0 && recordData(context));
+    });
+  } catch (error) {
+    if (!(error instanceof TooComplex)) throw error;
+    file.isTooComplex = true;
+  }
+  switchOffOthers(file);
+  return scope;
+}
+
+/** A file with no tests may hold the tables and expected values of others. */
+function recordData(context: Context): void {
+  const { names } = context.scope;
+  for (const [name, value] of [...names, ...(names.get("exports")?.fields ?? [])]) {
+    const rows = value.rows ?? (value.isPrimitive || (value.isRecord && name !== "exports") ? [value] : []);
+    for (const row of rows.filter(({ closure }) => !closure))
+      record(guess(combine(name.replace("exports.", ""), [row])), row.node ?? context.file.parsed.root, context);
+  }
+}
+
+function switchOffOthers({ declared, facts }: File): void {
+  if (![...declared.values()].some(({ only }) => only)) return;
+  for (const fact of facts)
+    if (fact.test && !lineageOf(fact.test).some(({ only }) => only)) fact.guards.push(guard("only"));
+}

@@ -1,0 +1,47 @@
+import type { Context, Value } from "./model.ts";
+import { ABSENT, combine, free, keyOf, linked, listOf, primitive, stepsOf } from "./value.ts";
+
+export function moduleValue(name: string, { project }: Context): Value {
+  const module = project.renamed(name);
+  const whole = project.namesIn(module)?.get("exports");
+  if (whole && !whole.isRecord) return whole;
+  const value = module.startsWith("./") ? { key: keyOf(module), steps: [], links: [{ name: module }] } : free(module);
+  return { ...value, module };
+}
+
+function exported(object: Value, module: string, name: string, context: Context): Value | undefined {
+  if (module === "") return free(name);
+  const names = context.project.namesIn(module);
+  const found = names?.get(`exports.${name}`) ?? names?.get("exports")?.fields?.get(name) ?? names?.get(name);
+  if (found) return found;
+  if (module.startsWith("./")) return undefined;
+  // In Python, a member of a package may be a module.
+  const inner = moduleValue(`${module}.${name}`, context);
+  return inner.module ? { ...inner, steps: object.steps } : inner;
+}
+
+export function memberOf(object: Value, name: string, context: Context): Value {
+  if (name === "default" && (object.module !== undefined || object.closure || object.rows)) return object;
+  const own = object.fields?.get(name) ?? (/^\d+$/.test(name) ? object.rows?.[Number(name)] : undefined);
+  if (own) return own.closure || object.steps.length === 0 ? own : { ...own, steps: stepsOf([object, own]) };
+  const found = object.module === undefined ? undefined : exported(object, object.module, name, context);
+  if (found) return found;
+  const member = combine(`.${name}`, [object.isRecord ? { ...ABSENT, steps: object.steps } : object]);
+  return { ...member, links: linked(object.links, { name }) };
+}
+
+export function indexOf(object: Value, index: Value, context: Context): Value {
+  const name = index.text ?? (index.isPrimitive ? index.key : undefined);
+  return name === undefined ? combine("index", [object, index]) : memberOf(object, name, context);
+}
+
+/** Each row with its key. A position is left out, so that a new row moves no other. */
+export function entriesOf(table: Value): Value {
+  const entries = table.isRecord
+    ? [...(table.fields ?? [])].map(([key, row]) => ({ ...listOf([primitive(key), row]), node: row.node }))
+    : table.rows?.map((row) => ({
+        ...listOf((row.operator === ":" && row.operands) || [ABSENT, row]),
+        node: row.node,
+      }));
+  return { ...combine("entries", [table]), rows: entries };
+}
