@@ -1,5 +1,11 @@
+export { followMoves } from "./imports/follow-moves.ts";
+export { resolveImports } from "./imports/resolve.ts";
 export { type Language, languageOf, type Source } from "./language.ts";
 export type { EditedFile } from "./mutants/edited-file.ts";
 export { type Mutant, mutantsOf } from "./mutants/mutants.ts";
+export { compareTests, type TestDiff } from "./tests/compare.ts";
+export type { Lost } from "./tests/lost.ts";
+export { type Outline, type OutlinedTest, outlineOf } from "./tests/outline.ts";
+export { testRangesOf, withTestsOf } from "./tests/rust-tests.ts";
 export type { Trick } from "./tricks/finding.ts";
 export { tricksIn } from "./tricks/tricks.ts";
