@@ -6,24 +6,24 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const SUITE = fileURLToPath(new URL("../packages/suite/src", import.meta.url));
+const REVIEW = fileURLToPath(new URL("../packages/review/src", import.meta.url));
 const PER_SUITE = 50;
 
 /** What a review does with two reports: read both, compare them, and write the summary and the blob. */
 const PROGRAM = `
 import { compare } from "./compare/compare.ts";
 import { summarize } from "./compare/summary.ts";
-import { attemptReading, readReports } from "./runs/report-files.ts";
+import { readingOf, readReports } from "../../workspace/src/report-files.ts";
 import { readResults } from "@veto/reports";
 
 const [format, ...files] = process.argv.slice(2);
 const read = (file) => {
-  const workspace = { root: "/tree", find: async () => [file], locate: async () => file };
-  return attemptReading(() => readResults({ format, path: file }, readReports(workspace, file), "/tree"));
+  const sandbox = { root: "/tree", find: async () => [file], locate: async () => file };
+  return readingOf(() => readResults({ format, path: file }, readReports(sandbox, file), "/tree"));
 };
 const started = process.cpuUsage();
 const [base, head] = [await read(files[0]), await read(files[1])];
-const found = head.value && summarize(head.value, await compare(base.value, head.value, { changes: [] }), []).tests;
+const found = head.value && summarize(head.value, await compare(base.value, head.value, { changes: [] })).tests;
 const { user, system } = process.cpuUsage(started);
 console.log(JSON.stringify({
   ms: (user + system) / 1000,
@@ -66,7 +66,7 @@ export default async function measure() {
   try {
     const program = join(folder, "compare.mjs");
     await build({
-      stdin: { contents: PROGRAM, resolveDir: SUITE },
+      stdin: { contents: PROGRAM, resolveDir: REVIEW },
       outfile: program,
       bundle: true,
       format: "esm",

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { APPROVAL, calcRepository, fixture, documentsOf, PATCH } from "@veto/cli/testing";
+import { APPROVAL, calcRepository, documentsOf, fixture, PATCH } from "@veto/cli/testing";
 import { parseTask } from "@veto/core";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";

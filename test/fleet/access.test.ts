@@ -113,7 +113,8 @@ test("an agent reaches only its tenant's repositories, and only from a trusted b
   repo.git("checkout", "-q", "-b", "on-lax", "lax");
   repo.commit({ "check.sh": "false\n" });
   repo.git("checkout", "-q", "main");
-  const submit = (head, base) => as("agent", "POST", "/v1/reviews", repo.task(head, { base, review: undefined, merge: true }));
+  const submit = (head, base) =>
+    as("agent", "POST", "/v1/reviews", repo.task(head, { base, review: undefined, merge: true }));
   const manifest = async (head, base) =>
     (await as("agent", "GET", `/v1/reviews/${(await submit(head, base)).json.reviews[0].id}?wait=100`)).json.manifest;
   expect((await submit("good", "main")).json.detail).toContain("allowed repositories of the tenant red");

@@ -14,7 +14,7 @@ import { VerificationError, verifyEnvelope } from "./verify.ts";
 const pem = generateKeyPem();
 const signer = createSigner(pem);
 const other = createSigner(generateKeyPem());
-const manifestOf = (report) => toManifest(report, decide(report));
+const manifestOf = (report) => toManifest(report, decide(report, []));
 const manifest = manifestOf(patchReport("é"));
 const envelope = signer.sign(manifest);
 const statementIn = ({ payload }) => JSON.parse(Buffer.from(payload, "base64").toString());

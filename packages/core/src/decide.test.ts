@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
-  decide,
+  decide as decideBy,
   manifestSchema,
   parseTask,
   REASON_CODES,
@@ -17,6 +17,12 @@ import {
 const AT = "2026-01-01T00:00:00.000Z";
 const RUN = { worker: "w", sandbox: "bubblewrap", attempts: 1, started_at: AT, finished_at: AT };
 const check = (name, ...codes) => ({ name, message: "", objections: codes.map((code) => ({ code, message: code })) });
+
+const RULES = [
+  { name: "tests", needs: "sandbox" },
+  { name: "coverage", needs: "sandbox", demandedBy: (policy) => policy.coverage !== undefined },
+];
+const decide = (report, signoffs) => decideBy(report, RULES, signoffs);
 
 function report({ task = {}, policy = {}, ...fields } = {}) {
   const parsed = parseTask({ kind: "commit", repo: "/r", head: "change", ...task });
@@ -71,7 +77,7 @@ describe("the three laws", () => {
   test("a pass needs evidence, and everything else has a named reason", () => {
     holds(fc.constantFrom({ pass: true }, undefined), checksOf(REASON_CODES), policy, (review, checks, policy) => {
       const [outcome, ...codes] = summary({ task: { review }, checks, policy });
-      const tested = checks.some(({ name, skipped }) => name === "tests" && !skipped);
+      const tested = checks.find(({ name }) => name === "tests")?.skipped === false;
       const clean = checks.every(({ objections }) => objections.every(({ code }) => policy?.warn.includes(code)));
       if (policy && tested && clean) expect([outcome, codes]).toEqual([review ? "approved" : "passed", []]);
       else expect([["rejected", "inconclusive"].includes(outcome), codes.length > 0]).toEqual([true, true]);
@@ -144,4 +150,20 @@ test("the verdict's digest follows the outcome, and not who ran it or when", () 
     head: "1".repeat(40),
     base: "2".repeat(40),
   });
+});
+
+test("a report that lacks a check which its policy demands does not pass, and lists it as skipped", () => {
+  const policy = { coverage: { format: "lcov", path: "c", lines: 1 } };
+  expect(decide(report({ policy }))).toMatchObject({
+    reasons: [{ code: "internal_error", message: "the coverage check did not run" }],
+    checks: [{ name: "review" }, { name: "tests" }, { name: "coverage", status: "skipped" }],
+  });
+});
+
+test("what the task sets holds, whatever policy the worker reports", () => {
+  const review = { pass: true, score: 0.1 };
+  expect(summary({ task: { review, policy: { review: { min_score: 0.5 } } } })).toEqual(["rejected", "score_low"]);
+  const forbidden = { checks: [check("tests", "path_forbidden")], policy: { warn: ["path_forbidden"] } };
+  expect(summary({ task: { policy: { warn: [] } }, ...forbidden })).toEqual(["rejected", "path_forbidden"]);
+  expect(summary({ task: { policy: { coverage: { format: "lcov", path: "c", lines: 1 } } } })[0]).toBe("inconclusive");
 });

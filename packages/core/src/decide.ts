@@ -1,11 +1,13 @@
+import { type CheckRule, demandedNames, whyUnmet } from "./demands.ts";
 import type { CheckResult, Reason } from "./manifest.ts";
+import { weightOf } from "./objections.ts";
 import { judgeOpinion } from "./opinion.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Policy } from "./policy.ts";
+import { DEFAULT_POLICY, type Policy } from "./policy.ts";
 import { REASONS } from "./reasons.ts";
 import type { ScoreOrigin, Verdict } from "./reply.ts";
 import type { Check, Objection, Report, Warning } from "./report.ts";
-import type { Task } from "./task.ts";
+import type { Signoff, SignoffState } from "./signoff.ts";
 
 export interface Decision {
   outcome: Outcome;
@@ -14,27 +16,58 @@ export interface Decision {
   review: Verdict | null;
   scoreOrigin: ScoreOrigin;
   checks: CheckResult[];
+  signoff?: SignoffState;
 }
 
-/** The one place where an outcome is chosen. It reads the reviewer's reply itself, so no worker can overrule it. */
-export function decide(report: Report): Decision {
-  const { task, policy } = report;
+/**
+ * The one place where an outcome is chosen. It reads the reviewer's reply and the task's sections of the policy from
+ * the task itself, so no worker can overrule them. `rules` is the list of checks.
+ */
+export function decide(report: Report, rules: readonly CheckRule[], signoffs: readonly Signoff[] = []): Decision {
+  const { task, cancelled } = report;
+  const policy = report.policy && task.policy ? { ...report.policy, ...task.policy } : report.policy;
   const opinion = judgeOpinion(task, policy);
-  const checks = task.kind === "finding" ? report.checks : [opinion.check, ...report.checks];
-  const reasons = checks.flatMap((check) => standingObjections(check, policy)).map(toReason);
-  if (reasons.length === 0 && report.cancelled === undefined) reasons.push(...missingEvidence(report).map(toReason));
+  const { unreached, lacking } = audit(report, rules, policy);
+  const checks = [...(task.kind === "finding" ? [] : [opinion.check]), ...report.checks, ...unreached];
+  const objections = checks.flatMap((check) => check.objections);
+  const isRejected = objections.some((objection) => weightOf(objection, policy) === "rejection");
+
+  // A rejected change asks nobody anything, and has no answer to record.
+  const signoff: SignoffState = { needed: [], given: [] };
+  const reasonsFor = (objection: Objection): Reason[] => {
+    const { item, ...plain } = objection;
+    const weight = weightOf(objection, policy);
+    if (weight !== "question" || !item) return weight === "warning" ? [] : [toReason(plain)];
+    const answer = signoffs.find((given) => given.item === item.item);
+    if (!isRejected && answer) signoff.given.push({ ...item, by: answer.by, why: answer.why, at: answer.at });
+    else if (!isRejected) signoff.needed.push(item);
+    return answer ? [] : [toReason({ ...plain, code: "signoff_required" })];
+  };
+  const weighed = checks.map((check) => ({ check, reasons: check.objections.flatMap(reasonsFor) }));
+  const reasons = weighed
+    .flatMap((entry) => entry.reasons)
+    .filter(({ code }) => !isRejected || code !== "signoff_required");
+  if (reasons.length === 0 && cancelled === undefined && lacking)
+    reasons.push(toReason({ code: "internal_error", message: lacking }));
   return {
     outcome: outcomeOf(report, reasons, opinion.reply?.verdict.pass === true),
     reasons,
     warnings: [
-      ...(report.cancelled === undefined ? [] : [{ code: "cancelled", message: report.cancelled }]),
+      ...(cancelled === undefined ? [] : [{ code: "cancelled", message: cancelled }]),
       ...opinion.warnings,
-      ...checks.flatMap(({ objections }) => objections.filter((objection) => isWarning(objection, policy))),
+      ...objections
+        .filter((objection) => weightOf(objection, policy) === "warning")
+        .map(({ code, message }) => ({ code, message })),
       ...report.warnings,
     ],
     review: opinion.reply?.verdict ?? null,
     scoreOrigin: opinion.reply?.scoreOrigin ?? "absent",
-    checks: checks.map((check) => ({ name: check.name, status: statusOf(check, policy), message: check.message })),
+    checks: weighed.map(({ check, reasons }) => ({
+      name: check.name,
+      status: statusOf(check, reasons),
+      message: check.message,
+    })),
+    ...(signoff.needed.length + signoff.given.length > 0 && { signoff }),
   };
 }
 
@@ -49,41 +82,39 @@ function outcomeOf({ task, cancelled, reproduction }: Report, reasons: Reason[],
   return approves ? "approved" : "passed";
 }
 
-/** A report with no objection still has to show that the work was done. */
-function missingEvidence({ task, policy, checks, reproduction }: Report): Objection[] {
-  const missing = (message: string): Objection[] => [{ code: "internal_error", message }];
-  if (policy === null) return missing("the report names no policy");
-  const name = decisiveCheck(task, policy);
-  if (!checks.some((check) => check.name === name && !check.skipped)) return missing(`the ${name} check did not run`);
-  if (task.kind !== "finding") return [];
-  const explained =
-    reproduction && reproduction.runs > 0 && (reproduction.failures === 0 || reproduction.reproduced > 0);
-  return explained ? [] : missing("the report does not say what the reproducer did");
+/** The demanded checks that the report does not hold, and what it lacks to show that all the work was done. */
+function audit(
+  report: Report,
+  rules: readonly CheckRule[],
+  policy: Policy | null,
+): { unreached: Check[]; lacking: string | undefined } {
+  const { task, checks, subject } = report;
+  const applied = policy ?? DEFAULT_POLICY;
+  const unreached: Check[] = [];
+  let lacking = policy ? undefined : "the report names no policy";
+  for (const rule of rules) {
+    for (const name of demandedNames(rule, applied, task)) {
+      const [check, unmet] = [checks.find((check) => check.name === name), whyUnmet(rule.needs, applied, task)];
+      if (!check)
+        unreached.push({ name, message: unmet ?? "the review ended before it", objections: [], skipped: true });
+      const hasRun = check && (!check.skipped || rule.mayBeSkipped?.(applied, subject, name));
+      if (!hasRun && !unmet) lacking ??= `the ${name} check did not run`;
+    }
+  }
+  if (task.kind === "finding") {
+    const { runs = 0, failures, reproduced } = report.reproduction ?? {};
+    if (runs === 0 || (failures && !reproduced)) lacking ??= "the report does not say what the reproducer did";
+  }
+  return { unreached, lacking };
 }
 
-function decisiveCheck(task: Task, policy: Policy): string {
-  if (task.kind === "finding") return "reproduce";
-  if (task.kind === "bundle") return "bundle";
-  return task.kind === "commit" || (task.repo !== undefined && policy.test) ? "tests" : "patch";
-}
-
-/** The objections of a check that the policy does not turn into warnings. */
-export function standingObjections({ objections }: Check, policy: Policy | null): Objection[] {
-  return objections.filter((objection) => !isWarning(objection, policy));
-}
-
-function isWarning({ code }: Objection, policy: Policy | null): boolean {
-  return policy?.warn.some((warned) => warned === code) ?? false;
-}
-
-function statusOf(check: Check, policy: Policy | null): CheckResult["status"] {
-  const reasons = standingObjections(check, policy).map(toReason);
-  if (reasons.length === 0) return check.skipped ? "skipped" : "pass";
+function statusOf({ skipped }: Check, reasons: Reason[]): CheckResult["status"] {
+  if (reasons.length === 0) return skipped ? "skipped" : "pass";
   return reasons.some(rejects) ? "fail" : "error";
 }
 
-function toReason({ code, message }: Objection): Reason {
-  return { code, owner: REASONS[code].owner, message };
+function toReason({ code, ...rest }: Omit<Objection, "item">): Reason {
+  return { code, owner: REASONS[code].owner, ...rest };
 }
 
 function rejects({ owner }: Reason): boolean {

@@ -39,7 +39,8 @@ export {
   tokensSchema,
   WINDOWS,
 } from "./api.ts";
-export { type Decision, decide, standingObjections } from "./decide.ts";
+export { type Decision, decide } from "./decide.ts";
+export { type CheckRule, demandedNames, type Need, whyUnmet } from "./demands.ts";
 export { type Blobs, canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { keyIdOf, manifestIn } from "./envelope.ts";
 export { errnoOf, InputError, messageOf } from "./errors.ts";
@@ -65,6 +66,7 @@ export {
   replayOf,
   type SeriesStanding,
 } from "./manifest.ts";
+export { weightOf } from "./objections.ts";
 export { judgeOpinion, type Opinion } from "./opinion.ts";
 export { EXIT_CODES, EXIT_USAGE, KINDS, type Kind, OUTCOMES, type Outcome, worstExit } from "./outcome.ts";
 export {
@@ -155,5 +157,5 @@ export {
 export { toManifest } from "./to-manifest.ts";
 export { tolerant } from "./tolerant.ts";
 export { assertBounded, validate } from "./validate.ts";
-export { clipped, counted, listed } from "./wording.ts";
+export { clipped, counted, listed, named, shellQuoted } from "./wording.ts";
 export { parseYamlDocuments } from "./yaml.ts";

@@ -77,6 +77,14 @@ export const WARNABLE = [
   "coverage_low",
 ] as const satisfies ReasonCode[];
 
+/** The reasons that become a question to a maintainer, under a policy that asks for sign-offs. */
+export const ASKABLE: readonly ReasonCode[] = [
+  "harness_changed",
+  "tests_removed",
+  "tests_weakened",
+  "tests_prove_nothing",
+];
+
 /** Thrown by a step that could not do its job. Its code becomes the review's reason. */
 export class Fault extends Error {
   readonly code: ReasonCode;

@@ -30,7 +30,7 @@ export function toSeriesEntry({ id, policy, task }: Report, { outcome, review, s
     score: outcome === "cancelled" ? null : (review?.score ?? null),
     defaulted: scoreOrigin === "defaulted" || scoreOrigin === "absent",
     next_hint: review?.next_hint ?? "",
-    plateau_rule: (policy?.review ?? task.policy?.review ?? DEFAULT_POLICY.review).plateau,
+    plateau_rule: (task.policy?.review ?? policy?.review ?? DEFAULT_POLICY.review).plateau,
   };
 }
 

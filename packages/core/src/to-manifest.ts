@@ -5,9 +5,22 @@ import type { Policy } from "./policy.ts";
 import type { Report } from "./report.ts";
 
 export function toManifest(report: Report, decision: Decision, series?: SeriesStanding): Manifest {
-  const { id, tenant, submitter, task, subject, policy, policy_source, artifacts, tests, coverage, reproduction } =
-    report;
-  const { outcome, reasons, warnings, review, checks } = decision;
+  const {
+    id,
+    tenant,
+    submitter,
+    task,
+    subject,
+    policy,
+    policy_source,
+    artifacts,
+    tests,
+    step_tests,
+    coverage,
+    strength,
+    reproduction,
+  } = report;
+  const { outcome, reasons, warnings, review, checks, signoff } = decision;
   const policy_digest = policy && digestOfPolicy(policy);
   const codes = [...new Set(reasons.map(({ code }) => code))].sort();
   return {
@@ -29,6 +42,9 @@ export function toManifest(report: Report, decision: Decision, series?: SeriesSt
     policy_source,
     artifacts,
     ...(tests && { tests }),
+    ...(step_tests && { step_tests }),
+    ...(strength && { strength }),
+    ...(signoff && { signoff }),
     ...(coverage && { coverage }),
     ...(reproduction && { reproduction }),
     ...(series && { series }),

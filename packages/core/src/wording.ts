@@ -21,3 +21,17 @@ export function clipped(text: string, maxChars: number): string {
     .trim();
   return Buffer.from(line.length > maxChars ? `${line.slice(0, maxChars - 1)}…` : line).toString();
 }
+
+/** The first few paths or texts. One that holds anything unusual is quoted, so that it cannot pass for part of the message. */
+export function named(names: readonly string[]): string {
+  const shown = names.slice(0, 2 * NAMES_SHOWN).map((name) => {
+    const start = name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS)}…` : name;
+    return /^[\w./@+-]+$/.test(start) ? start : JSON.stringify(start);
+  });
+  return shown.join(", ") + (names.length > shown.length ? ` and ${names.length - shown.length} more` : "");
+}
+
+/** One word of a POSIX shell, whatever the text holds. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -27,11 +27,19 @@ export interface ReviewOptions {
   /** Default: 1. */
   attempt?: number;
   /** What an earlier attempt passed to `onResolved`. */
-  pins?: ResolvedCommits;
+  resolved?: ResolvedCommits;
   /** Awaited once the task's refs are resolved, before anything runs. */
-  onResolved?: (pins: ResolvedCommits) => Promise<void>;
+  onResolved?: (commits: ResolvedCommits) => Promise<void>;
   /** Called as each stage starts, for progress. */
   onStage?: (stage: Stage) => void;
+  /** Called as each command starts, with its entry in `run.commands`. */
+  onCommand?: (step: string, side: string) => void;
+  /** The tests of a repository that are known to flake, as "suite > name". */
+  knownFlakes?: (repo: string) => Promise<string[]>;
+  /** Stores a blob that only a token with the `policy` scope may read, and returns its digest. */
+  putHidden?: (bytes: Uint8Array) => Promise<string>;
+  /** Why another repository that the policy names may not be fetched. Default: any may. */
+  whyNotToFetch?: (repo: string) => Promise<string | undefined>;
 }
 
 export interface Checker {

@@ -1,3 +1,4 @@
-export { trimCaches } from "./cache/trim.ts";
+export { trimCaches } from "@veto/workspace";
+export { createChecker } from "./checker.ts";
+export { CHECKS } from "./checks/list.ts";
 export type * from "./contract.ts";
-export { createChecker } from "./reviewer.ts";

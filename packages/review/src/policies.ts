@@ -1,5 +1,6 @@
 import { Fault, InputError, type Policy, type PolicyRequest, type PolicySource, resolvePolicy } from "@veto/core";
 import { LRUCache } from "lru-cache";
+import { CHECKS } from "./checks/list.ts";
 import type { CheckerOptions } from "./contract.ts";
 
 export interface AppliedPolicy {
@@ -24,6 +25,7 @@ export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Pol
     try {
       const { policy, source } = resolvePolicy(task, baseFile);
       applied = { policy: capped(policy, caps), policy_source: source };
+      assertDistinctNames(policy);
     } catch (error) {
       throw error instanceof InputError ? new Fault("policy_invalid", error.message) : error;
     }
@@ -33,8 +35,12 @@ export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Pol
 }
 
 function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Policy {
-  const { limits, bootstrap, test } = policy;
+  const { limits, bootstrap, test, steps } = policy;
   const under = (name: keyof typeof caps, wanted: number): number => Math.min(wanted, caps[name] ?? wanted);
+  const timed = <Rules extends { timeout_s: number }>(rules: Rules): Rules => ({
+    ...rules,
+    timeout_s: under("timeout_s", rules.timeout_s),
+  });
   return {
     ...policy,
     limits: {
@@ -43,7 +49,14 @@ function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Poli
       disk_mb: under("disk_mb", limits.disk_mb),
       log_mb: under("log_mb", limits.log_mb),
     },
-    ...(bootstrap && { bootstrap: { ...bootstrap, timeout_s: under("timeout_s", bootstrap.timeout_s) } }),
-    ...(test && { test: { ...test, timeout_s: under("timeout_s", test.timeout_s) } }),
+    ...(bootstrap && { bootstrap: timed(bootstrap) }),
+    ...(test && { test: timed(test) }),
+    ...(steps && { steps: Object.fromEntries(Object.entries(steps).map(([name, step]) => [name, timed(step)])) }),
   };
+}
+
+/** A step is a check under its own name, and could otherwise pass for one of Veto's. */
+function assertDistinctNames({ steps = {} }: Policy): void {
+  const taken = [...CHECKS.map(({ name }) => name), "review"].find((name) => Object.hasOwn(steps, name));
+  if (taken) throw new InputError(`policy: steps.${taken}: one of Veto's checks has that name; choose another`);
 }

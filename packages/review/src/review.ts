@@ -1,146 +1,106 @@
 import {
-  type Assignment,
-  type Blobs,
-  type Check,
-  type Fault,
-  judgeOpinion,
-  type Report,
-  type ResolvedCommits,
-  type RunRecord,
-  type Stage,
-  standingObjections,
+  type CommitTask,
+  Fault,
+  type FindingTask,
+  type PatchTask,
+  type Policy,
+  repoOf,
+  sha256,
+  whyUnmet,
 } from "@veto/core";
-import type { Judge } from "@veto/suite";
-import type { Cache } from "./cache/cache.ts";
-import { skippedChecks } from "./checks/skipped.ts";
-import type { CheckerOptions, ReviewOptions } from "./contract.ts";
-import type { Policies } from "./policies.ts";
+import { parseDiff } from "@veto/diff";
+import { type BaseRuns, type Cache, type Repository, Workspace, withRepository } from "@veto/workspace";
+import { filesOfDiff, readDiff } from "./changed-files.ts";
+import type { Progress } from "./progress.ts";
+import { absentContentWarnings } from "./repository/absent-content.ts";
+import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
+import type { Change } from "./repository/change.ts";
+import { resolveCommits } from "./repository/commits.ts";
+import { compareCommits } from "./repository/compare-commits.ts";
+import { runChecks } from "./run-checks.ts";
 
 /** What all reviews in one process share. */
-export interface Worker {
-  options: CheckerOptions;
+export interface Caches {
   cache: Cache;
-  judge: Judge;
-  policies: Policies;
+  baseRuns: BaseRuns;
 }
 
-/** Carries an error from the caller's own blobs or callbacks past the code that turns errors into reasons. */
-export class CallerError extends Error {
-  override name = "CallerError";
+/** Gathers the evidence on one task. Throws a Fault where it cannot go on. */
+export async function examine(review: Progress, caches: Caches): Promise<void> {
+  const { task, tenant } = review.assignment;
+  const repo = repoOf(task);
+  if (task.kind === "bundle" || repo === undefined) return reviewDiff(review);
+  const request = { tenant, repo, env: review.options.env, signal: review.caller.signal };
+  return withRepository(caches.cache, request, (repository) => reviewChange(review, task, repository, caches));
 }
 
-function asCallerError(cause: unknown): never {
-  throw new CallerError("the caller failed", { cause });
+/** A bundle, or a patch with no repository, is only read: no disk, no git and no sandbox. */
+async function reviewDiff(review: Progress): Promise<void> {
+  review.enter("inspect");
+  await loadPatch(review);
+  const policy = review.applyPolicy();
+  await runChecks("task", { review, policy });
+  // The bundle's own check has said already why there is no patch to read.
+  const { patch = new Uint8Array(), evidence } = review;
+  if (evidence.checks.some(({ objections }) => objections.length > 0) && "error" in parseDiff(patch)) return;
+  await runChecks("diff", { review, policy, files: filesOfDiff(readDiff(patch)) });
 }
 
-export type Evidence = Omit<Report, keyof Assignment | "run" | "cancelled">;
-
-/** One review under way: what it was given, and what it has seen so far. */
-export class Review {
-  readonly worker: Worker;
-  readonly assignment: Assignment;
-  readonly signal: AbortSignal | undefined;
-  readonly run: RunRecord;
-  evidence: Evidence = noEvidence();
-  pins: ResolvedCommits | undefined;
-  readonly #options: ReviewOptions;
-  readonly #stageMs: Record<string, number> = {};
-  /** The reviewer's reply, as it was judged under that policy. */
-  #opinion: { policy: Evidence["policy"]; check: Check } | undefined;
-  #stage: Stage | undefined;
-  #stageSince = 0;
-
-  constructor(worker: Worker, assignment: Assignment, options: ReviewOptions) {
-    this.worker = worker;
-    this.assignment = assignment;
-    this.signal = options.signal;
-    this.pins = options.pins;
-    this.#options = options;
-    const now = new Date().toISOString();
-    this.run = {
-      worker: worker.options.worker,
-      sandbox: "unused",
-      attempts: options.attempt ?? 1,
-      started_at: now,
-      finished_at: now,
-      stage_ms: this.#stageMs,
-    };
-  }
-
-  get blobs(): Blobs {
-    const { blobs } = this.#options;
-    return {
-      get: (digest) => blobs.get(digest).catch(asCallerError),
-      put: (bytes) => blobs.put(bytes).catch(asCallerError),
-    };
-  }
-
-  /** Whether the reviewer or a check has objected, so that nothing which follows could mend the outcome. */
-  get vetoed(): boolean {
-    const { checks, policy } = this.evidence;
-    if (this.#opinion?.policy !== policy) {
-      this.#opinion = { policy, check: judgeOpinion(this.assignment.task, policy).check };
-    }
-    return [this.#opinion.check, ...checks].some((check) => standingObjections(check, policy).length > 0);
-  }
-
-  enter(stage: Stage): void {
-    if (stage === this.#stage) return;
-    this.#clockStage();
-    this.#stage = stage;
-    this.#options.onStage?.(stage);
-  }
-
-  record(...checks: Check[]): void {
-    this.evidence.checks.push(...checks);
-  }
-
-  warn(code: string, message: string): void {
-    this.evidence.warnings.push({ code, message });
-  }
-
-  async attach(name: string, bytes: Uint8Array): Promise<void> {
-    this.evidence.artifacts[name] = await this.blobs.put(bytes);
-  }
-
-  async pin(pins: ResolvedCommits): Promise<void> {
-    if (this.pins) return;
-    this.pins = pins;
-    await this.#options.onResolved?.(pins).catch(asCallerError);
-  }
-
-  /** Forgets what was seen, since a cache that it rests on was damaged. The pins and the commands that ran stay. */
-  startOver(): void {
-    this.evidence = noEvidence();
-  }
-
-  stopWith({ code, message }: Fault): void {
-    this.record({ name: this.#nameOfStep(code), message, objections: [{ code, message }] });
-  }
-
-  toReport(): Report {
-    this.#clockStage();
-    this.run.finished_at = new Date().toISOString();
-    this.record(...skippedChecks(this.assignment.task, this.evidence));
-    return Object.assign({ run: this.run }, this.assignment, this.evidence);
-  }
-
-  #nameOfStep(code: Fault["code"]): string {
-    if (code === "policy_invalid") return "policy";
-    if (code === "sandbox_unavailable") return "sandbox";
-    if (this.#stage !== "tests" && this.#stage !== "control") return this.#stage ?? "inspect";
-    return this.assignment.task.kind === "finding" ? "reproduce" : "tests";
-  }
-
-  #clockStage(): void {
-    const now = performance.now();
-    if (this.#stage) {
-      this.#stageMs[this.#stage] = Math.round(((this.#stageMs[this.#stage] ?? 0) + now - this.#stageSince) * 100) / 100;
-    }
-    this.#stageSince = now;
-  }
+async function reviewChange(
+  review: Progress,
+  task: CommitTask | PatchTask | FindingTask,
+  repository: Repository,
+  caches: Caches,
+): Promise<void> {
+  review.startOver();
+  review.evidence.subject.repo = task.repo;
+  review.enter("fetch");
+  await loadPatch(review);
+  const commits = await resolveCommits(review, repository, task);
+  review.enter("inspect");
+  const policy = await readPolicy(review, repository, commits);
+  const change = await compareCommits(review, repository, commits, policy);
+  assertTestFilesExist(policy, change);
+  await runChecks("diff", { review, policy, files: change });
+  await runChecks("repository", { review, policy, change });
+  if (review.isOver || whyUnmet("sandbox", policy, task)) return;
+  review.enter("checkout");
+  review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree)));
+  const workspace = await prepareWorkspace(review, repository, policy, change, caches);
+  await runChecks("sandbox", { review, policy, change, workspace, judged: new Map() });
 }
 
-function noEvidence(): Evidence {
-  return { subject: {}, artifacts: {}, policy: null, policy_source: null, checks: [], warnings: [] };
+async function loadPatch(review: Progress): Promise<void> {
+  const { task } = review.assignment;
+  if (task.kind !== "patch") return;
+  const { patch } = task;
+  review.evidence.subject.patch_digest = typeof patch === "string" ? sha256(patch) : patch.blob;
+  review.patch = typeof patch === "string" ? Buffer.from(patch) : await review.blobs.get(patch.blob);
+  if (!review.patch)
+    throw new Fault("internal_error", `the store does not hold the patch ${review.evidence.subject.patch_digest}`);
+}
+
+async function prepareWorkspace(
+  review: Progress,
+  repository: Repository,
+  policy: Policy,
+  { base, head }: Change,
+  { baseRuns }: Caches,
+): Promise<Workspace> {
+  const { run, options, caller } = review;
+  const driver = await options.sandbox();
+  return Workspace.prepare({
+    ...{ repository, driver, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache },
+    onCommand(step, side) {
+      review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
+      caller.onCommand?.(step, side);
+      return ({ exitCode, durationMs }) => {
+        Object.assign(run, { sandbox: driver.kind, limits: driver.enforcement });
+        run.commands = [
+          ...(run.commands ?? []),
+          { step, side, exit_code: exitCode, duration_ms: Math.round(durationMs) },
+        ];
+      };
+    },
+  });
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type Signer, verifyEnvelope, verifyOwnSignature } from "@veto/attest";
 import { decide, messageOf, type Report, type SeriesStanding, toManifest, toSeriesEntry } from "@veto/core";
+import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
 
 export interface Finalizer {
@@ -37,7 +38,7 @@ export async function finalize(reports: readonly Report[], { store, signer }: Fi
 }
 
 function sign(report: Report, signer: Signer, standing?: SeriesStanding): StoredReview {
-  const manifest = toManifest(report, decide(report), standing);
+  const manifest = toManifest(report, decide(report, CHECKS), standing);
   return { manifest, envelope: signer.sign(manifest) };
 }
 
@@ -53,7 +54,9 @@ async function writeInTurn(reports: Report[], tenant: TenantStore, signer: Signe
   const written: WrittenReview[] = [];
   for (const report of reports) {
     try {
-      written.push(await append(toSeriesEntry(report, decide(report)), (standing) => sign(report, signer, standing)));
+      written.push(
+        await append(toSeriesEntry(report, decide(report, CHECKS)), (standing) => sign(report, signer, standing)),
+      );
     } catch (error) {
       if (!(error instanceof DamageError)) throw error;
       // The outcome does not depend on the history, and every accepted task has to end.

@@ -9,7 +9,7 @@ import {
   unreviewedReport,
 } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
-import type { Checker } from "@veto/review";
+import { CHECKS, type Checker } from "@veto/review";
 import { whyNotToFetch } from "./allowed.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
@@ -51,7 +51,7 @@ export async function runTask(
   const fault = report.checks
     .flatMap((check) => check.objections)
     .find(({ code }) => REASONS[code].owner === "environment");
-  if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report).outcome === "inconclusive") {
+  if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report, CHECKS).outcome === "inconclusive") {
     log.warn({ ...about(entry), reason: fault.code, detail: fault.message }, "the environment failed; trying again");
     metrics.retries.inc({ cause: "environment" });
     await delivery.claim.countFault(entry);
@@ -81,7 +81,7 @@ async function review(context: WorkerContext, { claim, signal }: Delivery, entry
       blobs: patientBlobs(context, assignment.tenant, signal),
       signal,
       attempt: entry.starts,
-      pins: entry.resolvedCommits(),
+      resolved: entry.resolvedCommits(),
       onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
     });
   } catch (error) {

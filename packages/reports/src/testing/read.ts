@@ -14,3 +14,4 @@ export async function linesRead(reader, text) {
     return `${fullName(test)}: ${counts.map((status) => `${test[status]} ${status}`).join(", ")}${message}`;
   });
 }
+export { Recorder };

@@ -1,43 +1,33 @@
-import type { Check } from "@veto/core";
-import type { Execution } from "@veto/sandbox";
-import type { Comparison } from "../repository/comparison.ts";
-import type { Review } from "../review.ts";
-import type { Bootstrapper } from "../workbench/bootstrapper.ts";
-import { howItEnded } from "../workbench/ending.ts";
-import { objecting, passing } from "./check.ts";
+import { KINDS } from "@veto/core";
+import { isGreen } from "@veto/workspace";
+import { blame, whatHappened } from "../steps/blame.ts";
+import { type CheckDefinition, passing, seen } from "./check.ts";
 
-/** Bootstraps the change. It is blamed for a failure only once the base has passed the same step, here and now. */
-export async function checkBootstrap(
-  review: Review,
-  bootstrapper: Bootstrapper,
-  { base, head }: Pick<Comparison, "base" | "head">,
-): Promise<Check> {
-  const first = await bootstrapper.prepare(head, "head");
-  if ("layer" in first) return bootstrapped(first.cached);
-  if (base) {
-    review.enter("control");
-    const control = await bootstrapper.prepareAfresh(base, "base");
-    if ("failure" in control) {
-      const message = `bootstrap ${howItEnded(control.failure)} on the base too`;
-      return objecting("bootstrap", "base_broken", message);
-    }
-    review.enter("bootstrap");
-  }
-  // The registry may have been down only for the first run. And if both sides have the same inputs, the control has
-  // just made the layer that the change needs.
-  const alike = base !== undefined && bootstrapper.keyOf(base) === bootstrapper.keyOf(head);
-  if (!bootstrapper.rules.network && !alike) return blame(first.failure, base !== undefined);
-  const second = await bootstrapper.prepare(head, "head");
-  if ("failure" in second) return blame(second.failure, base !== undefined);
-  review.warn("bootstrap_flaky", `bootstrap ${howItEnded(first.failure)}, and passed when it ran again`);
-  return bootstrapped(false);
-}
+/** The change is blamed for a failure only once the base has passed the same step, here and now. */
+export const bootstrap: CheckDefinition<"sandbox"> = {
+  name: "bootstrap",
+  needs: "sandbox",
+  kinds: KINDS,
+  demandedBy: (policy) => policy.bootstrap !== undefined,
+  docs: { when: "`bootstrap` is set", reasons: ["bootstrap_failed", "limit_exceeded", "base_broken"] },
+  async run({ review, policy, change, workspace }) {
+    const first = await workspace.bootstrap("head");
+    if (!first || !policy.bootstrap) return passing("bootstrap passed earlier on the same inputs");
+    await review.attach("bootstrap_log", first.log);
+    if (isGreen(first)) return passing("bootstrap passes");
 
-export function bootstrapped(cached: boolean): Check {
-  return passing("bootstrap", cached ? "bootstrap passed earlier on the same inputs" : "bootstrap passes");
-}
-
-function blame(failure: Execution, hasBase: boolean): Check {
-  const code = failure.ending === "exited" || failure.ending === "timeout" ? "bootstrap_failed" : "limit_exceeded";
-  return objecting("bootstrap", code, `bootstrap ${howItEnded(failure)}${hasBase ? ", and passes on the base" : ""}`);
-}
+    const step = { ...policy.bootstrap, name: "bootstrap" };
+    const base = change.base && (await workspace.bootstrap("base", true));
+    if (base) await review.attach("base_bootstrap_log", base.log);
+    const objection = blame(step, first, base, policy);
+    if (review.assignment.task.kind === "finding") return seen([{ ...objection, code: "reproducer_unusable" }]);
+    if (objection.code === "base_broken") return seen([objection]);
+    // The registry may have been down only for the first run. And if both sides have the same inputs, the control has
+    // just made the layer that the change needs.
+    const second = await workspace.bootstrap("head");
+    if (second) await review.attach("bootstrap_log", second.log);
+    if (second && !isGreen(second)) return seen([blame(step, second, base, policy)]);
+    review.warn("bootstrap_flaky", `bootstrap ${whatHappened(step, first, policy)}, and passed when it ran again`);
+    return passing("bootstrap passes");
+  },
+};

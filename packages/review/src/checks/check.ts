@@ -1,21 +1,51 @@
-import type { Check, ReasonCode } from "@veto/core";
+import type { Check, CheckRule, Need, Objection, Policy, ReasonCode } from "@veto/core";
+import type { Workspace } from "@veto/workspace";
+import type { ChangedFiles } from "../changed-files.ts";
+import type { Progress } from "../progress.ts";
+import type { Change } from "../repository/change.ts";
+import type { JudgedStep } from "../steps/judge.ts";
 
-const NAMES_SHOWN = 10;
-const NAME_CHARS = 200;
-
-export function passing(name: string, message: string): Check {
-  return { name, message, objections: [] };
+export interface TaskContext {
+  review: Progress;
+  policy: Policy;
 }
 
-export function objecting(name: string, code: ReasonCode, message: string): Check {
-  return { name, message, objections: [{ code, message }] };
+export interface DiffContext extends TaskContext {
+  files: ChangedFiles;
 }
 
-/** The first few names. One that holds anything unusual is quoted, so that it cannot pass for part of the message. */
-export function named(names: readonly string[]): string {
-  const shown = names.slice(0, NAMES_SHOWN).map((name) => {
-    const start = name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS)}…` : name;
-    return /^[\w./@+-]+$/.test(start) ? start : JSON.stringify(start);
-  });
-  return shown.join(", ") + (names.length > shown.length ? ` and ${names.length - shown.length} more` : "");
+export interface RepositoryContext extends TaskContext {
+  change: Change;
 }
+
+export interface SandboxContext extends RepositoryContext {
+  workspace: Workspace;
+  /** The steps that have run on the change, and that later checks can build on. */
+  judged: Map<string, JudgedStep>;
+}
+
+/** What a check is given, by what it needs. */
+export interface Contexts {
+  task: TaskContext;
+  diff: DiffContext;
+  repository: RepositoryContext;
+  sandbox: SandboxContext;
+}
+
+export type Seen = Omit<Check, "name">;
+
+export interface CheckDefinition<Needs extends Need> extends CheckRule {
+  needs: Needs;
+  /** For the table in docs/checks.md. */
+  docs: { when: string; reasons: ReasonCode[] };
+  run(context: Contexts[Needs], name: string): Seen | Promise<Seen>;
+}
+
+/** `otherwise` is the message of a check that has no objection. */
+export function seen(objections: Objection[], otherwise = ""): Seen {
+  return { message: objections.map(({ message }) => message).join(". ") || otherwise, objections };
+}
+
+export const passing = (message: string): Seen => seen([], message);
+export const objecting = (code: ReasonCode, message: string): Seen => seen([{ code, message }]);
+export const skipped = (message: string): Seen => ({ message, objections: [], skipped: true });

@@ -1,68 +1,93 @@
-import type { Check, Reproduction } from "@veto/core";
-import type { Command, Execution } from "@veto/sandbox";
-import type { Review } from "../review.ts";
-import { howItEnded } from "../workbench/ending.ts";
-import { named, objecting, passing } from "./check.ts";
+import { Fault, named, POLICY_FILE, type Reproduction } from "@veto/core";
+import type { Run } from "@veto/workspace";
+import { whatHappened } from "../steps/blame.ts";
+import { excerptOf } from "../steps/excerpt.ts";
+import { stepNamed } from "../steps/names.ts";
+import { type CheckDefinition, passing, seen, skipped } from "./check.ts";
 
-export interface Reproducer {
-  command: string;
-  symptom: string | undefined;
-  runs: number;
-  /** Runs the command once, in a fresh tree. */
-  run(onOutput: Command["onOutput"]): Promise<Execution>;
-}
+type OnOutput = (chunk: Buffer, stream: "stdout" | "stderr") => void;
 
 /** What sh answers for a command that it cannot find or cannot start. */
 const NOT_STARTED = [126, 127];
+/** As for tests, where the policy has none to take a time from. */
+const DEFAULT_TIMEOUT_S = 1800;
 
-/** Every run counts, also after a pass or a failure, so that a fault which comes and goes has a rate. */
-export async function checkReproduces(review: Review, { command, symptom, runs, run }: Reproducer): Promise<Check> {
-  const seen: Reproduction = { command, runs: 0, failures: 0, reproduced: 0, exit_codes: [] };
-  let telling: { rank: number; log: Buffer } | undefined;
-  let unusable: Execution | undefined;
-  while (seen.runs < runs && !unusable) {
-    const watch = watchFor(symptom ?? "");
-    const execution = await run(watch.onOutput);
-    if (execution.ending !== "exited" || NOT_STARTED.includes(execution.exitCode ?? 0)) unusable = execution;
-    const failed = !unusable && execution.exitCode !== 0;
-    const reproduced = failed && watch.found();
-    seen.runs += 1;
-    seen.failures += Number(failed);
-    seen.reproduced += Number(reproduced);
-    seen.exit_codes.push(execution.exitCode);
-    const rank = reproduced ? 3 : unusable ? 2 : Number(failed);
-    if (!telling || rank > telling.rank) telling = { rank, log: execution.log };
-  }
-  review.evidence.reproduction = seen;
-  if (telling) await review.attach("test_log", telling.log);
-  if (seen.reproduced > 0 && seen.reproduced < seen.runs) {
-    review.warn("failure_intermittent", `the failure comes and goes: it showed in ${rateOf(seen)}`);
-  }
-  return conclude(seen, symptom, unusable);
-}
-
-function conclude(seen: Reproduction, symptom: string | undefined, unusable: Execution | undefined): Check {
-  if (seen.reproduced > 0) {
-    return passing("reproduce", `the command fails${symptom ? " with the symptom" : ""} in ${rateOf(seen)}`);
-  }
-  if (unusable) {
-    const cause = unusable.ending === "exited" ? ": something that it calls is absent or cannot be run" : "";
-    return objecting("reproduce", "reproducer_unusable", `the command ${howItEnded(unusable)}${cause}`);
-  }
-  if (seen.failures > 0) {
-    const message = `the command fails, but its output does not hold ${named([symptom ?? ""])}`;
-    return objecting("reproduce", "symptom_mismatch", message);
-  }
-  const times = seen.runs === 1 ? "" : ` in all ${seen.runs} runs`;
-  return passing("reproduce", `the command passes${times}, so no change is warranted`);
-}
+/**
+ * Tries a scanner's claim on the exact commit. There is no change, so there is no control and nobody to blame. Every
+ * run counts, also after a pass or a failure, so that a fault which comes and goes has a rate.
+ */
+export const reproduce: CheckDefinition<"sandbox"> = {
+  name: "reproduce",
+  needs: "sandbox",
+  kinds: ["finding"],
+  docs: { when: "the task is a finding", reasons: ["symptom_mismatch", "reproducer_unusable"] },
+  async run({ review, policy, workspace }) {
+    const { task } = review.assignment;
+    if (task.kind !== "finding") return skipped("the task is no finding");
+    const { symptom, reproduce: command = policy.test?.run } = task.finding;
+    if (command === undefined) {
+      throw new Fault("policy_invalid", `the finding has no reproduce command, and ${POLICY_FILE} has no test.run`);
+    }
+    const timeout_s = Math.min(DEFAULT_TIMEOUT_S, review.options.caps?.timeout_s ?? Infinity);
+    const step = {
+      timeout_s,
+      env: policy.env,
+      ...stepNamed(policy, "tests"),
+      name: "reproduce",
+      run: command,
+      report: undefined,
+    };
+    const tally: Reproduction = { command, runs: 0, failures: 0, reproduced: 0, exit_codes: [] };
+    let telling: { rank: number; log: Buffer } = { rank: -1, log: Buffer.alloc(0) };
+    let unusable: Run | undefined;
+    while (tally.runs <= (step.retries ?? 0) && !unusable) {
+      const watch = watchFor(symptom ?? "");
+      const run = await workspace.run(step, { side: "head", onOutput: watch.onOutput });
+      if (run.ending !== "exited" || NOT_STARTED.includes(run.exitCode ?? 0)) unusable = run;
+      const failed = !unusable && run.exitCode !== 0;
+      const reproduced = failed && watch.found();
+      tally.runs += 1;
+      tally.failures += Number(failed);
+      tally.reproduced += Number(reproduced);
+      tally.exit_codes.push(run.exitCode);
+      const rank = reproduced ? 3 : unusable ? 2 : Number(failed);
+      if (rank > telling.rank) telling = { rank, log: run.log };
+    }
+    review.evidence.reproduction = tally;
+    await review.attach("test_log", telling.log);
+    if (tally.reproduced > 0) {
+      if (tally.reproduced < tally.runs)
+        review.warn("failure_intermittent", `the failure comes and goes: it showed in ${rateOf(tally)}`);
+      return passing(`the command fails${symptom ? " with the symptom" : ""} in ${rateOf(tally)}`);
+    }
+    const cause = { step: step.name, excerpt: excerptOf(telling.log) };
+    if (unusable) {
+      const why = unusable.ending === "exited" ? ": something that it calls is absent or cannot be run" : "";
+      return seen([
+        { code: "reproducer_unusable", message: `the command ${whatHappened(step, unusable, policy)}${why}`, ...cause },
+      ]);
+    }
+    if (tally.failures > 0) {
+      return seen([
+        {
+          code: "symptom_mismatch",
+          message: `the command fails, but its output does not hold ${named([symptom ?? ""])}`,
+          ...cause,
+        },
+      ]);
+    }
+    return passing(
+      `the command passes${tally.runs === 1 ? "" : ` in all ${tally.runs} runs`}, so no change is warranted`,
+    );
+  },
+};
 
 function rateOf({ reproduced, runs }: Reproduction): string {
   return `${reproduced} of ${runs} ${runs === 1 ? "run" : "runs"} (${Math.round((100 * reproduced) / runs)}%)`;
 }
 
 /** Searches each stream as it passes, since the log may be cut. Line endings, and blanks around the text, don't count. */
-function watchFor(symptom: string): { onOutput: Command["onOutput"]; found: () => boolean } {
+function watchFor(symptom: string): { onOutput: OnOutput; found: () => boolean } {
   const asBytes = (bytes: Buffer): string => bytes.toString("latin1").replaceAll("\r", "");
   const wanted = asBytes(Buffer.from(symptom.trim()));
   const tails = { stdout: "", stderr: "" };

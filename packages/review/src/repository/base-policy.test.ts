@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
-import { BREAKING, createChange, createDesk, HARMLESS, PROJECT, verdictOf } from "../testing/desk.ts";
+import { BREAKING, createChange, createFixture, HARMLESS, PROJECT, verdictOf } from "../testing/fixture.ts";
 
 const LAX = { ".veto.yml": 'test: { run: "true", harness: [] }\n' };
 
 test("the change's own policy is not read", async () => {
   const { task } = createChange({ ...BREAKING, ...LAX });
-  const manifest = await createDesk().review({ ...task, policy: { warn: ["harness_changed"] } });
+  const manifest = await createFixture().review({ ...task, policy: { warn: ["harness_changed"] } });
   expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
   expect(manifest).toMatchObject({ policy_source: "both", warnings: [{ code: "harness_changed" }] });
 });
@@ -18,13 +18,13 @@ test.each([
   ["is huge", { ".veto.yml": "#".repeat(300_000) }, "larger than 128 KB"],
   ["is misnamed", { ".veto.yml": null, ".veto.yaml": PROJECT[".veto.yml"] }, "rename it"],
 ])("a policy that %s is the repository's fault", async (_, files, message) => {
-  const { reasons } = await createDesk().review(createChange(HARMLESS, { ...PROJECT, ...files }).task);
+  const { reasons } = await createFixture().review(createChange(HARMLESS, { ...PROJECT, ...files }).task);
   expect(reasons).toMatchObject([{ code: "policy_invalid", message: expect.stringContaining(message) }]);
 });
 
 test("the operator's caps lower limits and timeouts, and never raise them", async () => {
-  const desk = createDesk({ caps: { memory_mb: 512, disk_mb: 100_000, timeout_s: 60 } });
-  const { policy } = await desk.review({
+  const fixture = createFixture({ caps: { memory_mb: 512, disk_mb: 100_000, timeout_s: 60 } });
+  const { policy } = await fixture.review({
     ...createChange().task,
     policy: { bootstrap: { run: "true", timeout_s: 30 } },
   });
@@ -36,8 +36,8 @@ test("the operator's caps lower limits and timeouts, and never raise them", asyn
 });
 
 test("a worker that refuses the network says why", async () => {
-  const desk = createDesk({ networkRefusal: "Redis has no password" });
-  const { reasons } = await desk.review({
+  const fixture = createFixture({ networkRefusal: "Redis has no password" });
+  const { reasons } = await fixture.review({
     ...createChange().task,
     policy: { bootstrap: { run: "true", network: true } },
   });
@@ -48,7 +48,7 @@ test("a worker that refuses the network says why", async () => {
 
 describe("a submitter who may not choose the policy", () => {
   const submit = async (repo, task, trusted_branches = ["HEAD"]) =>
-    verdictOf(await createDesk().review({ kind: "commit", repo: repo.path, ...task }, { trusted_branches }));
+    verdictOf(await createFixture().review({ kind: "commit", repo: repo.path, ...task }, { trusted_branches }));
   const REFUSED = ["inconclusive", "policy_invalid"];
 
   test("may name a base that the branch has moved on from", async () => {

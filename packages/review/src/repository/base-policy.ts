@@ -1,23 +1,52 @@
-import { Fault, LIMITS, POLICY_FILE, type Policy } from "@veto/core";
-import { type Commit, entryAt, isBlob, type Mirror, MODES, OutputTooLarge, readBlob, readTree } from "@veto/git";
-import type { Review } from "../review.ts";
-import type { Commits } from "./pin.ts";
-import type { Repository } from "./repository.ts";
+import { Fault, LIMITS, named, POLICY_FILE, type Policy, stepsOf, whyUnmet } from "@veto/core";
+import {
+  type Commit,
+  entryAt,
+  isBlob,
+  leavesOf,
+  type Mirror,
+  MODES,
+  OutputTooLarge,
+  readBlob,
+  readTree,
+} from "@veto/git";
+import { matcherOf } from "@veto/globs";
+import type { Repository } from "@veto/workspace";
+import type { Progress } from "../progress.ts";
+import type { Change } from "./change.ts";
+import type { Commits } from "./commits.ts";
 import { assertTrustedBase } from "./trust.ts";
 
 /** Settles the review's policy, from the task and from the base. Nothing of the change is read. */
-export async function adoptPolicy(review: Review, repository: Repository, { base, head }: Commits): Promise<Policy> {
+export async function readPolicy(review: Progress, repository: Repository, { base, head }: Commits): Promise<Policy> {
   const { task, trusted_branches } = review.assignment;
   if (trusted_branches) {
     await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
   }
-  const file = base && (await readPolicyFile(repository.mirror, base));
-  const { policy } = Object.assign(review.evidence, review.worker.policies(task, file));
-  const { networkRefusal } = review.worker.options;
-  if (networkRefusal !== undefined && policy.bootstrap?.network && (policy.test || task.kind === "finding")) {
+  const policy = review.applyPolicy(base && (await readPolicyFile(repository.mirror, base)));
+  const { networkRefusal } = review.options;
+  if (networkRefusal !== undefined && policy.bootstrap?.network && !whyUnmet("sandbox", policy, task)) {
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);
   }
+  if (!policy.test && task.kind === "commit") {
+    const lack = base ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to give one";
+    throw new Fault("policy_invalid", `a commit needs test.run: the task names none, and ${lack}`);
+  }
   return policy;
+}
+
+/** Globs that match nothing would turn `pin` off in silence, and make `prove` refuse every change. */
+export function assertTestFilesExist(policy: Policy, { base, head }: Change): void {
+  for (const { pin, prove, files, field } of base ? stepsOf(policy) : []) {
+    const isTest = matcherOf(files);
+    const holdsTests = (snapshot: Change["base"]): boolean =>
+      snapshot !== undefined && leavesOf(snapshot.tree).some(({ path }) => isTest(path));
+    if ((!pin && !prove) || holdsTests(base) || (!pin && holdsTests(head))) continue;
+    throw new Fault(
+      "policy_invalid",
+      `${field}.files (${named(files)}) matches no file, so ${pin ? "pin" : "prove"} could check nothing`,
+    );
+  }
 }
 
 async function readPolicyFile(mirror: Mirror, base: Commit): Promise<Buffer | undefined> {

@@ -1,28 +1,28 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { serveOverHttps, serveOverSsh } from "@veto/git/testing/servers";
+import { serveOverHttps, serveOverSsh } from "@veto/git/testing";
 import { expect, test } from "vitest";
-import { createChange, createDesk } from "../testing/desk.ts";
+import { createChange, createFixture } from "../testing/fixture.ts";
 
 /** Prints all that a command could learn about how the host reaches the repository. */
 const SNOOP =
   "env; git config --list; git remote -v; cat ~/.gitconfig $GIT_CONFIG_GLOBAL; find /veto -type f -exec cat {} +; true";
 
 /** The manifest, the logs and the caches, as one text. */
-function everythingKept(desk, manifest) {
-  const files = readdirSync(desk.cacheFolder, { recursive: true, withFileTypes: true }).filter((entry) =>
+function everythingKept(fixture, manifest) {
+  const files = readdirSync(fixture.cacheFolder, { recursive: true, withFileTypes: true }).filter((entry) =>
     entry.isFile(),
   );
   const cached = files.map((entry) => readFileSync(join(entry.parentPath ?? entry.path, entry.name), "latin1"));
-  return [JSON.stringify(manifest), ...desk.stored.values(), ...cached].join("\n");
+  return [JSON.stringify(manifest), ...fixture.stored.values(), ...cached].join("\n");
 }
 
 async function reviewAt(url, env) {
-  const desk = createDesk({ env });
+  const fixture = createFixture({ env });
   const policy = { bootstrap: { run: SNOOP, network: true }, test: { run: SNOOP } };
-  const manifest = await desk.review({ kind: "commit", repo: url, head: "change", policy });
-  await desk.reviewer.close();
-  return { manifest, kept: everythingKept(desk, manifest) };
+  const manifest = await fixture.review({ kind: "commit", repo: url, head: "change", policy });
+  await fixture.checker.close();
+  return { manifest, kept: everythingKept(fixture, manifest) };
 }
 
 test("https works with the host's credential helper, whose password reaches no sandbox, log or manifest", async () => {

@@ -1,8 +1,7 @@
-import { Fault, POLICY_FILE } from "@veto/core";
+import { Fault, named, POLICY_FILE } from "@veto/core";
 import { type Commit, defaultBranchOf, entryAt, isAncestor, type Mirror, mergeBases, readTree } from "@veto/git";
 import { matcherOf } from "@veto/globs";
-import { named } from "../checks/check.ts";
-import type { Repository } from "./repository.ts";
+import type { Repository } from "@veto/workspace";
 
 /**
  * Keeps a submitter from choosing the rules by choosing the base. It must be on a trusted branch, carry that branch's

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { decide, parseTask, sha256 } from "@veto/core";
 import { openSandbox } from "@veto/sandbox";
-import { createChecker } from "../index.ts";
+import { CHECKS, createChecker } from "../index.ts";
 
 const [folder, task, stall] = process.argv.slice(2);
 const { env } = process;
@@ -13,7 +13,7 @@ async function sandbox() {
   return stall ? { ...real, open: hang } : real;
 }
 
-const reviewer = createChecker({ cacheFolder: join(folder, "cache"), sandbox, worker: "once", env });
+const checker = createChecker({ cacheFolder: join(folder, "cache"), sandbox, worker: "once", env });
 const assignment = {
   id: "one",
   tenant: "default",
@@ -22,5 +22,5 @@ const assignment = {
   task: parseTask(JSON.parse(task)),
 };
 const blobs = { get: async () => undefined, put: async (bytes) => sha256(bytes) };
-console.log(JSON.stringify(decide(await reviewer.review(assignment, { blobs }))));
-await reviewer.close();
+console.log(JSON.stringify(decide(await checker.review(assignment, { blobs }), CHECKS)));
+await checker.close();

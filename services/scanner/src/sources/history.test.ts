@@ -18,7 +18,7 @@ const objecting = (code, message) => ({ checks: [{ name: "tests", message, objec
 function manifest(id, { task = {}, ...fields } = {}) {
   const report = patchReport(id, { subject: { head: `head-of-${id}` }, ...fields });
   report.task = { kind: "commit", repo: "/srv/calc", head: "topic", ...task };
-  return toManifest(report, decide(report));
+  return toManifest(report, decide(report, []));
 }
 const failsOnBase = { ...objecting("base_broken", "1 test fails"), tests: summary({ failing_on_base: named("adds") }) };
 const twice = (fields) => ["a", "b"].map((id) => manifest(id, fields));

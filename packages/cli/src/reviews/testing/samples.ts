@@ -16,7 +16,7 @@ export const documentsOf = ({ out }) =>
 
 export function manifestOf(fields = {}) {
   const report = patchReport("r1", fields);
-  return toManifest(report, decide(report), fields.series);
+  return toManifest(report, decide(report, []), fields.series);
 }
 
 /** A user's folder and data folder. With no URL and no token, no command of theirs opens a connection. */

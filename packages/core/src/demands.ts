@@ -1,0 +1,35 @@
+import type { Kind } from "./outcome.ts";
+import type { Policy } from "./policy.ts";
+import type { Subject } from "./report.ts";
+import { stepsOf } from "./steps.ts";
+import { repoOf, type Task } from "./task.ts";
+
+/** What a check works on. Each includes those before it. */
+export type Need = "task" | "diff" | "repository" | "sandbox";
+
+/** What a check states about itself, for `decide` to know which checks a report has to hold. */
+export interface CheckRule {
+  name: string;
+  needs: Need;
+  /** Default: all but `finding`. */
+  kinds?: readonly Kind[];
+  /** Whether the policy demands it or, for a check that stands for several, under which names. Default: always. */
+  demandedBy?(policy: Policy, task: Task): boolean | string[];
+  /** Whether it can rightly find that there is nothing to check. Default: never. */
+  mayBeSkipped?(policy: Policy, subject: Subject, name: string): boolean;
+}
+
+export function demandedNames(rule: CheckRule, policy: Policy, task: Task): string[] {
+  if (!(rule.kinds?.includes(task.kind) ?? task.kind !== "finding")) return [];
+  const demanded = rule.demandedBy?.(policy, task) ?? true;
+  return demanded === true ? [rule.name] : demanded || [];
+}
+
+/** Why a task of this kind can never give a check what it needs. */
+export function whyUnmet(need: Need, policy: Policy, task: Task): string | undefined {
+  if (need === "task" || need === "diff") return undefined;
+  if (repoOf(task) === undefined) return "with no repo, the change is only read";
+  return need === "sandbox" && task.kind === "patch" && stepsOf(policy).length === 0
+    ? "the policy has no tests"
+    : undefined;
+}

@@ -1,0 +1,26 @@
+import { Fault, messageOf } from "@veto/core";
+import { BaseRuns, Cache } from "@veto/workspace";
+import type { Checker, CheckerOptions } from "./contract.ts";
+import { createPolicies } from "./policies.ts";
+import { CallerError, Progress } from "./progress.ts";
+import { examine } from "./review.ts";
+
+export function createChecker(options: CheckerOptions): Checker {
+  const caches = { cache: new Cache(options.cacheFolder, options.cacheBytes), baseRuns: new BaseRuns() };
+  const policies = createPolicies(options);
+  return {
+    async review(assignment, caller) {
+      const review = new Progress(assignment, options, caller, policies);
+      try {
+        await examine(review, caches);
+      } catch (error) {
+        caller.signal?.throwIfAborted();
+        if (error instanceof CallerError) throw error.cause;
+        review.stopWith(error instanceof Fault ? error : new Fault("internal_error", messageOf(error)));
+      }
+      caller.signal?.throwIfAborted();
+      return review.toReport();
+    },
+    close: () => caches.cache.close(),
+  };
+}

@@ -1,0 +1,62 @@
+import { type CoverageSummary, type Objection, TEST_STEP } from "@veto/core";
+import { describeRatio, floorRatio, isBelow, MEASURES } from "@veto/reports";
+import type { Run } from "@veto/workspace";
+import { type CheckDefinition, objecting, seen, skipped } from "./check.ts";
+
+/** Holds the change to each floor, unless the base misses it too and the change does not lower the figure. */
+export const coverage: CheckDefinition<"sandbox"> = {
+  name: "coverage",
+  needs: "sandbox",
+  demandedBy: (policy) => policy.coverage !== undefined,
+  mayBeSkipped: ({ test }) => test?.when !== undefined,
+  docs: { when: "`coverage` is set", reasons: ["coverage_low", "report_invalid", "base_broken"] },
+  async run({ review, policy: { coverage: floors }, workspace, judged }) {
+    const tests = judged.get(TEST_STEP);
+    if (!tests || !floors) return skipped("the tests gave no result");
+    const control = async (): Promise<Run | undefined> => {
+      const base = await workspace.control(tests.step, "tests");
+      if (base) await review.attach("base_test_log", base.log);
+      return base;
+    };
+    const measured = tests.head.coverage?.value;
+    if (!measured) {
+      const [base, problem] = [await control(), `the coverage report ${floors.path} ${tests.head.coverage?.problem}`];
+      if (base && !base.coverage?.value)
+        return objecting("base_broken", `${problem}, and the base has no usable one either`);
+      return objecting("report_invalid", base ? `${problem}; the base's is whole` : problem);
+    }
+
+    const summary: CoverageSummary = {};
+    const objections: Objection[] = [];
+    for (const measure of MEASURES) {
+      const [floor, head] = [floors[measure], measured[measure]];
+      if (floor === undefined || !head) continue;
+      summary[measure] = { floor, head };
+      if (head.total === 0) review.warn("coverage_empty", `the coverage report counts no ${measure}`);
+      if (!isBelow(head, floorRatio(floor))) continue;
+
+      const baseRun = await control();
+      const base = baseRun?.coverage?.value?.[measure];
+      const miss = `coverage of ${measure} is ${describeRatio(head)}, under the floor of ${floor}%`;
+      if (!base) {
+        objections.push(
+          baseRun
+            ? { code: "base_broken", message: `${miss}, but the base has no figure to compare` }
+            : { code: "coverage_low", message: miss },
+        );
+        continue;
+      }
+      summary[measure] = { floor, head, base };
+      const message = `${miss}; the base has ${describeRatio(base)}`;
+      if (isBelow(head, base)) objections.push({ code: "coverage_low", message });
+      else review.warn("coverage_low_on_base", message);
+    }
+    review.evidence.coverage = summary;
+    return seen(
+      objections,
+      Object.entries(summary)
+        .map(([measure, { head }]) => `${measure} ${describeRatio(head)}`)
+        .join(", "),
+    );
+  },
+};

@@ -1,0 +1,58 @@
+import { counted, stepsOf, TEST_STEP } from "@veto/core";
+import { matcherOf } from "@veto/globs";
+import { summarize } from "../compare/summary.ts";
+import { commandOf } from "../steps/blame.ts";
+import { judgeStep } from "../steps/judge.ts";
+import { checkNameOf, stepNamed } from "../steps/names.ts";
+import { type CheckDefinition, seen, skipped } from "./check.ts";
+
+/** One check for each of the policy's steps, under the step's name. That of `test` is called `tests`. */
+export const steps: CheckDefinition<"sandbox"> = {
+  name: "tests",
+  needs: "sandbox",
+  demandedBy: (policy, { kind }) => [
+    ...stepsOf(policy).map(checkNameOf),
+    ...(kind === "commit" && !policy.test ? ["tests"] : []),
+  ],
+  mayBeSkipped: (policy, _, name) => stepNamed(policy, name)?.when !== undefined,
+  docs: {
+    when: "`test` is set. Each of `steps` is a check like it, under its own name",
+    reasons: [
+      "tests_failed",
+      "step_failed",
+      "tests_timed_out",
+      "limit_exceeded",
+      "tests_missing",
+      "tests_removed",
+      "report_invalid",
+      "base_broken",
+    ],
+  },
+  async run(context, name) {
+    const { review, policy, change, judged } = context;
+    const step = stepNamed(policy, name);
+    if (!step) return skipped("the policy has no tests");
+    const concerns = ({ when }: typeof step): boolean => !when || change.paths.some(matcherOf(when));
+    // A step that another one needs has to run, so its failure has to be judged too.
+    const isNeeded = stepsOf(policy).some((other) => other.after.includes(step) && concerns(other));
+    if (!concerns(step) && !isNeeded) return skipped(`no changed path matches ${step.field}.when`);
+    const failed = step.after.find((need) => !judged.has(need.name));
+    if (failed) return skipped(`it needs ${failed.name}, which did not pass`);
+
+    const runnable = step.name === TEST_STEP ? { ...step, coverage: policy.coverage } : step;
+    const judgement = await judgeStep(context, runnable, name);
+    const { head, base, comparison, objections, warnings } = judgement;
+    await review.attach(`${step.name}_log`, head.log);
+    if (base) await review.attach(`base_${step.name}_log`, base.log);
+    review.evidence.warnings.push(...warnings);
+    if (!head.unexplained && head.report?.problem === undefined) judged.set(step.name, judgement);
+    if (!comparison || !head.report?.value) return seen(objections, `${commandOf(step)} passes`);
+
+    const { tests, blob } = summarize(head.report.value, comparison);
+    await review.attach(`${step.name}_results`, blob);
+    if (step.name === TEST_STEP) review.evidence.tests = tests;
+    else review.evidence.step_tests = { ...review.evidence.step_tests, [step.name]: tests };
+    const tally = counted(tests.passed, "test passes", "tests pass");
+    return seen(objections, tests.skipped > 0 ? `${tally}, ${tests.skipped} skipped` : tally);
+  },
+};

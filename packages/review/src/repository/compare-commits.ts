@@ -1,0 +1,95 @@
+import { join } from "node:path";
+import { Fault, named, type Policy } from "@veto/core";
+import {
+  applyPatch,
+  type Commit,
+  changesBetween,
+  describeObjects,
+  EMPTY_TREE,
+  entriesNotIn,
+  isBlob,
+  type Mirror,
+  mergeBases,
+  OutputTooLarge,
+  readCommit,
+  readTree,
+} from "@veto/git";
+import type { Repository } from "@veto/workspace";
+import { readDiff } from "../changed-files.ts";
+import type { Progress } from "../progress.ts";
+import { Change } from "./change.ts";
+import type { Commits } from "./commits.ts";
+
+/** Finds the two trees to compare, and makes them the subject. Throws a Fault if there are none that can be checked out. */
+export async function compareCommits(
+  review: Progress,
+  repository: Repository,
+  commits: Commits,
+  policy: Policy,
+): Promise<Change> {
+  const { mirror } = repository;
+  const isFinding = review.assignment.task.kind === "finding";
+  const before = isFinding ? undefined : await mergeBaseOf(review, mirror, commits);
+  const after = review.patch ? await applied(repository, commits.head, review.patch) : commits.head;
+  Object.assign(review.evidence.subject, before && { merge_base: before.hash }, { tree: after.tree });
+  const base = before && { commit: before, tree: await readTree(mirror, before.tree) };
+  const tooLarge = (error: unknown): never => {
+    throw error instanceof OutputTooLarge
+      ? new Fault("patch_too_large", "the change's tree names more files than can be listed")
+      : error;
+  };
+  const head = { commit: after, tree: await readTree(mirror, after.tree, base?.tree).catch(tooLarge) };
+  if (isFinding) return new Change(mirror, commits, undefined, head, []);
+  const changes = await changesBetween(mirror, base?.tree ?? EMPTY_TREE, head.tree).catch(tooLarge);
+  const change = new Change(mirror, commits, base, head, changes);
+  await assertUsable(change, policy);
+  return change;
+}
+
+async function mergeBaseOf(review: Progress, mirror: Mirror, { base, head }: Commits): Promise<Commit | undefined> {
+  if (!base) return undefined;
+  const [hash, ...others] = await mergeBases(mirror, base, head);
+  if (hash === undefined) {
+    const hint = mirror.shallow ? " in this shallow clone: run `git fetch --unshallow` there" : "";
+    throw new Fault("no_merge_base", `${head.hash} and the base ${base.hash} share no history${hint}`);
+  }
+  if (others.length > 0) {
+    review.warn("several_merge_bases", `the change is compared with ${hash}; merging the base into it would leave one`);
+  }
+  return hash === base.hash ? base : readCommit(mirror, hash);
+}
+
+async function applied({ mirror, leases }: Repository, base: Commit, patch: Uint8Array): Promise<Commit> {
+  const parts = readDiff(patch).cleanPatches();
+  const index = join(leases.draft().content, "index");
+  let head = base;
+  for (const part of parts) {
+    const next = await applyPatch(mirror, head, part, index);
+    if ("refused" in next)
+      throw new Fault("patch_does_not_apply", `the patch does not apply to ${base.hash}: ${next.refused}`);
+    head = next;
+  }
+  return head;
+}
+
+async function assertUsable(change: Change, { limits }: Policy): Promise<void> {
+  const [before, after] = [change.tree("base"), change.tree("head")];
+  if (change.count === 0) throw new Fault("patch_empty", "the change does not differ from its base");
+  const inherited = new Set(before.unsafePaths);
+  const unsafe = after.unsafePaths.filter((path) => !inherited.has(path));
+  if (unsafe.length > 0) throw new Fault("patch_unsupported", `no checkout can hold ${named(unsafe)}`);
+  // A few bytes in a pack can unpack to more than the worker's disk, and a checkout is made outside the sandbox.
+  const added = await describeObjects(
+    change.mirror,
+    entriesNotIn(after, before)
+      .filter(isBlob)
+      .map(({ hash }) => hash),
+  );
+  const megabytes = Math.ceil(added.reduce((sum, { size }) => sum + size, 0) / 2 ** 20);
+  if (megabytes > limits.disk_mb) {
+    throw new Fault(
+      "limit_exceeded",
+      `the change's files take ${megabytes} MB, and limits.disk_mb is ${limits.disk_mb}`,
+    );
+  }
+}

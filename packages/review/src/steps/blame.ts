@@ -1,0 +1,76 @@
+import { clipped, type Objection, type Policy, type ReasonCode, TEST_STEP } from "@veto/core";
+import { countOf, type Results } from "@veto/reports";
+import { hitLimit, isGreen, type Run, type Runnable } from "@veto/workspace";
+import { excerptOf } from "./excerpt.ts";
+
+export const anyRan = (results: Results | undefined): results is Results =>
+  results !== undefined && countOf(results, "passed") + countOf(results, "failed") > 0;
+
+/** Whether the command as a whole went wrong, as opposed to some of its tests. */
+export function isBroken(run: Run): boolean {
+  return run.unexplained || (run.report !== undefined && !anyRan(run.report.value));
+}
+
+export function getsThrough(run: Run): boolean {
+  return isGreen(run) || anyRan(run.report?.value);
+}
+
+/** The one rule of blame: a broken run is the change's fault only if the base, which a root commit lacks, does better. */
+export function blame(step: Runnable, head: Run, base: Run | undefined, policy: Policy): Objection {
+  const describe = (run: Run): string => whatHappened(step, run, policy);
+  const lacksTests = head.report !== undefined && !anyRan(head.report.value);
+  const doesBetter = (run: Run): boolean => {
+    if (lacksTests) return anyRan(run.report?.value);
+    // To be the measure of time and memory, the base only has to get through its tests.
+    return hitLimit(head) ? getsThrough(run) : run.exitCode === 0 && !run.unexplained;
+  };
+  const cause = { step: step.name, excerpt: excerptOf(head.log, base?.log) };
+  const failure = `${commandOf(step)} ${describe(head)}`;
+  if (base && !doesBetter(base)) {
+    const onBase =
+      describe(base) === describe(head)
+        ? " on the change and on the base alike"
+        : `, and on the base it ${describe(base)}`;
+    return { code: "base_broken", message: failure + onBase, ...cause };
+  }
+  const control = hitLimit(head)
+    ? "; the base stays within that limit"
+    : lacksTests
+      ? "; on the base its tests run"
+      : ", and passes on the base";
+  return { code: codeOf(step, head, lacksTests), message: failure + (base ? control : ""), ...cause };
+}
+
+function codeOf({ name }: Runnable, run: Run, lacksTests: boolean): ReasonCode {
+  const timedOut = run.ending === "timeout" || run.ending === "stalled";
+  if (hitLimit(run) && !timedOut) return "limit_exceeded";
+  if (name === "bootstrap") return "bootstrap_failed";
+  if (lacksTests) return run.report?.value ? "tests_missing" : "report_invalid";
+  if (name !== TEST_STEP) return "step_failed";
+  return timedOut ? "tests_timed_out" : "tests_failed";
+}
+
+export function commandOf({ name, run }: Runnable): string {
+  return name === "bootstrap" ? name : `\`${clipped(run, 120)}\``;
+}
+
+/** Completes "the command …", in words that hold nothing which differs from one run to the next. */
+export function whatHappened({ timeout_s, report }: Runnable, run: Run, { limits }: Policy): string {
+  switch (run.ending) {
+    case "exited":
+      if (run.report?.problem)
+        return `exits with ${run.exitCode}, and its report ${report?.path ?? "on standard output"} ${run.report.problem}`;
+      return `exits with ${run.exitCode}${run.report && !anyRan(run.report.value) ? ", and runs no test" : ""}`;
+    case "blocked":
+      return `cannot start, since ${run.blockedBy} fails`;
+    case "timeout":
+    case "stalled":
+      return `does not finish within ${timeout_s} s`;
+    case "memory":
+      return `needs more than ${limits.memory_mb} MB of memory`;
+    case "processes":
+      return `starts more than ${limits.processes} processes`;
+    case "disk":
+      return `writes more than ${limits.disk_mb} MB`;
+  }
+}

@@ -1,0 +1,50 @@
+import { aborted } from "node:util";
+import { LRUCache } from "lru-cache";
+import type { Run } from "./run.ts";
+
+const MAX_BYTES = 64 * 1024 * 1024;
+const BYTES_PER_ENTRY = 16 * 1024;
+const BYTES_PER_TEST = 200;
+
+/** The runs of bases on this worker, for ten minutes. A change's own run is never kept. */
+export class BaseRuns {
+  readonly #kept = new LRUCache<string, Run>({
+    ttl: 10 * 60_000,
+    ttlResolution: 0,
+    perf: Date,
+    maxSize: MAX_BYTES,
+    sizeCalculation: bytesOf,
+  });
+  readonly #running = new Map<string, Promise<Run>>();
+
+  /** Concurrent reviews wait for one run. With `fresh`, only a run that has yet to end will do. */
+  async get(
+    key: string,
+    { fresh, signal }: { fresh: boolean; signal: AbortSignal | undefined },
+    make: () => Promise<Run>,
+  ): Promise<Run> {
+    const kept = fresh ? undefined : this.#kept.get(key);
+    if (kept) return { ...kept, cached: true };
+    // The review that runs the base may be aborted or meet a fault. The next in line then takes over.
+    for (let running = this.#running.get(key); running; running = this.#running.get(key)) {
+      const run = await Promise.race([running.catch(() => {}), ...(signal ? [aborted(signal, running)] : [])]);
+      signal?.throwIfAborted();
+      if (run) return run;
+    }
+    const running = make().finally(() => this.#running.delete(key));
+    this.#running.set(key, running);
+    const run = await running;
+    // A bootstrap can fail by an outage and a timeout by load, which may be over for the next review.
+    this.#kept.set(key, run.ending === "exited" ? run : undefined);
+    return run;
+  }
+}
+
+/** The latest run is kept however large it is. */
+function bytesOf({ log, report }: Run): number {
+  let bytes = BYTES_PER_ENTRY + log.length;
+  for (const [identity, { message = "" }] of report?.value ?? []) {
+    bytes += BYTES_PER_TEST + 2 * identity.length + message.length;
+  }
+  return Math.min(bytes, MAX_BYTES);
+}

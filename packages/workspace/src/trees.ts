@@ -1,0 +1,61 @@
+import type { CacheName, Policy } from "@veto/core";
+import { GitError } from "@veto/git";
+import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
+import type { BaseRuns } from "./base-runs.ts";
+import { checkOut } from "./checkouts.ts";
+import { execute } from "./execute.ts";
+import type { Repository, Snapshot } from "./repository.ts";
+import type { Run, Runnable, RunRequest, Side } from "./run.ts";
+
+export interface WorkspaceOptions {
+  repository: Repository;
+  driver: SandboxDriver;
+  policy: Policy;
+  head: Snapshot;
+  /** A root commit and a finding have none. */
+  base: Snapshot | undefined;
+  baseRuns: BaseRuns;
+  signal: AbortSignal | undefined;
+  onCache: ((cache: CacheName, hit: boolean) => void) | undefined;
+  /** Called as each command starts. What it returns is called once the command has ended. */
+  onCommand(label: string, side: Side): (run: Run) => void;
+}
+
+/** The checkouts of a review's two sides. It lets no result out that a lost cache could have caused. */
+export class Trees {
+  readonly options: WorkspaceOptions;
+  readonly #checkouts = new Map<Side, TreeSpec>();
+
+  constructor(options: WorkspaceOptions) {
+    this.options = options;
+  }
+
+  snapshot(side: Side): Snapshot {
+    const snapshot = this.options[side];
+    if (!snapshot) throw new Error("a root commit has no base to run");
+    return snapshot;
+  }
+
+  async checkout(side: Side): Promise<TreeSpec> {
+    const known = this.#checkouts.get(side);
+    if (known) return known;
+    const { repository, driver, onCache } = this.options;
+    const { cached, ...checkout } = await checkOut(repository, driver, this.snapshot(side));
+    onCache?.("checkout", cached);
+    this.#checkouts.set(side, checkout);
+    return checkout;
+  }
+
+  async execute(sandbox: Sandbox, step: Runnable, { side, label = step.name, onOutput }: RunRequest): Promise<Run> {
+    const { repository, policy, signal, onCommand } = this.options;
+    const onEnd = onCommand(label, side);
+    const run = await execute(sandbox, step, { limits: policy.limits, signal, onOutput });
+    onEnd(run);
+    repository.leases.assertIntact();
+    const commits = [...this.#checkouts.keys()].map((side) => this.snapshot(side).commit.hash);
+    if (run.exitCode !== 0 && !(await repository.mirror.holdsFilesOf(commits))) {
+      throw new GitError("the mirror lost files while a command ran");
+    }
+    return run;
+  }
+}
