@@ -8,7 +8,7 @@ export type VetoErrorCode =
   /** Something answered, but not as a producer does. */
   | "bad_answer";
 
-export interface VetoErrorDetails {
+interface VetoErrorDetails {
   status?: number;
   problem?: Problem | undefined;
   retryAfterMs?: number | undefined;

@@ -24,7 +24,7 @@ export interface Request extends Omit<Exchange, "timeoutMs"> {
 const FIRST_DELAY_MS = 100;
 const LONGEST_DELAY_MS = 5000;
 /** 502 and 504 are how a load balancer says that the producer is restarting. */
-const PASSING_STATUSES = [429, 502, 503, 504];
+const TRANSIENT_STATUSES = [429, 502, 503, 504];
 
 export class Transport {
   readonly url: string;
@@ -41,7 +41,7 @@ export class Transport {
   async bytes(request: Request): Promise<Buffer> {
     const timeoutMs = (this.#options.timeoutMs ?? 30_000) + (request.extraMs ?? 0);
     let failingSince: number | undefined;
-    for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(2 * ceilingMs, LONGEST_DELAY_MS)) {
+    for (let backoffMs = FIRST_DELAY_MS; ; backoffMs = Math.min(2 * backoffMs, LONGEST_DELAY_MS)) {
       try {
         const bytes = await exchange(this.#endpoint, { ...request, timeoutMs });
         this.#hasAnswered = true;
@@ -51,8 +51,8 @@ export class Transport {
         this.#hasAnswered ||= error.code !== "unreachable";
         failingSince ??= performance.now();
         // The jitter keeps clients that failed together from coming back together.
-        const delayMs = (error.retryAfterMs ?? 0) + ceilingMs * (0.5 + Math.random() / 2);
-        const inTime = performance.now() + delayMs < failingSince + this.#patienceMs(request);
+        const delayMs = (error.retryAfterMs ?? 0) + backoffMs * (0.5 + Math.random() / 2);
+        const inTime = performance.now() + delayMs < failingSince + this.#retryWindowMs(request);
         if (!inTime || !mayRetry(error, request)) throw error;
         this.#options.onRetry?.(error, delayMs);
         await sleep(delayMs, undefined, { signal: request.signal }).catch(() => request.signal?.throwIfAborted());
@@ -68,7 +68,7 @@ export class Transport {
     throw new VetoError("bad_answer", message, { cause: error });
   }
 
-  #patienceMs(request: Request): number {
+  #retryWindowMs(request: Request): number {
     const { retryForMs = request.retryForMs ?? 30_000, connectForMs = Math.min(3000, retryForMs) } = this.#options;
     return this.#hasAnswered ? retryForMs : connectForMs;
   }
@@ -76,5 +76,5 @@ export class Transport {
 
 function mayRetry({ code, status = 0, cause }: VetoError, { once }: Request): boolean {
   if (once) return status === 429 || errnoOf(cause) === "ECONNREFUSED";
-  return code === "unreachable" || PASSING_STATUSES.includes(status);
+  return code === "unreachable" || TRANSIENT_STATUSES.includes(status);
 }

@@ -7,11 +7,11 @@ import { dirname } from "node:path";
 export async function createOnce(path: string, make: () => string): Promise<string> {
   if (!existsSync(path)) {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    const draft = `${path}.${randomUUID()}.tmp`;
-    await writeFile(draft, make(), { mode: 0o600, flag: "wx", flush: true })
-      .then(() => link(draft, path))
+    const temporary = `${path}.${randomUUID()}.tmp`;
+    await writeFile(temporary, make(), { mode: 0o600, flag: "wx", flush: true })
+      .then(() => link(temporary, path))
       .catch((error: NodeJS.ErrnoException) => error.code === "EEXIST" || Promise.reject(error))
-      .finally(() => rm(draft, { force: true }));
+      .finally(() => rm(temporary, { force: true }));
   }
   return readFile(path, "utf8");
 }

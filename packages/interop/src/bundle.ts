@@ -1,5 +1,4 @@
-import type { BlobRef, Blobs, BundleTask, Check, Objection } from "@veto/core";
-import { Fault } from "@veto/core";
+import { type BlobRef, type Blobs, type BundleTask, type Check, Fault, type Objection } from "@veto/core";
 import { candidateArtifactOf } from "./idkmesh/binding.ts";
 import { parseDocuments, type RawDocuments } from "./idkmesh/documents.ts";
 import { summarize } from "./idkmesh/findings.ts";

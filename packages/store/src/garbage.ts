@@ -20,10 +20,10 @@ export interface GarbageCollected {
   removedTemporary: number;
 }
 
-/** No write takes this long, so an older draft belongs to a process that died. */
-const STALE_DRAFT_MS = 60 * 60 * 1000;
+/** No write takes this long, so an older temporary file belongs to a process that died. */
+const STALE_TEMPORARY_MS = 60 * 60 * 1000;
 
-/** Removes old blobs and abandoned drafts. It never looks where manifests, series, keys and records lie. */
+/** Removes old blobs and abandoned temporary files. It never looks where manifests, series, keys and records lie. */
 export async function collectGarbage(
   store: Store,
   { olderThanMs, dryRun = false, keep = new Set() }: GarbageOptions,
@@ -52,9 +52,9 @@ export async function collectGarbage(
     }
   }
   for await (const { name, modifiedMs } of objects.list(TEMPORARY)) {
-    // Veto names its drafts by UUID. Anything else is someone's file, in a folder that they also use for the store.
+    // Veto names its temporary files by UUID. Anything else is someone's own file.
     if (!/^[0-9a-f-]{36}$/.test(name)) continue;
-    if (await removeIfOlder(`${TEMPORARY}/${name}`, modifiedMs, STALE_DRAFT_MS)) result.removedTemporary += 1;
+    if (await removeIfOlder(`${TEMPORARY}/${name}`, modifiedMs, STALE_TEMPORARY_MS)) result.removedTemporary += 1;
   }
   return result;
 }

@@ -14,18 +14,14 @@ export function hashed(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-export interface TenantPaths {
-  manifests: string;
-  blobs: string;
-  attempt(series: string, number: number): string;
-}
+export type TenantPaths = ReturnType<typeof pathsOf>;
 
-export function pathsOf(tenant: string): TenantPaths {
+export function pathsOf(tenant: string) {
   if (!tenantSchema.safeParse(tenant).success) throw new InputError(`${JSON.stringify(tenant)} is no tenant's name`);
   const root = `${TENANTS}/${tenant}`;
   return {
     manifests: `${root}/manifests`,
     blobs: `${root}/blobs`,
-    attempt: (series, number) => `${root}/series/${hashed(series)}-${number}.json`,
+    attempt: (series: string, number: number) => `${root}/series/${hashed(series)}-${number}.json`,
   };
 }

@@ -61,30 +61,21 @@ export class Series {
         await this.#create(attempt.id, existing);
         return false;
       }
-      const record = this.#recordAfter(last, attempt, (standing) => envelopeFor({ ...standing, attempt: length + 1 }));
+      const earlier = last?.scores ?? [];
+      const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
+      const standing = { ...standingOf(this.#name, history), attempt: length + 1 };
+      const scores = attempt.score === null ? earlier : earlier.concat([[attempt.score, attempt.defaulted]]);
+      const record: SeriesRecord = {
+        schema: "veto.attempt.v1",
+        attempt,
+        scores: scores.slice(-standing.score_history.length),
+        envelope: envelopeFor(standing),
+      };
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
         await this.#writeManifest(record);
         return true;
       }
     }
-  }
-
-  #recordAfter(
-    last: SeriesRecord | undefined,
-    attempt: SeriesEntry,
-    envelopeFor: (standing: SeriesStanding) => Envelope,
-  ): SeriesRecord {
-    const earlier = last?.scores ?? [];
-    const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
-    const standing = standingOf(this.#name, history);
-    const scores = [...earlier];
-    if (attempt.score !== null) scores.push([attempt.score, attempt.defaulted]);
-    return {
-      schema: "veto.attempt.v1",
-      attempt,
-      scores: scores.slice(-standing.score_history.length),
-      envelope: envelopeFor(standing),
-    };
   }
 
   /** Gallops past the end and then halves, so a series of any length takes a few look-ups. */

@@ -1,5 +1,5 @@
 import { digestSchema, envelopeSchema, manifestIn, sha256 } from "@veto/core";
-import type { StoredReview, TenantStore, WrittenReview } from "./contract.ts";
+import type { StoredReview, TenantStore } from "./contract.ts";
 import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
 import { DamageError, StoreError } from "./errors.ts";
 import { hashed, pathsOf } from "./layout.ts";
@@ -8,47 +8,45 @@ import { orDamaged } from "./stored-json.ts";
 
 export function tenantStore(driver: Driver, tenant: string): TenantStore {
   const paths = pathsOf(tenant);
+  const read = async (ids: string[]) => driver.envelopes.read(paths.manifests, ids.map(hashed));
   /** Bytes that come back as they were written need no parsing. */
   const readBack = (
-    name: string,
+    id: string,
     json: Buffer | undefined,
-    written?: StoredReview & { json: Buffer },
+    written?: StoredReview,
+    writtenJson?: Buffer,
   ): StoredReview => {
-    if (!json) throw new StoreError(`the store did not give back ${paths.manifests}/${name}`);
-    if (written?.json.equals(json)) return { envelope: written.envelope, manifest: written.manifest };
-    return toStoredReview(tenant, { name, json });
+    if (!json) throw new StoreError(`the store did not give back the manifest of ${id}`);
+    return written && writtenJson?.equals(json) ? written : toStoredReview(tenant, { name: hashed(id), json });
   };
   return {
     blobs: blobsIn(driver.objects, paths.blobs),
     async add(reviews) {
-      const all = reviews.map((review) => ({ ...review, name: hashed(review.manifest.id), json: toJson(review) }));
-      const firsts = [...new Map(all.toReversed().map((review) => [review.name, review])).values()];
+      const all = reviews.map((review) => ({ review, name: hashed(review.manifest.id), json: toJson(review) }));
+      const firsts = [...new Map(all.toReversed().map((entry) => [entry.name, entry])).values()];
       const created = await driver.envelopes.create(paths.manifests, firsts);
       const winners = new Set(firsts.filter((_, index) => created[index]));
-      const names = all.map(({ name }) => name);
-      const found = await driver.envelopes.read(paths.manifests, names);
-      return all.map((review, index) => ({
-        ...readBack(review.name, found[index], review),
-        created: winners.has(review),
+      const found = await read(reviews.map(({ manifest }) => manifest.id));
+      return all.map((entry, index) => ({
+        ...readBack(entry.review.manifest.id, found[index], entry.review, entry.json),
+        created: winners.has(entry),
       }));
     },
-    seriesWriter(seriesName) {
-      const series = new Series(driver, tenant, seriesName);
-      return async (attempt, build): Promise<WrittenReview> => {
+    seriesWriter(name) {
+      const series = new Series(driver, tenant, name);
+      return async (attempt, build) => {
         let built: StoredReview | undefined;
         const created = await series.append(attempt, (standing) => {
           built = build(standing);
           return built.envelope;
         });
-        const name = hashed(attempt.id);
-        const [json] = await driver.envelopes.read(paths.manifests, [name]);
-        return { ...readBack(name, json, built && { ...built, json: toJson(built) }), created };
+        const [json] = await read([attempt.id]);
+        return { ...readBack(attempt.id, json, built, built && toJson(built)), created };
       };
     },
     async review(id) {
-      const name = hashed(id);
-      const [json] = await driver.envelopes.read(paths.manifests, [name]);
-      return json && toStoredReview(tenant, { name, json });
+      const [json] = await read([id]);
+      return json && readBack(id, json);
     },
     async *manifests({ sinceMs, onDamage } = {}) {
       for await (const found of driver.envelopes.scan(paths.manifests, { sinceMs })) {

@@ -12,11 +12,7 @@ export function resultIdOf({ manifest }: Documents): string {
 
 /** The three documents must speak of one work unit, one revision and one set of validators. */
 export function assertBound(documents: Documents): void {
-  assertPlanBound(documents);
-  assertManifestBound(documents);
-}
-
-function assertPlanBound({ unit, plan }: Documents): void {
+  const { unit, plan, manifest } = documents;
   const { work_unit_id, work_unit_version, work_unit_digest, source_revision } = plan.binding;
   const required = unit.validators.filter((validator) => validator.required).map(({ id }) => id);
   assertEqual(PLAN_AT_FAULT, [
@@ -27,10 +23,6 @@ function assertPlanBound({ unit, plan }: Documents): void {
     ["the set of the plan's required_validator_ids", plan.required_validator_ids.toSorted(), VALIDATORS],
     ["the set of the work unit's required validators", [...new Set(required)].sort(), VALIDATORS],
   ]);
-}
-
-function assertManifestBound(documents: Documents): void {
-  const { unit, plan, manifest } = documents;
   assertEqual(WORKER_AT_FAULT, [
     ["the result manifest's work_unit_id", manifest.work_unit_id, unit.id],
     ["the result manifest's work_unit_version", manifest.work_unit_version, unit.version],

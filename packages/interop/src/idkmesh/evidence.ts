@@ -1,14 +1,7 @@
 import { canonicalDigest } from "./documents.ts";
 import type { Observations } from "./observations.ts";
 
-export interface EvidenceRow {
-  id: string;
-  type: string;
-  locator: string;
-  digest: string;
-  media_type: string;
-  description: string;
-}
+export type EvidenceRow = ReturnType<typeof observed>;
 
 export function manifestEvidence(digest: string): EvidenceRow {
   const id = "result-manifest-canonical";
@@ -47,7 +40,7 @@ export function reviewEvidence(observations: Observations, mediaType = "text/x-d
   ];
 }
 
-function observed(name: string, type: string, observation: unknown, description: string): EvidenceRow {
+function observed(name: string, type: string, observation: unknown, description: string) {
   return {
     id: `${name}-observation`,
     type,

@@ -2,17 +2,11 @@ import type { Side } from "@veto/diff";
 import type { Patch } from "./patch.ts";
 import type { Plan } from "./plan.ts";
 
-/** Beside these, `required_SIDE_substrings` and `observed_SIDE_lines`. */
-export interface SubstringObservation {
-  semantic_mode: string;
-  matches: { substring: string; matched_line: string | null }[];
-  missing_substrings: string[];
-  parse_error: string | null;
-}
+export type SubstringObservation = ReturnType<typeof substrings>;
 
 export interface Expectations {
   /** By whole lines. From plan 0.3, each substring stands here as the first line that holds it. */
-  semantic: { required_added_text: string[]; observed_added_lines: string[]; missing_added_text: string[] };
+  semantic: ReturnType<typeof wholeLines>;
   semantic_substrings?: SubstringObservation;
   semantic_removed_substrings?: SubstringObservation;
 }
@@ -31,7 +25,7 @@ export function observeExpectations(patch: Patch, { backend }: Plan): Expectatio
   };
 }
 
-function wholeLines(required: string[], lines: string[]): Expectations["semantic"] {
+function wholeLines(required: string[], lines: string[]) {
   return {
     required_added_text: required,
     observed_added_lines: lines,
@@ -39,7 +33,7 @@ function wholeLines(required: string[], lines: string[]): Expectations["semantic
   };
 }
 
-function substrings(side: Side, required: string[], lines: string[], { refusal }: Patch): SubstringObservation {
+function substrings(side: Side, required: string[], lines: string[], { refusal }: Patch) {
   const matches = required.map((substring) => ({
     substring,
     matched_line: lines.find((line) => line.includes(substring)) ?? null,

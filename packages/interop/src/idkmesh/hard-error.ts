@@ -1,5 +1,4 @@
-import type { ReasonCode } from "@veto/core";
-import { Fault } from "@veto/core";
+import { Fault, type ReasonCode } from "@veto/core";
 
 /** What stops a verification before there is a result. The code says whose document is at fault. */
 export const PLAN_AT_FAULT = "policy_invalid" satisfies ReasonCode;

@@ -4,7 +4,7 @@ import type { Documents } from "./documents.ts";
 
 const ABSENT = "log is missing or not a regular file";
 
-interface LogObservation {
+export interface LogObservation {
   index: number;
   type: string;
   locator: string;
@@ -16,15 +16,10 @@ interface LogObservation {
   matches: boolean;
 }
 
-export interface LogsObservation {
-  required_log_types: string[];
-  observed_type_counts: Record<string, number>;
-  coverage_violations: string[];
-  logs: LogObservation[];
-}
+type LogsObservation = Awaited<ReturnType<typeof observeLogs>>;
 
 /** The plan says which logs there must be, so a worker cannot pass by declaring none. */
-export async function observeLogs({ plan, manifest }: Documents, candidate: Candidate): Promise<LogsObservation> {
+export async function observeLogs({ plan, manifest }: Documents, candidate: Candidate) {
   const { required_log_types, max_log_bytes } = plan.backend;
   const seen = new Set<string>();
   const logs: LogObservation[] = [];

@@ -1,32 +1,15 @@
 import type { Candidate } from "./candidate.ts";
 import type { Documents } from "./documents.ts";
-import { type Expectations, observeExpectations } from "./expectations.ts";
-import { type LogsObservation, observeLogs } from "./logs.ts";
+import { observeExpectations } from "./expectations.ts";
+import { observeLogs } from "./logs.ts";
 import type { Patch } from "./patch.ts";
 import type { Artifact } from "./result-manifest.ts";
-import { observeScope, type ScopeObservation } from "./scope.ts";
+import { observeScope } from "./scope.ts";
 
 /** All that the verifier saw. This is the result's `diagnostics`, and its parts are what the evidence rows digest. */
-export interface Observations extends Expectations {
-  artifact: {
-    artifact_locator: string;
-    declared_digest: string;
-    observed_digest: string;
-    bytes: number;
-    within_limit: boolean;
-    decode_error: string | null;
-  };
-  logs: LogsObservation;
-  scope: ScopeObservation;
-  worker_status: string;
-}
+export type Observations = Awaited<ReturnType<typeof observe>>;
 
-export async function observe(
-  documents: Documents,
-  artifact: Artifact,
-  patch: Patch,
-  candidate: Candidate,
-): Promise<Observations> {
+export async function observe(documents: Documents, artifact: Artifact, patch: Patch, candidate: Candidate) {
   const { unit, plan, manifest } = documents;
   return {
     artifact: {

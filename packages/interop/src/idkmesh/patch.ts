@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Objection } from "@veto/core";
-import { sha256 } from "@veto/core";
+import { type Objection, sha256 } from "@veto/core";
 import { type Diff, type FileDiff, parseDiff } from "@veto/diff";
 import type { CandidateFile } from "./candidate.ts";
 

@@ -3,15 +3,7 @@ import { fnmatcher } from "../python/fnmatch.ts";
 import { byCodePoint } from "../python/json.ts";
 import type { WorkUnit } from "./work-unit.ts";
 
-export interface ScopeObservation {
-  changed_paths: string[];
-  allowed_paths: string[];
-  forbidden_paths: string[];
-  filesystem_write: string[];
-  violations: string[];
-}
-
-export function observeScope(files: FileDiff[], { constraints, permissions }: WorkUnit): ScopeObservation {
+export function observeScope(files: FileDiff[], { constraints, permissions }: WorkUnit) {
   const { allowed_paths, forbidden_paths } = constraints;
   const { filesystem_write } = permissions;
   const isForbidden = anyOf(forbidden_paths);

@@ -1,20 +1,14 @@
 import { assertBound, candidateArtifactOf } from "./binding.ts";
 import { type Candidate, fileAt } from "./candidate.ts";
 import { parseDocuments, type RawDocuments } from "./documents.ts";
-import { type Finding, findingsOf } from "./findings.ts";
+import { findingsOf } from "./findings.ts";
 import { demand, PLAN_AT_FAULT, WORKER_AT_FAULT } from "./hard-error.ts";
 import { observe } from "./observations.ts";
-import { type Patch, readPatch } from "./patch.ts";
+import { readPatch } from "./patch.ts";
 import { writeResult } from "./result.ts";
 
-export interface Verification {
-  patch: Patch;
-  findings: Finding[];
-  result: Buffer;
-}
-
 /** The one verifier behind the command and the fleet. A hard error is thrown as a Fault. */
-export async function verify(raw: RawDocuments, candidate: Candidate): Promise<Verification> {
+export async function verify(raw: RawDocuments, candidate: Candidate) {
   const started = new Date();
   demand(!candidate.holdsPlan, PLAN_AT_FAULT, "the evaluator plan lies inside the candidate root");
   const documents = parseDocuments(raw);

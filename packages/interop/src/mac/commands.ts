@@ -1,8 +1,8 @@
 import type { Command, Execution, Sandbox } from "@veto/sandbox";
 import type { JsonObject } from "../python/json.ts";
-import type { Assignment } from "./assignment.ts";
 import { Clip } from "./clip.ts";
 import type { Host } from "./host.ts";
+import type { MacTask } from "./task.ts";
 import { listOf, statusOf, textOf } from "./values.ts";
 
 const TIMED_OUT = 124;
@@ -12,15 +12,15 @@ const LOG_BYTES_SHOWN = 4000;
 const MAX_MS = 2 ** 31 - 1;
 
 /** What mac records of one command. */
-export interface Step extends JsonObject {
+export interface CommandResult extends JsonObject {
   returncode: number;
 }
 
 export async function runBootstrap(
-  bootstrap: NonNullable<Assignment["bootstrap"]>,
+  bootstrap: NonNullable<MacTask["bootstrap"]>,
   tree: Sandbox,
   host: Host,
-): Promise<Step> {
+): Promise<CommandResult> {
   const { command } = bootstrap;
   const creates = listOf(bootstrap.creates).map(textOf).filter(Boolean);
   const missing = await missingAmong(creates, tree, host);
@@ -45,7 +45,7 @@ export async function runBootstrap(
   };
 }
 
-export async function runTests(command: string, tree: Sandbox, host: Host): Promise<Step> {
+export async function runTests(command: string, tree: Sandbox, host: Host): Promise<CommandResult> {
   const stallMs = limitMs("MAC_TEST_STALL_TIMEOUT", host) ?? 300_000;
   const execution = await tree.run({ ...underBash(command, host), stallMs });
   const step = stepOf(command, execution);
@@ -70,7 +70,7 @@ function underBash(run: string, host: Host): Command {
   return { run, shell: "bash", timeoutMs: testLimitMs(host), limits: host.limits, signal: host.signal };
 }
 
-function stepOf(command: string, { ending, exitCode }: Execution): Step {
+function stepOf(command: string, { ending, exitCode }: Execution): CommandResult {
   const stopped = ending === "timeout" || ending === "stalled" ? TIMED_OUT : KILLED;
   const returncode = ending === "exited" ? (exitCode ?? KILLED) : stopped;
   return { command, returncode, status: statusOf(returncode === 0) };

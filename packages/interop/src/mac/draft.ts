@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { JsonObject } from "../python/json.ts";
-import type { Assignment } from "./assignment.ts";
 import { type Reading, readBytes, readJsonFile, replaceFile, toReading } from "./files.ts";
 import { isSignedWith } from "./signature.ts";
+import type { MacTask } from "./task.ts";
 import { listOf, textOf, valueAt } from "./values.ts";
 
 export const EVIDENCE_FILE = "mac-evidence.json";
@@ -15,16 +15,16 @@ export interface Draft {
   /** In lower case, or `invalid` if it gives none. */
   verdict: string;
   /** Why it is not valid, if it is not. */
-  fault: string | undefined;
+  error: string | undefined;
 }
 
 /** The output is about to replace the draft, so a new draft is first copied beside it, for any later run. */
-export async function takeDraft(assignment: Assignment): Promise<Draft> {
-  const path = join(assignment.workspace, EVIDENCE_FILE);
-  const keptPath = join(assignment.workspace, KEPT_FILE);
+export async function takeDraft(task: MacTask): Promise<Draft> {
+  const path = join(task.workspace, EVIDENCE_FILE);
+  const keptPath = join(task.workspace, KEPT_FILE);
   const bytes = await readBytes(path);
   const current = toReading(bytes, path);
-  if (current.object && isOwnOutput(current.object, assignment)) {
+  if (current.object && isOwnOutput(current.object, task)) {
     const kept = toDraft(await readJsonFile(keptPath));
     if (wasMadeFrom(current.object, kept)) return kept;
   }
@@ -32,17 +32,17 @@ export async function takeDraft(assignment: Assignment): Promise<Draft> {
   return toDraft(current);
 }
 
-function isOwnOutput(manifest: JsonObject, { ids, key }: Assignment): boolean {
+function isOwnOutput(manifest: JsonObject, { ids, key }: MacTask): boolean {
   return Object.entries(ids).every(([name, id]) => manifest[name] === id) && isSignedWith(manifest, key);
 }
 
 /** The kept file is not signed, so it counts only while it says what the signed output records of it. */
-function wasMadeFrom(output: JsonObject, { verdict, fault }: Draft): boolean {
+function wasMadeFrom(output: JsonObject, { verdict, error }: Draft): boolean {
   const wasValid = valueAt(listOf(output.checks)[0], "status") === "pass";
-  return output.semantic_verdict === verdict && wasValid === (fault === undefined);
+  return output.semantic_verdict === verdict && wasValid === (error === undefined);
 }
 
-function toDraft({ object: fields = {}, fault }: Reading): Draft {
+function toDraft({ object: fields = {}, error }: Reading): Draft {
   const lower = (name: string): string => textOf(fields[name]).toLowerCase();
   const verdict = lower("verdict") || "invalid";
   const demands: Record<string, boolean> = {
@@ -51,5 +51,5 @@ function toDraft({ object: fields = {}, fault }: Reading): Draft {
     "evidence_type is not review_verdict": lower("evidence_type") === "review_verdict",
     "verdict is neither approved nor rejected": verdict === "approved" || verdict === "rejected",
   };
-  return { fields, verdict, fault: fault ?? Object.keys(demands).find((demand) => !demands[demand]) };
+  return { fields, verdict, error: error ?? Object.keys(demands).find((demand) => !demands[demand]) };
 }

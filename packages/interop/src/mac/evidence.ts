@@ -1,9 +1,9 @@
 import { sha256 } from "@veto/core";
 import type { JsonObject } from "../python/json.ts";
-import type { Assignment } from "./assignment.ts";
 import { type Draft, EVIDENCE_SCHEMA } from "./draft.ts";
 import type { ExecutorClaim } from "./executor.ts";
 import type { IndependentCheck } from "./independent.ts";
+import type { MacTask } from "./task.ts";
 import { isTruthy, statusOf, textOf } from "./values.ts";
 
 const REMARKS = ["summary", "feedback", "findings"];
@@ -11,13 +11,13 @@ const COPIED = [...REMARKS, "llm", "llm_model", "opencode_model", "gateway_model
 
 /** The review's evidence, not yet signed. mac's hub knows two verdicts, so whatever is not an approval is a rejection. */
 export function toEvidence(
-  { ids }: Assignment,
+  { ids }: MacTask,
   { repo, head }: ExecutorClaim,
   draft: Draft,
   check: IndependentCheck,
 ): JsonObject {
   const { problem, bootstrap, tests, integration, codegraph } = check;
-  const isValid = draft.fault === undefined;
+  const isValid = draft.error === undefined;
   const checksPass = problem === undefined && (tests !== undefined || isValid);
   const verdict = isValid && draft.verdict === "approved" && checksPass ? "approved" : "rejected";
   return {
@@ -51,9 +51,9 @@ function row(name: string, passed: boolean): JsonObject {
   return { name, returncode: passed ? 0 : 1, status: statusOf(passed) };
 }
 
-function feedbackOn({ fields, verdict, fault }: Draft, problem: string | undefined): unknown {
+function feedbackOn({ fields, verdict, error }: Draft, problem: string | undefined): unknown {
   if (!REMARKS.some((name) => isTruthy(fields[name]))) {
-    if (fault) return "review agent did not produce a valid semantic verdict";
+    if (error) return "review agent did not produce a valid semantic verdict";
     if (verdict === "rejected") return "semantic reviewer rejected the executor result";
   }
   if (verdict !== "approved" || !problem) return fields.feedback;

@@ -8,18 +8,18 @@ export interface ExecutorClaim {
   repo: JsonObject;
   head: string;
   /** Why the evidence cannot be read, if it cannot. */
-  fault?: string;
+  error?: string;
 }
 
 export async function readExecutorClaim(workspace: string): Promise<ExecutorClaim> {
   const path = join(workspace, "executor-evidence.json");
   const reading = await readJsonFile(path);
-  if (!reading.object) return { repo: {}, head: "", fault: reading.fault };
+  if (!reading.object) return { repo: {}, head: "", error: reading.error };
   let repo = reading.object;
   for (const key of ["metadata", "verification", "repo"]) {
     const inner = isTruthy(repo[key]) ? repo[key] : {};
     // Taking this for work with no repository would approve it with no checks.
-    if (!isObject(inner)) return { repo: {}, head: "", fault: `in ${path}, ${key} is not an object` };
+    if (!isObject(inner)) return { repo: {}, head: "", error: `in ${path}, ${key} is not an object` };
     repo = inner;
   }
   return { repo, head: textOf(repo.head_sha) };

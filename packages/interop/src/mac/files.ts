@@ -6,7 +6,7 @@ import { InputError } from "@veto/core";
 import { type JsonObject, MAX_DOCUMENT_BYTES, readObject } from "../python/json.ts";
 
 /** The object that a file holds, or what is wrong with it. */
-export type Reading = { object: JsonObject; fault?: undefined } | { object?: undefined; fault: string };
+export type Reading = { object: JsonObject; error?: undefined } | { object?: undefined; error: string };
 
 /** Undefined for anything but a regular file that can be read: a pipe in its place would never end. */
 export async function readBytes(path: string): Promise<Buffer | undefined> {
@@ -18,11 +18,11 @@ export async function readBytes(path: string): Promise<Buffer | undefined> {
 }
 
 export function toReading(bytes: Buffer | undefined, path: string): Reading {
-  if (!bytes?.length) return { fault: `${path} is missing, empty or unreadable` };
+  if (!bytes?.length) return { error: `${path} is missing, empty or unreadable` };
   try {
     return { object: readObject(bytes, path) };
   } catch (error) {
-    if (error instanceof InputError) return { fault: error.message };
+    if (error instanceof InputError) return { error: error.message };
     throw error;
   }
 }

@@ -34,8 +34,8 @@ export async function checkIntegration(coordination: unknown, history: History):
   if (children.length === 0) problems.push("cooperative integration has no verifiable child commit inputs");
   const verified: string[] = [];
   for (const { evidenceId, sha } of children) {
-    const fault = await faultOf(sha, history);
-    if (fault) problems.push(`child evidence ${evidenceId} commit ${sha} ${fault}`);
+    const problem = await problemWith(sha, history);
+    if (problem) problems.push(`child evidence ${evidenceId} commit ${sha} ${problem}`);
     else verified.push(evidenceId);
   }
   return {
@@ -54,7 +54,7 @@ function toChildOrProblem(output: unknown): Child | string {
   return `cooperative child ${textOf(output.task_id) || "unknown"} has no verifiable completed output`;
 }
 
-async function faultOf(sha: string, { checkout, mirror, head }: History): Promise<string | undefined> {
+async function problemWith(sha: string, { checkout, mirror, head }: History): Promise<string | undefined> {
   const commit = HASH.test(sha) ? await checkout.commitOf(sha) : undefined;
   if (!commit?.startsWith(sha.toLowerCase())) return "is missing";
   const { exitCode } = await mirror.run(["merge-base", "--is-ancestor", commit, head]);

@@ -50,22 +50,22 @@ export class Disk {
     for await (const { name } of entries ?? []) yield name;
   }
 
-  /** Makes `content` durable as a draft, lets `publish` give it names in `folder`, and makes those names durable. */
+  /** Syncs `content` in a temporary file, lets `publish` give it names in `folder`, and syncs those names. */
   async commit<Value>(
     folder: string,
     content: Uint8Array | string,
-    publish: (draft: string) => Promise<Value> | Value,
+    publish: (temporary: string) => Promise<Value> | Value,
   ): Promise<Value> {
-    const draft = this.at(`${TEMPORARY}/${randomUUID()}`);
+    const temporary = this.at(`${TEMPORARY}/${randomUUID()}`);
     try {
-      await writeFile(draft, content, { flag: "wx", flush: true });
+      await writeFile(temporary, content, { flag: "wx", flush: true });
       await this.#ensure(folder);
-      const result = await publish(draft);
+      const result = await publish(temporary);
       // Also when the names were taken: whoever took them may not have got this far.
       await syncFolder(this.at(folder));
       return result;
     } finally {
-      await rm(draft, { force: true });
+      await rm(temporary, { force: true });
     }
   }
 

@@ -24,7 +24,7 @@ async function filled(reports) {
   return { root, store, signer, fileOf, tenant: store.tenant("default") };
 }
 
-test("a batch is one JSON Lines file under each of its names, and leaves no draft", async () => {
+test("a batch is one JSON Lines file under each of its names, and leaves no temporary file", async () => {
   const { root, fileOf, tenant } = await filled(["a", "b"].map((id) => patchReport(id)));
   expect(statSync(fileOf("a"))).toMatchObject({ nlink: 2, ino: statSync(fileOf("b")).ino });
   const lines = readFileSync(fileOf("a"), "utf8").trimEnd().split("\n").map(JSON.parse);
@@ -83,7 +83,7 @@ test("a file in the folder's place is named", async () => {
   await expect(openStore(join(folder, "store"), {})).rejects.toThrow(`the store at ${folder}/store failed`);
 });
 
-test("garbage collection removes abandoned drafts, but no fresh one and no stranger's file", async () => {
+test("garbage collection removes abandoned temporary files, but no fresh one and no stranger's file", async () => {
   const { root, store } = await filled([]);
   const [stale, fresh] = [randomUUID(), randomUUID()];
   writeFiles(join(root, "tmp"), { [stale]: "", [fresh]: "", "notes.txt": "" });

@@ -25,9 +25,9 @@ export function folderObjects(disk: Disk): Objects {
         return stats && toEntry(stats);
       }),
     put: (path, content) =>
-      disk.guarded(() => disk.commit(dirname(path), content, (draft) => rename(draft, disk.at(path)))),
+      disk.guarded(() => disk.commit(dirname(path), content, (temporary) => rename(temporary, disk.at(path)))),
     create: (path, content) =>
-      disk.guarded(() => disk.commit(dirname(path), content, (draft) => linkIfAbsent(draft, disk.at(path)))),
+      disk.guarded(() => disk.commit(dirname(path), content, (temporary) => linkIfAbsent(temporary, disk.at(path)))),
     touch: (path) =>
       disk.guarded(async () => {
         const now = new Date();
@@ -46,9 +46,9 @@ export function folderObjects(disk: Disk): Objects {
 }
 
 /** Unlike a rename, a link never replaces what is there, so the first writer wins. */
-export function linkIfAbsent(draft: string, path: string): boolean {
+export function linkIfAbsent(temporary: string, path: string): boolean {
   try {
-    linkSync(draft, path);
+    linkSync(temporary, path);
     return true;
   } catch (error) {
     if (errnoOf(error) === "EEXIST") return false;

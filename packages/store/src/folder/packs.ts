@@ -24,8 +24,8 @@ export function packedEnvelopes(disk: Disk): Envelopes {
   const damage = (path: string): DamageError => new DamageError(`${disk.at(path)} is damaged: it lacks its own line`);
 
   const commit = (folder: string, group: NamedEnvelope[]): Promise<boolean[]> =>
-    disk.commit(folder, pack(group), (draft) =>
-      group.map(({ name }) => linkIfAbsent(draft, disk.at(pathOf(folder, name)))),
+    disk.commit(folder, pack(group), (temporary) =>
+      group.map(({ name }) => linkIfAbsent(temporary, disk.at(pathOf(folder, name)))),
     );
 
   return {

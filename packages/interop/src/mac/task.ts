@@ -13,7 +13,7 @@ const CONTRACTS = [
 ];
 
 /** What mac's host hands over, in variables and in the task file. */
-export interface Assignment {
+export interface MacTask {
   workspace: string;
   checkout: string | undefined;
   key: string;
@@ -25,12 +25,12 @@ export interface Assignment {
 }
 
 /** Throws InputError if there is no task, or nothing to sign it with. */
-export async function readAssignment(env: NodeJS.ProcessEnv, cwd: string): Promise<Assignment> {
+export async function readMacTask(env: NodeJS.ProcessEnv, cwd: string): Promise<MacTask> {
   const pathIn = (name: string): string | undefined =>
     textOf(env[name]) ? resolve(cwd, textOf(env[name])) : undefined;
   const workspace = pathIn("MAC_TASK_WORKSPACE");
   if (!workspace) throw new InputError(`${NO_TASK}: MAC_TASK_WORKSPACE is not set`);
-  const task = await readTask(pathIn("MAC_TASK_FILE") ?? join(workspace, "task.json"));
+  const task = await readTaskFile(pathIn("MAC_TASK_FILE") ?? join(workspace, "task.json"));
   const key = textOf(env.MAC_ATTESTATION_KEY);
   const ids = idsOf(task, env);
   assertPresent({
@@ -51,14 +51,14 @@ export async function readAssignment(env: NodeJS.ProcessEnv, cwd: string): Promi
   };
 }
 
-async function readTask(path: string): Promise<JsonObject> {
-  const { object, fault } = await readJsonFile(path);
+async function readTaskFile(path: string): Promise<JsonObject> {
+  const { object, error } = await readJsonFile(path);
   const task = object && "task" in object ? object.task : object;
   if (isObject(task) && isObject(valueAt(task, "metadata.review_context"))) return task;
-  throw new InputError(`${NO_TASK}: ${fault ?? `${path} has no metadata.review_context object`}`);
+  throw new InputError(`${NO_TASK}: ${error ?? `${path} has no metadata.review_context object`}`);
 }
 
-function idsOf(task: JsonObject, env: NodeJS.ProcessEnv): Assignment["ids"] {
+function idsOf(task: JsonObject, env: NodeJS.ProcessEnv): MacTask["ids"] {
   const inContext = (path: string): string => textOf(valueAt(task, `metadata.review_context.${path}`));
   return {
     review_id: inContext("review_id"),
