@@ -1,3 +1,4 @@
+export { type Cipher, type KeySetting, loadCipher } from "./cipher.ts";
 export type * from "./contract.ts";
 export { DamageError, StoreError } from "./errors.ts";
 export { collectGarbage, type GarbageCollected, type GarbageOptions } from "./garbage.ts";
