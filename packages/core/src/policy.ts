@@ -36,7 +36,7 @@ const step = z.strictObject({
   retries: z.int().min(0).max(100).default(0),
   report: z
     .strictObject({
-      format: choice(["junit", "tap"]),
+      format: choice(["junit", "tap", "go", "libtest", "jest"]),
       path: inTree.optional().describe("A file or a glob. Without it, standard output."),
     })
     .optional(),
@@ -62,7 +62,7 @@ const step = z.strictObject({
 });
 
 const coverage = z.strictObject({
-  format: choice(["istanbul", "lcov", "cobertura"]),
+  format: choice(["istanbul", "lcov", "cobertura", "jacoco", "go"]),
   path: inTree,
   statements: percent.optional(),
   branches: percent.optional(),

@@ -13,6 +13,7 @@ export { InvalidReport, REPORT_LIMITS } from "./limits.ts";
 export { isBuildFailure } from "./tests/build-failure.ts";
 export { looseIdentityOf, tableOf } from "./tests/identity.ts";
 export { readResults } from "./tests/read.ts";
+export { Recorder } from "./tests/recorder.ts";
 export {
   countOf,
   fullName,

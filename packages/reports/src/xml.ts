@@ -13,9 +13,14 @@ export interface XmlVisitor {
 }
 
 const CHUNK_CHARS = 64 * 1024;
+/** XML forbids most control characters, yet runners copy them from titles. The parser lets them pass unescaped. */
+const CONTROL_REFERENCE = /&#(?:x0*([0-8bcef]|1[\da-f])|0*([0-8]|1[124-9]|2\d|3[01]));/gi;
 
 /** Walks a document without building it. Only XML's five entities are known, so a declared one is an error. */
-export async function walkXml(xml: string, visitor: XmlVisitor): Promise<void> {
+export async function walkXml(written: string, visitor: XmlVisitor): Promise<void> {
+  const xml = written.replace(CONTROL_REFERENCE, (_, hex, decimal) =>
+    String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number(decimal)),
+  );
   // The default of 64 KB is less than a long failure message, which pytest puts in an attribute.
   Object.assign(sax, { MAX_BUFFER_LENGTH: REPORT_LIMITS.xmlTokenBytes });
   const options = { position: true, strictEntities: true };

@@ -1,16 +1,25 @@
 import { InvalidReport } from "../limits.ts";
 import { type Attributes, walkXml } from "../xml.ts";
-import type { Coverage, Ratio } from "./measures.ts";
+import { type FileLines, mark } from "./files.ts";
+import { addTo, type Coverage, type Lines, type Ratio } from "./measures.ts";
+
+const MOST_SOURCES = 1000;
 
 /** Counts the lines and methods themselves, not the rounded rates. The format knows lines, not statements. */
-export async function readCobertura(xml: string): Promise<Coverage> {
+export async function readCobertura(xml: string, named?: FileLines): Promise<Coverage> {
   const lines = { covered: 0, total: 0 };
   const branches = { covered: 0, total: 0 };
   const functions = { covered: 0, total: 0 };
   let method: { isHit: boolean } | undefined;
+  const sources: string[] = [];
+  let source: string | undefined;
+  let file: Lines | undefined;
   await walkXml(xml, {
     roots: ["coverage"],
     open(name, attributes) {
+      if (name === "source") source = "";
+      if (name === "class")
+        file = attributes.filename ? named?.of(attributes.filename, "relative", sources) : undefined;
       if (name === "method") method = { isHit: Number(attributes.hits) > 0 };
       if (name !== "line") return;
       const hits = Number(attributes.hits);
@@ -20,12 +29,18 @@ export async function readCobertura(xml: string): Promise<Coverage> {
         method.isHit ||= hits > 0;
         return;
       }
-      add(lines, { covered: hits > 0 ? 1 : 0, total: 1 });
-      add(branches, branchesOf(attributes));
+      addTo(lines, { covered: hits > 0 ? 1 : 0, total: 1 });
+      addTo(branches, branchesOf(attributes));
+      mark(file, Number(attributes.number), hits > 0);
+    },
+    text(text) {
+      if (source !== undefined) source += text;
     },
     close(name) {
+      if (source?.trim() && sources.length < MOST_SOURCES) sources.push(source.trim());
+      source = undefined;
       if (name !== "method") return;
-      add(functions, { covered: method?.isHit ? 1 : 0, total: 1 });
+      addTo(functions, { covered: method?.isHit ? 1 : 0, total: 1 });
       method = undefined;
     },
   });
@@ -35,9 +50,4 @@ export async function readCobertura(xml: string): Promise<Coverage> {
 function branchesOf(attributes: Attributes): Ratio {
   const [, covered = 0, total = 0] = /\((\d{1,9})\/(\d{1,9})\)/.exec(attributes["condition-coverage"] ?? "") ?? [];
   return { covered: Math.min(Number(covered), Number(total)), total: Number(total) };
-}
-
-function add(whole: Ratio, { covered, total }: Ratio): void {
-  whole.covered += covered;
-  whole.total += total;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InvalidReport } from "../limits.ts";
-import { type Coverage, ratioOf, sum } from "./measures.ts";
+import { type FileLines, mark } from "./files.ts";
+import { type Coverage, type Lines, ratioOf, sum } from "./measures.ts";
 
 const count = z
   .int()
@@ -20,12 +21,16 @@ const fileSchema = z.object({
 });
 
 /** Reads coverage-summary.json or coverage-final.json. The rounded `pct` is never used. */
-export function readIstanbul(text: string): Coverage {
+export function readIstanbul(text: string, named?: FileLines): Coverage {
   const json = parseJson(text);
   const summary = summarySchema.safeParse(json);
+  if (summary.success && named) {
+    throw new InvalidReport("names no lines, which `changed_lines` needs; use istanbul's `json` reporter, or lcov");
+  }
   if (summary.success) return summary.data.total;
   const files = z.record(z.string(), fileSchema).safeParse(json);
-  if (files.success) return sum(Object.values(files.data).map(coverageOfFile));
+  if (files.success)
+    return sum(Object.entries(files.data).map(([path, file]) => coverageOfFile(file, named?.of(path))));
   throw new InvalidReport("is neither istanbul's json-summary nor its json");
 }
 
@@ -37,10 +42,11 @@ function parseJson(text: string): unknown {
   }
 }
 
-function coverageOfFile({ statementMap, s, f, b }: z.infer<typeof fileSchema>): Coverage {
+function coverageOfFile({ statementMap, s, f, b }: z.infer<typeof fileSchema>, marked: Lines | undefined): Coverage {
   const lines = new Map<number, number>();
   for (const [id, { start }] of Object.entries(statementMap)) {
     lines.set(start.line, Math.max(lines.get(start.line) ?? 0, s[id] ?? 0));
+    mark(marked, start.line, (s[id] ?? 0) > 0);
   }
   return {
     statements: ratioOf(Object.values(s)),

@@ -1,5 +1,6 @@
 import { InvalidReport } from "../limits.ts";
 import { linesOf } from "../lines.ts";
+import { type FileLines, mark } from "./files.ts";
 import { type Coverage, ratioOf, sum } from "./measures.ts";
 
 /** Hits by item. A file may have several records, which add up. */
@@ -13,7 +14,7 @@ const ITEMS = [
 ] as const;
 
 /** Counts the items themselves, not the totals that a record claims. The format knows lines, not statements. */
-export function readLcov(text: string): Coverage {
+export function readLcov(text: string, named?: FileLines): Coverage {
   const files = new Map<string, FileHits>();
   let file: FileHits | undefined;
   let namesSeen = new Map<string, number>();
@@ -30,6 +31,10 @@ export function readLcov(text: string): Coverage {
     else if (/^(DA|BRDA|FNDA|FNA):/.test(line)) addItem(line, file, namesSeen);
   }
   if (file) throw new InvalidReport("is cut off: a record has no end_of_record");
+  for (const [heading, { lines }] of named ? files : []) {
+    const marked = named?.of(heading.slice("SF:".length).trim());
+    for (const [item, hits] of lines ?? []) mark(marked, Number(item.split(",")[1]), hits > 0);
+  }
   return sum([...files.values()].map(coverageOfFile));
 }
 

@@ -10,7 +10,12 @@ export interface Ratio {
 export interface Coverage extends Partial<Record<Measure, Ratio>> {
   /** By path, as the report spells it. Only under `changed_lines`; read it with `linesOfFile`. */
   files?: Map<string, Lines>;
+  /** For each of those paths that is not known to start at the tree's root. */
+  origins?: Map<string, Origin>;
 }
+
+/** What a path starts from: the folder that the tool ran in, a Go module, a Java source root, or one of some folders. */
+export type Origin = "relative" | "import" | "package" | string[];
 
 /** Whether each line that holds code was run. */
 export type Lines = Map<number, boolean>;
@@ -26,6 +31,11 @@ export function sum(parts: Coverage[]): Coverage {
     }
   }
   return whole;
+}
+
+export function addTo(whole: Ratio, { covered, total }: Ratio): void {
+  whole.covered += covered;
+  whole.total += total;
 }
 
 export function ratioOf(hits: number[]): Ratio {

@@ -1,4 +1,5 @@
-import { fullName, Recorder } from "../tests/results.ts";
+import { Recorder } from "../tests/recorder.ts";
+import { fullName } from "../tests/results.ts";
 
 export async function resultsOf(reader, text) {
   const recorder = new Recorder("/tree");

@@ -5,14 +5,18 @@ import { linesOf } from "../lines.ts";
 /** One run of one runner. A command such as `tape a.js && tape b.js` prints several. */
 export interface TapStream {
   lines: string[];
-  /** Whether tape wrote it, which its summary gives away. */
-  byTape: boolean;
+  /** Who wrote it, where the summary after its plan gives that away. */
+  runner?: "tape" | "ava" | "node";
 }
 
 const POINT = /^ *(not )?ok( |$)/;
 const PLAN = /^\d+\.\.\d+(\s|$)/;
-const STRUCTURE = /^ *(#|\d+\.\.\d+|bail out!|[{}]$)/i;
-const DETAILED_FAILURES = 1000;
+const STRUCTURE = /^ *(#|\d+\.\.\d+|bail out!|pragma [+-]|[{}]$)/i;
+const SUMMARIES = [
+  ["tape", /^# pass {2}\d+$/],
+  ["node", /^# suites \d+$/],
+  ["ava", /^# pass \d+$/],
+] as const;
 const DETAIL_LINES = 200;
 const LINE_CHARS = 8192;
 const MAX_LINES = 4 * REPORT_LIMITS.tests;
@@ -28,7 +32,7 @@ export function splitTap(output: string): TapStream[] {
     const isResult = /^((not )?ok( |$)|[Bb]ail out!)/.test(line);
     const restarts = isPlan ? plan !== "none" : isResult ? plan === "trailing" : /^TAP version/i.test(line);
     if (!stream || (restarts && (hasPoints || plan !== "none"))) {
-      stream = { lines: [], byTape: false };
+      stream = { lines: [] };
       if (streams.push(stream) > REPORT_LIMITS.files)
         throw new InvalidReport(`holds more than ${REPORT_LIMITS.files} plans`);
       plan = "none";
@@ -37,7 +41,7 @@ export function splitTap(output: string): TapStream[] {
     stream.lines.push(line);
     if (isPlan) plan = hasPoints || line.startsWith("1..0") ? "trailing" : "leading";
     hasPoints ||= isResult;
-    stream.byTape ||= plan === "trailing" && /^# pass {2}\d+$/.test(line);
+    if (plan === "trailing") stream.runner ??= SUMMARIES.find(([, pattern]) => pattern.test(line))?.[0];
   }
   return streams;
 }
@@ -50,7 +54,10 @@ function* linesWorthParsing(output: string): Generator<string> {
   let pointIndent = 0;
   let afterPoint = false;
   let yamlIndent: string | undefined;
-  for (const written of linesOf(output)) {
+  let isStrict = false;
+  for (const written of withQuotesJoined(linesOf(output.replace(/\r(?!\n)/g, "\n")))) {
+    // A blank line within a diff is part of it.
+    if (written === "" && yamlIndent !== undefined && detailsLeft-- > 0) yield yamlIndent;
     if (written === "") continue;
     const line = tidied(written);
     if (afterPoint && /^ +---$/.test(line)) yamlIndent = line.slice(0, -3);
@@ -60,11 +67,13 @@ function* linesWorthParsing(output: string): Generator<string> {
 
     const indent = line.search(/\S/);
     afterPoint = !inYaml && POINT.test(line);
+    isStrict ||= line.trim() === "pragma +strict";
     if (afterPoint) {
+      if (/^ *(not )?ok 0+( |$)/.test(line)) throw new InvalidReport("holds test 0, which is outside its plan");
       pointIndent = indent;
-      detailsLeft = line.startsWith("not", indent) && ++failures <= DETAILED_FAILURES ? DETAIL_LINES : 0;
+      detailsLeft = line.startsWith("not", indent) && ++failures <= REPORT_LIMITS.excerpts ? DETAIL_LINES : 0;
     }
-    const isTap = afterPoint || (!inYaml && (STRUCTURE.test(line) || /^TAP version \d+$/i.test(line)));
+    const isTap = afterPoint || (!inYaml && (isStrict || STRUCTURE.test(line) || /^TAP version \d+$/i.test(line)));
     if (!isTap && !(indent > pointIndent && detailsLeft-- > 0)) continue;
     if (indent > 4 * REPORT_LIMITS.nesting) {
       if (afterPoint) throw new InvalidReport(`is nested more than ${REPORT_LIMITS.nesting} deep`);
@@ -72,6 +81,30 @@ function* linesWorthParsing(output: string): Generator<string> {
     }
     if (++kept > MAX_LINES) throw new InvalidReport(`holds more than ${MAX_LINES} lines of TAP`);
     yield line;
+  }
+}
+
+/** vitest writes a quoted text of several lines with no indentation, which ends its YAML, and can look like TAP. */
+function* withQuotesJoined(lines: Iterable<string>): Generator<string> {
+  let previous = "";
+  let yamlEnd: string | undefined;
+  let open: { key: string; parts: string[] } | undefined;
+  for (const line of lines) {
+    if (line.endsWith("error:") && previous.endsWith("    ---")) yamlEnd = previous.replace("---", "...");
+    else if (line === yamlEnd) yamlEnd = open = undefined;
+    previous = line;
+    const key = yamlEnd && !open && /^ +(?:message|actual|expected): "/.exec(line)?.[0];
+    if (key) open = { key, parts: [] };
+    if (!open) {
+      yield line;
+      continue;
+    }
+    const part = key ? line.slice(key.length) : line;
+    if (open.parts.length < DETAIL_LINES) open.parts.push(part);
+    if (!/(?<!\\)"$/.test(part)) continue;
+    const text = open.parts.join("\n").slice(0, -1).replaceAll('\\"', '"');
+    yield open.key.slice(0, -1) + JSON.stringify(text.slice(0, LINE_CHARS / 4));
+    open = undefined;
   }
 }
 

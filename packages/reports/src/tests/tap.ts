@@ -1,21 +1,26 @@
 import { setImmediate } from "node:timers/promises";
-import { inspect } from "node:util";
 import { clipped } from "@veto/core";
 import { Parser, type Result } from "tap-parser";
-import { z } from "zod";
 import { InvalidReport } from "../limits.ts";
-import type { Recorder, Status } from "./results.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Status } from "./results.ts";
+import { isScript } from "./stand-ins.ts";
+import { type Failure, failureOf } from "./tap-diagnostics.ts";
+import { checkPlan } from "./tap-plan.ts";
 import { splitTap, type TapStream } from "./tap-streams.ts";
 
 interface Point {
+  id: number;
   name: string;
   status: Status;
-  message: string | undefined;
-  /** The latest comment above it. */
+  failure: Failure | undefined;
+  /** The latest comment above it, in tape's output. */
   heading: { text: string } | undefined;
   subtests: Point[];
 }
 
+const NO_SUBTESTS: Point[] = [];
+const PRINTED_LINES = 200;
 const LINES_AT_A_TIME = 2000;
 
 export async function readTap(output: string, recorder: Recorder): Promise<void> {
@@ -23,13 +28,13 @@ export async function readTap(output: string, recorder: Recorder): Promise<void>
   if (streams.length === 0) throw new InvalidReport("holds no TAP");
   for (const stream of streams) {
     const points = await parse(stream);
-    record(stream.byTape ? underHeadings(points) : points, "", recorder);
+    record(stream.runner === "tape" ? underHeadings(points) : points, "", recorder);
   }
 }
 
-async function parse({ lines }: TapStream): Promise<Point[]> {
+async function parse({ lines, runner }: TapStream): Promise<Point[]> {
   const parser = new Parser();
-  const points = collect(parser);
+  const points = collect(parser, runner);
   for (const [index, line] of lines.entries()) {
     parser.write(`${line}\n`);
     // A worker has locks to renew while it reads.
@@ -40,37 +45,47 @@ async function parse({ lines }: TapStream): Promise<Point[]> {
 }
 
 /** The list fills as the parser is fed. */
-function collect(parser: Parser): Point[] {
+function collect(parser: Parser, runner: TapStream["runner"]): Point[] {
   const points: Point[] = [];
-  let subtests: Point[] = [];
+  let subtests = NO_SUBTESTS;
   let heading: Point["heading"];
+  let printed: string[] = [];
   parser.on("child", (child) => {
-    subtests = collect(child);
+    subtests = collect(child, runner);
   });
   parser.on("comment", (comment) => {
-    heading = { text: comment.trim().slice(1) };
+    const text = comment.trim().slice(1);
+    if (runner === "tape") heading = { text };
+    else if (!text.startsWith(" Subtest") && printed.push(text.slice(1)) > PRINTED_LINES) printed.shift();
   });
   parser.on("assert", (result) => {
-    points.push({ name: result.name, status: statusOf(result), message: messageOf(result), heading, subtests });
-    subtests = [];
-    // The parser keeps every point to find repeated numbers, which node:test writes and which mean nothing here.
+    const { id, name, ok, diag } = result;
+    const failure = ok ? undefined : failureOf(name, diag, printed);
+    points.push({ id, name, status: statusOf(result), failure, heading, subtests });
+    subtests = NO_SUBTESTS;
+    printed = [];
+    // The parser keeps every point to find repeated numbers, which node:test and mocha write.
     parser.pointsSeen.clear();
   });
   parser.on("extra", (text) => {
-    // mocha writes a failure's message as plain lines below it.
-    const last = points.at(-1);
-    if (last?.status === "failed" && !text.trimStart().startsWith("---")) last.message ??= text;
+    // mocha writes a failure's message and stack as plain lines below it.
+    const failure = points.at(-1)?.failure;
+    if (!failure || failure.stack !== undefined || text.trimStart().startsWith("---")) return;
+    failure.message ??= text;
+    failure.detail = (failure.detail ?? "") + text;
   });
   parser.on("bailout", (reason) => {
     throw new InvalidReport(`bails out${reason ? `: ${clipped(String(reason), 200)}` : ""}`);
   });
-  parser.on("complete", () => {
+  parser.on("complete", ({ failures }) => {
+    if (failures.some(({ tapError }) => String(tapError).startsWith("Non-TAP"))) {
+      throw new InvalidReport("holds a line that is not TAP, under `pragma +strict`");
+    }
     // After a title that ends in {, the parser takes a failure's indented message for subtests.
     if (parser.parent && parser.syntheticPlan) return;
-    if (parser.planStart === -1 || parser.syntheticPlan)
-      throw new InvalidReport("is cut off: it has no plan, such as 1..3");
-    const planned = parser.planEnd - parser.planStart + 1;
-    if (planned !== points.length) throw new InvalidReport(`plans ${planned} tests and holds ${points.length}`);
+    // ava's plan leaves out failed hooks and crashes. Its summary shows that the run is whole.
+    if (runner === "ava" && points.some(({ status }) => status === "failed")) return;
+    checkPlan(parser, points, runner !== "node");
     if (subtests.length > 0) throw new InvalidReport("is cut off: its last subtests belong to no test");
   });
   return points;
@@ -81,31 +96,11 @@ function statusOf({ ok, skip, todo }: Result): Status {
   return ok ? "passed" : "failed";
 }
 
-const text = z.string().optional().catch(undefined);
-const diagnosticsSchema = z.looseObject({
-  message: text,
-  error: z
-    .union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)])
-    .optional()
-    .catch(undefined),
-});
-
-function messageOf({ ok, diag }: Result): string | undefined {
-  const diagnostics = ok ? undefined : diagnosticsSchema.safeParse(diag).data;
-  if (!diagnostics) return undefined;
-  const { message, error, expected, actual } = diagnostics;
-  return (
-    error ??
-    message ??
-    ("expected" in diagnostics ? `expected ${inspect(expected)}, got ${inspect(actual)}` : undefined)
-  );
-}
-
 /** In tape's TAP a point is one assertion, and the test is the comment above it. */
 function underHeadings(assertions: Point[]): Point[] {
   const tests: Point[] = [];
   for (const assertion of assertions) {
-    const { name, status, message, heading } = assertion;
+    const { name, status, failure, heading } = assertion;
     let test = tests.at(-1);
     if (!test || !heading || test.heading !== heading) {
       test = { ...assertion, name: heading?.text ?? name, status: "skipped" };
@@ -113,19 +108,28 @@ function underHeadings(assertions: Point[]): Point[] {
     }
     if (status === "skipped" || test.status === "failed") continue;
     test.status = status;
-    test.message = message ? `${name}: ${message}` : name;
+    const message = failure?.message ? `${name}: ${failure.message}` : name;
+    test.failure = failure && { ...failure, message, detail: `${name}\n${failure.detail ?? ""}` };
   }
   return tests;
 }
 
 /** Says whether any of the points failed. */
-function record(points: Point[], suite: string, recorder: Recorder, isSkipped = false): boolean {
+function record(points: Point[], suite: string, recorder: Recorder, parent?: Point, outerFile?: string): boolean {
   let anyFailed = false;
-  for (const { name, message, subtests, status: ownStatus } of points) {
-    const status = isSkipped ? "skipped" : ownStatus;
-    if (subtests.length === 0) recorder.add({ suite, name, status, message });
-    else if (record(subtests, recorder.nest(suite, name), recorder, status === "skipped")) anyFailed = true;
-    else if (status === "failed") recorder.add({ suite, name, status, message, standIn: "teardown" });
+  for (const point of points) {
+    const { name, subtests } = point;
+    if (parent?.status === "skipped") point.status = "skipped";
+    const { status } = point;
+    if (point.failure?.isCancelled && parent?.failure?.stack?.includes(":")) point.failure = parent.failure;
+    // vitest and tap name an outermost point after its file, and node:test does for a file without tests.
+    const file = point.failure?.file ?? outerFile ?? (!parent && isScript(name) ? name : undefined);
+    const seen = { ...point.failure, suite, name, status, file };
+    if (subtests.length === 0) recorder.add(seen);
+    else if (record(subtests, recorder.nest(suite, name), recorder, point, file)) anyFailed = true;
+    else if (status === "failed") {
+      recorder.add({ ...seen, standIn: subtests.every((test) => test.status === "skipped") ? "setup" : "teardown" });
+    }
     anyFailed ||= status === "failed";
   }
   return anyFailed;
