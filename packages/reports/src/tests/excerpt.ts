@@ -3,7 +3,7 @@ const MAX_CHARS = 1500;
 const LINE_CHARS = 300;
 
 const FRAME =
-  /^\s*(?:(?:at|❯) .*(?::\d+\)?|<anonymous>\)?|\((?:native|index \d+|Native Method|Unknown Source)\))(?: \{)?$|\.\.\. \d+ (?:more|lines matching)|Node\.js v\d|note: run with `RUST_BACKTRACE)/;
+  /^\s*(?:(?:at|❯) .*(?::\d+\)?|<anonymous>\)?|\((?:\S+\.\w+|native|index \d+|Native Method|Unknown Source)\))(?: \{)?$|\.\.\. \d+ (?:more|lines matching)|Node\.js v\d|note: run with `RUST_BACKTRACE)/;
 /** What follows is a stack, or a dump of the error's fields. */
 const END = /^(?:stack backtrace:|goroutine \d+ .*\[|\s*at .* \{$)/;
 const PREAMBLES = [
