@@ -56,7 +56,7 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
     } else if (event.Action.startsWith("build-")) {
       builds.set(event.ImportPath, appended(builds.get(event.ImportPath) ?? "", event.Output.replace(/^#.*\n/, "")));
     } else {
-      const run = runs.get(event.Package) ?? { running: new Map(), ended: [], output: "" };
+      const run: Run = runs.get(event.Package) ?? { running: new Map(), ended: [], output: "" };
       runs.set(event.Package, run);
       if (event.Test !== "") return follow(run, event);
       run.output = appended(run.output, event.Output);

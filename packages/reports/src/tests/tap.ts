@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { clipped } from "@veto/core";
-import { Parser, type Result } from "tap-parser";
+import { type FinalResults, Parser, type Result } from "tap-parser";
 import { InvalidReport } from "../limits.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Status } from "./results.ts";
@@ -77,7 +77,7 @@ function collect(parser: Parser, runner: TapStream["runner"]): Point[] {
   parser.on("bailout", (reason) => {
     throw new InvalidReport(`bails out${reason ? `: ${clipped(String(reason), 200)}` : ""}`);
   });
-  parser.on("complete", ({ failures }) => {
+  parser.on("complete", ({ failures }: FinalResults) => {
     if (failures.some(({ tapError }) => String(tapError).startsWith("Non-TAP"))) {
       throw new InvalidReport("holds a line that is not TAP, under `pragma +strict`");
     }
