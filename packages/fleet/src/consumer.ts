@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { DelayedError, type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { Counter } from "prom-client";
+import type { Counter } from "prom-client";
 import type { Fleet } from "./fleet.ts";
 import { Claim, type Entry, NOT_OURS } from "./ledger/claim.ts";
 import type { QueueName } from "./ledger/layout.ts";
 import { BULLMQ_PREFIX } from "./ledger/tickets.ts";
 import { persist } from "./persist.ts";
 import { type Part, repeat, within } from "./service/index.ts";
+import { counter } from "./service/metrics.ts";
 
 export interface Delivery {
   entries: Entry[];
@@ -36,7 +37,6 @@ interface Active {
 const PATROL_MS = 1000;
 const RETRY_MS = 1000;
 const HAND_BACK_MS = 5000;
-const LEFT = "veto_newer_work_total";
 
 /** Takes the tickets of one queue, and hands the tasks that each claims to `handle`. */
 export class Consumer implements Part {
@@ -54,14 +54,8 @@ export class Consumer implements Part {
     const { lockMs } = fleet.settings;
     this.#fleet = fleet;
     this.#options = options;
-    const { registry } = fleet.service;
     const help = "Times that a task was left for a newer release.";
-    const shared = registry.getSingleMetric(LEFT);
-    this.#left =
-      shared instanceof Counter
-        ? shared
-        : new Counter({ name: LEFT, help, labelNames: ["queue"], registers: [registry] });
-    this.#left.inc({ queue: options.queue }, 0);
+    this.#left = counter(fleet.service.registry, "veto_newer_work_total", help, [{ queue: options.queue }]);
     this.#link = fleet.connection.open();
     this.#worker = new Worker(options.queue, (job, token) => this.#process(job, token), {
       connection: this.#link,

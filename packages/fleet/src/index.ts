@@ -27,5 +27,6 @@ export {
   Unavailable,
   within,
 } from "./service/index.ts";
+export { counter, seconds } from "./service/metrics.ts";
 export { readSettings, type Settings } from "./settings.ts";
 export { blobsInFlight, reindex } from "./upkeep.ts";

@@ -1,56 +1,23 @@
 import { CACHES, STAGES } from "@veto/core";
-import { type Consumer, DURATION_BUCKETS_S } from "@veto/fleet";
-import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import { type Consumer, counter, seconds } from "@veto/fleet";
+import { Gauge, type Registry } from "prom-client";
 
 const WORKER_QUEUES = ["inspect", "run"] as const;
 export type WorkerQueue = (typeof WORKER_QUEUES)[number];
 
-export interface WorkerMetrics {
-  wait: Histogram<"queue">;
-  run: Histogram<"queue">;
-  stage: Histogram<"stage">;
-  retries: Counter<"cause">;
-  caches: Counter<"cache" | "result">;
-}
+export type WorkerMetrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics(registry: Registry): WorkerMetrics {
-  const registers = [registry];
-  const seconds = <Label extends string>(
-    name: string,
-    help: string,
-    label: Label,
-    values: readonly string[],
-  ): Histogram<Label> => {
-    const histogram = new Histogram<string>({
-      name,
-      help,
-      labelNames: [label],
-      buckets: DURATION_BUCKETS_S,
-      registers,
-    });
-    for (const value of values) histogram.zero({ [label]: value });
-    return histogram;
-  };
-  const retries = new Counter({
-    name: "veto_retries_total",
-    help: "Attempts that had to be repeated.",
-    labelNames: ["cause"],
-    registers,
-  });
-  for (const cause of ["environment", "lost", "store"]) retries.inc({ cause }, 0);
-  const caches = new Counter({
-    name: "veto_cache_requests_total",
-    help: "Look-ups in a worker's caches.",
-    labelNames: ["cache", "result"],
-    registers,
-  });
-  for (const cache of CACHES) for (const result of ["hit", "miss"]) caches.inc({ cache, result }, 0);
+export function createMetrics(registry: Registry) {
+  const queues = WORKER_QUEUES.map((queue) => ({ queue }));
+  const stages = STAGES.map((stage) => ({ stage }));
+  const causes = ["environment", "lost", "store"].map((cause) => ({ cause }));
+  const lookups = CACHES.flatMap((cache) => ["hit", "miss"].map((result) => ({ cache, result })));
   return {
-    wait: seconds("veto_wait_seconds", "Time from acceptance to the first attempt.", "queue", WORKER_QUEUES),
-    run: seconds("veto_run_seconds", "Time that one attempt took.", "queue", WORKER_QUEUES),
-    stage: seconds("veto_stage_seconds", "Time that one attempt spent in a stage.", "stage", STAGES),
-    retries,
-    caches,
+    wait: seconds(registry, "veto_wait_seconds", "Time from acceptance to the first attempt.", queues),
+    run: seconds(registry, "veto_run_seconds", "Time that one attempt took.", queues),
+    stage: seconds(registry, "veto_stage_seconds", "Time that one attempt spent in a stage.", stages),
+    retries: counter(registry, "veto_retries_total", "Attempts that had to be repeated.", causes),
+    caches: counter(registry, "veto_cache_requests_total", "Look-ups in a worker's caches.", lookups),
   };
 }
 
