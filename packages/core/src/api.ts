@@ -91,7 +91,7 @@ export const keysSchema = z.object({
 });
 export type PublicKey = z.infer<typeof keysSchema>["keys"][number];
 
-export const SCOPES = ["read", "submit", "review", "policy", "admin"] as const;
+export const SCOPES = ["read", "submit", "review", "policy", "admin", "signoff"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** `POST /v1/tokens`. The tenant defaults to the caller's. */
@@ -112,6 +112,8 @@ export type Caller = z.infer<typeof callerSchema>;
 
 /** `DELETE /v1/tokens/ID` answers with one, and `GET /v1/tokens` with a list. */
 export const tokenInfoSchema = callerSchema.extend({
+  /** In a list, the scopes that the first release lacks: its client refuses a whole list that has one in `scopes`. */
+  more_scopes: callerSchema.shape.scopes.optional(),
   id: z.string(),
   created_at: z.iso.datetime(),
   revoked_at: z.iso.datetime().optional(),

@@ -54,6 +54,24 @@ export {
   nameSchema,
   tenantSchema,
 } from "./fields.ts";
+export {
+  baseFlakesOf,
+  type FlakyRequest,
+  type FlakyTest,
+  flakyKeySchema,
+  flakyRequestSchema,
+  flakyTestSchema,
+  flakyTestsSchema,
+} from "./flaky.ts";
+export {
+  giveSignoff,
+  NothingToSignOff,
+  type SignoffRecords,
+  type SignoffRequest,
+  signoffRequestSchema,
+  signoffsFor,
+  signoffsOn,
+} from "./give-signoff.ts";
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
 export {
@@ -87,6 +105,7 @@ export {
   type StepPolicy,
   strengthOf,
 } from "./policy.ts";
+export { commandLine, flakeSideOf, lineRanges, needsSignoff, placeOf, signoffCommandFor } from "./presentation.ts";
 export {
   Fault,
   OWNERS,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Blobs, digestOf } from "./digest.ts";
 import { InputError } from "./errors.ts";
-import { blobRefSchema, choice, commandSchema, nameSchema, refSchema } from "./fields.ts";
+import { blobRefSchema, choice, commandSchema, digestSchema, nameSchema, refSchema } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { KINDS } from "./outcome.ts";
 import { policySectionsSchema } from "./policy.ts";
@@ -31,6 +31,10 @@ const common = {
     .describe("Replaces only `run` in those sections of the policy."),
   series: nameSchema.optional(),
   supersede: z.boolean().optional(),
+  signoffs: z
+    .strictObject({ series: nameSchema.optional(), items: z.array(digestSchema).max(5000).optional() })
+    .optional()
+    .describe("For a replay: counts the sign-offs of that series, and only those of these items."),
   priority: choice(PRIORITIES).optional(),
   labels: z
     .record(z.string().min(1).max(200), label.pipe(z.string()))

@@ -1,4 +1,4 @@
-import type { Assignment, Blobs, CacheName, Limits, Report, ResolvedCommits, Stage } from "@veto/core";
+import type { Assignment, Blobs, CacheName, Limits, Report, ResolvedCommits, SignoffRecords, Stage } from "@veto/core";
 import type { SandboxDriver } from "@veto/sandbox";
 
 export interface CheckerOptions {
@@ -36,6 +36,8 @@ export interface ReviewOptions {
   onCommand?: (step: string, side: string) => void;
   /** The tests of a repository that are known to flake, as "suite > name". */
   knownFlakes?: (repo: string) => Promise<string[]>;
+  /** The tenant's sign-offs, for `signoffsOn`. They may unlock a step, but only the finalizer lets them answer an item. */
+  signoffs?: Pick<SignoffRecords, "find">;
   /** Stores a blob that only a token with the `policy` scope may read, and returns its digest. */
   putHidden?: (bytes: Uint8Array) => Promise<string>;
   /** Why another repository that the policy names may not be fetched. Default: any may. */

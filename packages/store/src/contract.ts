@@ -1,6 +1,7 @@
-import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding } from "@veto/core";
+import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding, SignoffRecords } from "@veto/core";
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
+import type { FlakyTests } from "./flaky.ts";
 
 export interface StoredReview {
   envelope: Envelope;
@@ -31,6 +32,10 @@ export interface TenantStore {
     /** Whether it is there. A blob that is, counts as new again for retention. */
     touch(digest: string): Promise<boolean>;
   };
+  /** The logs of held-out tests, which a change's author must not read. */
+  hiddenBlobs: Blobs;
+  signoffs: SignoffRecords;
+  flaky: FlakyTests;
   /** Writes them as one durable batch, and reads each back. */
   add(reviews: readonly StoredReview[]): Promise<WrittenReview[]>;
   seriesWriter(name: string): AppendAttempt;

@@ -41,8 +41,10 @@ export async function collectGarbage(
     return true;
   };
 
-  for (const tenant of await store.tenants()) {
-    const folder = pathsOf(tenant).blobs;
+  const folders = (await store.tenants()).flatMap((tenant) =>
+    [pathsOf(tenant).blobs, pathsOf(tenant).hiddenBlobs].map((folder) => ({ tenant, folder })),
+  );
+  for (const { tenant, folder } of folders) {
     for await (const { name, bytes, modifiedMs } of objects.list(folder)) {
       if (!/^[0-9a-f]{64}$/.test(name)) continue;
       const removed =

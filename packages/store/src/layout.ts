@@ -22,6 +22,9 @@ export function pathsOf(tenant: string) {
   return {
     manifests: `${root}/manifests`,
     blobs: `${root}/blobs`,
+    hiddenBlobs: `${root}/hidden-blobs`,
+    signoffs: `${root}/signoffs`,
+    flaky: `${root}/flaky`,
     attempt: (series: string, number: number) => `${root}/series/${hashed(series)}-${number}.json`,
   };
 }

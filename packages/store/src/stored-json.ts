@@ -14,3 +14,15 @@ export function orDamaged<Value>(what: string, read: () => Value): Value {
 export function parseStored<Schema extends z.ZodType>(schema: Schema, json: Buffer, what: string): z.output<Schema> {
   return orDamaged(what, () => schema.parse(JSON.parse(json.toString())));
 }
+
+/** For a record whose loss is safe: a damaged one counts as absent, and the next write replaces it. */
+export function parseIfSound<Schema extends z.ZodType>(
+  schema: Schema,
+  json: Buffer | undefined,
+): z.output<Schema> | undefined {
+  try {
+    return json && schema.parse(JSON.parse(json.toString()));
+  } catch {
+    return undefined;
+  }
+}

@@ -2,8 +2,10 @@ import { digestSchema, envelopeSchema, manifestIn, sha256 } from "@veto/core";
 import type { StoredReview, TenantStore } from "./contract.ts";
 import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
 import { DamageError, StoreError } from "./errors.ts";
+import { FlakyTests } from "./flaky.ts";
 import { hashed, pathsOf } from "./layout.ts";
 import { Series } from "./series.ts";
+import { signoffsIn } from "./signoffs.ts";
 import { orDamaged } from "./stored-json.ts";
 
 export function tenantStore(driver: Driver, tenant: string): TenantStore {
@@ -21,6 +23,9 @@ export function tenantStore(driver: Driver, tenant: string): TenantStore {
   };
   return {
     blobs: blobsIn(driver.objects, paths.blobs),
+    hiddenBlobs: blobsIn(driver.objects, paths.hiddenBlobs),
+    signoffs: signoffsIn(driver.objects, paths.signoffs),
+    flaky: new FlakyTests(driver.objects, paths.flaky),
     async add(reviews) {
       const all = reviews.map((review) => ({ review, name: hashed(review.manifest.id), json: toJson(review) }));
       const firsts = [...new Map(all.toReversed().map((entry) => [entry.name, entry])).values()];

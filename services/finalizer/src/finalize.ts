@@ -1,6 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import { type Signer, verifyEnvelope, verifyOwnSignature } from "@veto/attest";
-import { decide, messageOf, type Report, type SeriesStanding, toManifest, toSeriesEntry } from "@veto/core";
+import {
+  baseFlakesOf,
+  type Decision,
+  decide,
+  messageOf,
+  type Report,
+  repoOf,
+  type SeriesStanding,
+  signoffsFor,
+  toManifest,
+  toSeriesEntry,
+} from "@veto/core";
 import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
 
@@ -34,18 +45,30 @@ export async function finalize(reports: readonly Report[], { store, signer }: Fi
     }),
   );
   await verifyAll(written, { store, signer });
+  for (const { manifest } of written) {
+    const repo = repoOf(manifest.task);
+    if (repo === undefined) continue;
+    for (const name of baseFlakesOf(manifest))
+      await store.tenant(manifest.tenant).flaky.saw(repo, name, manifest.run.finished_at);
+  }
   return written;
 }
 
-function sign(report: Report, signer: Signer, standing?: SeriesStanding): StoredReview {
-  const manifest = toManifest(report, decide(report, CHECKS), standing);
+/** The sign-offs come from the store, so no worker has a say in them. */
+async function decideWithSignoffs(report: Report, { signoffs }: TenantStore): Promise<Decision> {
+  return decide(report, CHECKS, await signoffsFor(report, signoffs));
+}
+
+function sign(report: Report, decision: Decision, signer: Signer, standing?: SeriesStanding): StoredReview {
+  const manifest = toManifest(report, decision, standing);
   return { manifest, envelope: signer.sign(manifest) };
 }
 
 async function writeTogether(reports: Report[], tenant: TenantStore, signer: Signer): Promise<WrittenReview[]> {
   const reviews: StoredReview[] = [];
   // Timers get a turn between signatures, so that locks are renewed during a large batch.
-  for (const report of reports) reviews.push(await setImmediate(sign(report, signer)));
+  for (const report of reports)
+    reviews.push(await setImmediate(sign(report, await decideWithSignoffs(report, tenant), signer)));
   return tenant.add(reviews);
 }
 
@@ -53,15 +76,18 @@ async function writeInTurn(reports: Report[], tenant: TenantStore, signer: Signe
   const append = tenant.seriesWriter(series);
   const written: WrittenReview[] = [];
   for (const report of reports) {
+    const decision = await decideWithSignoffs(report, tenant);
     try {
       written.push(
-        await append(toSeriesEntry(report, decide(report, CHECKS)), (standing) => sign(report, signer, standing)),
+        await append(toSeriesEntry(report, decision), (standing) => sign(report, decision, signer, standing)),
       );
     } catch (error) {
       if (!(error instanceof DamageError)) throw error;
       // The outcome does not depend on the history, and every accepted task has to end.
       const warning = { code: "series_damaged", message: `this attempt is left out of its series: ${error.message}` };
-      written.push(...(await tenant.add([sign({ ...report, warnings: [...report.warnings, warning] }, signer)])));
+      written.push(
+        ...(await tenant.add([sign(report, { ...decision, warnings: [...decision.warnings, warning] }, signer)])),
+      );
     }
   }
   return written;

@@ -1,15 +1,7 @@
-import {
-  type Blobs,
-  decide,
-  messageOf,
-  type Objection,
-  REASONS,
-  type Report,
-  STAGES,
-  unreviewedReport,
-} from "@veto/core";
+import { decide, messageOf, type Objection, REASONS, type Report, STAGES, unreviewedReport } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
 import { CHECKS, type Checker } from "@veto/review";
+import type { TenantStore } from "@veto/store";
 import { whyNotToFetch } from "./allowed.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
@@ -78,7 +70,7 @@ async function review(context: WorkerContext, { claim, signal }: Delivery, entry
   try {
     const checker = await context.checker();
     return await checker.review(assignment, {
-      blobs: patientBlobs(context, assignment.tenant, signal),
+      ...storeAccess(context, assignment.tenant, signal),
       signal,
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),
@@ -94,17 +86,24 @@ async function review(context: WorkerContext, { claim, signal }: Delivery, entry
 }
 
 /** An outage of the store uses up none of a task's attempts. */
-function patientBlobs({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal): Blobs {
-  const patiently = <Result>(step: (blobs: Blobs) => Promise<Result>): Promise<Result> => {
+function storeAccess({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal) {
+  const patiently = <Result>(step: (store: TenantStore) => Promise<Result>): Promise<Result> => {
     let tries = 0;
     return persist(fleet, signal, () => {
       if (++tries === 2) metrics.retries.inc({ cause: "store" });
-      return step(fleet.store().tenant(tenant).blobs);
+      return step(fleet.store().tenant(tenant));
     });
   };
   return {
-    put: (bytes) => patiently((blobs) => blobs.put(bytes)),
-    get: (digest) => patiently((blobs) => blobs.get(digest)),
+    blobs: {
+      put: (bytes: Uint8Array) => patiently(({ blobs }) => blobs.put(bytes)),
+      get: (digest: string) => patiently(({ blobs }) => blobs.get(digest)),
+    },
+    putHidden: (bytes: Uint8Array) => patiently(({ hiddenBlobs }) => hiddenBlobs.put(bytes)),
+    signoffs: {
+      find: (scope: string, items: readonly string[]) => patiently(({ signoffs }) => signoffs.find(scope, items)),
+    },
+    knownFlakes: (repo: string) => patiently(({ flaky }) => flaky.names(repo)),
   };
 }
 

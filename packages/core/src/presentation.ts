@@ -1,0 +1,39 @@
+// What the terminal, a comment and the page all say alike.
+import type { Outcome } from "./outcome.ts";
+import { shellQuoted } from "./wording.ts";
+
+/** Nothing stands in the change's way but a person's answer. */
+export function needsSignoff({ outcome, reasons }: { outcome?: Outcome; reasons: { code: string }[] }): boolean {
+  return outcome === "inconclusive" && reasons.length > 0 && reasons.every(({ code }) => code === "signoff_required");
+}
+
+export function placeOf({ file, line }: { file?: string; line?: number }): string {
+  return file && line ? `${file}:${line}` : (file ?? "");
+}
+
+/** Such as `3-5, 9`. */
+export function lineRanges(lines: readonly number[]): string {
+  const ranges: [first: number, last: number][] = [];
+  for (const line of [...new Set(lines)].sort((a, b) => a - b)) {
+    const last = ranges.at(-1);
+    if (last?.[1] === line - 1) last[1] = line;
+    else ranges.push([line, line]);
+  }
+  return ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(", ");
+}
+
+export function flakeSideOf({ side }: { side?: string }): string {
+  if (side === undefined) return "";
+  return side === "base" ? "flaked on the base" : "flaked on the change";
+}
+
+/** For `commandLine`. */
+export function signoffCommandFor({ item }: { item: string }): string {
+  return `signoff --item ${item.slice("sha256:".length).slice(0, 12)} --why "…"`;
+}
+
+/** A command to copy into a shell. An id is free text, so it is quoted, and kept from reading as a flag. */
+export function commandLine(command: string, argument: string): string {
+  const word = /^[\w@%+=:,./-]+$/.test(argument) ? argument : shellQuoted(argument);
+  return `veto ${command} ${argument.startsWith("-") ? "-- " : ""}${word}`;
+}

@@ -1,0 +1,23 @@
+import { type Signoff, type SignoffRecords, signoffSchema } from "@veto/core";
+import type { Objects } from "./driver.ts";
+import { hashed } from "./layout.ts";
+import { parseIfSound } from "./stored-json.ts";
+
+export function signoffsIn(objects: Objects, folder: string): SignoffRecords {
+  const pathOf = (scope: string, item: string): string => `${folder}/${hashed(`${scope}\n${item}`)}.json`;
+  /** A damaged record vouches for nothing, so its item is asked again. */
+  const read = async (scope: string, item: string): Promise<Signoff[]> => {
+    const signoff = parseIfSound(signoffSchema, await objects.get(pathOf(scope, item)));
+    return signoff?.item === item ? [signoff] : [];
+  };
+  return {
+    async add(scope, signoffs) {
+      for (const signoff of signoffs) {
+        const [path, json] = [pathOf(scope, signoff.item), `${JSON.stringify({ ...signoff, scope })}\n`];
+        const isKept = (await objects.create(path, json)) || (await read(scope, signoff.item)).length > 0;
+        if (!isKept) await objects.put(path, json);
+      }
+    },
+    find: async (scope, items) => (await Promise.all(items.map((item) => read(scope, item)))).flat(),
+  };
+}
