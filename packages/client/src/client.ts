@@ -4,6 +4,10 @@ import {
   digestSchema,
   type Envelope,
   envelopeSchema,
+  type FlakyRequest,
+  type FlakyTest,
+  flakyTestSchema,
+  flakyTestsSchema,
   InputError,
   keysSchema,
   LIMITS,
@@ -23,6 +27,7 @@ import {
   reviewPageSchema,
   reviewStatusSchema,
   type SeriesView,
+  type SignoffRequest,
   type State,
   type Stats,
   type StatsWindow,
@@ -138,6 +143,28 @@ export class VetoClient {
     return this.#transport.json(receiptSchema, { method: "DELETE", path: `/v1/reviews/${segment(id)}`, ...options });
   }
 
+  /** Signs off a review's open items, and returns the receipt of a new review of the same commits. */
+  async signOff(id: string, request: SignoffRequest, options?: CallOptions): Promise<Receipt> {
+    const [path, body] = [`/v1/reviews/${segment(id)}/signoff`, JSON.stringify(request)];
+    return this.#transport.json(receiptSchema, { method: "POST", path, body, ...options });
+  }
+
+  /** Of one repository, or of all. */
+  async flakyTests(repo?: string, options?: CallOptions): Promise<FlakyTest[]> {
+    const query = new URLSearchParams(repo === undefined ? {} : { repo });
+    return (await this.#get(flakyTestsSchema, `/v1/flaky?${query}`, options)).tests;
+  }
+
+  async addFlakyTest(request: FlakyRequest, options?: CallOptions): Promise<FlakyTest> {
+    const body = JSON.stringify(request);
+    return this.#transport.json(flakyTestSchema, { method: "PUT", path: "/v1/flaky", body, ...options });
+  }
+
+  async removeFlakyTest({ repo, name }: Omit<FlakyRequest, "until">, options?: CallOptions): Promise<FlakyTest> {
+    const path = `/v1/flaky?${new URLSearchParams({ repo, name })}`;
+    return this.#transport.json(flakyTestSchema, { method: "DELETE", path, ...options });
+  }
+
   async attestation(id: string, options?: CallOptions): Promise<Envelope> {
     return this.#get(envelopeSchema, `/v1/reviews/${segment(id)}/attestation`, options);
   }
@@ -181,11 +208,12 @@ export class VetoClient {
   }
 
   async tokens(options?: CallOptions): Promise<TokenInfo[]> {
-    return (await this.#get(tokensSchema, "/v1/tokens", options)).tokens;
+    return (await this.#get(tokensSchema, "/v1/tokens", options)).tokens.map(withAllScopes);
   }
 
   async revokeToken(id: string, options?: CallOptions): Promise<TokenInfo> {
-    return this.#transport.json(tokenInfoSchema, { method: "DELETE", path: `/v1/tokens/${segment(id)}`, ...options });
+    const path = `/v1/tokens/${segment(id)}`;
+    return withAllScopes(await this.#transport.json(tokenInfoSchema, { method: "DELETE", path, ...options }));
   }
 
   async tenants(options?: CallOptions): Promise<Tenant[]> {
@@ -207,6 +235,10 @@ export class VetoClient {
       return task;
     return { ...task, patch: { blob: await this.putBlob(Buffer.from(task.patch), { signal }) } };
   }
+}
+
+function withAllScopes({ more_scopes = [], ...token }: TokenInfo): TokenInfo {
+  return { ...token, scopes: [...token.scopes, ...more_scopes] };
 }
 
 /** Checked first, since an empty name or `..` would reach another route. */

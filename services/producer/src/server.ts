@@ -5,11 +5,13 @@ import type { Producer } from "./context.ts";
 import { Refusal, toRefusal } from "./problem.ts";
 import { asApi, identify } from "./routes/api.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
+import { flakyRoutes } from "./routes/flaky.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
+import { signoffRoute } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
 
-const ROUTES = [openApiRoute, reviewRoutes, evidenceRoutes, teamRoutes];
+const ROUTES = [openApiRoute, reviewRoutes, signoffRoute, flakyRoutes, evidenceRoutes, teamRoutes];
 
 /** An id of 200 characters, each of up to 12 once encoded. */
 const PARAMETER_LENGTH = 2400;

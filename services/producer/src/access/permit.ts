@@ -24,6 +24,8 @@ type FieldOf<Union> = Union extends unknown ? keyof Union : never;
 const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, Need> = {
   ...open("kind", "id", "repo", "base", "head", "patch", "integrates", "series", "supersede", "priority", "labels"),
   ...open("finding", "finding.title", "finding.confidence", "finding.symptom", "finding.evidence"),
+  // It reaches no more sign-offs than `series` does.
+  ...open("signoffs"),
   review: ["review", "a reviewer's reply"],
   policy: ["policy", "a policy or a command"],
   commands: ["policy", "a policy or a command"],

@@ -1,5 +1,6 @@
 import { digestSchema, InputError, keysSchema, LIMITS, sha256, validate } from "@veto/core";
 import { z } from "zod";
+import { requireScope } from "../access/permit.ts";
 import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
 import type { Api } from "./api.ts";
@@ -14,8 +15,13 @@ export function evidenceRoutes(api: Api, { fleet }: Producer): void {
     config: { access: "read", needs: ["store"] },
     schema: { operationId: "getBlob", summary: "A log or an input", params, produces: [BYTES], response },
     async handler({ caller, params }) {
-      const { blobs } = fleet.store().tenant(caller.tenant);
-      return (await blobs.get(validate(digestSchema, params.digest, "digest"))) ?? notFound("blob");
+      const { blobs, hiddenBlobs } = fleet.store().tenant(caller.tenant);
+      const digest = validate(digestSchema, params.digest, "digest");
+      const shown = await blobs.get(digest);
+      if (shown) return shown;
+      const hidden = (await hiddenBlobs.get(digest)) ?? notFound("blob");
+      requireScope(caller, "policy", "the log of held-out tests");
+      return hidden;
     },
   });
 
