@@ -56,6 +56,8 @@ export function withTasks(command: Command): Command {
     .option("--policy <file>", "its sections replace those of .veto.yml on the base; or a literal {…}")
     .option("--review <file>", "the reviewer's reply; or a literal {…}")
     .option("--integrates <ref>", "a commit that must be an ancestor of the head; repeatable", repeated)
+    .option("--merge", "judge the merge into the base's tip, whatever the policy says")
+    .option("--no-merge", "judge the head unmerged; on a fleet this needs the policy scope")
     .option("--id <id>", "the same id and content is the same review, for good")
     .option("--series <name>", "the name shared by successive attempts at one change")
     .option("--supersede", "cancel the series' earlier attempts")

@@ -26,6 +26,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   program.commandsGroup("Reviewing:");
   add("review", "review a change or a finding here, with no fleet", () => import("./reviews/commands/review.ts"));
   add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));
+  add("signoff", "sign off a review's items, and review again", () => import("./reviews/commands/signoff.ts"));
   add("cancel", "withdraw a queued or running review", () => import("./reviews/commands/cancel.ts"));
   add("replay", "review afresh, and compare the verdicts", () => import("./reviews/commands/replay.ts"));
   add("verdict", "read a reviewer's reply as a review would", () => import("./reviews/commands/verdict.ts"));
@@ -35,6 +36,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("logs", "print a review's log, or another artifact", () => import("./reviews/commands/logs.ts"));
   add("list", "list reviews, newest first", () => import("./reviews/commands/list.ts"));
   add("series", "show the attempts at one change, and their scores", () => import("./reviews/commands/series.ts"));
+  add("flaky", "list, add and remove tests that are known to flake", () => import("./reviews/commands/flaky.ts"));
   program.commandsGroup("Signatures:");
   add("verify", "check a signed envelope offline, as a gate", () => import("./reviews/commands/verify.ts"));
   add("key", "print the public key that signs manifests", () => import("./reviews/commands/key.ts"));

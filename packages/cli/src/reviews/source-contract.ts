@@ -1,10 +1,16 @@
 import type { VetoClient } from "@veto/client";
-import type { Manifest, Task } from "@veto/core";
+import type { Manifest, SignoffRequest, Task } from "@veto/core";
 
 /** Where reviews are looked up and made: a fleet, or this machine by itself. */
-export interface Source extends Pick<VetoClient, "get" | "attestation" | "blob" | "listAll" | "series" | "keys"> {
+export interface Source
+  extends Pick<
+    VetoClient,
+    "get" | "attestation" | "blob" | "listAll" | "series" | "keys" | "flakyTests" | "addFlakyTest" | "removeFlakyTest"
+  > {
   origin: "fleet" | "local";
   wait(id: string): Promise<Manifest>;
   review(task: Task): Promise<Manifest>;
+  /** Returns the manifest of the new review. */
+  signOff(id: string, request: SignoffRequest): Promise<Manifest>;
   close(): void;
 }

@@ -20,6 +20,7 @@ export async function withSource<Result>(
       ? fleetSource(await connect(io), io)
       : await (await import("./local/source.ts")).localSource(io, flags);
   try {
+    if (flags.unsafeNoSandbox && source.origin === "fleet") throw new InputError("--unsafe-no-sandbox needs --local");
     return await work(source);
   } finally {
     source.close();
@@ -48,6 +49,10 @@ function fleetSource(client: VetoClient, io: Io): Source {
     listAll: (filter) => client.listAll(filter),
     series: (name) => client.series(name),
     keys: () => client.keys(),
+    flakyTests: (repo) => client.flakyTests(repo),
+    addFlakyTest: (request) => client.addFlakyTest(request),
+    removeFlakyTest: (key) => client.removeFlakyTest(key),
+    signOff: async (id, request) => waitFor(client, (await client.signOff(id, request)).id, io),
     wait: (id) => waitFor(client, id, io),
     async review(task) {
       const [receipt] = await client.submit(task);

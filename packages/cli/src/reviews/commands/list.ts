@@ -1,6 +1,7 @@
 import {
   KINDS,
   LIMITS,
+  needsSignoff,
   OUTCOMES,
   OWNERS,
   REASONS,
@@ -79,7 +80,7 @@ function rowOf({ id, state, outcome, kind, accepted_at, title, repo, head, serie
   const place = [repo?.replace(/\/+$/, "").split(/[/:]/).at(-1), head && shortHash(head)].filter(Boolean).join(" ");
   return [
     id,
-    outcome ?? state,
+    needsSignoff({ outcome, reasons }) ? "needs sign-off" : (outcome ?? state),
     kind,
     accepted_at.slice(0, 19).replace("T", " "),
     oneLine(title || place || series || "-", 40),

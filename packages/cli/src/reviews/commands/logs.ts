@@ -16,7 +16,7 @@ interface LogsFlags extends SourceFlags {
 export function logsCommand(command: Command, io: Io): void {
   command
     .argument("<id>")
-    .argument("[artifact]", "default: the log that tells the most")
+    .argument("[artifact]", "or a step's name (default: the log that tells the most)")
     .option("--list", "name the review's artifacts")
     .addOption(localOption())
     .addOption(jsonOption())
@@ -44,8 +44,12 @@ function logs(id: string, name: string | undefined, flags: LogsFlags, io: Io): P
 
 function choose(manifest: Manifest, name: string | undefined): [name: string, digest: string] {
   const artifacts = Object.entries(manifest.artifacts);
-  const wanted = name?.toLowerCase() ?? mainLogOf(manifest);
-  const found = artifacts.find(([artifact]) => artifact === wanted);
+  const wanted = name ?? mainLogOf(manifest) ?? "";
+  const found =
+    artifacts.find(([artifact]) => artifact === wanted) ??
+    artifacts.find(([artifact]) =>
+      [wanted, `${wanted}_log`].some((typed) => typed.toLowerCase() === artifact.toLowerCase()),
+    );
   if (found) return found;
   if (artifacts.length === 0) throw new InputError("the review has no log or other artifact, since no command ran");
   const names = artifacts.map(([artifact]) => artifact).join(", ");

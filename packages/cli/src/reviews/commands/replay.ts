@@ -1,4 +1,4 @@
-import { digestOf, EXIT_CODES, InputError, type Manifest, replayOf } from "@veto/core";
+import { digestOf, EXIT_CODES, type Manifest, replayOf } from "@veto/core";
 import type { Command } from "commander";
 import type { Io } from "../../io.ts";
 import { jsonOption, localOption, unsafeOption } from "../../options.ts";
@@ -18,7 +18,6 @@ export function replayCommand(command: Command, io: Io): void {
 
 function replay(id: string, flags: SourceFlags & { json?: boolean }, io: Io): Promise<number> {
   return withSource(io, flags, async (source) => {
-    if (flags.unsafeNoSandbox && source.origin === "fleet") throw new InputError("--unsafe-no-sandbox needs --local");
     const original = await finished(source, id);
     const fresh = await source.review(replayOf(original));
     const same = fresh.verdict_digest === original.verdict_digest;

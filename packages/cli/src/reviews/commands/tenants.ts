@@ -35,7 +35,9 @@ export function tenantCommand(command: Command, io: Io): void {
     .command("list")
     .description("list tenants with their settings")
     .addOption(jsonOption())
-    .action((flags) => listTenants(flags, io));
+    .action(async (flags: TenantFlags) => {
+      for (const tenant of await (await connect(io)).tenants()) print(tenant, flags, io);
+    });
 }
 
 async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void> {
@@ -50,10 +52,6 @@ async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void
   validate(tenantSchema, name, "the tenant's name");
   const checked = validate(tenantSettingsSchema.partial(), settings, "tenant");
   print(await (await connect(io)).setTenant(name, checked), flags, io);
-}
-
-async function listTenants(flags: TenantFlags, io: Io): Promise<void> {
-  for (const tenant of await (await connect(io)).tenants()) print(tenant, flags, io);
 }
 
 function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {

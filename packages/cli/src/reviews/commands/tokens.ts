@@ -13,11 +13,12 @@ interface TokenFlags {
 
 const SCOPES = `
 Scopes:
-  read    see the tenant's reviews, logs and series
-  submit  queue and cancel tasks
-  review  supply a reviewer's reply
-  policy  supply a policy, a reproducer, a bundle, or a base that is not on a trusted branch
-  admin   all of these, and manage the tenant's tokens`;
+  read     see the tenant's reviews, logs and series
+  submit   queue and cancel tasks
+  review   supply a reviewer's reply
+  policy   supply a policy, a reproducer, a bundle or an untrusted base; change flaky tests; read held-out logs
+  signoff  sign off a review's items
+  admin    all of these, and manage the tenant's tokens`;
 
 export function tokenCommand(command: Command, io: Io): void {
   command
@@ -46,7 +47,9 @@ export function tokenCommand(command: Command, io: Io): void {
     .description("end a token for good")
     .argument("<id>", "from `veto token list`")
     .addOption(jsonOption())
-    .action((id, flags) => revokeToken(id, flags, io));
+    .action(async (id: string, flags: TokenFlags) => {
+      print([await (await connect(io)).revokeToken(id)], flags, io);
+    });
 }
 
 /** Only the secret goes to stdout, so that `$(veto token create …)` is the token. */
@@ -63,10 +66,6 @@ async function listTokens(flags: TokenFlags, io: Io): Promise<void> {
   const shown = tokens.filter(({ tenant }) => flags.tenant === undefined || tenant === flags.tenant);
   if (shown.length === 0) note(io, "There is no token but the operator's. `veto token create` makes one.");
   else print(shown, flags, io);
-}
-
-async function revokeToken(id: string, flags: TokenFlags, io: Io): Promise<void> {
-  print([await (await connect(io)).revokeToken(id)], flags, io);
 }
 
 function print(tokens: TokenInfo[], { json }: TokenFlags, io: Io): void {

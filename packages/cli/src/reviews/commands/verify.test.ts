@@ -70,6 +70,15 @@ test("each demand must match what was signed", async () => {
   }
 });
 
+test("a gate can demand the merge, and the very tree", async () => {
+  const manifest = manifestOf({ task: { review: APPROVAL } });
+  const exitOf = async (subject, ...flags) =>
+    (await verify(signer.sign({ ...manifest, subject }), "--key", "veto.pem", ...flags)).code;
+  expect(await exitOf({ tree: HEAD, merged: true }, "--merged", "--tree", HEAD)).toBe(0);
+  expect(await exitOf({ tree: HEAD }, "--merged")).toBe(2);
+  expect(await exitOf({ tree: HEAD, merged: true }, "--tree", BASE)).toBe(2);
+});
+
 test("a patch's manifest matches its diff, and no commit", async () => {
   expect((await verify(signed(APPROVAL), "--key", "veto.pem", "--patch", "fix.patch")).code).toBe(0);
   expect((await verify(signed(APPROVAL), "--key", "veto.pem", "--head", HEAD)).err).toContain("the manifest has none");

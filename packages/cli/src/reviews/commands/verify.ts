@@ -26,6 +26,8 @@ interface VerifyFlags extends FormatFlags {
   accept?: Outcome[];
   head?: string;
   base?: string;
+  tree?: string;
+  merged?: boolean;
   repo?: string;
   patch?: string;
   policyDigest?: string;
@@ -40,6 +42,8 @@ export function verifyCommand(command: Command, io: Io): void {
     .requiredOption("--key <files...>", "the public keys to trust, as PEM")
     .option("--head <hash>", "demand that this commit was judged")
     .option("--base <hash>", "demand this base")
+    .option("--merged", "demand that the merge into the base was tested")
+    .option("--tree <hash>", "demand that this very tree was tested")
     .option("--repo <repo>", "demand this repository")
     .option("--patch <file>", "demand that this very diff was judged")
     .option("--policy-digest <digest>", "demand this policy")
@@ -79,6 +83,8 @@ async function assertSubject({ subject, policy_digest, tenant }: Manifest, flags
   const demands = [
     ["--head", wholeHash("--head", flags.head), subject.head],
     ["--base", wholeHash("--base", flags.base), subject.base],
+    ["--tree", wholeHash("--tree", flags.tree), subject.tree],
+    ["--merged", flags.merged && "a merge", subject.merged ? "a merge" : "the head unmerged"],
     ["--repo", repo, subject.repo && normalizeRepo(subject.repo)],
     ["--patch", patch, subject.patch_digest],
     [

@@ -58,7 +58,14 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
     task.id === undefined ? undefined : (await tenant.review(task.id))?.manifest;
   const check = (task: Task, prefix: string): Promise<Report> =>
     withProgress(io, (say) =>
-      checker.review(assign(task), { blobs, signal, onStage: (stage) => say(prefix + DOING[stage]) }),
+      checker.review(assign(task), {
+        blobs,
+        signal,
+        putHidden: (bytes) => tenant.hiddenBlobs.put(bytes),
+        signoffs: tenant.signoffs,
+        knownFlakes: (repo) => tenant.flaky.names(repo),
+        onStage: (stage) => say(prefix + DOING[stage]),
+      }),
     );
   const sign = async (report: Report): Promise<Manifest | undefined> =>
     (await finalize([report], { store, signer }))[0]?.manifest;

@@ -1,5 +1,6 @@
 import {
   DEFAULT_TENANT,
+  giveSignoff,
   InputError,
   matchesFilter,
   type ReviewSummary,
@@ -20,12 +21,15 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     throw new InputError(`there is no ${what} in ${store.location}`);
   };
   const stored = async (id: string): Promise<StoredReview> => (await tenant.review(id)) ?? absent(`review ${id}`);
-  return {
+  const source: Source = {
     origin: "local",
     get: async (id) => ({ id, state: "done", manifest: (await stored(id)).manifest }),
     wait: async (id) => (await stored(id)).manifest,
     attestation: async (id) => (await stored(id)).envelope,
-    blob: async (digest) => (await tenant.blobs.get(digest)) ?? absent(`blob ${digest} (\`veto gc\` removes old ones)`),
+    blob: async (digest) =>
+      (await tenant.blobs.get(digest)) ??
+      (await tenant.hiddenBlobs.get(digest)) ??
+      absent(`blob ${digest} (\`veto gc\` removes old ones)`),
     async *listAll(filter = {}) {
       const rows: ReviewSummary[] = [];
       for await (const manifest of tenant.manifests({ onDamage: (error) => note(io, `Skipped: ${error.message}`) })) {
@@ -39,6 +43,15 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
       return attempts.length > 0 ? summarizeSeries(name, attempts) : absent(`series ${name}`);
     },
     keys: () => store.keys(),
+    flakyTests: (repo) => tenant.flaky.list(repo),
+    addFlakyTest: (request) => tenant.flaky.add(request, "local"),
+    removeFlakyTest: async ({ repo, name }) =>
+      (await tenant.flaky.remove(repo, name)) ?? absent(`flaky test ${name} of ${repo}`),
+    async signOff(id, request) {
+      return source.review(
+        await giveSignoff((await stored(id)).manifest, { ...request, by: "local" }, tenant.signoffs),
+      );
+    },
     async review(task) {
       const checker = await (await import("./checker.ts")).openLocalChecker(io, flags);
       try {
@@ -50,4 +63,5 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     },
     close: () => store.close(),
   };
+  return source;
 }

@@ -1,18 +1,24 @@
 // What there is to say about a manifest. The text and the markdown forms differ only in how they set it out.
 import {
   type CoverageSummary,
+  commandLine,
+  lineRanges,
   type Manifest,
   type NamedTests,
+  needsSignoff,
   type Outcome,
   type Owner,
+  placeOf,
   REASONS,
   type Reason,
   type ReasonInfo,
+  type SignoffItem,
+  signoffCommandFor,
   type TestSummary,
 } from "@veto/core";
 import { counted } from "./lines.ts";
 
-export const MEANINGS: Record<Outcome, string> = {
+const MEANINGS: Record<Outcome, string> = {
   approved: "The reviewer approves, and every check passes.",
   passed: "No check objects, but no reviewer has approved.",
   rejected: "The change must not be merged as it is.",
@@ -21,6 +27,31 @@ export const MEANINGS: Record<Outcome, string> = {
   reproduced: "The failure is real at this commit, and is worth fixing.",
   cancelled: "It was withdrawn before it was judged.",
 };
+
+/** The outcome as a person is told it. */
+export function headlineOf(manifest: Manifest): { label: string; meaning: string } {
+  if (!needsSignoff(manifest)) return { label: manifest.outcome, meaning: MEANINGS[manifest.outcome] };
+  return {
+    label: "needs sign-off",
+    meaning: "The change alters what the tests promise. A maintainer has to read the items below.",
+  };
+}
+
+/** The open items say all that their reasons would. */
+export function reasonsOf({ reasons, signoff }: Manifest): Reason[] {
+  return signoff?.needed.length ? reasons.filter(({ code }) => code !== "signoff_required") : reasons;
+}
+
+/** Where a review is kept, as flags for the commands that find it. Undefined when there is only an envelope. */
+export type Where = "" | " --local" | undefined;
+
+export function signoffCommand({ id }: Manifest, item: SignoffItem, where: Where): string {
+  return commandLine(signoffCommandFor(item) + (where ?? ""), id);
+}
+
+export function logsCommand(manifest: Manifest, where: Where): string | undefined {
+  return where !== undefined && mainLogOf(manifest) ? commandLine(`logs${where}`, manifest.id) : undefined;
+}
 
 export const WHOSE: Record<Owner, string> = {
   reviewer: "from the reviewer",
@@ -51,7 +82,7 @@ export function shortHash(ref: string): string {
 export function subjectOf({ task, subject }: Manifest): string {
   const digest = subject.patch_digest ? ` ${subject.patch_digest.replace("sha256:", "").slice(0, 7)}` : "";
   if (task.kind === "bundle") return `bundle${digest}`;
-  const judged = task.kind === "patch" ? `patch${digest}` : shortHash(subject.head ?? task.head);
+  const judged = task.kind === "patch" ? `patch${digest}` : shortHash(subject.head ?? task.head ?? task.kind);
   if (task.kind === "finding") return `${task.finding.title} at ${judged}`;
   const base = task.base ?? subject.base;
   return base ? `${judged} on ${shortHash(base)}` : judged;
@@ -63,15 +94,31 @@ export function durationOf({ run }: Manifest): string {
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
-export function testGroupsOf({ tests }: Manifest): (NamedTests & { title: string })[] {
-  if (!tests) return [];
-  return TEST_GROUPS.map(([group, title]) => ({ title, ...tests[group] })).filter(({ count }) => count > 0);
+export function testGroupsOf({ tests, step_tests = {} }: Manifest): (NamedTests & { title: string; step?: string })[] {
+  const groupsOf = (summary: TestSummary, step?: string) =>
+    TEST_GROUPS.map(([group, title]) => ({ ...summary[group], title, step }));
+  const ofSteps = Object.entries(step_tests).flatMap(([step, summary]) => groupsOf(summary, step));
+  return [...(tests ? groupsOf(tests) : []), ...ofSteps].filter(({ count }) => count > 0);
+}
+
+/** The places in the change that no test holds. */
+export function gapsOf({ strength, coverage = {} }: Manifest): { title: string; items: string[] }[] {
+  const uncovered = Object.values(coverage).flatMap((measure) => measure.uncovered ?? []);
+  return [
+    {
+      title: "Surviving mutants",
+      items: (strength?.survivors ?? []).map((one) => `${placeOf(one)}: ${one.from} → ${one.to}`),
+    },
+    { title: "Uncovered changed lines", items: uncovered.map(({ file, lines }) => `${file}:${lineRanges(lines)}`) },
+  ].filter(({ items }) => items.length > 0);
 }
 
 /** The log that a person would read first. */
 export function mainLogOf({ artifacts, reasons }: Manifest): string | undefined {
   const logs = Object.keys(artifacts).filter((name) => name.endsWith("_log"));
-  const first = reasons.some(({ code }) => code === "bootstrap_failed") ? ["bootstrap_log"] : [];
+  const first = reasons.flatMap(({ code, step = code === "bootstrap_failed" ? "bootstrap" : undefined }) =>
+    step ? [`${step}_log`, `base_${step}_log`] : [],
+  );
   return [...first, "test_log", ...logs].find((name) => logs.includes(name));
 }
 
@@ -82,8 +129,25 @@ export interface Fact {
   own?: boolean;
 }
 
-export function factsOf({ task, reasons, review, tests, coverage, reproduction, series, run }: Manifest): Fact[] {
+export function factsOf(manifest: Manifest): Fact[] {
+  const {
+    task,
+    subject,
+    reasons,
+    review,
+    tests,
+    step_tests = {},
+    coverage,
+    strength,
+    reproduction,
+    series,
+    run,
+  } = manifest;
   const facts: Fact[] = [];
+  if (subject.merged) {
+    const [base, tree] = [subject.base, subject.tree].map((hash) => shortHash(hash ?? "unknown"));
+    facts.push({ label: "Merge", text: `judged as merged into ${base}, which gives the tree ${tree}` });
+  }
   if (review) {
     facts.push({
       label: "Reviewer",
@@ -93,10 +157,14 @@ export function factsOf({ task, reasons, review, tests, coverage, reproduction, 
     if (review.next_hint) facts.push({ label: "Hint", text: review.next_hint });
   }
   if (tests) facts.push({ label: "Tests", text: tally(tests), own: true });
+  for (const [step, summary] of Object.entries(step_tests))
+    facts.push({ label: "Tests", text: `${step}: ${tally(summary)}` });
   if (task.kind === "patch" && task.repo === undefined && reasons.length === 0) {
     facts.push({ label: "Tests", text: "none ran: a diff with no repository is only read", own: true });
   }
   if (coverage) facts.push(...coverageLines(coverage).map((text) => ({ label: "Coverage", text })));
+  if (strength?.mutants)
+    facts.push({ label: "Mutants", text: `${strength.caught} of ${strength.mutants} caught`, own: true });
   if (reproduction) {
     const { command, runs, failures, reproduced } = reproduction;
     const otherwise = failures > reproduced ? `; ${failures - reproduced} failed in another way` : "";

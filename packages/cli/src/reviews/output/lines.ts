@@ -1,6 +1,8 @@
 import type { Io } from "../../io.ts";
 import { plain } from "../../terminal.ts";
 
+export { commandLine } from "@veto/core";
+
 export function printLines(io: Io, lines: string[]): void {
   io.stdout.write(lines.map((line) => `${line}\n`).join(""));
 }
@@ -25,6 +27,11 @@ export function oneLine(text: string, maxLength = 200): string {
   return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, "")}…` : line;
 }
 
+/** The lines of a log or a diff, with their indentation, made harmless. */
+export function excerptLines(excerpt: string | undefined): string[] {
+  return excerpt?.trim() ? plain(excerpt.trimEnd().replaceAll("\r\n", "\n")).split("\n") : [];
+}
+
 /** Columns that line up. The first row is the heading. */
 export function table(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
@@ -37,12 +44,6 @@ export function table(rows: string[][]): string[] {
       .join("  ")
       .trimEnd(),
   );
-}
-
-/** A command to copy into a shell. An id is free text, so it is quoted, and kept from reading as a flag. */
-export function commandLine(command: string, argument: string): string {
-  const word = /^[\w@%+=:,./-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
-  return `veto ${command} ${argument.startsWith("-") ? "-- " : ""}${word}`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,23 +1,64 @@
-import { EXIT_CODES, type Manifest, type NamedTests, type Reason, type State } from "@veto/core";
-import { adviceFor, durationOf, factsOf, MEANINGS, mainLogOf, subjectOf, testGroupsOf, WHOSE } from "./account.ts";
-import { commandLine, oneLine } from "./lines.ts";
+import {
+  EXIT_CODES,
+  flakeSideOf,
+  type Manifest,
+  type NamedTests,
+  placeOf,
+  type Reason,
+  type SignoffItem,
+  type State,
+} from "@veto/core";
+import {
+  adviceFor,
+  durationOf,
+  factsOf,
+  gapsOf,
+  headlineOf,
+  logsCommand,
+  reasonsOf,
+  signoffCommand,
+  subjectOf,
+  testGroupsOf,
+  WHOSE,
+  type Where,
+} from "./account.ts";
+import { excerptLines, oneLine } from "./lines.ts";
 
 /** GitHub refuses a comment of over 65,536 characters. This leaves room for what a workflow adds. */
 export const COMMENT_BYTES = 60_000;
 const ITEMS_SHOWN = 10;
+const EXCERPT_CHARS = 5000;
 const ICONS: Record<number, string> = { 0: "✅", 1: "❌", 3: "⚠️" };
 
 /** A manifest as a pull request comment. */
-export function manifestAsMarkdown(manifest: Manifest, logsCommand: string | undefined): string[] {
-  const { id, outcome, reasons, warnings } = manifest;
-  const log = logsCommand && mainLogOf(manifest) ? ` · Full log: ${code(commandLine(logsCommand, id), 1000)}` : "";
+export function manifestAsMarkdown(manifest: Manifest, where: Where): string[] {
+  const { id, outcome, warnings, signoff } = manifest;
+  const { label, meaning } = headlineOf(manifest);
+  const logs = logsCommand(manifest, where);
+  const log = logs ? ` · Full log: ${code(logs, 1000)}` : "";
+  const open = (signoff?.needed ?? []).map(
+    (item) =>
+      `${itemTitle(item)}: ${code(item.message, 500)}${block(item.excerpt)}\n\n  ${code(signoffCommand(manifest, item, where), 1000)}`,
+  );
+  const given = (signoff?.given ?? []).map((item) => `${itemTitle(item)}, by ${code(item.by)}: ${code(item.why, 500)}`);
   return [
-    `### ${ICONS[EXIT_CODES[outcome]]} Veto: ${outcome.replace("_", " ")}`,
+    `### ${ICONS[EXIT_CODES[outcome]]} Veto: ${label.replace("_", " ")}`,
     "",
-    `${code(subjectOf(manifest))} · ${MEANINGS[outcome]}`,
+    `${code(subjectOf(manifest))} · ${meaning}`,
     "",
-    ...section("Reasons", reasons.map(reasonItem)),
-    ...testGroupsOf(manifest).flatMap(({ title, first, count }) => section(title, first.map(testItem), count)),
+    ...section("Reasons", reasonsOf(manifest).map(reasonItem)),
+    // A sign-off with no --item answers them all, so all are shown.
+    ...section("To sign off", open, open.length, open.length),
+    ...section("Signed off", given),
+    ...testGroupsOf(manifest).flatMap(({ title, step, first, count }) =>
+      section(step ? `${title} in the step ${code(step)}` : title, first.map(testItem), count),
+    ),
+    ...gapsOf(manifest).flatMap(({ title, items }) =>
+      section(
+        title,
+        items.map((item) => code(item, 500)),
+      ),
+    ),
     ...section(
       "Warnings",
       warnings.map((warning) => `${code(warning.code)}: ${code(warning.message, 500)}`),
@@ -45,11 +86,24 @@ function section(title: string, items: string[], count = items.length, maxItems 
 
 function reasonItem(reason: Reason): string {
   const advice = adviceFor(reason);
-  return `${code(reason.code)} (${WHOSE[reason.owner]}): ${code(reason.message, 500)}${advice ? `<br>${advice}` : ""}`;
+  const step = reason.step ? `, in the step ${code(reason.step)}` : "";
+  return `${code(reason.code)} (${WHOSE[reason.owner]}${step}): ${code(reason.message, 500)}${advice ? `<br>${advice}` : ""}${block(reason.excerpt)}`;
 }
 
-function testItem({ name, suite, message }: NamedTests["first"][number]): string {
-  return `${code(name)}${suite ? ` in ${code(suite)}` : ""}${message ? `: ${code(message)}` : ""}`;
+function testItem(test: NamedTests["first"][number]): string {
+  const [place, side] = [placeOf(test) || test.suite, flakeSideOf(test)];
+  const message = test.message ? `: ${code(test.message)}` : "";
+  return `${code(test.name)}${place ? ` in ${code(place)}` : ""}${side && `, ${side}`}${message}${block(test.excerpt)}`;
+}
+
+function itemTitle(item: SignoffItem): string {
+  return `${code(item.name)} (${code(item.kind)})${item.file ? ` in ${code(placeOf(item))}` : ""}`;
+}
+
+/** A code block inside a list item. No line of it can close its fence, or leave the item. */
+function block(excerpt: string | undefined): string {
+  const lines = excerptLines(excerpt?.slice(0, EXCERPT_CHARS).replace(/`{4,}/g, (run) => "'".repeat(run.length)));
+  return lines.length > 0 ? ["", "````", ...lines, "````"].join("\n  ") : "";
 }
 
 /** Escaping would still leave @names, #numbers and addresses to be linked. Inside a code span nothing is. */

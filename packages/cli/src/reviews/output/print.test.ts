@@ -42,11 +42,13 @@ const VETOED = manifestOf({
 
 /** A manifest with `text` wherever a task, a repository or a reviewer can write. */
 function saying(text, count = 1) {
-  const tests = named(...Array(count).fill({ name: text, suite: text, message: text }));
-  return manifestOf({
+  const tests = named(...Array(count).fill({ name: text, suite: text, message: text, excerpt: text }));
+  const item = { item: LOG.test_log, kind: text, name: text, file: text, message: text, excerpt: text };
+  const signoff = { needed: [item], given: [{ ...item, by: text, why: text, at: "2026-01-01T00:00:00Z" }] };
+  const manifest = manifestOf({
     id: text,
     task: { ...COMMIT, base: text, review: { pass: true, next_hint: text } },
-    checks: failing(...Array(count).fill({ code: "tests_failed", message: text })),
+    checks: failing(...Array(count).fill({ code: "tests_failed", message: text, step: text, excerpt: text })),
     warnings: Array(count).fill({ code: text, message: text }),
     artifacts: LOG,
     tests: testsWith({ newly_failing: tests, fixed: tests, removed: tests, flaky: tests }),
@@ -54,6 +56,8 @@ function saying(text, count = 1) {
     reproduction: { command: text, runs: 1, failures: 0, reproduced: 0, exit_codes: [0] },
     series: { name: text, attempt: 1, score_history: [], plateau: false },
   });
+  const strength = { mutants: 1, caught: 0, survivors: [{ file: text, line: 1, from: text, to: text }] };
+  return { ...manifest, signoff, strength, step_tests: { [text]: testsWith({ flaky: named({ name: text }) }) } };
 }
 
 test("a person reads what happened, whose fault it is and what to do next", () => {
@@ -148,4 +152,63 @@ test("any number of manifests of any size fit one comment, which says that it is
 test("a diff that was only read does not seem to have been tested", () => {
   expect(printed([manifestOf({})])).toContain("none ran");
   expect(printed([manifestOf({ task: { kind: "patch", patch: "x", repo: "/r" } })])).not.toContain("none ran");
+});
+
+const ITEM = {
+  item: `sha256:${"ab".repeat(32)}`,
+  ...{ kind: "expectation_changed", name: "ships", file: "test/shop.js", line: 14 },
+  ...{ message: "its old copy fails", excerpt: "-  equal(750)\n+  equal(500)" },
+};
+const ASKED = {
+  ...manifestOf({ task: COMMIT, subject: { head: HEAD, base: "b".repeat(40), tree: "c".repeat(40), merged: true } }),
+  outcome: "inconclusive",
+  reasons: [{ code: "signoff_required", owner: "repository", message: "its old copy fails" }],
+  signoff: {
+    needed: [ITEM],
+    given: [{ ...ITEM, name: "taxes", by: "lead", why: "New rate", at: "2026-01-02T00:00:00Z" }],
+  },
+  step_tests: {
+    e2e: testsWith({ flaky: named({ name: "connects", file: "e2e.js", line: 3, side: "base", excerpt: "a\n  b" }) }),
+  },
+  strength: { mutants: 2, caught: 1, survivors: [{ file: "shop.js", line: 2, from: "<", to: "<=" }] },
+  coverage: {
+    changed_lines: { floor: 0, head: { covered: 1, total: 5 }, uncovered: [{ file: "shop.js", lines: [3, 4, 5, 9] }] },
+  },
+};
+
+test("a maintainer reads each item, where it is, and how to sign it off", () => {
+  expect(printed([ASKED])).toBe(`? needs sign-off  4f2a91c on main  (0.0 s)
+  The change alters what the tests promise. A maintainer has to read the items below.
+  To sign off (1)
+    ships  expectation_changed  test/shop.js:14
+      its old copy fails
+      │ -  equal(750)
+      │ +  equal(500)
+      → veto signoff --item abababababab --why "…" r1
+  Signed off (1)
+    taxes  expectation_changed  test/shop.js:14
+      by lead on 2026-01-02: New rate
+  Flaky in e2e (1)
+    connects  e2e.js:3: flaked on the base
+      │ a
+      │   b
+  Surviving mutants (1)
+    shop.js:2: < → <=
+  Uncovered changed lines (1)
+    shop.js:3-5, 9
+  Merge     judged as merged into bbbbbbb, which gives the tree ccccccc
+  Tests     e2e: 5 passed, 3 failed, 1 skipped, of 9
+  Coverage  changed_lines 20% (floor 0%)
+  Mutants   1 of 2 caught
+  Id        r1
+`);
+  const html = new MarkdownIt().render(printed([ASKED], { format: "markdown" }));
+  for (const part of [
+    "needs sign-off",
+    "<pre><code>-  equal(750)\n+  equal(500)\n</code></pre>",
+    "<code>veto signoff --item",
+    "shop.js:3-5, 9",
+  ]) {
+    expect(html).toContain(part);
+  }
 });

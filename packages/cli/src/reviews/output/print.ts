@@ -1,6 +1,7 @@
 import type { Manifest, Receipt } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { plain } from "../../terminal.ts";
+import type { Where } from "./account.ts";
 import { printJson, printLines } from "./lines.ts";
 import { COMMENT_BYTES, manifestAsMarkdown, pendingAsMarkdown } from "./markdown.ts";
 import { manifestAsText } from "./text.ts";
@@ -27,21 +28,22 @@ export function printReceipts(receipts: Receipt[], flags: FormatFlags, io: Io): 
 /** Returns a function that prints one manifest after another, in the form that the flags ask for. */
 export function manifestPrinter(io: Io, flags: FormatFlags, origin: Origin): (manifest: Manifest) => void {
   if (wantsJson(flags)) return (manifest) => printJson(io, manifest);
-  const logsCommand = origin === "file" ? undefined : `logs${origin === "local" && io.env.VETO_URL ? " --local" : ""}`;
-  if (flags.format === "markdown") return commentPrinter(io, logsCommand);
+  const local = origin === "local" && io.env.VETO_URL ? " --local" : "";
+  const where = origin === "file" ? undefined : local;
+  if (flags.format === "markdown") return commentPrinter(io, where);
   const color = io.stdout.isTTY === true && !io.env.NO_COLOR && io.env.TERM !== "dumb";
   let gap: string[] = [];
   return (manifest) => {
-    printLines(io, [...gap, ...manifestAsText(manifest, { color, logsCommand })]);
+    printLines(io, [...gap, ...manifestAsText(manifest, { color, where })]);
     gap = [""];
   };
 }
 
 /** However many manifests there are, together they fit one comment. */
-function commentPrinter(io: Io, logsCommand: string | undefined): (manifest: Manifest) => void {
+function commentPrinter(io: Io, where: Where): (manifest: Manifest) => void {
   let room = COMMENT_BYTES;
   return (manifest) => {
-    for (const line of [...manifestAsMarkdown(manifest, logsCommand), ""]) {
+    for (const line of [...manifestAsMarkdown(manifest, where), ""]) {
       if (room < 0) return;
       room -= Buffer.byteLength(line) + 1;
       printLines(io, room < 0 ? ["", "**The rest is cut, and may hold rejections.** `veto list` has it all."] : [line]);

@@ -1,53 +1,91 @@
-import { EXIT_CODES, type Manifest, type NamedTests, type Outcome, type Reason } from "@veto/core";
+import { EXIT_CODES, flakeSideOf, type Manifest, placeOf, type Reason, type SignoffItem } from "@veto/core";
 import picocolors from "picocolors";
-import { adviceFor, durationOf, factsOf, MEANINGS, mainLogOf, subjectOf, testGroupsOf, WHOSE } from "./account.ts";
-import { commandLine, hanging, oneLine } from "./lines.ts";
+import {
+  adviceFor,
+  durationOf,
+  factsOf,
+  gapsOf,
+  headlineOf,
+  logsCommand,
+  reasonsOf,
+  signoffCommand,
+  subjectOf,
+  testGroupsOf,
+  WHOSE,
+  type Where,
+} from "./account.ts";
+import { excerptLines, hanging, oneLine } from "./lines.ts";
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 
-export interface TextOptions {
-  color: boolean;
-  /** The command that finds this review's log. Absent when there is only an envelope. */
-  logsCommand?: string | undefined;
-}
-
 /** A manifest for a person: what happened, whose fault it is, and what to do next. */
-export function manifestAsText(manifest: Manifest, { color, logsCommand }: TextOptions): string[] {
+export function manifestAsText(manifest: Manifest, { color, where }: { color: boolean; where?: Where }): string[] {
   const colors = picocolors.createColors(color);
-  const { id, outcome, reasons, warnings } = manifest;
+  const { id, outcome, warnings, signoff } = manifest;
+  const [reasons, logs] = [reasonsOf(manifest), logsCommand(manifest, where)];
   const label = (name: string): string => `  ${name.padEnd(10)}`;
   return [
-    `${badge(outcome, colors)}  ${oneLine(subjectOf(manifest))}  ${colors.dim(`(${durationOf(manifest)})`)}`,
-    ...(outcome === "rejected" ? [] : [`  ${MEANINGS[outcome]}`]),
+    `${badge(manifest, colors)}  ${oneLine(subjectOf(manifest))}  ${colors.dim(`(${durationOf(manifest)})`)}`,
+    ...(outcome === "rejected" ? [] : [`  ${headlineOf(manifest).meaning}`]),
     ...reasons.flatMap((reason, index) => reasonLines(reason, reasons[index + 1], colors)),
+    ...group("To sign off", signoff?.needed, (item) => [
+      ...itemLines(item),
+      hanging("      ", item.message),
+      ...quoted(item.excerpt, 6),
+      hanging("      → ", signoffCommand(manifest, item, where)),
+    ]),
+    ...group("Signed off", signoff?.given, (item) => [
+      ...itemLines(item),
+      hanging(`      by ${oneLine(item.by)} on ${item.at.slice(0, 10)}: `, item.why, 8),
+    ]),
     ...warnings.map(({ code, message }) => hanging(`  ${colors.yellow(`warning ${oneLine(code)}`)}  `, message, 4)),
     ...testGroupsOf(manifest).flatMap(testLines),
+    ...gapsOf(manifest).flatMap(({ title, items }) => group(title, items, (item) => [`    ${oneLine(item, 500)}`])),
     ...factsOf(manifest).map((fact) => hanging(label(fact.label), fact.text)),
     hanging(label("Id"), id),
-    ...(logsCommand && mainLogOf(manifest) ? [hanging(label("Full log"), commandLine(logsCommand, id))] : []),
+    ...(logs ? [hanging(label("Full log"), logs)] : []),
   ];
 }
 
-function badge(outcome: Outcome, { bold, green, red, yellow }: Colors): string {
-  if (EXIT_CODES[outcome] === 0) return bold(green(`✓ ${outcome}`));
-  return bold(EXIT_CODES[outcome] === 1 ? red(`✗ ${outcome}`) : yellow(`? ${outcome}`));
+function badge(manifest: Manifest, { bold, green, red, yellow }: Colors): string {
+  const [exit, { label }] = [EXIT_CODES[manifest.outcome], headlineOf(manifest)];
+  if (exit === 0) return bold(green(`✓ ${label}`));
+  return bold(exit === 1 ? red(`✗ ${label}`) : yellow(`? ${label}`));
+}
+
+function group<Item>(title: string, items: Item[] | undefined, linesOf: (item: Item) => string[]): string[] {
+  return items?.length ? [`  ${title} (${items.length})`, ...items.flatMap(linesOf)] : [];
+}
+
+/** The bar keeps a line of the change's from passing for one of Veto's. */
+function quoted(excerpt: string | undefined, indent: number): string[] {
+  return excerptLines(excerpt).map((line) => `${" ".repeat(indent)}│ ${line}`.trimEnd());
+}
+
+function itemLines(item: SignoffItem): string[] {
+  return [`    ${[item.name, item.kind, placeOf(item)].map((text) => oneLine(text)).join("  ")}`.trimEnd()];
 }
 
 function reasonLines(reason: Reason, next: Reason | undefined, { bold, dim }: Colors): string[] {
   const advice = next?.code === reason.code ? undefined : adviceFor(reason);
+  const step = reason.step ? `, in the step ${oneLine(reason.step)}` : "";
   return [
-    hanging(`  ${bold(oneLine(reason.code))} ${dim(`(${WHOSE[reason.owner]})`)}  `, reason.message, 4),
+    hanging(`  ${bold(oneLine(reason.code))} ${dim(`(${WHOSE[reason.owner]}${step})`)}  `, reason.message, 4),
+    ...quoted(reason.excerpt, 4),
     ...(advice ? [`    → ${advice}`] : []),
   ];
 }
 
-function testLines({ title, count, first }: NamedTests & { title: string }): string[] {
+function testLines({ title, step, count, first }: ReturnType<typeof testGroupsOf>[number]): string[] {
   return [
-    `  ${title} (${count})`,
-    ...first.map(({ name, suite, message }) => {
-      const detail = [suite, message].flatMap((text) => (text ? [oneLine(text)] : [])).join(": ");
-      return `    ${oneLine(name)}  ${detail}`.trimEnd();
+    `  ${title}${step ? ` in ${oneLine(step)}` : ""} (${count})`,
+    ...first.flatMap((test) => {
+      const parts = [placeOf(test) || test.suite, flakeSideOf(test), test.message];
+      const detail = parts.flatMap((text) => (text ? [oneLine(text)] : [])).join(": ");
+      return [`    ${oneLine(test.name)}  ${detail}`.trimEnd(), ...quoted(test.excerpt, 6)];
     }),
-    ...(count > first.length ? [`    and ${count - first.length} more, in the artifact test_results`] : []),
+    ...(count > first.length
+      ? [`    and ${count - first.length} more, in the artifact ${oneLine(step ?? "test")}_results`]
+      : []),
   ];
 }

@@ -13,6 +13,7 @@ export interface TaskFlags {
   policy?: string;
   review?: string;
   integrates?: string[];
+  merge?: boolean;
   id?: string;
   series?: string;
   supersede?: boolean;
@@ -34,7 +35,7 @@ export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put
     flag === undefined ? undefined : read(flag);
   const commands = defined({ bootstrap, test });
   return defined({
-    ...{ id, base, head, integrates, series, supersede, priority },
+    ...{ id, base, head, integrates, series, supersede, priority, merge: flags.merge },
     repo: given(repo, (path) => absoluteRepo(path, io.cwd)),
     patch: await given(patch, (file) => readPatch(file, io, blobs)),
     policy: await given(policy, async (file) =>

@@ -15,8 +15,8 @@ export function Checks({ checks }: { checks: CheckResult[] }): VNode {
       <ul class="checks">
         {checks.map(({ name, status, message }, index) => (
           <li key={index}>
-            <span class="badge" data-tone={STATUSES[status].tone}>
-              {STATUSES[status].text}
+            <span class="badge" data-tone={STATUSES[status]?.tone}>
+              {STATUSES[status]?.text ?? status}
             </span>
             <b>{name}</b>
             <span class="quiet verbatim">{message}</span>

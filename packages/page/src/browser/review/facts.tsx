@@ -49,6 +49,7 @@ export function Facts({ manifest }: { manifest: Manifest }): VNode {
         <Hash name="Head" value={subject.head} />
         <Hash name="Base" value={subject.base} />
         {subject.merge_base !== subject.base && <Hash name="Merge base" value={subject.merge_base} />}
+        {subject.merged && <Hash name="Merged tree" value={subject.tree} />}
         <Hash name="Patch" value={subject.patch_digest} />
         <Fact name="Policy">{policy_source && POLICY_FROM[policy_source]}</Fact>
         <Fact name="Submitter">{submitter}</Fact>

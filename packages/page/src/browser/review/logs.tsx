@@ -10,7 +10,8 @@ import { LogLines } from "./log-lines.tsx";
 
 export function Logs({ api, manifest }: { api: Api; manifest: Manifest }): VNode | null {
   const names = Object.keys(manifest.artifacts).filter((name) => /(^|_)log$/.test(name));
-  const [chosen, setChosen] = useState(names.includes("test_log") ? "test_log" : names[0]);
+  const telling = [...manifest.reasons.map(({ step }) => `${step}_log`), "test_log"];
+  const [chosen, setChosen] = useState(telling.find((name) => names.includes(name)) ?? names[0]);
   const digest = chosen && manifest.artifacts[chosen];
   if (!digest) return null;
   const tabs = (

@@ -5,21 +5,24 @@ import { reasonInfo } from "../data/words.ts";
 import { OwnerBadge } from "../parts/badges.tsx";
 import { Card } from "../parts/card.tsx";
 
-export function Reasons({ manifest: { reasons, warnings } }: { manifest: Manifest }): VNode {
+export function Reasons({ manifest: { reasons: all, warnings, signoff } }: { manifest: Manifest }): VNode {
+  const reasons = signoff?.needed.length ? all.filter(({ code }) => code !== "signoff_required") : all;
   return (
     <>
       {reasons.length > 0 && (
         <Card title="Reasons">
           <ul class="items">
-            {reasons.map(({ code, owner, message }, index) => (
+            {reasons.map(({ code, owner, message, step, excerpt }, index) => (
               <li key={index}>
                 <h3>
                   <a href={listLink({ reason: code })}>
                     <code>{code}</code>
                   </a>
                   <OwnerBadge owner={owner} />
+                  {step && <span class="quiet">in the step {step}</span>}
                 </h3>
                 <p class="verbatim">{message}</p>
+                {excerpt && <pre>{excerpt}</pre>}
                 <Advice text={reasonInfo(code)?.advice} />
               </li>
             ))}

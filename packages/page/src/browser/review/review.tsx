@@ -10,6 +10,8 @@ import { Finding } from "./finding.tsx";
 import { Logs } from "./logs.tsx";
 import { Reasons, Reply } from "./reasons.tsx";
 import { SeriesScores } from "./series.tsx";
+import { Signoff } from "./signoff.tsx";
+import { Mutants } from "./strength.tsx";
 import { Coverage, Tests } from "./tests.tsx";
 import { Pending, Verdict } from "./verdict.tsx";
 
@@ -43,15 +45,20 @@ export function Review({ api, id }: { api: Api; id: string }): VNode {
 }
 
 function Finished({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
-  const { task, checks, tests, coverage, review, series } = manifest;
+  const { task, checks, tests, step_tests = {}, coverage, strength, review, series } = manifest;
   return (
     <>
       <Verdict api={api} manifest={manifest} />
       <div class="review">
         <div>
+          <Signoff manifest={manifest} />
           <Reasons manifest={manifest} />
           {task.kind === "finding" && <Finding finding={task.finding} reproduction={manifest.reproduction} />}
           {tests && <Tests tests={tests} />}
+          {Object.entries(step_tests).map(([step, summary]) => (
+            <Tests key={step} step={step} tests={summary} />
+          ))}
+          {strength && strength.mutants > 0 && <Mutants strength={strength} />}
           {coverage && <Coverage coverage={coverage} />}
           {checks.length > 0 && <Checks checks={checks} />}
           <Logs api={api} manifest={manifest} />

@@ -1,4 +1,4 @@
-import type { CoverageSummary, NamedTests, TestSummary } from "@veto/core";
+import { type CoverageSummary, flakeSideOf, lineRanges, type NamedTests, placeOf, type TestSummary } from "@veto/core";
 import type { VNode } from "preact";
 import { count, counted } from "../data/format.ts";
 import { Card } from "../parts/card.tsx";
@@ -12,7 +12,7 @@ const GROUPS = [
   { key: "renamed", name: "Renamed", tone: "cancelled", open: false },
 ] as const;
 
-export function Tests({ tests }: { tests: TestSummary }): VNode {
+export function Tests({ tests, step }: { tests: TestSummary; step?: string }): VNode {
   const shares = [
     { name: "passed", tone: "approved", value: tests.passed },
     { name: "failed", tone: "rejected", value: tests.failed },
@@ -20,7 +20,7 @@ export function Tests({ tests }: { tests: TestSummary }): VNode {
   ].filter(({ value }) => value > 0);
   const tally = shares.map(({ name, value }) => `${count(value)} ${name}`).join(" · ");
   return (
-    <Card title="Tests" aside={tally || "none ran"}>
+    <Card title={step ? `Tests of ${step}` : "Tests"} aside={tally || "none ran"}>
       <div class="shares" aria-hidden="true">
         {shares.map(({ name, tone, value }) => (
           <span key={name} data-tone={tone} style={{ flexGrow: value }} />
@@ -44,12 +44,14 @@ function Named({ tests }: { tests: NamedTests }): VNode {
   const unnamed = tests.count - tests.first.length;
   return (
     <ul class="items named">
-      {tests.first.map(({ name, suite, message }, index) => (
+      {tests.first.map((test, index) => (
         <li key={index}>
           <p>
-            <b>{name}</b> <span class="quiet">{suite}</span>
+            <b>{test.name}</b>{" "}
+            <span class="quiet">{[placeOf(test) || test.suite, flakeSideOf(test)].filter(Boolean).join(" · ")}</span>
           </p>
-          {message && <pre>{message}</pre>}
+          {test.message && !test.excerpt?.includes(test.message) && <pre>{test.message}</pre>}
+          {test.excerpt && <pre>{test.excerpt}</pre>}
         </li>
       ))}
       {unnamed > 0 && <li class="quiet">And {counted(unnamed, "more test")}: download test_results for all.</li>}
@@ -83,6 +85,11 @@ export function Coverage({ coverage }: { coverage: CoverageSummary }): VNode {
           ))}
         </tbody>
       </table>
+      {coverage.changed_lines?.uncovered?.map(({ file, lines }) => (
+        <p key={file} class="verbatim">
+          Not covered: <code>{`${file}:${lineRanges(lines)}`}</code>
+        </p>
+      ))}
     </Card>
   );
 }

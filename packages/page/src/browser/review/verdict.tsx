@@ -1,4 +1,4 @@
-import type { Manifest, State } from "@veto/core";
+import { type Manifest, needsSignoff, type State } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";
@@ -22,7 +22,11 @@ export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VN
         <Heading text={title?.trim() || id} />
         <p class="quiet">{about.filter(Boolean).join(" · ")}</p>
       </div>
-      <Banner standing={outcome} meaning={meaningOf(manifest)}>
+      <Banner
+        standing={outcome}
+        label={needsSignoff(manifest) ? "Needs sign-off" : undefined}
+        meaning={meaningOf(manifest)}
+      >
         <Download fileName={`${id}.dsse.json`} load={() => api.attestation(id)}>
           Download attestation
         </Download>
@@ -49,13 +53,15 @@ function meaningOf({ outcome, review, reasons }: Manifest): string {
       : "A check failed because of the change.";
   }
   if (outcome === "rejected") return "It lacks the approval that it needs from a reviewer.";
+  if (needsSignoff({ outcome, reasons }))
+    return "The change alters what the tests promise. A maintainer has to read the items below.";
   if (outcome === "inconclusive") {
     return `It could not be judged. The fault lies with the ${blames("environment") ? "environment" : "repository"}.`;
   }
   return OUTCOME_WORDS[outcome].meaning;
 }
 
-function Banner(props: { standing: Standing; meaning: string; children?: ComponentChildren }): VNode {
+function Banner(props: { standing: Standing; label?: string; meaning: string; children?: ComponentChildren }): VNode {
   const { label, mark } = OUTCOME_WORDS[props.standing];
   return (
     <div class="banner" data-tone={props.standing}>
@@ -63,7 +69,7 @@ function Banner(props: { standing: Standing; meaning: string; children?: Compone
         {mark}
       </span>
       <p role="status">
-        <strong>{label}</strong> {props.meaning}
+        <strong>{props.label ?? label}</strong> {props.meaning}
       </p>
       {props.children}
     </div>
