@@ -85,6 +85,8 @@ export interface Claim {
   isCertain: boolean;
   /** The path of the function that asserts. */
   through?: string;
+  /** The call that fails the test, where the claim is the condition around it. */
+  written?: Node;
 }
 
 /** One assertion, as one test runs it. */
