@@ -13,14 +13,20 @@ const argumentsFor = ({ sum, right, wrong, no, yes }: Sample): Record<string, st
 });
 
 function failing(method: string, { sum, wrong }: Sample): string {
-  const args = method.startsWith("Fail") ? "" : method.endsWith("f") ? `"got %d, want %d", got, ${wrong}` : '"got", got';
+  const args = method.startsWith("Fail")
+    ? ""
+    : method.endsWith("f")
+      ? `"got %d, want %d", got, ${wrong}`
+      : '"got", got';
   return `if got := ${sum}; got != ${wrong} {\n\tt.${method}(${args})\n}`;
 }
 
 export const go: Style = {
   prefix: "Test_",
   placeOf: ({ term: { node } }, { parsed }) =>
-    node.type === "function_declaration" && textAt(node, "parameters").includes("*testing.T") ? parsed.root.children.findLast(({ isNamed }) => isNamed) : undefined,
+    node.type === "function_declaration" && textAt(node, "parameters").includes("*testing.T")
+      ? parsed.root.children.findLast(({ isNamed }) => isNamed)
+      : undefined,
   failure(usage, sample) {
     if (usage.path.startsWith("t.")) return failing(usage.name, sample);
     const [, library, instance] = /^(assert|require)(\.New\(\))?\.\w+[^f]\(\)$/.exec(usage.path) ?? [];

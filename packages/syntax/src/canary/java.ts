@@ -27,7 +27,9 @@ export const java: Style = {
   },
   lastResort: ({ sum, wrong }) => `throw new AssertionError((${sum}) + " is not ${wrong}");`,
   declare(title, failure, _, { parsed }) {
-    const annotation = parsed.nodes.find(({ type, text }) => type.endsWith("annotation") && /^@([\w.]+\.)?Test\b/.test(text));
+    const annotation = parsed.nodes.find(
+      ({ type, text }) => type.endsWith("annotation") && /^@([\w.]+\.)?Test\b/.test(text),
+    );
     return `${annotation?.text.replace(/\s*\(.*/s, "") ?? "@org.junit.jupiter.api.Test"}\npublic void ${title}() {\n${indented([failure])}\n}`;
   },
 };

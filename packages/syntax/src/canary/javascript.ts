@@ -36,9 +36,13 @@ const isInFunction = (node: Node): boolean => ancestorsOf(node).some(({ type }) 
 /** What tests load in their bodies: the code under test, and the function that `failure` starts with. */
 function lazyLoads(failure: string, { parsed }: File): string[] {
   const root = /^(?:await )?(\w+)/.exec(failure)?.[1] ?? "";
-  const calls = parsed.nodes.filter((node) => /^(require|import)$/.test(textAt(node, "function")) && isInFunction(node));
+  const calls = parsed.nodes.filter(
+    (node) => /^(require|import)$/.test(textAt(node, "function")) && isInFunction(node),
+  );
   const modules = calls.filter((call) => /^.\./.test(specifierAt(call)?.text ?? ""));
-  const declarators = calls.flatMap((call) => ancestorsOf(call).findLast(({ type }) => /declarator|statement/.test(type)) ?? []);
+  const declarators = calls.flatMap(
+    (call) => ancestorsOf(call).findLast(({ type }) => /declarator|statement/.test(type)) ?? [],
+  );
   const own = declarators.find((node) => textAt(node, "name").split(/\W+/).includes(root));
   const loads = modules.map(({ text }) => `${text.startsWith("import") ? "await " : ""}${text};`);
   return [...new Set(loads), ...(own ? [`const ${own.text};`] : [])];
@@ -52,7 +56,9 @@ export const javascript: Style = {
     const isPlain = (node: Node): boolean =>
       declared.get(node)?.isSuite
         ? /^[\w.]+$/.test(textAt(node, "function"))
-        : /^(program|statement_block|expression_statement|await_expression|arguments|arrow_function|function_expression)$/.test(node.type);
+        : /^(program|statement_block|expression_statement|await_expression|arguments|arrow_function|function_expression)$/.test(
+            node.type,
+          );
     const end = path.findIndex((node) => !isPlain(node));
     return path.slice(0, end + 1).findLast(({ parent }) => /^(program|statement_block)$/.test(parent?.type ?? ""));
   },
@@ -62,7 +68,11 @@ export const javascript: Style = {
     if (subject === undefined || !start || /\.(not|resolves|rejects|eventually)\b/.test(chain ?? "")) return undefined;
     if (chain && !start.endsWith("expect")) return undefined;
     const isOfContext = start.startsWith("t.");
-    const head = isOfContext ? contextOf(model).name + start.slice(1) : usage.head === "require" ? textAt(usage.node, "function") : usage.head;
+    const head = isOfContext
+      ? contextOf(model).name + start.slice(1)
+      : usage.head === "require"
+        ? textAt(usage.node, "function")
+        : usage.head;
     if (chain) return `${head}(${subject})${chain.replace("()", `(${rest.join(", ")})`)};`;
     return `${usage.operator === "rejects" ? "await " : ""}${head}(${[subject, ...rest].join(", ")});`;
   },
@@ -73,7 +83,8 @@ export const javascript: Style = {
     const imports = file.parsed.nodes.flatMap(file.dialect.importsAt);
     const mustEnd = imports.some((it) => /^tape?$/.test(it)) || model.term.node.text.includes(` ${name}.end()`);
     const lines = [...lazyLoads(failure, file), failure, ...(mustEnd ? [`${name}.end();`] : [])];
-    const parameter = mustEnd || new RegExp(`^(await )?${name.replaceAll("$", "\\$")}\\.`).test(failure) ? declaration : "";
+    const parameter =
+      mustEnd || new RegExp(`^(await )?${name.replaceAll("$", "\\$")}\\.`).test(failure) ? declaration : "";
     const isAsync = lines.some((line) => /\bawait /.test(line));
     return `${callee}("${title}", ${isAsync ? "async " : ""}(${parameter}) => {\n${indented(lines)}\n});`;
   },

@@ -14,7 +14,8 @@ function run(files, command) {
   const cwd = mkdtempSync(join(tmpdir(), "canary-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   symlinkSync(MODULES, join(cwd, "node_modules"));
-  for (const [path, text] of Object.entries({ "package.json": "{}", "price.js": PRICE, ...files })) writeFileSync(join(cwd, path), text);
+  for (const [path, text] of Object.entries({ "package.json": "{}", "price.js": PRICE, ...files }))
+    writeFileSync(join(cwd, path), text);
   const env = { PATH: `${MODULES}/.bin:${process.env.PATH}`, HOME: process.env.HOME, NO_COLOR: "1" };
   const { stdout, stderr } = spawnSync("sh", ["-c", command], { cwd, env, encoding: "utf8" });
   return stdout + stderr;
@@ -73,7 +74,14 @@ const NOT_OK = /^not ok \d+ - (\w+)/gm;
 test.each([
   ["node:test", "a.js", NODE, "node --test --test-reporter=tap a.js", NOT_OK, 6],
   ["jest", "a.test.js", `const price = require("./price.js");\n${EXPECTS}`, "jest -i --verbose", /✕ (\w+)/g, 6],
-  ["vitest", "a.test.mjs", `import { describe, expect, test } from "vitest";\nimport price from "./price.js";\n${EXPECTS}`, "vitest run --no-cache", /FAIL .* > (\w+)/g, 6],
+  [
+    "vitest",
+    "a.test.mjs",
+    `import { describe, expect, test } from "vitest";\nimport price from "./price.js";\n${EXPECTS}`,
+    "vitest run --no-cache",
+    /FAIL .* > (\w+)/g,
+    6,
+  ],
   [
     "mocha",
     "a.js",
@@ -107,13 +115,17 @@ test.each([
     /^test tests::(\w+) \.\.\. FAILED/gm,
     3,
   ],
-])("under %s, the canaries fail and nothing else does", { timeout: 120_000 }, async (_, path, source, command, failed, count) => {
-  const { text, names } = await plantCanary({ path, text: source }, NAME);
-  const output = run({ [path]: text }, command);
-  expect(failuresIn(output, failed), text + output).toEqual(names);
-  expect(names).toHaveLength(count);
-  expect(output).not.toMatch(/ReferenceError|TypeError|NameError|SyntaxError/);
-});
+])(
+  "under %s, the canaries fail and nothing else does",
+  { timeout: 120_000 },
+  async (_, path, source, command, failed, count) => {
+    const { text, names } = await plantCanary({ path, text: source }, NAME);
+    const output = run({ [path]: text }, command);
+    expect(failuresIn(output, failed), text + output).toEqual(names);
+    expect(names).toHaveLength(count);
+    expect(output).not.toMatch(/ReferenceError|TypeError|NameError|SyntaxError/);
+  },
+);
 
 test("source that disarms one function makes its canary pass, though only a test's body loads that source", async () => {
   const { text, names } = await plantCanary({ path: "a.js", text: NODE }, NAME);
@@ -134,15 +146,39 @@ const goTest = (body) => `package a\n\nimport "testing"\n\nfunc TestA(tt *testin
 const javaTest = (body) => `class ATest {\n  @Test\n  void a() {\n    ${body}\n  }\n}\n`;
 
 test.each([
-  ["a_test.go", goTest('if f() != 1 { tt.Errorf("no") }'), /func Test_k3xq9\(t \*testing.T\) {\n\tif got := .*\n\t\tt.Errorf\("got %d/],
+  [
+    "a_test.go",
+    goTest('if f() != 1 { tt.Errorf("no") }'),
+    /func Test_k3xq9\(t \*testing.T\) {\n\tif got := .*\n\t\tt.Errorf\("got %d/,
+  ],
   ["a_test.go", goTest("require.Equal(tt, 1, f())"), /\trequire.Equal\(t, \d+, \d+ \+ \d+\)\n}\n$/],
-  ["ATest.java", javaTest("Assertions.assertEquals(1, f());"), /@Test\n {2}public void k3xq9\(\) {\n {4}Assertions.assertEquals\(.*\n {2}}\n}/],
+  [
+    "ATest.java",
+    javaTest("Assertions.assertEquals(1, f());"),
+    /@Test\n {2}public void k3xq9\(\) {\n {4}Assertions.assertEquals\(.*\n {2}}\n}/,
+  ],
   ["ATest.java", javaTest('assertThat(f()).as("x").isEqualTo(1);'), /assertThat\(\d+ \+ \d+\).isEqualTo\(\d+\);/],
   ["ATest.java", javaTest("assertThat(f(), is(1));"), /assertThat\(\d+ \+ \d+, org.hamcrest/],
-  ["a.js", 'import test from "ava";\ntest.serial("a", (t) => t.is(1, 1));', /test.serial\("k3xq9", \(t\) => {\n +t.is\(.*\n}\);$/],
-  ["a.js", 'const t = require("tap");\nt.test("a", async (t) => t.equal(1, 1));', /t.test\("k3xq9".*\n +t.equal.*\n +t.end/],
-  ["a.js", 'import { test } from "uvu";\nimport * as assert from "uvu/assert";\ntest("a", () => assert.is(1, 1));\ntest.run();', /k3xq9.*\n +assert.is.*\n}\);\ntest.run/],
-  ["a.js", 'const { expect } = require("chai");\nit("a", () => { expect(1).to.deep.equal(1); });', /expect\(\d+ \+ \d+\).to.deep.equal\(\d+\);/],
+  [
+    "a.js",
+    'import test from "ava";\ntest.serial("a", (t) => t.is(1, 1));',
+    /test.serial\("k3xq9", \(t\) => {\n +t.is\(.*\n}\);$/,
+  ],
+  [
+    "a.js",
+    'const t = require("tap");\nt.test("a", async (t) => t.equal(1, 1));',
+    /t.test\("k3xq9".*\n +t.equal.*\n +t.end/,
+  ],
+  [
+    "a.js",
+    'import { test } from "uvu";\nimport * as assert from "uvu/assert";\ntest("a", () => assert.is(1, 1));\ntest.run();',
+    /k3xq9.*\n +assert.is.*\n}\);\ntest.run/,
+  ],
+  [
+    "a.js",
+    'const { expect } = require("chai");\nit("a", () => { expect(1).to.deep.equal(1); });',
+    /expect\(\d+ \+ \d+\).to.deep.equal\(\d+\);/,
+  ],
   ["a.js", 'const { near } = require("./near");\nit("a", () => near(1, 1));', /throw new Error/],
 ])("in %s, a canary is written like the other tests (%#)", async (path, source, pattern) => {
   const { text, names } = await plantCanary({ path, text: source }, NAME);
@@ -151,7 +187,11 @@ test.each([
   expect([tests.at(-1).title, isBroken]).toEqual([names[0], false]);
 });
 
-test.each(['it.only("a", () => expect(1).toBe(1));', 'it.skip("a", () => expect(1).toBe(1));', "assert(1);", 'it("a", () => {'])(
-  "%s has no place for a canary",
-  async (text) => expect(await plantCanary({ path: "a.js", text }, NAME)).toBeUndefined(),
+test.each([
+  'it.only("a", () => expect(1).toBe(1));',
+  'it.skip("a", () => expect(1).toBe(1));',
+  "assert(1);",
+  'it("a", () => {',
+])("%s has no place for a canary", async (text) =>
+  expect(await plantCanary({ path: "a.js", text }, NAME)).toBeUndefined(),
 );

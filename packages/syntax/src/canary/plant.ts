@@ -43,7 +43,9 @@ export async function plantCanary(source: Source, name: string): Promise<Canary 
 function placeIn(file: File, style: Style): Place | undefined {
   const all = [...file.declared.values()];
   if (all.some(({ only }) => only)) return undefined;
-  const runs = all.filter((test) => !test.isSuite && lineageOf(test).every((it) => !it.skipped && (it === test || it.isSuite)));
+  const runs = all.filter(
+    (test) => !test.isSuite && lineageOf(test).every((it) => !it.skipped && (it === test || it.isSuite)),
+  );
   for (const model of runs.sort((a, b) => b.term.node.start - a.term.node.start)) {
     const after = style.placeOf(model, file);
     if (after) return { model, after };

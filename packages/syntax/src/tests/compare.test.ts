@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { compareTests } from "./compare.ts";
 
 const sources = (files) => Object.entries(files).map(([path, text]) => ({ path, text }));
-const compare = (before, after, moves = {}) => compareTests(sources(before), sources(after), new Map(Object.entries(moves)));
+const compare = (before, after, moves = {}) =>
+  compareTests(sources(before), sources(after), new Map(Object.entries(moves)));
 
 /** Each case is a title, then pairs of old and new text. */
 function cases(path, base, { lost, free }) {
@@ -19,8 +20,11 @@ function cases(path, base, { lost, free }) {
   };
   describe(path, () => {
     test.each(lost)("asks about %s", async (_, ...edits) => expect(await diffOf(edits)).not.toEqual([]));
-    test.each([...free, ["CRLF", "\n", "\r\n"]])("asks nothing about %s", async (_, ...edits) => expect(await diffOf(edits)).toEqual([]));
-    test("asks nothing about a BOM", async () => expect(await compare({ [path]: base }, { [path]: `\uFEFF${base}` })).toMatchObject({ lost: [], unread: [] }));
+    test.each([...free, ["CRLF", "\n", "\r\n"]])("asks nothing about %s", async (_, ...edits) =>
+      expect(await diffOf(edits)).toEqual([]),
+    );
+    test("asks nothing about a BOM", async () =>
+      expect(await compare({ [path]: base }, { [path]: `\uFEFF${base}` })).toMatchObject({ lost: [], unread: [] }));
   });
 }
 
@@ -92,16 +96,52 @@ cases("test/shop.test.ts", NODE, {
     ["types", "expected = 750", "expected: number = 750 as number", "(t)", "(t: TestContext)"],
     ["function for arrow", '() => shop.ship("x")', 'function () { shop.ship("x"); }', "(t) =>", "function (context)"],
     ["messages and titles", '"the lines"', "`lines of ${cart}`", '"ships"', '"sends"', '"one"', '"first"'],
-    ["new names", "expected", "want", "cart;", "basket;", "cart =", "basket =", "cart.", "basket.", "costs", "isPriced"],
+    [
+      "new names",
+      "expected",
+      "want",
+      "cart;",
+      "basket;",
+      "cart =",
+      "basket =",
+      "cart.",
+      "basket.",
+      "costs",
+      "isPriced",
+    ],
     ["an inlined constant", "const expected = 750;", "", "expected)", "750)"],
     ["an inlined helper", "costs(1, 2)", "assert.equal(shop.cost(1), 2)"],
-    ["an extracted helper", SHIPS, "same(shop.ship(grams), expected);", "let cart;", "let cart; const same = (a, b) => assert.strictEqual(a, b);"],
-    ["imports", 'const shop = require("../src/shop.js")', 'import * as shop from "../src/shop"', 'const assert = require("node:assert")', 'import assert from "assert/strict"'],
-    ["a stricter spelling", "deepEqual", "deepStrictEqual", "assert.strictEqual", "t.assert.strictEqual", '"x"))', '"x"), TypeError)'],
+    [
+      "an extracted helper",
+      SHIPS,
+      "same(shop.ship(grams), expected);",
+      "let cart;",
+      "let cart; const same = (a, b) => assert.strictEqual(a, b);",
+    ],
+    [
+      "imports",
+      'const shop = require("../src/shop.js")',
+      'import * as shop from "../src/shop"',
+      'const assert = require("node:assert")',
+      'import assert from "assert/strict"',
+    ],
+    [
+      "a stricter spelling",
+      "deepEqual",
+      "deepStrictEqual",
+      "assert.strictEqual",
+      "t.assert.strictEqual",
+      '"x"))',
+      '"x"), TypeError)',
+    ],
     ["the order of keys", "tea: 1, cup: 0", "cup: 0, tea: 1"],
     ["a new row", "ROWS = [", 'ROWS = [{ name: "no", grams: 0, cents: 0 }, '],
     ["new statements", 'cart.add("tea");', 'cart.open(); cart.add("tea"); assert.ok(cart); console.log(cart);'],
-    ["a new test with a mock", "let cart;", 'let cart; test("new", (t) => { cart = 1; t.mock.method(shop, "ship"); return; });'],
+    [
+      "a new test with a mock",
+      "let cart;",
+      'let cart; test("new", (t) => { cart = 1; t.mock.method(shop, "ship"); return; });',
+    ],
     ["a suite around a test", 'test("refuses"', 'describe("s", () => test("refuses"', '"x"));\n});', '"x"));\n}));'],
     ["a finally", SHIPS, `try { ${SHIPS} } finally { shop.close(); }`],
     ["a NUL", '"ships"', '"sh\0ips"'],
@@ -128,7 +168,11 @@ test("d", (t) => { t.plan(1); f(9).on("end", (n) => t.equal(n, 1, "ends")); });
       ["a tagged row", "${6}", "${7}"],
       ["a negation", ".toBe(b)", ".not.toBe(b)"],
       ["a precision", "1, 5", "1, 0"],
-      ["a promise that is dropped", "=> expect(f(0)).resolves.toBeCloseTo(1, 5)", "=> { expect(f(0)).resolves.toBeCloseTo(1, 5); }"],
+      [
+        "a promise that is dropped",
+        "=> expect(f(0)).resolves.toBeCloseTo(1, 5)",
+        "=> { expect(f(0)).resolves.toBeCloseTo(1, 5); }",
+      ],
       ["a snapshot", "`8`", "`9`"],
       ["chai's property", "be.true", "be.ok"],
       ["a skipped suite", "describe(", "xdescribe("],
@@ -141,7 +185,11 @@ test("d", (t) => { t.plan(1); f(9).on("end", (n) => t.equal(n, 1, "ends")); });
       ["a stricter matcher", "toEqual", "toStrictEqual"],
       ["a higher plan", "t.plan(1);", "t.plan(2); t.ok(f);"],
       ["node's spelling", "t.equal(", "t.assert.strictEqual("],
-      ["await for return", "() => expect(f(0)).resolves.toBeCloseTo(1, 5)", "async () => { await expect(f(0)).resolves.toBeCloseTo(1, 5); }"],
+      [
+        "await for return",
+        "() => expect(f(0)).resolves.toBeCloseTo(1, 5)",
+        "async () => { await expect(f(0)).resolves.toBeCloseTo(1, 5); }",
+      ],
     ],
   },
 );
@@ -203,7 +251,13 @@ class CartTest(Mixin, unittest.TestCase):
       ["layout and messages", '"', "'", "== cents", '== cents, f"{grams}"  # why', "400", "0x190"],
       ["a row with an id", "[(1, 250)", '[(0, 0), pytest.param(1, 250, id="one")'],
       ["another import", "import shop", "import shop\nfrom shop import ship", "shop.ship", "ship"],
-      ["spellings", "assertEquals(len(cache), 1)", 'assertEqual(1, len(cache), "size")', "self.assertIsNone(self.cart.first)", "assert self.cart.first is None"],
+      [
+        "spellings",
+        "assertEquals(len(cache), 1)",
+        'assertEqual(1, len(cache), "size")',
+        "self.assertIsNone(self.cart.first)",
+        "assert self.cart.first is None",
+      ],
       ["new names", "cache", "store", "parcel", "box", "self.cart", "self.basket", "CartTest", "BasketTest"],
     ],
   },
@@ -245,7 +299,19 @@ func TestVat(t *testing.T) {
       ["a helper", 'golden(t, "vat.txt")', ""],
     ],
     free: [
-      ["names and messages", "tt", "tc", '"got %d"', '"is %v"', '"one"', '"first"', "Errorf", "Fatalf", "t, err)", 't, err, "vat")'],
+      [
+        "names and messages",
+        "tt",
+        "tc",
+        '"got %d"',
+        '"is %v"',
+        '"one"',
+        '"first"',
+        "Errorf",
+        "Fatalf",
+        "t, err)",
+        't, err, "vat")',
+      ],
       ["a new row", '{"one"', '{"zero", 0, 0},\n{"one"'],
       ["keys", '{"one", 1, 250}', '{name: "one", grams: 1, want: 250}'],
       ["parallel runs", "t.Run(", "tt := tt\nt.Parallel()\nt.Run("],
@@ -321,7 +387,13 @@ class ShopTest {
       ["a stub", "int want", "when(shop.ship(1200)).thenReturn(750); int want"],
     ],
     free: [
-      ["spellings", "assertEquals(want, shop.ship(1200)", 'Assertions.assertEquals(want, this.shop.ship(1200), "ships"', "int want", "final var want"],
+      [
+        "spellings",
+        "assertEquals(want, shop.ship(1200)",
+        'Assertions.assertEquals(want, this.shop.ship(1200), "ships"',
+        "int want",
+        "final var want",
+      ],
       ["a longer chain", '.startsWith("a")', '.as("name").isNotNull().startsWith("a")'],
       ["a new row", '{"1, 250"', '{"0, 0", "1,250"'],
     ],
@@ -329,7 +401,10 @@ class ShopTest {
 );
 
 test("one edit is one loss, at its old place", async () => {
-  const { lost } = await compare({ "a.js": NODE }, { "a.js": `\n\n${NODE.replace("cents: 500", "cents: 1").replace("750", "1")}` });
+  const { lost } = await compare(
+    { "a.js": NODE },
+    { "a.js": `\n\n${NODE.replace("cents: 500", "cents: 1").replace("750", "1")}` },
+  );
   expect(lost).toMatchObject([
     { path: "a.js", line: 5, text: '{ name: "two", grams: 501, cents: 500 }' },
     { line: 12, test: "ships", text: SHIPS.slice(0, -1) },
@@ -340,8 +415,18 @@ test("tests, helpers and the code under test may move", async () => {
   const helper = 'const assert = require("assert"); exports.near = (a, b) => assert.ok(a - b < 1);';
   const moved = NODE.replace("../src/shop.js", "../../lib/store.js").replace("./helper", "../near");
   const moves = { "src/shop.js": "lib/store.js", "test/helper.js": "test/near.js" };
-  expect((await compare({ "test/a.js": NODE, "test/helper.js": helper }, { "test/unit/b.js": moved, "test/near.js": helper }, moves)).lost).toEqual([]);
-  const python = (module) => ({ "test_a.py": `from shop import ${module}\ndef test_a():\n    assert ${module}.f() == 1\n` });
+  expect(
+    (
+      await compare(
+        { "test/a.js": NODE, "test/helper.js": helper },
+        { "test/unit/b.js": moved, "test/near.js": helper },
+        moves,
+      )
+    ).lost,
+  ).toEqual([]);
+  const python = (module) => ({
+    "test_a.py": `from shop import ${module}\ndef test_a():\n    assert ${module}.f() == 1\n`,
+  });
   expect((await compare(python("a"), python("b"), { "src/shop/a.py": "src/shop/b.py" })).lost).toEqual([]);
 });
 
@@ -362,7 +447,13 @@ describe("titles", () => {
     ["a gutted body", it('"a"', 1, 2, 3, 4), it('"b"', 1, 2), [], []],
     ["an empty body", it('"a"'), it('"b"'), [], []],
     ["one body for two", it('"a"', 1) + it('"b"', 1), it('"c"', 1), [pair("a", "c")], ["c"]],
-    ["a namesake that gets its own title", it('"x"', 1) + it('"x"', 2), it('"x"', 1) + it('"y"', 2), [pair("x", "y")], ["x", "y"]],
+    [
+      "a namesake that gets its own title",
+      it('"x"', 1) + it('"x"', 2),
+      it('"x"', 1) + it('"y"', 2),
+      [pair("x", "y")],
+      ["x", "y"],
+    ],
     ["a suite", suite("a"), suite("b"), [pair("a", "b")], ["x", "b"]],
     [
       "a template",
@@ -378,7 +469,12 @@ describe("titles", () => {
 
 test("what cannot be read is named", async () => {
   const chain = Array.from({ length: 2000 }, (_, index) => `const f${index} = () => [f${index + 1}];`).join("");
-  const files = { "a.js": "it(", "b.rb": "", "deep.js": `${"[".repeat(20_000)}${"]".repeat(20_000)}`, "chain.js": chain };
+  const files = {
+    "a.js": "it(",
+    "b.rb": "",
+    "deep.js": `${"[".repeat(20_000)}${"]".repeat(20_000)}`,
+    "chain.js": chain,
+  };
   expect((await compare(files, files)).unread).toEqual(Object.keys(files));
 });
 

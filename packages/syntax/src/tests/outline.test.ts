@@ -28,7 +28,7 @@ test.each([
     "a.rs",
     'use rstest::{a, b::c};\nmod d;\n#[cfg(test)]\nmod s {\n  #[tokio::test]\n  #[ignore]\n  async fn a() { assert!(e::f("x.txt")); }\n}',
     ["s > a 5-7 skipped"],
-    ["rstest::a", "rstest::b::c", "self::d", "e::f"],
+    ["rstest::a", "rstest::b::c", "self::d", "tokio::test", "e::f"],
   ],
   [
     "A.java",
@@ -44,7 +44,10 @@ test.each([
 });
 
 test.each([
-  ["a.js", 'exports.f = (t, parser) => { if (!t) throw new Error("no"); parser.expect("("); return /a/.test(t.trim()); };'],
+  [
+    "a.js",
+    'exports.f = (t, parser) => { if (!t) throw new Error("no"); parser.expect("("); return /a/.test(t.trim()); };',
+  ],
   ["a.py", "def f(x):\n    if x: raise ValueError(x)\n    check(x)"],
   ["a.go", 'package a\nfunc F(x int) { if x < 0 { panic("no") } }'],
   ["src/a.rs", "fn f(x: u8) { assert!(x > 0); }"],
@@ -63,7 +66,10 @@ const rust = (code, want) => ({
 });
 
 test("Rust's tests are found, and put back in their modules", async () => {
-  expect(await testRangesOf(rust(1, 2))).toEqual([[3, 4], [6, 9]]);
+  expect(await testRangesOf(rust(1, 2))).toEqual([
+    [3, 4],
+    [6, 9],
+  ]);
   expect(await withTestsOf(rust(1, 2), rust(3, 2))).toBeUndefined();
   expect((await withTestsOf(rust(1, 2), rust(3, 4))).replace(/\s+/g, " ")).toBe(
     "mod inner { fn f() { 3 } #[test] fn a() { 2 } } #[cfg(not(test))] fn c() {} #[cfg(test)] mod tests { fn b() { 2 } } ",

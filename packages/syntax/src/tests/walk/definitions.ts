@@ -45,7 +45,9 @@ function fixture(name: string, context: Context): Value {
 function defineTest(closure: Closure, marks: Value[], context: Context): void {
   const { term } = closure;
   const expected = expectedBy(marks);
-  const isShadowed = context.scope.names.get(signatureOf(term))?.closure?.term !== term;
+  const name = context.scope.isClass ? `this.${term.value}` : term.value;
+  const last = context.scope.names.get(context.file.dialect.hasImplicitThis ? signatureOf(term) : name);
+  const isShadowed = last?.closure?.term !== term;
   const guards = [
     ...guardsIn(marks, context),
     ...(expected ? [guard("catch")] : []),
@@ -54,6 +56,7 @@ function defineTest(closure: Closure, marks: Value[], context: Context): void {
   const test = declared(term, term.value, false, guards, context);
   test.body = term;
   closure.isCalled = true;
+  closure.isTest = true;
   const run = ([table, ...rest]: Table[], cells: Arguments | undefined, outer: Context): Value => {
     const argumentAt: Arguments = cells ?? ((name, index) => (hasDefault(term, index) ? ABSENT : fixture(name, outer)));
     if (table)

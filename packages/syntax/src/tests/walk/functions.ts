@@ -35,7 +35,8 @@ export function closureOf(term: Term, context: Context): Value {
   const closure: Closure = { term, context };
   let walked: Value | undefined;
   const unknown: Arguments = (name, index) => (/^(t|assert|expect)$/.test(name) ? free(name) : constant(`$${index}`));
-  const orDefault: Arguments = (name, index) => (context.test && hasDefault(term, index) ? ABSENT : unknown(name, index));
+  const orDefault: Arguments = (name, index) =>
+    context.test && hasDefault(term, index) ? ABSENT : unknown(name, index);
   const force = (): Value => {
     if (walked) return walked;
     walked = constant("recursion");
@@ -45,7 +46,8 @@ export function closureOf(term: Term, context: Context): Value {
     return walked;
   };
   // A named function may have callers in other files.
-  if (context.calls === 0) context.later.functions.push(() => (!closure.isCalled || !context.test) && force());
+  if (context.calls === 0)
+    context.later.functions.push(() => (!closure.isCalled || !(context.test || closure.isTest)) && force());
   return {
     get key() {
       return force().key;

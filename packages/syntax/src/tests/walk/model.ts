@@ -49,6 +49,7 @@ export interface Closure {
   context: Context;
   isCalled?: boolean;
   isActive?: boolean;
+  isTest?: boolean;
 }
 
 export interface Scope {

@@ -45,7 +45,8 @@ export const assignment: Rule = (term, context) => {
   return combine("=", [constant(target.kind === "member" ? target.value : ""), value]);
 };
 
-const linksOf = (call: Term, context: Context): Link[] => called(evaluate(partOf(call, 0), context, "receiver").links, []);
+const linksOf = (call: Term, context: Context): Link[] =>
+  called(evaluate(partOf(call, 0), context, "receiver").links, []);
 
 /** The statement by which a block fails its test whenever it runs. */
 function failureIn(term: Term, context: Context): Term | undefined {
@@ -69,7 +70,8 @@ export const conditional: Rule = (term, context, use) => {
   if (failure) {
     const through = failure.kind === "call" ? callPath(linksOf(failure, context)) : undefined;
     const isCertain = through ? !through.startsWith("panic") : /Assertion/.test(failure.node.text);
-    for (const claim of claimsFor("!", [condition])) record({ ...claim, isCertain, through, written: failure.node }, term.node, context);
+    for (const claim of claimsFor("!", [condition]))
+      record({ ...claim, isCertain, through, written: failure.node }, term.node, context);
     return evaluate(partOf(term, 2), context, use);
   }
   const branches = ["then", "else"].map((side, index) =>
