@@ -31,7 +31,7 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
   const say = (line: string): boolean => io.stderr.write(`${plain(line)}\n`);
   const project = await openProject(resolve(io.cwd, folder), io.env);
   const proposal = await propose(project, io.env);
-  const text = policyText(proposal, project.paths);
+  const text = policyText(proposal);
   if (options.print) {
     io.stdout.write(text);
     return 0;
@@ -43,7 +43,7 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
   }
   await writeFileAtomic(file, text);
   say(`Found ${proposal.found}, and wrote ${file}.`);
-  for (const note of [...(proposal.bootstrap?.notes ?? []), ...proposal.test.notes]) say(`  ${note}`);
+  for (const note of [proposal.bootstrap, proposal.test].flatMap((section) => section?.notes ?? [])) say(`  ${note}`);
   if (!options.try) return 0;
 
   say(`Trying it on ${project.commit.slice(0, 7)}.`);
@@ -52,7 +52,7 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
   say(
     manifest.outcome === "passed"
       ? `The policy works. Commit ${POLICY_FILE}: reviews read it from their base.`
-      : `The trial did not pass. Mend the cause or edit ${POLICY_FILE}; \`veto review --policy ${POLICY_FILE}\` tries an edit.`,
+      : `The trial did not pass. Fix the cause or edit ${POLICY_FILE}; \`veto review --policy ${POLICY_FILE}\` tries an edit.`,
   );
   return EXIT_CODES[manifest.outcome];
 }
