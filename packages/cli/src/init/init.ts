@@ -1,16 +1,18 @@
 import { lstat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { EXIT_CODES, InputError, type Manifest, POLICY_FILE, parsePolicyFile, parseTask } from "@veto/core";
+import type { Command } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import type { Io } from "../io.ts";
+import { jsonOption, unsafeOption } from "../options.ts";
 import { openLocalChecker } from "../reviews/local/checker.ts";
 import { manifestPrinter } from "../reviews/output/print.ts";
 import { plain } from "../terminal.ts";
 import { policyText } from "./policy-text.ts";
-import { openProject, type Project } from "./project.ts";
+import { openProject, type Project, rootOf } from "./project.ts";
 import { propose } from "./propose.ts";
 
-export interface InitOptions {
+interface InitOptions {
   force?: boolean;
   print?: boolean;
   try: boolean;
@@ -27,9 +29,20 @@ new file mode 100644
 +This file exists only in the trial of a policy.
 `;
 
-export async function init(folder: string, options: InitOptions, io: Io): Promise<number> {
+export function initCommand(command: Command, io: Io): void {
+  command
+    .argument("[folder]", "anywhere in the repository", ".")
+    .option("--force", "replace a .veto.yml that exists")
+    .option("--print", "print the policy; write and try nothing")
+    .option("--no-try", "only write the policy")
+    .addOption(jsonOption().conflicts("print"))
+    .addOption(unsafeOption())
+    .action((folder, options) => init(folder, options, io).then(io.setExitCode));
+}
+
+async function init(folder: string, options: InitOptions, io: Io): Promise<number> {
   const say = (line: string): boolean => io.stderr.write(`${plain(line)}\n`);
-  const project = await openProject(resolve(io.cwd, folder), io.env);
+  const project = await openProject(await rootOf(resolve(io.cwd, folder), io.env), io.env);
   const proposal = await propose(project, io.env);
   const text = policyText(proposal);
   if (options.print) {
@@ -60,10 +73,10 @@ export async function init(folder: string, options: InitOptions, io: Io): Promis
 async function tryPolicy(text: string, { root, commit }: Project, options: InitOptions, io: Io): Promise<Manifest> {
   const policy = parsePolicyFile(Buffer.from(text));
   const task = parseTask({ kind: "patch", repo: root, base: commit, patch: HARMLESS_PATCH, policy });
-  const reviewer = await openLocalChecker(io, options);
+  const checker = await openLocalChecker(io, options);
   try {
-    return await reviewer.review(task);
+    return await checker.review(task);
   } finally {
-    await reviewer.close();
+    await checker.close();
   }
 }
