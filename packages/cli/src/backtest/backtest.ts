@@ -34,7 +34,9 @@ export function backtestCommand(command: Command, io: Io): void {
 async function backtest(flags: BacktestFlags, io: Io): Promise<number> {
   const repo = flags.repo === undefined ? enclosingRepo(io.cwd) : absoluteRepo(flags.repo, io.cwd);
   const given =
-    flags.policy === undefined ? undefined : parsePolicyFile(await readInput(flags.policy, io, LIMITS.policyBytes), "--policy");
+    flags.policy === undefined
+      ? undefined
+      : parsePolicyFile(await readInput(flags.policy, io, LIMITS.policyBytes), "--policy");
   const signal = io.interruption();
   const plan = await withProject({ repo, head: flags.head }, { env: io.env, signal }, (project) =>
     planFor(project, flags.count, given, io.env),

@@ -35,7 +35,13 @@ export async function withProject<Result>(
 /** Of the last `count` first-parent commits, those that have a parent and differ from it. The oldest comes first. */
 export async function lastCommits(project: Project, count: number): Promise<PastCommit[]> {
   const flags = ["--first-parent", "--no-show-signature", "-z", "--format=%H %T %s"];
-  const log = await project.git("log", ...flags, `--max-count=${Math.min(count + 1, 2 ** 31 - 1)}`, project.commit, "--");
+  const log = await project.git(
+    "log",
+    ...flags,
+    `--max-count=${Math.min(count + 1, 2 ** 31 - 1)}`,
+    project.commit,
+    "--",
+  );
   const line = log
     .split("\0")
     .filter(Boolean)

@@ -9,7 +9,8 @@ const ANSWERS: Record<Answer, string> = {
 };
 
 const indented = (line: string): string => `  ${line}`;
-const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? ["", title, ...lines.map(indented)] : []);
+const section = (title: string, lines: string[]): string[] =>
+  lines.length > 0 ? ["", title, ...lines.map(indented)] : [];
 
 export function progressLine({ head, answer, title }: Reviewed): string {
   return `${head.slice(0, 7)}  ${ANSWERS[answer].padEnd(14)}  ${oneLine(title, 60)}`;
@@ -23,8 +24,16 @@ export function summaryText(summary: Summary, advice: string[]): string[] {
   const labels = Object.entries(test_runs_by_label).map(([label, count]) => `${label} ${count}`);
   const seconds = Math.round(commits.reduce((sum, { duration_ms }) => sum + duration_ms, 0) / 1000);
   return [
-    commits.length < planned ? `Stopped after ${commits.length} of ${planned} commits.` : `Reviewed ${counted(planned, "commit")}.`,
-    ...table(Object.entries(ANSWERS).map(([answer, words]) => [words, String(summary[answer as Answer]), share(summary[answer as Answer])])).map(indented),
+    commits.length < planned
+      ? `Stopped after ${commits.length} of ${planned} commits.`
+      : `Reviewed ${counted(planned, "commit")}.`,
+    ...table(
+      Object.entries(ANSWERS).map(([answer, words]) => [
+        words,
+        String(summary[answer as Answer]),
+        share(summary[answer as Answer]),
+      ]),
+    ).map(indented),
     ...section("Reasons", counts(by_reason)),
     ...section("Sign-off items", counts(by_item)),
     ...section("Commits that did not pass", commits.filter(({ answer }) => answer !== "passed").flatMap(commitLines)),

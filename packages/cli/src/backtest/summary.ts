@@ -78,7 +78,9 @@ export function summarize(commits: Reviewed[], planned: number): Summary {
     by_reason: commitsWith(commits, ({ reasons }) => reasons.map(({ code }) => code)),
     by_item: commitsWith(commits, ({ items }) => items.map(({ kind }) => kind)),
     test_runs: costs.reduce((sum, cost) => sum + cost, 0),
-    test_runs_by_label: tally(commits.flatMap(({ runs }) => Object.entries(runs).flatMap(([label, times]) => Array<string>(times).fill(label)))),
+    test_runs_by_label: tally(
+      commits.flatMap(({ runs }) => Object.entries(runs).flatMap(([label, times]) => Array<string>(times).fill(label))),
+    ),
     median_test_runs: ((costs[Math.floor(middle)] ?? 0) + (costs[Math.ceil(middle)] ?? 0)) / 2,
     worst_test_runs: costs.at(-1) ?? 0,
   };

@@ -27,7 +27,9 @@ export async function rootOf(folder: string, env: NodeJS.ProcessEnv): Promise<st
 export async function openProject(root: string, env: NodeJS.ProcessEnv, ref = "HEAD"): Promise<Project> {
   const git = gitIn(root, env);
   const absent = ref === "HEAD" ? `${root} has no commit yet` : `${root} has no commit ${ref}`;
-  const commit = (await git("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`).catch(refuse(absent))).trim();
+  const commit = (
+    await git("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`).catch(refuse(absent))
+  ).trim();
   const listed = await git("ls-tree", "-r", "-z", "--full-tree", "--name-only", commit);
   const paths = new Set(listed.split("\0").filter(Boolean));
   return {
@@ -53,6 +55,8 @@ function gitIn(folder: string, env: NodeJS.ProcessEnv): Project["git"] {
 }
 
 const refuse = (message: string) => (cause: Error & { stderr?: Buffer }) => {
-  const [complaint] = String(cause.stderr ?? "").trim().split("\n");
+  const [complaint] = String(cause.stderr ?? "")
+    .trim()
+    .split("\n");
   throw new InputError(`${message} (${complaint || cause.message})`, { cause });
 };

@@ -1,4 +1,4 @@
-import type { StepPolicy } from "@veto/core/policy";
+import type { StepPolicy } from "@veto/core";
 import type { Project } from "./project.ts";
 
 /** What `veto init` makes of a project. Each `notes` becomes the comment above its section. */

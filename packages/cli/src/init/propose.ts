@@ -1,4 +1,4 @@
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import type { Project } from "./project.ts";
 import type { BootstrapProposal, Proposal, Stack, StepProposal } from "./proposal.ts";
 import { inTurn } from "./shell.ts";

@@ -31,7 +31,9 @@ export function callsOf(command: string, owner: Package, workspaces: Package[]):
 function namesLike(pattern: string, { scripts }: Package): string[] {
   // In these patterns a colon divides a name, as a slash divides a path.
   const matches = matcherOf([pattern.replaceAll(":", "/")]);
-  return Object.keys(scripts).filter((name) => (pattern.includes("*") ? matches(name.replaceAll(":", "/")) : name === pattern));
+  return Object.keys(scripts).filter((name) =>
+    pattern.includes("*") ? matches(name.replaceAll(":", "/")) : name === pattern,
+  );
 }
 
 function inWorkspaces(command: string, workspaces: Package[]): Call[] | undefined {
@@ -40,8 +42,14 @@ function inWorkspaces(command: string, workspaces: Package[]): Call[] | undefine
   const chosen = workspaces.filter(({ name, folder }) => matches(name) || matches(folder));
   const [own = "", extra = ""] = command.replace(FILTER, "").split(/ --(?= )/);
   const calls = wordsOf(own)
-    .flatMap((word) => unquoted(word).replace(/^--targets?=/, "").split(","))
-    .flatMap((script) => chosen.filter(({ scripts }) => isWritten(scripts, script)).map((owner) => ({ owner, script, extra })));
+    .flatMap((word) =>
+      unquoted(word)
+        .replace(/^--targets?=/, "")
+        .split(","),
+    )
+    .flatMap((script) =>
+      chosen.filter(({ scripts }) => isWritten(scripts, script)).map((owner) => ({ owner, script, extra })),
+    );
   return calls.length > 0 ? calls : undefined;
 }
 

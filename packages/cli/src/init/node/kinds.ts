@@ -22,7 +22,12 @@ const BY_SCRIPT: [Kind, RegExp][] = [
 /** What a command is for, by its program or else by the name of its script. */
 export function kindOf(command: string, script: string, emitsNothing: (command: string) => boolean): Kind {
   const words = wordsOf(command.replace(/^(npx( +--?\S+)*|(pnpm|yarn) exec|cross-env) +/, ""));
-  const [program, ...rest] = words.slice(Math.max(0, words.findIndex((word) => !isVariable(word))));
+  const [program, ...rest] = words.slice(
+    Math.max(
+      0,
+      words.findIndex((word) => !isVariable(word)),
+    ),
+  );
   const plain = [programOf(program), ...rest].join(" ");
   if (/^(vue-)?tsc( |$)/.test(plain) && emitsNothing(plain)) return "types";
   const known = BY_COMMAND.find(([, pattern]) => pattern.test(plain));

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { InputError } from "@veto/core/errors";
+import { InputError } from "@veto/core";
 import type { Project } from "../project.ts";
 import { commandsOf, quoted, unquoted } from "../shell.ts";
 import { type Call, callsOf } from "./calls.ts";
@@ -52,10 +52,15 @@ export function partsOf(first: Call, around: Surroundings): Part[] {
     const { owner, script, extra } = call;
     const key = `${owner.folder} ${script}`;
     if (callers.includes(key) || ++opened > MAX_SCRIPTS) {
-      throw new InputError(`the script ${script} of ${posix.join(owner.folder, "package.json")} calls itself without end`);
+      throw new InputError(
+        `the script ${script} of ${posix.join(owner.folder, "package.json")} calls itself without end`,
+      );
     }
     const [before = [], own = [], after = []] = [`pre${script}`, script, `post${script}`].map((name) =>
-      ofText((owner.scripts[name] ?? "") + (name === script ? extra : ""), { owner, script: name, setUp }, [...callers, key]),
+      ofText((owner.scripts[name] ?? "") + (name === script ? extra : ""), { owner, script: name, setUp }, [
+        ...callers,
+        key,
+      ]),
     );
     const all = [...before, ...own, ...after];
     const hooks = before.length + after.length > 0 ? " --ignore-scripts" : "";
@@ -63,7 +68,11 @@ export function partsOf(first: Call, around: Surroundings): Part[] {
     const placed = { owner, script, setUp };
     if (isOneChore(all)) return [{ ...all[0], ...placed, command: run + (extra && ` --${extra}`), isCall: true }];
     if (isOneChore(own)) {
-      return [...before, { ...own[0], ...placed, command: run + hooks + (extra && ` --${extra}`), isCall: true }, ...after];
+      return [
+        ...before,
+        { ...own[0], ...placed, command: run + hooks + (extra && ` --${extra}`), isCall: true },
+        ...after,
+      ];
     }
     const [only] = own;
     const isDirect = own.length === 1 && only?.script === script && only.owner === owner && only.setUp === setUp;
@@ -107,7 +116,10 @@ export function partOf(command: string, placed: Placed, { project, ownRunner, ch
 
 /** A part's command, as it runs from the root. */
 export function fromRoot({ owner: { folder }, setUp }: Placed, command: string, isCall: boolean): string {
-  const programs = folder === "." ? "$PWD/node_modules/.bin" : `$PWD/${folder.replace(/["$`\\]/g, "\\$&")}/node_modules/.bin:$PWD/node_modules/.bin`;
+  const programs =
+    folder === "."
+      ? "$PWD/node_modules/.bin"
+      : `$PWD/${folder.replace(/["$`\\]/g, "\\$&")}/node_modules/.bin:$PWD/node_modules/.bin`;
   return [
     ...(isCall ? [] : [`export PATH="${programs}:$PATH"`]),
     ...(folder === "." ? [] : [`cd ${quoted(folder)}`]),

@@ -21,16 +21,28 @@ export function stepsFrom(parts: Part[], workspaces: Workspaces, files: string[]
     if (commands.length > 0) steps[name] = { run: inTurn(commands), needs: followsBuild ? needs : [] };
   }
   const left = choresOf("left").filter(({ command }) => !command.startsWith("echo "));
-  const notes = left.length > 0 ? [`Left out of the test script: ${left.map(({ command }) => command).join("; ")}`] : [];
-  const [test, ...others] = groupsOf(suites).map((group) => ({ ...stepOf(group, workspaces), needs, files, script: group[0].script }));
+  const notes =
+    left.length > 0 ? [`Left out of the test script: ${left.map(({ command }) => command).join("; ")}`] : [];
+  const [test, ...others] = groupsOf(suites).map((group) => ({
+    ...stepOf(group, workspaces),
+    needs,
+    files,
+    script: group[0].script,
+  }));
   for (const [index, { script, ...step }] of others.entries()) {
     // The prefix keeps a script's name from being that of one of Veto's checks.
-    const name = `test-${script.replace(/^test\W?/, "").replace(/\W+/g, "-").slice(0, 30) || index + 2}`;
+    const name = `test-${
+      script
+        .replace(/^test\W?/, "")
+        .replace(/\W+/g, "-")
+        .slice(0, 30) || index + 2
+    }`;
     steps[name in steps ? `${name}-${index + 2}` : name] = step;
   }
   if (test) return { steps, test: { ...test, notes: [...(test.notes ?? []), ...notes] } };
 
-  const unknown = "The runner is not one that init knows, so only the exit code is judged. See docs/runners.md for a report.";
+  const unknown =
+    "The runner is not one that init knows, so only the exit code is judged. See docs/runners.md for a report.";
   const { checks, ...rest } = steps;
   return checks
     ? { steps: rest, test: { ...checks, needs, files, notes: [unknown, ...notes] } }
@@ -40,7 +52,9 @@ export function stepsFrom(parts: Part[], workspaces: Workspaces, files: string[]
 /** A command that init does not know prepares the tests if it comes before them, and is otherwise a check. */
 function stepFor(chore: Chore, parts: Part[]): string {
   if (chore.kind !== "other") return chore.kind;
-  const later = parts.slice(parts.indexOf(chore) + 1).filter(({ owner }) => chore.owner.folder === "." || owner === chore.owner);
+  const later = parts
+    .slice(parts.indexOf(chore) + 1)
+    .filter(({ owner }) => chore.owner.folder === "." || owner === chore.owner);
   if (later.some(({ kind }) => kind === "suite" || kind === "build") || chore.script.startsWith("pre")) return "build";
   return CLEANS_UP.test(chore.command) ? "left" : "checks";
 }

@@ -36,5 +36,7 @@ const isMeter = (word: string): boolean => /^(nyc|c8)$/.test(programOf(word));
 
 /** A part of the tests would miss the project's floor for coverage. */
 function withoutFloor(words: Invocation["start"]): string[] {
-  return words.flatMap((word) => (COVERAGE.test(word) ? [] : isMeter(word) ? [word, "--check-coverage=false"] : [word]));
+  return words.flatMap((word) =>
+    COVERAGE.test(word) ? [] : isMeter(word) ? [word, "--check-coverage=false"] : [word],
+  );
 }

@@ -23,7 +23,8 @@ function canShare(one: Suite, other: Suite): boolean {
   if (first.runner.format !== second.runner.format || first.runner.extension !== second.runner.extension) return false;
   if (one.owner !== other.owner) return one.owner.folder !== "." && other.owner.folder !== ".";
   const apart = first.targets.length > 0 && second.targets.length > 0 && first.targets.join() !== second.targets.join();
-  const manner = ({ setUp, invocation: { start, options } }: Suite): string => [...setUp, ...start, ...options].join(" ");
+  const manner = ({ setUp, invocation: { start, options } }: Suite): string =>
+    [...setUp, ...start, ...options].join(" ");
   return apart && manner(one) === manner(other);
 }
 
@@ -47,20 +48,28 @@ export function stepOf(suites: [Suite, ...Suite[]], workspaces: Workspaces): Ste
   );
   const where = isRoot && !isAway ? "" : folders?.length === 1 ? `${folders[0]}/` : "**/";
   return {
-    run: folders ? inEveryWorkspace(folders, runs[0]?.text ?? "") : allOf(runs.map(({ suite, text, isCall }) => fromRoot(suite, text, isCall))),
+    run: folders
+      ? inEveryWorkspace(folders, runs[0]?.text ?? "")
+      : allOf(runs.map(({ suite, text, isCall }) => fromRoot(suite, text, isCall))),
     report: { format, ...(extension && { path: where + fileOf("*") }) },
     select: selects.length < firsts.length || isAway ? undefined : (isRoot ? "" : `${ONLY}\n`) + allOf(selecting),
     notes: runs.every(({ isCall }) => isCall)
       ? []
-      : ["This copies a script that cannot be asked for a report. After an edit of that script, run `veto init --force`."],
+      : [
+          "This copies a script that cannot be asked for a report. After an edit of that script, run `veto init --force`.",
+        ],
   };
 }
 
 /** The workspaces' globs, if one call serves every workspace. A loop over them then finds the next workspace too. */
-function sharedFolders(runs: { suite: Suite; text: string; isCall: boolean }[], { globs, packages }: Workspaces): string[] | undefined {
+function sharedFolders(
+  runs: { suite: Suite; text: string; isCall: boolean }[],
+  { globs, packages }: Workspaces,
+): string[] | undefined {
   const [first] = runs;
   const isAlike = runs.every(({ suite, text, isCall }) => isCall && text === first?.text && suite.setUp.length === 0);
-  const isAll = packages.filter(({ scripts }) => Object.hasOwn(scripts, first?.suite.script ?? "")).length === runs.length;
+  const isAll =
+    packages.filter(({ scripts }) => Object.hasOwn(scripts, first?.suite.script ?? "")).length === runs.length;
   return isAlike && isAll && globs.every((glob) => /^(?!\.$)(?!.*\*\*)[\w@./*-]+$/.test(glob)) ? globs : undefined;
 }
 

@@ -5,7 +5,9 @@ import { unquoted } from "../shell.ts";
 import type { Suite } from "./parts.ts";
 
 const USUAL = [
-  ...["test", "tests", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"].map((name) => `**/${name}/**`),
+  ...["test", "tests", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"].map(
+    (name) => `**/${name}/**`,
+  ),
   ...["*.test.*", "*.spec.*", "*.test-d.ts", "*.tst.ts"].map((name) => `**/${name}`),
   "**/{test,tests,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}",
 ];

@@ -22,7 +22,16 @@ export const gradle: Stack = async (project) => {
         `cat > "$GRADLE_USER_HOME/init.d/veto.gradle" <<'END'\n${INIT_SCRIPT}\nEND`,
         `${program} --no-configuration-cache vetoDownload`,
       ].join("\n"),
-      inputs: ["**/*.gradle", "**/*.gradle.kts", "**/gradle.properties", "**/*.lockfile", "gradlew", "gradle/**", "buildSrc/**", "build-logic/**"],
+      inputs: [
+        "**/*.gradle",
+        "**/*.gradle.kts",
+        "**/gradle.properties",
+        "**/*.lockfile",
+        "gradlew",
+        "gradle/**",
+        "buildSrc/**",
+        "build-logic/**",
+      ],
     },
     steps: { build: { run: offline("testClasses") } },
     test: {

@@ -48,7 +48,9 @@ export const node: Stack = async (project) => {
 
 /** The root's test script, or else those of the workspaces, or else a runner that the project has. */
 function testParts(root: Package, around: Surroundings): Part[] {
-  const owners = isWritten(root.scripts, "test") ? [root] : around.workspaces.filter(({ scripts }) => isWritten(scripts, "test"));
+  const owners = isWritten(root.scripts, "test")
+    ? [root]
+    : around.workspaces.filter(({ scripts }) => isWritten(scripts, "test"));
   if (owners.length > 0) return owners.flatMap((owner) => partsOf({ owner, script: "test", extra: "" }, around));
   const installed = RUNNERS.find((runner) => runner !== tape && dependenciesOf(root)[runner.name])?.name;
   const command = installed ?? (around.ownRunner === nodeTest ? "node --test" : undefined);

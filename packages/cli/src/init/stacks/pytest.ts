@@ -1,4 +1,4 @@
-import { findProgram } from "@veto/host";
+import { findProgram } from "@veto/installation";
 import type { Project } from "../project.ts";
 import { type BootstrapProposal, REPORT_NAME, type Stack } from "../proposal.ts";
 
@@ -30,7 +30,8 @@ export const pytest: Stack = async (project, env) => {
   const run = `PYTHONPATH=${folders} ${bootstrap ? ".venv/bin/python -m " : ""}pytest --junitxml=${path} ${FLAGS}`;
   const offered: Record<string, string> = {};
   for (const [step, [tool, command]] of Object.entries(TOOLS)) {
-    if (await project.mentions(`^\\[(tool\\.)?${tool}`, SETTINGS)) offered[step] = (bootstrap ? ".venv/bin/" : "") + command;
+    if (await project.mentions(`^\\[(tool\\.)?${tool}`, SETTINGS))
+      offered[step] = (bootstrap ? ".venv/bin/" : "") + command;
   }
   return {
     found: "pytest",
@@ -40,10 +41,7 @@ export const pytest: Stack = async (project, env) => {
       run,
       report: { format: "junit", path },
       select: `${run}${hasCoverage ? " --no-cov" : ""} {files}`,
-      files: [
-        ...TEST_FOLDERS.filter((glob) => project.find([`${glob}/*.py`]).length > 0),
-        ...TEST_FILES,
-      ],
+      files: [...TEST_FOLDERS.filter((glob) => project.find([`${glob}/*.py`]).length > 0), ...TEST_FILES],
       notes: bootstrap ? [] : ["The project names no dependencies, so this uses the pytest that the worker has."],
     },
     offered,
@@ -76,7 +74,10 @@ async function proposeInstall(
 
   if (isPackage) wanted.push(extra ? `-e '.[${extra}]'` : "-e .");
   const run = ["python3 -m venv .venv", ...(group ? [`${PIP} 'pip>=25.1'`] : []), `${PIP} pytest ${wanted.join(" ")}`];
-  if (isPackage || (await project.mentions("^ *((-e|--editable) +)?(\\.|file:)", ["*requirements*.txt", "requirements/**"]))) {
+  if (
+    isPackage ||
+    (await project.mentions("^ *((-e|--editable) +)?(\\.|file:)", ["*requirements*.txt", "requirements/**"]))
+  ) {
     const notes = ["There are no inputs, so every commit is installed afresh: pip reads the project's own source."];
     return { run: run.join(" && "), notes };
   }

@@ -13,4 +13,9 @@ export const jest: Runner = {
 };
 
 /** These hand their arguments to jest. */
-export const jestInApp: Runner = { ...jest, program: /^(react-scripts|craco|react-app-rewired)$/, verb: "test", needsVerb: true };
+export const jestInApp: Runner = {
+  ...jest,
+  program: /^(react-scripts|craco|react-app-rewired)$/,
+  verb: "test",
+  needsVerb: true,
+};

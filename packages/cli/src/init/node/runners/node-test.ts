@@ -3,7 +3,8 @@ import type { Runner } from "./runner.ts";
 export const nodeTest: Runner = {
   name: "node:test",
   program: /^(node|tsx)$/,
-  verb: "--test", needsVerb: true,
+  verb: "--test",
+  needsVerb: true,
   format: "tap",
   extension: "tap",
   unwanted: { valued: /^--test-reporter(-destination)?$/, bare: /^--watch$/ },
