@@ -2,7 +2,8 @@
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { orUndefined } from "../if-present.ts";
+import { toolsFolder } from "@veto/installation";
+import { namesIn, orUndefined } from "../if-present.ts";
 import { SYSTEM_PATH } from "../system.ts";
 import { isWithin, realPathOf } from "./layout.ts";
 import { SYSTEM_FOLDERS } from "./system-folders.ts";
@@ -44,11 +45,12 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
     const real = realPathOf(path);
     return real !== undefined && !tooWide.some((wide) => isWithin(wide, real));
   };
-  const listed = (env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute);
+  const listed = [...(env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute), toolsFolder(env)];
   const folders = [...new Set(listed.map((folder) => resolve(folder)))].filter(isSafe);
   // Links lead to further folders of programs, as from ~/.local/bin to a pipx environment and on to its Python.
   const reached = new Set(folders);
-  const needed: string[] = [];
+  // One mount serves all that `npm run setup` installed.
+  const needed = [dirname(toolsFolder(env))];
   for (const folder of reached) {
     needed.push(...installationOf(folder, homes));
     for (const target of linkedFrom(folder)) {
@@ -57,7 +59,7 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
     }
   }
 
-  const variables: Record<string, string> = { PATH: folders.join(delimiter) };
+  const variables: Record<string, string> = { PATH: folders.join(delimiter), ...compilerForGo(folders) };
   for (const [name, value] of Object.entries(env)) if (value && SELECTORS.test(name)) variables[name] = value;
   for (const [name, usual] of Object.entries(MANAGER_ROOTS)) {
     const root = env[name] || join(home, usual);
@@ -70,6 +72,15 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
   }
   const mounts = [...new Set(needed)].filter(isSafe).flatMap((path) => [path, realPathOf(path) ?? path]);
   return { folders, mounts: mounts.filter((path) => !isSystem(path)), variables };
+}
+
+/** conda's Go calls conda's C compiler, which is not installed with it, for any package that imports `net`. */
+function compilerForGo(folders: string[]): Record<string, string> {
+  const find = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
+  const prefix = /^(.*)\/go\/bin\/go$/.exec(realPathOf(find("go") ?? "") ?? "")?.[1];
+  if (prefix === undefined || !existsSync(join(prefix, "conda-meta"))) return {};
+  if (namesIn(join(prefix, "bin")).some((name) => /-conda-.*-cc$/.test(name))) return {};
+  return find("cc") ? { CC: "cc", CXX: "c++" } : { CGO_ENABLED: "0" };
 }
 
 function isSystem(path: string): boolean {
