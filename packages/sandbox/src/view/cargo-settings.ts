@@ -9,7 +9,10 @@ const KEPT = /^(source\/[^/]+\/(replace-with|registry|directory|local-registry)|
 export function cargoSettings(env: NodeJS.ProcessEnv, home: string): string | undefined {
   const folder = env.CARGO_HOME || join(home, ".cargo");
   const text = textOf(join(folder, "config")) || textOf(join(folder, "config.toml"));
-  const settings = keptOf(orUndefined(() => parse(text.replace(/^\uFEFF/, ""))), []);
+  const settings = keptOf(
+    orUndefined(() => parse(text.replace(/^\uFEFF/, ""))),
+    [],
+  );
   return settings && stringify(settings);
 }
 

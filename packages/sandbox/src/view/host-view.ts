@@ -6,8 +6,8 @@ import type { SandboxOptions } from "../contract.ts";
 import { unavailable } from "../fault.ts";
 import { namesIn } from "../if-present.ts";
 import { cargoSettings } from "./cargo-settings.ts";
-import { mavenSettings } from "./maven-settings.ts";
 import { outermost, USER } from "./layout.ts";
+import { mavenSettings } from "./maven-settings.ts";
 import { networkSettings } from "./network.ts";
 import { npmrcFiles, readNpmSettings } from "./npmrc.ts";
 import { RESOLVER_FILES, SYSTEM_FOLDERS, systemSettings } from "./system-folders.ts";
@@ -16,7 +16,13 @@ import { findToolchain } from "./toolchain.ts";
 const HOME_SECRETS = [
   ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config", ".netrc", ".git-credentials", ".gitconfig"],
   ...[".npmrc", ".yarnrc.yml", ".pypirc", ".pip"],
-  ...[".cargo/credentials.toml", ".cargo/config.toml", ".m2/settings.xml", ".gradle/gradle.properties", ".local/share/keyrings"],
+  ...[
+    ".cargo/credentials.toml",
+    ".cargo/config.toml",
+    ".m2/settings.xml",
+    ".gradle/gradle.properties",
+    ".local/share/keyrings",
+  ],
 ];
 const PREFIX_SECRETS = ["etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "conf/settings.xml"];
 const SYSTEM_SECRETS = ["/usr/local/etc/redis", "/usr/local/etc/redis.conf", "/etc/maven/settings.xml"];

@@ -33,7 +33,12 @@ export function networkSettings(env: NodeJS.ProcessEnv, home: string, npm: Map<s
   // Corepack and Yarn 2 read no npmrc, and would pass over its mirror.
   const mirror = npm.get("registry")?.replace(/\/$/, "");
   const implied = { COREPACK_NPM_REGISTRY: mirror, YARN_NPM_REGISTRY_SERVER: mirror };
-  for (const [name, value] of Object.entries({ ...implied, ...goVariables(env, home), ...pipVariables(env, home), ...env })) {
+  for (const [name, value] of Object.entries({
+    ...implied,
+    ...goVariables(env, home),
+    ...pipVariables(env, home),
+    ...env,
+  })) {
     if (value && ADDRESSES.test(name)) variables[name] = withoutCredentials(value);
     if (value && AUTHORITIES.test(name)) {
       variables[name] = value;

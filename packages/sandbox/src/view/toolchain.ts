@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { toolsFolder } from "@veto/installation";
-import { namesIn, orUndefined } from "../if-present.ts";
+import { orUndefined } from "../if-present.ts";
 import { SYSTEM_PATH } from "../system.ts";
 import { isWithin, realPathOf } from "./layout.ts";
 import { SYSTEM_FOLDERS } from "./system-folders.ts";
@@ -59,7 +59,7 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
     }
   }
 
-  const variables: Record<string, string> = { PATH: folders.join(delimiter), ...compilerForGo(folders) };
+  const variables: Record<string, string> = { PATH: folders.join(delimiter) };
   for (const [name, value] of Object.entries(env)) if (value && SELECTORS.test(name)) variables[name] = value;
   for (const [name, usual] of Object.entries(MANAGER_ROOTS)) {
     const root = env[name] || join(home, usual);
@@ -72,15 +72,6 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
   }
   const mounts = [...new Set(needed)].filter(isSafe).flatMap((path) => [path, realPathOf(path) ?? path]);
   return { folders, mounts: mounts.filter((path) => !isSystem(path)), variables };
-}
-
-/** conda's Go calls conda's C compiler, which is not installed with it, for any package that imports `net`. */
-function compilerForGo(folders: string[]): Record<string, string> {
-  const find = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
-  const prefix = /^(.*)\/go\/bin\/go$/.exec(realPathOf(find("go") ?? "") ?? "")?.[1];
-  if (prefix === undefined || !existsSync(join(prefix, "conda-meta"))) return {};
-  if (namesIn(join(prefix, "bin")).some((name) => /-conda-.*-cc$/.test(name))) return {};
-  return find("cc") ? { CC: "cc", CXX: "c++" } : { CGO_ENABLED: "0" };
 }
 
 function isSystem(path: string): boolean {
