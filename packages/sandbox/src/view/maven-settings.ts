@@ -50,7 +50,7 @@ function keptOf(text: string, env: NodeJS.ProcessEnv): [name: string, xml: strin
     const path = open.slice(1).map(({ name }) => name);
     const [element, parent] = [open.pop(), open.at(-1)];
     if (!element || !parent) return;
-    const xml = KEPT.test(path.join("/")) ? valueOf(element.name, element.text, env) : element.xml;
+    const xml = KEPT.test(path.join("/")) ? escaped(element.name, element.text, env) : element.xml;
     if (xml === "") return;
     if (path.length === 1) lists.push([element.name, xml]);
     else parent.xml += `<${element.name}>${xml}</${element.name}>`;
@@ -59,7 +59,7 @@ function keptOf(text: string, env: NodeJS.ProcessEnv): [name: string, xml: strin
   return lists;
 }
 
-function valueOf(name: string, text: string, env: NodeJS.ProcessEnv): string {
+function escaped(name: string, text: string, env: NodeJS.ProcessEnv): string {
   const value = expand(text.trim().replaceAll("${env.", "${"), env);
   return (name === "url" ? withoutCredentials(value) : value).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 }
