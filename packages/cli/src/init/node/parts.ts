@@ -104,7 +104,7 @@ function isOneChore(parts: Part[]): parts is [Chore, ...Chore[]] {
 
 export function partOf(command: string, placed: Placed, { project, ownRunner, checkOnly }: Surroundings): Part {
   const within = (path: string): string => posix.join(placed.owner.folder, path);
-  const isPath = (word: string): boolean => word.includes("*") || project.find([within(word)]).length > 0;
+  const isPath = (word: string): boolean => /\*|\/$/.test(word) || project.find([within(word)]).length > 0;
   const invocation = invocationOf(command, isPath, ownRunner);
   if (invocation) return { ...placed, kind: "suite", invocation };
   const emitsNothing = (tsc: string): boolean => {
