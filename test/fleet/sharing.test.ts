@@ -100,6 +100,18 @@ test("a superseding attempt cancels the earlier ones of its series, and no other
   expect([pids(), manifests[2].series.score_history]).toEqual([[], [0.9]]);
 });
 
+test("an attempt that arrives late cancels only those before it in the sequence, and is cancelled itself", async () => {
+  const { client } = await fleetForTest({ workers: 1 });
+  const [repo, { commands, pids }] = [checkedRepository(), heldCommand()];
+  await client.submit(repo.task("good", { id: "busy", commands }));
+  await expect.poll(pids).toHaveLength(1);
+  const attempt = (sequence, supersede) => repo.task("good", { id: `n${sequence}`, series: "pr", sequence, supersede });
+  for (const task of [attempt(10), attempt(2), attempt(9, true)]) await client.submit(task);
+  await client.cancel("busy");
+  const manifests = await Promise.all(["n2", "n9", "n10"].map((id) => client.wait(id)));
+  expect(manifests.map(({ outcome }) => outcome)).toEqual(["cancelled", "cancelled", "approved"]);
+});
+
 test("a task that is tried again does not go behind the backlog", async () => {
   const cluster = await clusterForTest({ env: { VETO_BACKOFF_S: "0" } });
   await cluster.producer();

@@ -61,6 +61,7 @@ export function withTasks(command: Command): Command {
     .option("--id <id>", "the same id and content is the same review, for good")
     .option("--series <name>", "the name shared by successive attempts at one change")
     .option("--supersede", "cancel the series' earlier attempts")
+    .option("--sequence <n>", "this attempt's place in the series, so that a late one supersedes no newer", wholeNumber)
     .addOption(choiceOption("--priority <priority>", "its place in the queue", ["high", "normal", "low"]))
     .option("--label <key=value>", "kept in the manifest; repeatable", repeated)
     .optionsGroup("Options:");

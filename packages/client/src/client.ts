@@ -3,7 +3,10 @@ import {
   callerSchema,
   digestSchema,
   type Envelope,
+  type EventPage,
+  type EventQuery,
   envelopeSchema,
+  eventPageSchema,
   type FlakyRequest,
   type FlakyTest,
   flakyTestSchema,
@@ -125,8 +128,7 @@ export class VetoClient {
 
   /** One page, newest first. */
   async list(filter: ReviewFilter = {}, options?: CallOptions): Promise<ReviewPage> {
-    const pairs = Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
-    return this.#get(reviewPageSchema, `/v1/reviews?${new URLSearchParams(pairs)}`, options);
+    return this.#get(reviewPageSchema, `/v1/reviews?${queryOf(filter)}`, options);
   }
 
   /** Every review that matches, newest first. `limit` is the size of a page. */
@@ -137,6 +139,14 @@ export class VetoClient {
       yield* page.reviews;
       cursor = page.next_cursor ?? undefined;
     } while (cursor !== undefined);
+  }
+
+  /** The finished reviews after a cursor, oldest first. With `wait`, it answers once there is one. */
+  async events(query: EventQuery = {}, options?: CallOptions): Promise<EventPage> {
+    return this.#get(eventPageSchema, `/v1/events?${queryOf(query)}`, {
+      ...options,
+      extraMs: (query.wait ?? 0) * 1000,
+    });
   }
 
   async cancel(id: string, options?: CallOptions): Promise<Receipt> {
@@ -239,6 +249,12 @@ export class VetoClient {
 
 function withAllScopes({ more_scopes = [], ...token }: TokenInfo): TokenInfo {
   return { ...token, scopes: [...token.scopes, ...more_scopes] };
+}
+
+function queryOf(fields: object): URLSearchParams {
+  return new URLSearchParams(
+    Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]])),
+  );
 }
 
 /** Checked first, since an empty name or `..` would reach another route. */

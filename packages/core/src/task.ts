@@ -31,6 +31,11 @@ const common = {
     .describe("Replaces only `run` in those sections of the policy."),
   series: nameSchema.optional(),
   supersede: z.boolean().optional(),
+  sequence: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("The attempt's place in its series. With it, `supersede` goes by this number and not by arrival."),
   signoffs: z
     .strictObject({ series: nameSchema.optional(), items: z.array(digestSchema).max(5000).optional() })
     .optional()
@@ -118,6 +123,7 @@ function foldKind(value: unknown): unknown {
 
 function objectionTo(task: Task): string | undefined {
   if (task.supersede && task.series === undefined) return "supersede needs a series";
+  if (task.sequence !== undefined && task.series === undefined) return "sequence needs a series";
   if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates ?? task.merge) !== undefined) {
     return "base, integrates and merge need a repo";
   }

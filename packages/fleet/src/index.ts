@@ -1,4 +1,8 @@
 export { Consumer, type Delivery } from "./consumer.ts";
+export { broadcast, onBroadcast } from "./feeds/channels.ts";
+export { evaluate } from "./feeds/evaluate.ts";
+export { appendEvents, FIRST_CURSOR, readEvents } from "./feeds/events.ts";
+export { QUEUES_FIELD, readMergeQueues, watchKeysOf } from "./feeds/merge-queues.ts";
 export { type Fleet, joinFleet } from "./fleet.ts";
 export { type Claim, type Entry, idleRun } from "./ledger/claim.ts";
 export { Completion } from "./ledger/completion.ts";

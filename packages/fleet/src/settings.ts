@@ -1,4 +1,4 @@
-import { choice, InputError, repoSchema, validate } from "@veto/core";
+import { ANY_REPO, choice, InputError, repoSchema, validate, webAddressSchema } from "@veto/core";
 import { dataFolder } from "@veto/installation";
 import { z } from "zod";
 
@@ -18,6 +18,13 @@ const variablesSchema = z.object({
     )
     .pipe(z.array(repoSchema))
     .optional(),
+  VETO_ALLOWED_WEBHOOKS: z
+    .string()
+    .transform((list) => list.split(",").flatMap((prefix) => prefix.trim() || []))
+    .pipe(z.array(z.union([z.literal(ANY_REPO), webAddressSchema], "expected * or an http or https address")))
+    .optional(),
+  VETO_PUBLIC_URL: webAddressSchema.transform((url) => url.replace(/\/+$/, "")).optional(),
+  VETO_FORGE_POLL_S: number.min(0.1).max(86_400).optional(),
   VETO_NETWORK: choice(["allow", "deny"]).default("allow"),
   VETO_DRAIN_S: number.min(0).max(86_400).default(30),
   // Shorter, and a busy machine loses locks that it holds; longer, and a dead worker's task waits for more than 15 s.
@@ -42,6 +49,10 @@ export interface Settings {
   redisCa: string | undefined;
   /** Undefined when the operator has said nothing. */
   allowedRepos: string[] | undefined;
+  allowedWebhooks: string[] | undefined;
+  publicUrl: string | undefined;
+  /** Without it, each kind of forge has its own. */
+  forgePollMs: number | undefined;
   allowNetwork: boolean;
   drainMs: number;
   lockMs: number;
@@ -72,6 +83,9 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     redisUrl: variables.VETO_REDIS_URL,
     redisCa: variables.VETO_REDIS_CA,
     allowedRepos: variables.VETO_ALLOWED_REPOS,
+    allowedWebhooks: variables.VETO_ALLOWED_WEBHOOKS,
+    publicUrl: variables.VETO_PUBLIC_URL,
+    forgePollMs: variables.VETO_FORGE_POLL_S && variables.VETO_FORGE_POLL_S * 1000,
     allowNetwork: variables.VETO_NETWORK === "allow",
     drainMs: variables.VETO_DRAIN_S * 1000,
     lockMs: Math.round(variables.VETO_LOCK_S * 1000),

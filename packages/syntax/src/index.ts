@@ -1,4 +1,3 @@
-export { type Canary, plantCanary } from "./canary/plant.ts";
 export { followMoves } from "./imports/follow-moves.ts";
 export { resolveImports } from "./imports/resolve.ts";
 export { type Language, languageOf, type Source } from "./language.ts";

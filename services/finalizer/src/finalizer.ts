@@ -1,6 +1,7 @@
 import type { Signer } from "@veto/attest";
 import { type Manifest, messageOf, type Report } from "@veto/core";
 import {
+  appendEvents,
   Completion,
   Consumer,
   type Delivery,
@@ -35,6 +36,7 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
 
   async function handle({ entries }: Delivery): Promise<{ retryInMs: number } | undefined> {
     const manifests = await finalizeAll(entries, fleet, signer);
+    await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
     for (const manifest of await completion.finish(manifests)) {
       const { id, tenant, kind, outcome, reasons } = manifest;
       count(manifest);

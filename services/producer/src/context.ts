@@ -1,6 +1,7 @@
 import type { Fleet, Intake } from "@veto/fleet";
 import type { Tenants } from "./access/tenants.ts";
 import type { Tokens } from "./access/tokens.ts";
+import type { EventPages } from "./events.ts";
 import type { ProducerMetrics } from "./metrics.ts";
 import type { Waiters } from "./waiters.ts";
 
@@ -11,5 +12,6 @@ export interface Producer {
   tokens: Tokens;
   tenants: Tenants;
   waiters: Waiters;
+  events: EventPages;
   metrics: ProducerMetrics;
 }

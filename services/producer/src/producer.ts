@@ -3,6 +3,7 @@ import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, lis
 import { loadPage } from "@veto/page";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";
+import { EventPages } from "./events.ts";
 import { createMetrics } from "./metrics.ts";
 import { createServer } from "./server.ts";
 import { Waiters } from "./waiters.ts";
@@ -17,9 +18,11 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
   service.monitor.watch("redis_space", () => fleet.connection.probeSpace());
   exportQueueGauges(fleet);
   const waiters = new Waiters(fleet);
+  const events = new EventPages(fleet);
   const producer = {
     fleet,
     waiters,
+    events,
     intake: new Intake(fleet.redis, fleet.tickets),
     tokens: new Tokens(fleet, operatorToken),
     tenants: new Tenants(fleet),
@@ -29,14 +32,14 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
   await app.ready();
   const { server } = app;
   const url = await listen(server, service, address).catch(async (error: unknown) => {
-    await waiters.stop();
+    await Promise.all([waiters.stop(), events.stop()]);
     throw error;
   });
   return {
     url,
     async stop() {
       const closed = once(server.close(), "close");
-      await waiters.stop();
+      await Promise.all([waiters.stop(), events.stop()]);
       await within(REQUEST_DRAIN_MS, closed).catch(() => server.closeAllConnections());
     },
   };

@@ -7,7 +7,7 @@ import { type Tickets, ticketCountsSchema } from "./tickets.ts";
 
 /**
  * Admits all the tasks or none. One that is already known is left as it is, and counts against no limit.
- * In: tenant, its largest backlog in tasks and in MB, its tasks a minute (0: any), then eight values for each task.
+ * In: tenant, its largest backlog in tasks and in MB, its tasks a minute (0: any), then nine values for each task.
  */
 const admit = script(
   z.union([
@@ -17,7 +17,7 @@ const admit = script(
   `
 local tenant, max_backlog, max_mb, per_minute = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local states, fresh = {}, {}
-for at = 5, #ARGV, 8 do
+for at = 5, #ARGV, 9 do
   local digest, queue, holder = unpack(call("HMGET", task_key(ARGV[at]), "digest", "queue", "holder"))
   local state = digest and state_of(queue, holder) or "new"
   if not digest then
@@ -47,19 +47,27 @@ end
 
 local bytes = 0
 for _, at in ipairs(fresh) do
-  local ref, digest, body, position, queue, priority, series, superseding = unpack(ARGV, at, at + 7)
+  local ref, digest, body, position, queue, priority, series, superseding, place = unpack(ARGV, at, at + 8)
+  local is_late = false
   call("HSET", task_key(ref), "body", body, "digest", digest, "position", position, "queue", queue, "priority", priority, "since", now)
   if series ~= "" then
     local key = P .. "series:" .. tenant .. ":" .. series
     if superseding ~= "" then
-      for _, earlier in ipairs(call("SMEMBERS", key)) do cancel(earlier, superseding) end
-      call("DEL", key)
+      for _, other in ipairs(call("SMEMBERS", key)) do
+        if place ~= "" and (tonumber(call("HGET", task_key(other), "place") or "") or 0) > tonumber(place) then
+          is_late = true
+        else
+          cancel(other, superseding)
+          call("SREM", key, other)
+        end
+      end
     end
     call("SADD", key, ref)
-    call("HSET", task_key(ref), "series", series)
+    call("HSET", task_key(ref), "series", series, "place", place)
   end
   call("ZADD", P .. "open:" .. tenant, "0", position)
   enqueue(ref, queue, priority)
+  if is_late then cancel(ref, "superseded by an attempt with a higher sequence") end
   bytes = bytes + #body
 end
 call("HINCRBY", P .. "bytes", tenant, bytes)
@@ -144,5 +152,6 @@ function toArguments({ assignment, digest }: Applicant): (string | number)[] {
     PRIORITIES.indexOf(task.priority ?? "normal"),
     task.series === undefined ? "" : hashOf(task.series),
     task.supersede ? `superseded by ${id}` : "",
+    task.sequence ?? "",
   ];
 }

@@ -31,8 +31,7 @@ export const MAX_NESTING = 400;
 
 /** Undefined if the language is unknown, or the file is too long or nested too deeply. */
 export function parse(source: Source): Promise<Parsed | undefined> {
-  // The parser takes a NUL for the end of the text, though a string may hold one.
-  return withTree({ ...source, text: source.text.replaceAll("\0", "\x01") }, (root, language) => {
+  return withTree(source, (root, language) => {
     const cursor = root.walk();
     const nodes = copy(cursor, source);
     cursor.delete();

@@ -17,6 +17,7 @@ export interface TaskFlags {
   id?: string;
   series?: string;
   supersede?: boolean;
+  sequence?: number;
   priority?: string;
   label?: string[];
 }
@@ -36,6 +37,7 @@ export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put
   const commands = defined({ bootstrap, test });
   return defined({
     ...{ id, base, head, integrates, series, supersede, priority, merge: flags.merge },
+    sequence: flags.sequence,
     repo: given(repo, (path) => absoluteRepo(path, io.cwd)),
     patch: await given(patch, (file) => readPatch(file, io, blobs)),
     policy: await given(policy, async (file) =>

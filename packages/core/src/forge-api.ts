@@ -1,0 +1,137 @@
+// The bodies of the HTTP API for forges, merge queues, events and outgoing webhooks.
+import { z } from "zod";
+import { choice, tenantSchema } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { KINDS, OUTCOMES } from "./outcome.ts";
+import { tolerant } from "./tolerant.ts";
+
+export const FORGE_KINDS = ["gitea", "github", "gitlab"] as const;
+export type ForgeKind = (typeof FORGE_KINDS)[number];
+
+export const forgeNameSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,62}$/, "expected up to 63 letters, digits, - and _");
+
+export const webAddressSchema = z
+  .url({ protocol: /^https?$/, error: "expected an address that starts with http:// or https://" })
+  .max(2048)
+  .refine(
+    (url) => !URL.canParse(url) || !(new URL(url).username || new URL(url).password),
+    "must not hold credentials",
+  );
+
+const tokenSchema = z.string().regex(/^[!-~]{1,4096}$/, "expected one token of ASCII characters, with no spaces");
+
+/** `PUT /v1/forges/NAME`. It has a token, or a GitHub App's id and key. */
+export const forgeRequestSchema = z.strictObject({
+  kind: choice(FORGE_KINDS),
+  url: webAddressSchema,
+  token: tokenSchema.optional(),
+  fetch_token: tokenSchema.optional().describe("A token that can only read. Workers fetch with it"),
+  app_id: z.int().positive().optional(),
+  private_key: z.string().max(16_384).optional(),
+  reviewer: z.string().min(1).max(200).optional(),
+  tenant: tenantSchema.optional(),
+});
+export type ForgeRequest = z.infer<typeof forgeRequestSchema>;
+
+/** `POST /v1/forges/NAME/repositories`. GitLab's groups can nest. */
+export const watchRequestSchema = z.strictObject({
+  repository: z
+    .string()
+    .max(500)
+    .regex(/^(?:(?!\.\.?\/)[\w.-]+\/)+(?!\.\.?$)[\w.-]+$/, "expected OWNER/REPO"),
+});
+
+export const watchInfoSchema = z.object({
+  forge: z.string(),
+  repository: z.string(),
+  address: z.string(),
+  hook_url: z.string(),
+  warnings: z.array(z.string()),
+});
+export type WatchInfo = z.infer<typeof watchInfoSchema>;
+
+export const forgeInfoSchema = z.object({
+  name: z.string(),
+  kind: z.enum(FORGE_KINDS),
+  url: z.string(),
+  tenant: z.string(),
+  account: z.string(),
+  reviewer: z.string().optional(),
+  repositories: z.array(z.string()),
+});
+export type ForgeInfo = z.infer<typeof forgeInfoSchema>;
+export const forgesSchema = z.object({ forges: z.array(forgeInfoSchema) });
+
+export const mergeQueueSchema = z.object({
+  forge: z.string(),
+  repository: z.string(),
+  branch: z.string(),
+  window: z.int().describe("How many entries are tested side by side"),
+  entries: z.array(
+    z.object({
+      number: z.int(),
+      head: z.string(),
+      by: z.string(),
+      queued_at: z.iso.datetime(),
+      state: z.enum(["waiting", "testing", "passed", "failed", "landing"]),
+      review: z.string().optional(),
+    }),
+  ),
+});
+export type MergeQueue = z.infer<typeof mergeQueueSchema>;
+/** `GET /v1/queues` */
+export const mergeQueuesSchema = z.object({ queues: z.array(mergeQueueSchema) });
+
+/** One finished review. It is also the body of an outgoing webhook. */
+export const eventSchema = z.object({
+  type: z.literal("review.finished"),
+  timestamp: z.iso.datetime(),
+  id: z.string(),
+  tenant: z.string(),
+  kind: tolerant(z.enum(KINDS)),
+  outcome: z.enum(OUTCOMES),
+  reasons: z.array(z.object({ code: z.string(), owner: z.string() })),
+  repo: z.string().optional(),
+  head: z.string().optional(),
+  series: z.string().optional(),
+  labels: z.record(z.string(), z.string()).optional(),
+});
+export type ReviewEvent = z.infer<typeof eventSchema>;
+
+/** `GET /v1/events?after=CURSOR&wait=SECONDS` */
+export const eventQuerySchema = z
+  .strictObject({
+    after: z.string().regex(/^\d{0,16}$/, "expected the next_cursor of an earlier page"),
+    wait: z.coerce
+      .number<number>()
+      .min(0)
+      .describe(`Seconds to wait for an event; at most ${LIMITS.waitSeconds} count`),
+    limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageSize),
+  })
+  .partial();
+export type EventQuery = z.infer<typeof eventQuerySchema>;
+
+export const eventPageSchema = z.object({
+  events: z.array(eventSchema),
+  next_cursor: z.string(),
+  gap: z.boolean().optional().describe("Some events after the given cursor are no longer kept"),
+});
+export type EventPage = z.infer<typeof eventPageSchema>;
+
+/** `POST /v1/webhooks` */
+export const webhookRequestSchema = z.strictObject({ url: webAddressSchema });
+
+export const webhookInfoSchema = z.object({
+  id: z.string(),
+  url: z.string(),
+  tenant: z.string(),
+  created_at: z.iso.datetime(),
+});
+export type WebhookInfo = z.infer<typeof webhookInfoSchema>;
+export const webhooksSchema = z.object({ webhooks: z.array(webhookInfoSchema) });
+
+/** The only answer that holds the secret. */
+export const newWebhookSchema = webhookInfoSchema.extend({ secret: z.string() });
+export type NewWebhook = z.infer<typeof newWebhookSchema>;

@@ -1,0 +1,78 @@
+// Each tenant's log of finished reviews. It shares nothing with the queues.
+//
+//   events:{TENANT}:order    zset   review ids, by sequence number
+//   events:{TENANT}:bodies   hash   id → the event
+//   events:{TENANT}:marks    hash   `last`: the highest sequence number; `dropped`: the highest that is no longer kept
+import { eventSchema, type Manifest, type ReviewEvent, summarizeManifest } from "@veto/core";
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import { broadcast } from "./channels.ts";
+import { evaluate } from "./evaluate.ts";
+
+/**
+ * Numbers follow the clock, so a cursor still means "from then on" after Redis has lost the log.
+ * In: how many to keep, then an id and a body for each event.
+ */
+const APPEND = `
+local order, bodies, marks = unpack(KEYS)
+local time = redis.call("TIME")
+local last = math.max(tonumber(redis.call("HGET", marks, "last")) or 0, time[1] * 1000000 + time[2])
+for at = 2, #ARGV, 2 do
+  if redis.call("HSETNX", bodies, ARGV[at], ARGV[at + 1]) == 1 then
+    last = last + 1
+    redis.call("ZADD", order, string.format("%d", last), ARGV[at])
+  end
+end
+redis.call("HSET", marks, "last", string.format("%d", last))
+local surplus = redis.call("ZCARD", order) - tonumber(ARGV[1])
+local oldest = surplus > 0 and redis.call("ZPOPMIN", order, surplus) or {}
+for at = 1, #oldest, 2 do redis.call("HDEL", bodies, oldest[at]) end
+if #oldest > 0 then redis.call("HSET", marks, "dropped", string.format("%d", oldest[#oldest])) end`;
+
+/** In: a cursor and a limit. Out: `dropped`, `last`, then a number and a body for each event. */
+const READ = `
+local order, bodies, marks = unpack(KEYS)
+local dropped, last = unpack(redis.call("HMGET", marks, "dropped", "last"))
+local found, events = redis.call("ZRANGEBYSCORE", order, "(" .. ARGV[1], "+inf", "WITHSCORES", "LIMIT", 0, ARGV[2]), {}
+for at = 1, #found, 2 do
+  events[#events + 1] = { string.format("%d", found[at + 1]), redis.call("HGET", bodies, found[at]) }
+end
+return { dropped or "0", last or "0", events }`;
+const readSchema = z.tuple([z.string(), z.string(), z.array(z.tuple([z.string(), z.string()]))]);
+
+export const FIRST_CURSOR = "0";
+
+export interface EventsRead {
+  entries: { cursor: string; event: ReviewEvent }[];
+  /** Events after the given cursor are no longer kept. */
+  hasGap: boolean;
+  /** Only events that are still to come follow this cursor. */
+  end: string;
+}
+
+function keysOf(tenant: string): string[] {
+  return ["order", "bodies", "marks"].map((part) => `veto:events:{${tenant}}:${part}`);
+}
+
+/** Call it once the manifests are stored, and before their tasks end. A review that is in the log is not added again. */
+export async function appendEvents(redis: Redis, manifests: Manifest[], kept: number): Promise<void> {
+  for (const tenant of new Set(manifests.map((manifest) => manifest.tenant))) {
+    const own = manifests.filter((manifest) => manifest.tenant === tenant);
+    const pairs = own.flatMap((manifest) => [manifest.id, JSON.stringify(eventOf(manifest))]);
+    await evaluate(redis, APPEND, keysOf(tenant), [kept, ...pairs]);
+    await broadcast(redis, "finished", { tenant, ids: own.map(({ id }) => id) });
+  }
+}
+
+export async function readEvents(redis: Redis, tenant: string, after: string, limit: number): Promise<EventsRead> {
+  const [dropped, end, found] = readSchema.parse(await evaluate(redis, READ, keysOf(tenant), [after, limit]));
+  const entries = found.map(([cursor, body]) => ({ cursor, event: eventSchema.parse(JSON.parse(body)) }));
+  return { entries, end, hasGap: after !== FIRST_CURSOR && Number(after) < Number(dropped) };
+}
+
+function eventOf(manifest: Manifest): ReviewEvent {
+  const { id, tenant, kind, outcome, run } = manifest;
+  const { reasons, repo, head, series, labels } = summarizeManifest(manifest);
+  const timestamp = run.finished_at;
+  return { type: "review.finished", timestamp, id, tenant, kind, outcome, reasons, repo, head, series, labels };
+}
