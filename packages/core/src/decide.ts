@@ -3,7 +3,7 @@ import type { CheckResult, Reason } from "./manifest.ts";
 import { weightOf } from "./objections.ts";
 import { judgeOpinion } from "./opinion.ts";
 import type { Outcome } from "./outcome.ts";
-import { DEFAULT_POLICY, type Policy } from "./policy.ts";
+import { DEFAULT_POLICY, mergesFirst, type Policy } from "./policy.ts";
 import { REASONS } from "./reasons.ts";
 import type { ScoreOrigin, Verdict } from "./reply.ts";
 import type { Check, Objection, Report, Warning } from "./report.ts";
@@ -101,6 +101,7 @@ function audit(
       if (!hasRun && !unmet) lacking ??= `the ${name} check did not run`;
     }
   }
+  if (subject.base && !subject.merged && mergesFirst(applied, task)) lacking ??= "the merge was not tested";
   if (task.kind === "finding") {
     const { runs = 0, failures, reproduced } = report.reproduction ?? {};
     if (runs === 0 || (failures && !reproduced)) lacking ??= "the report does not say what the reproducer did";

@@ -163,8 +163,8 @@ export type PolicySource = (typeof POLICY_SOURCES)[number];
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({});
 
-export function mergesFirst(policy: Policy): boolean {
-  return policy.merge ?? policy.version === 2;
+export function mergesFirst(policy: Policy, task: { kind: string; merge?: boolean | undefined }): boolean {
+  return task.kind !== "finding" && (task.merge ?? policy.merge ?? policy.version === 2);
 }
 
 export function asksForSignoff(policy: Policy): boolean {

@@ -1,15 +1,7 @@
+import { commitTree } from "./commit-tree.ts";
 import type { Commit } from "./commits.ts";
 import type { Mirror } from "./mirror.ts";
 import { outputOf } from "./run.ts";
-
-/** Fixed, so that one patch on one base is the same commit on every worker. */
-const AUTHORSHIP = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "Veto"],
-    [`GIT_${role}_EMAIL`, "veto@veto.invalid"],
-    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
-  ]),
-);
 
 /** Commits a patch on `base`, in the mirror alone: no file of it touches the disk. `index` is a path to work in. */
 export async function applyPatch(
@@ -18,8 +10,7 @@ export async function applyPatch(
   { bytes: patch, unidiffZero }: { bytes: Uint8Array; unidiffZero: boolean },
   index: string,
 ): Promise<Commit | { refused: string }> {
-  const variables = { GIT_INDEX_FILE: index, ...AUTHORSHIP };
-  const hashFrom = async (args: string[]): Promise<string> => (await mirror.git(args, { variables })).toString().trim();
+  const variables = { GIT_INDEX_FILE: index };
   const apply = ["apply", "--cached", "--whitespace=nowarn", ...(unidiffZero ? ["--unidiff-zero"] : [])];
   await mirror.git(["read-tree", base.tree], { variables });
   const applied = await mirror.run(apply, { variables, input: patch });
@@ -29,7 +20,6 @@ export async function applyPatch(
     if (tried.exitCode !== 0 && (await mirror.holdsFilesOf([base.hash]))) return { refused: tried.complaint };
     outputOf(applied);
   }
-  const tree = await hashFrom(["write-tree"]);
-  const hash = await hashFrom(["commit-tree", "-p", base.hash, "-m", "Apply the patch under review", tree]);
-  return { hash, tree, parents: [base.hash] };
+  const tree = (await mirror.git(["write-tree"], { variables })).toString().trim();
+  return commitTree(mirror, tree, [base.hash], "Apply the patch under review");
 }

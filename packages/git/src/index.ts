@@ -3,6 +3,7 @@ export { type Change, changesBetween, diffBetween } from "./changes.ts";
 export { writeEntries, writeSandboxGit } from "./checkout.ts";
 export { type Commit, isAncestor, mergeBases, readCommit } from "./commits.ts";
 export { MODES, type TreeEntry } from "./folder.ts";
+export { mergeCommits } from "./merge.ts";
 export { createMirror, Mirror } from "./mirror.ts";
 export { describeObjects, readBlob, readBlobs } from "./objects.ts";
 export { readTree } from "./read-tree.ts";

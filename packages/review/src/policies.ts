@@ -57,6 +57,6 @@ function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Poli
 
 /** A step is a check under its own name, and could otherwise pass for one of Veto's. */
 function assertDistinctNames({ steps = {} }: Policy): void {
-  const taken = [...CHECKS.map(({ name }) => name), "review"].find((name) => Object.hasOwn(steps, name));
+  const taken = [...CHECKS.map(({ name }) => name), "review", "merge"].find((name) => Object.hasOwn(steps, name));
   if (taken) throw new InputError(`policy: steps.${taken}: one of Veto's checks has that name; choose another`);
 }

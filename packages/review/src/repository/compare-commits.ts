@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Fault, named, type Policy } from "@veto/core";
+import { Fault, mergesFirst, named, type Policy } from "@veto/core";
 import {
   applyPatch,
   type Commit,
@@ -10,6 +10,7 @@ import {
   isBlob,
   type Mirror,
   mergeBases,
+  mergeCommits,
   OutputTooLarge,
   readCommit,
   readTree,
@@ -28,10 +29,15 @@ export async function compareCommits(
   policy: Policy,
 ): Promise<Change> {
   const { mirror } = repository;
-  const isFinding = review.assignment.task.kind === "finding";
-  const before = isFinding ? undefined : await mergeBaseOf(review, mirror, commits);
-  const after = review.patch ? await applied(repository, commits.head, review.patch) : commits.head;
-  Object.assign(review.evidence.subject, before && { merge_base: before.hash }, { tree: after.tree });
+  const { task } = review.assignment;
+  const isFinding = task.kind === "finding";
+  const { subject } = review.evidence;
+  const mergeBase = isFinding ? undefined : await mergeBaseOf(review, mirror, commits);
+  if (mergeBase) subject.merge_base = mergeBase.hash;
+  const tip = mergesFirst(policy, task) ? commits.base : undefined;
+  const own = review.patch ? await applied(repository, commits.head, review.patch) : commits.head;
+  const [before, after] = tip ? [tip, await merged(mirror, tip, own)] : [mergeBase, own];
+  Object.assign(subject, { tree: after.tree }, tip && { merged: true });
   const base = before && { commit: before, tree: await readTree(mirror, before.tree) };
   const tooLarge = (error: unknown): never => {
     throw error instanceof OutputTooLarge
@@ -57,6 +63,13 @@ async function mergeBaseOf(review: Progress, mirror: Mirror, { base, head }: Com
     review.warn("several_merge_bases", `the change is compared with ${hash}; merging the base into it would leave one`);
   }
   return hash === base.hash ? base : readCommit(mirror, hash);
+}
+
+async function merged(mirror: Mirror, base: Commit, head: Commit): Promise<Commit> {
+  const merge = await mergeCommits(mirror, base, head);
+  if (!("conflicts" in merge)) return merge;
+  const files = merge.conflicts.length > 0 ? named(merge.conflicts) : "a folder that both sides moved";
+  throw new Fault("merge_conflict", `the change conflicts with its base in ${files}`);
 }
 
 async function applied({ mirror, leases }: Repository, base: Commit, patch: Uint8Array): Promise<Commit> {
