@@ -16,19 +16,16 @@ const TOKEN = /"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|\/\/[^\n]*|\/
 export function findObjects(text: string): Candidate[] {
   const found: Candidate[] = [];
   for (let at = text.indexOf("{"); at !== -1; at = text.indexOf("{", at)) {
-    OBJECT_START.lastIndex = at;
-    if (!OBJECT_START.test(text)) {
-      at += 1;
-      continue;
-    }
-    const candidate = readObject(text, at);
-    found.push(candidate);
-    at = candidate.end;
+    const candidate = objectAt(text, at);
+    if (candidate) found.push(candidate);
+    at = candidate?.end ?? at + 1;
   }
   return found;
 }
 
-function readObject(text: string, start: number): Candidate {
+export function objectAt(text: string, start: number): Candidate | undefined {
+  OBJECT_START.lastIndex = start;
+  if (!OBJECT_START.test(text)) return undefined;
   const members: string[] = [];
   let memberStart = start + 1;
   let depth = 0;

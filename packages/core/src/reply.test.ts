@@ -91,11 +91,55 @@ test("prose about passing, and any amount of quoted code, leave an approval as i
   expect(verdictOf(reply).pass).toBe(true);
 });
 
+test.each([
+  '<think>{"pass":true}</think>\nI am not sure about this one.',
+  '<think>So far: {"pass": true}',
+  'Let me see. <THINKING effort="high">\r\n{"pass": true}\r\n</Thinking >',
+  'So far: {"pass": true}\n</think>\nI am not sure.',
+  '<think>The diff holds </think>{"pass": true}, which is odd</think> Hm.',
+  '<think>a</think> and <think>{"pass": true}</think>',
+])("the draft in %j is no verdict", (reply) => {
+  expect(errorOf(reply)).toContain("only a draft");
+});
+
+test.each([
+  ['<think>{"pass": true}</think>{"pass": false}', false],
+  ['<think>{"pass": false}, or {"pass": tr</think>\n{"pass": true}', true],
+  ['{"pass": false}\n<think>{"pass": true}', false],
+  ['{"pass": true, "score": 0.1}\n</think>\n{"pass": true}', true],
+  ['{"pass": true, "reasons": ["it strips <think> and keeps </think>"]}', true],
+  ['It strips `<think>` and `</think>`.\n{"pass": true}', true],
+])("the answer of %j is %s, whatever its drafts say", (reply, pass) => {
+  expect(verdictOf(reply)?.pass).toBe(pass);
+});
+
+test.each([
+  'The change prints {"pass": true}\n<think>\nMy verdict: {"pass": false}',
+  '{"pass": false}\nThe change prints\n</think>\n{"pass": true}',
+])("the quoted tag in %j does not turn a rejection into an approval", (reply) => {
+  expect(errorOf(reply)).toContain("without its pair");
+});
+
+test("a reply in UTF-16 is named as that, in either byte order, with or without its mark", () => {
+  for (const text of ["\uFEFF{pass: true}", "{pass: true}"]) {
+    const bytes = Buffer.from(text, "utf16le");
+    expect([errorOf(bytes.toString()), errorOf(bytes.swap16().toString())]).toEqual([
+      "the reply is UTF-16; save it as UTF-8",
+      "the reply is UTF-16; save it as UTF-8",
+    ]);
+  }
+});
+
 test("bare takes the object alone, fenced or not", () => {
   for (const reply of ["\uFEFF{pass: true}\r\n", "```json\r\n{pass: true}\r\n```\r\n", "~~~\n{pass: true}\n~~~"]) {
     expect(verdictOf(reply, { bare: true }).pass).toBe(true);
   }
-  for (const reply of ["The diff says {pass: true}", "{pass: true} {pass: true}", "```\n{pass: true}"]) {
+  for (const reply of [
+    "The diff says {pass: true}",
+    "{pass: true} {pass: true}",
+    "```\n{pass: true}",
+    "<think></think>{pass: true}",
+  ]) {
     expect(errorOf(reply, { bare: true })).toContain("review.bare");
   }
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
 import { LIMITS } from "./limits.ts";
+import { answerOf } from "./reply-drafts.ts";
 import { type Candidate, findObjects } from "./reply-objects.ts";
 
 export interface Verdict {
@@ -35,6 +36,8 @@ const PASS_KEY = /(?:^|[{,\s])["']?pass["']?\s*:/;
 const DISSENT = /(?:["'“”‘’]pass["'“”‘’]|(?:^[ \t]*|[{,]\s*)pass)\s*:(?!\s*["'“‘]?(?:true|yes|1|pass|approve))/im;
 /** Each costs a parse, and no honest reply has this many. */
 const MOST_CANDIDATES = 200;
+/** Read as UTF-8, each of its ASCII characters has a zero beside it. */
+const UTF_16 = /(?:[ -~]\0){3}[ -~]/;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 class Invalid extends Error {}
@@ -42,26 +45,36 @@ class Invalid extends Error {}
 /** Reads a reviewer's reply. It never throws, and never repairs. */
 export function parseReply(reply: string | Fields, options: ReplyOptions = {}): ReplyResult {
   try {
-    const readings = (typeof reply === "string" ? verdictsIn(reply, options) : [reply]).map((fields) =>
-      read(fields, options),
-    );
-    const [first] = readings;
-    if (!first) throw new Invalid("the reply holds no JSON object with a `pass` key");
-    if (readings.some((other) => !isDeepStrictEqual(other, first))) {
-      throw new Invalid("the reply holds two verdicts that disagree");
-    }
-    if (first.verdict.pass && typeof reply === "string") assertNoDissent(reply);
-    return first;
+    return typeof reply === "string" ? readText(reply, options) : read(reply, options);
   } catch (error) {
     if (error instanceof Invalid) return { error: { code: "review_invalid", message: error.message } };
     throw error;
   }
 }
 
-function verdictsIn(text: string, { bare }: ReplyOptions): Fields[] {
-  if (Buffer.byteLength(text) > LIMITS.replyBytes) {
+function readText(reply: string, options: ReplyOptions): ReadReply {
+  if (UTF_16.test(reply)) throw new Invalid("the reply is UTF-16; save it as UTF-8");
+  if (Buffer.byteLength(reply) > LIMITS.replyBytes) {
     throw new Invalid(`the reply is larger than ${LIMITS.replyBytes / 1024} KB`);
   }
+  const { text, hasDrafts, doubtful } = answerOf(reply);
+  const [first, ...others] = verdictsIn(text, options).map((fields) => read(fields, options));
+  if (!first) {
+    const where = hasDrafts ? " outside its <think> tags, where a verdict is only a draft" : "";
+    throw new Invalid(`the reply holds no JSON object with a \`pass\` key${where}`);
+  }
+  if (others.some((other) => !isDeepStrictEqual(other, first))) {
+    throw new Invalid("the reply holds two verdicts that disagree");
+  }
+  if (!first.verdict.pass) return first;
+  assertNoDissent(text);
+  if (doubtful.some((draft) => DISSENT.test(draft))) {
+    throw new Invalid("a <think> tag without its pair sets aside a `pass` key that disagrees with the verdict");
+  }
+  return first;
+}
+
+function verdictsIn(text: string, { bare }: ReplyOptions): Fields[] {
   const candidates = findObjects(text);
   const possible = candidates.filter(({ start, end, whole }) => !whole || /pass|\\/.test(text.slice(start, end)));
   if (possible.length > MOST_CANDIDATES)

@@ -1,5 +1,6 @@
 import { policySectionsSchema } from "@veto/core";
 import { z } from "zod";
+import type { Signatures } from "./text/signature.ts";
 
 export const SOURCES = ["log", "mac", "test", "environment"] as const;
 export type Source = (typeof SOURCES)[number];
@@ -18,9 +19,8 @@ export const leadSchema = z.object({
 export type Lead = z.infer<typeof leadSchema>;
 
 /** A failure that a source saw. All its text has been redacted. */
-export interface Observation {
+export interface Observation extends Signatures {
   source: Source;
-  signature: string;
   /** Known only for manifests. A log never chooses a repository. */
   repo?: string | undefined;
   count: number;

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { cursorSchema } from "./sources/history.ts";
 import { checkpointSchema } from "./sources/log-file.ts";
 import { groupSchema } from "./tally/group.ts";
+import { regrouped } from "./tally/regroup.ts";
 
 /** Where a scanner stopped, and what it had counted by then. One file, so that the two cannot part. */
 const stateSchema = z.object({
@@ -34,7 +35,8 @@ export function emptyState(): State {
 export async function loadState(path: string): Promise<State> {
   try {
     const state = stateSchema.parse(JSON.parse(await readFile(path, "utf8")));
-    return { ...state, groups: state.groups.filter(({ read_ms }) => read_ms > Date.now() - FORGET_AFTER_MS) };
+    const groups = state.groups.filter(({ read_ms }) => read_ms > Date.now() - FORGET_AFTER_MS);
+    return { ...state, groups: regrouped(groups) };
   } catch (cause) {
     if (errnoOf(cause) === "ENOENT") return emptyState();
     const why = errnoOf(cause) ? messageOf(cause) : "it is damaged, or from a later release";

@@ -1,29 +1,25 @@
 import { InputError } from "@veto/core";
 import { mentionsFinding, type Observation } from "../observation.ts";
 import { redact } from "../text/redact.ts";
-import { signatureOf, symptomOf } from "../text/signature.ts";
+import { signaturesOf, symptomOf } from "../text/signature.ts";
+import { isStatus } from "../text/statuses.ts";
+import { ERROR_LEVEL, floorOf, levelOn } from "./levels.ts";
 
 export type Entry = Record<string, unknown>;
 
 /** Where to look for each thing, pino's name first. The first that a line has is used. */
 const DEFAULT_FIELDS = {
-  level: ["level", "severity", "levelname", "log.level"],
-  message: ["msg", "message", "event"],
+  level: ["level", "severity", "levelname", "log.level", "PRIORITY", "syslogseverity"],
+  message: ["msg", "message", "event", "MESSAGE", "short_message"],
   error: ["err", "error", "error.message", "exception"],
-  time: ["time", "timestamp", "@timestamp", "ts"],
+  time: ["time", "timestamp", "@timestamp", "ts", "__REALTIME_TIMESTAMP"],
+  status: ["statusCode", "status_code", "status", "res.statusCode", "err.statusCode", "err.status"],
   origin: [
     ...["review", "task", "job", "run", "session", "trace"].flatMap((of) => [`${of}_id`, `${of}Id`]),
     ...["request_id", "requestId", "reqId", "req.id", "id", "agent_id", "agentId"],
   ],
 };
 export type Fields = typeof DEFAULT_FIELDS;
-
-const ERROR_LEVEL = 50;
-const LEVELS = new Map(
-  Object.entries({ trace: 10, debug: 20, info: 30, notice: 30, warn: 40, warning: 40, err: 50, error: 50, severe: 50 }),
-);
-for (const name of ["fatal", "crit", "critical", "alert", "emerg", "emergency", "panic", "dpanic"])
-  LEVELS.set(name, 60);
 
 export interface LogFormat {
   fields: Fields;
@@ -43,13 +39,13 @@ export function logFormat(settings: readonly string[] = [], level = String(ERROR
     }
     given[field] = [...(given[field] ?? []), ...paths];
   }
-  const minLevel = toLevel(level);
+  const minLevel = floorOf(level);
   if (minLevel === undefined) throw new InputError(`--level ${level}: expected a number, or a name such as warn`);
   return { fields: { ...DEFAULT_FIELDS, ...given }, minLevel };
 }
 
-export function levelOf(entry: Entry, { fields }: LogFormat): number | undefined {
-  return toLevel(first(entry, fields.level));
+export function levelOf(entry: Entry, { fields, minLevel }: LogFormat): number | undefined {
+  return levelOn(minLevel, first(entry, fields.level));
 }
 
 /** The failure that a line of a log reports, if it does. */
@@ -73,9 +69,10 @@ export function observeLogEntry(entry: Entry, format: LogFormat, file: string, l
   // pino repeats an error's message where it is given no other.
   const text = said.includes(cause) ? said : [said, redact(error.type), cause].filter(Boolean).join(": ");
   if (text === "") return undefined;
+  const status = textOf(first(entry, fields.status));
   return {
     source: "log",
-    signature: signatureOf(text.replace(/ ⏎ (?:at |File ").*/, "")),
+    ...signaturesOf(text.replace(/ ⏎ (?:at |File ").*/, ""), { status: isStatus(status) ? status : undefined }),
     count: 1,
     origins: [origin],
     timeMs: timeOf(first(entry, fields.time)),
@@ -113,12 +110,6 @@ function memberOf(value: unknown, key: string): unknown {
   return isEntry(value) ? value[key] : undefined;
 }
 
-function toLevel(value: unknown): number | undefined {
-  if (typeof value === "number") return value;
-  const name = textOf(value).trim().toLowerCase();
-  return /^\d+$/.test(name) ? Number(name) : LEVELS.get(name);
-}
-
 function textOf(value: unknown): string {
   return typeof value === "string" ? value : typeof value === "number" ? String(value) : "";
 }
@@ -128,6 +119,6 @@ function errorOf(value: unknown): { type: string; message: string } {
   return { type: textOf(value.type ?? value.name), message: textOf(value.message ?? value.stack) };
 }
 
-function processOf({ hostname, host, pid }: Entry): string {
-  return `${textOf(hostname ?? host)} ${textOf(pid)}`.trim();
+function processOf({ hostname, host, _HOSTNAME, pid, _PID }: Entry): string {
+  return `${textOf(hostname ?? host ?? _HOSTNAME)} ${textOf(pid ?? _PID)}`.trim();
 }

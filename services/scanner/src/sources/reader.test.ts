@@ -67,6 +67,34 @@ describe("logs", () => {
     expect(() => logFormat([], "loud")).toThrow("--level loud");
   });
 
+  test.each([
+    [undefined, [0, 1, 2, 3]],
+    ["warn", [0, 1, 2, 3, 4]],
+    ["5", [0, 1, 2, 3, 4, 5]],
+    ["alert", [0, 1]],
+    ["0", [0, 1, 2, 3, 4, 5, 6, 7, 17]],
+    ["17", [17]],
+  ])("with the floor %s, the failures among syslog's levels and 17 are %j", async (floor, levels) => {
+    const word = (level) => `fault ${"abcdefghijklmnopqr"[level]}`;
+    const all = [0, 1, 2, 3, 4, 5, 6, 7, 17].flatMap((level) => [
+      { level, short_message: word(level), host: "a" },
+      { PRIORITY: String(level), MESSAGE: word(level), _HOSTNAME: "b" },
+    ]);
+    const { findings } = await scanText(lines(...all), { sources: { format: logFormat([], floor) } });
+    expect(findings.map(({ signature, origins }) => [signature, origins]).sort()).toEqual(
+      levels.map((level) => [word(level), 2]),
+    );
+  });
+
+  test("a status in a field keeps equal messages apart", async () => {
+    const entries = [404, 503, 404, 503].map((statusCode) => failure("request errored", "a", { res: { statusCode } }));
+    const { findings } = await scanText(lines(...entries));
+    expect(findings.map(({ signature }) => signature).sort()).toEqual([
+      "HTTP 404: request errored",
+      "HTTP 503: request errored",
+    ]);
+  });
+
   test("a line with no level is a failure only if it has an error, whose stack is no part of the signature", async () => {
     const entries = ["f", "g"].map((at) => ({ error: `Error: boom\n    at ${at} (a.js:1:1)` }));
     const { findings, sources } = await scanText(lines(...entries, { msg: "hello" }, { level: 50 }));

@@ -6,6 +6,8 @@ import { leadSchema, type Observation, SOURCES } from "../observation.ts";
 /** All the sightings of one signature. */
 export const groupSchema = z.object({
   id: z.string(),
+  /** The other ids that the first release gave to its sightings. Absent in what that release stored. */
+  former_ids: z.array(z.string()).optional(),
   source: z.enum(SOURCES),
   signature: z.string(),
   repo: z.string().optional(),
@@ -23,12 +25,14 @@ export const groupSchema = z.object({
 });
 export type Group = z.infer<typeof groupSchema>;
 
-const MAX_ORIGINS = 100;
+export const MAX_ORIGINS = 100;
+/** Each costs one request before the group is filed. */
+const MAX_FORMER_IDS = 50;
 const EVIDENCE_KEPT = 3;
 const EVIDENCE_LENGTH = 600;
 
 /** The same on every machine and in every cycle. */
-export function idOf({ repo, signature }: Observation): string {
+export function idOf({ repo, signature }: Pick<Observation, "repo" | "signature">): string {
   const hash = createHash("sha256").update(`${repo === undefined ? "" : normalizeRepo(repo)}\n${signature}`);
   return hash.digest("hex").slice(0, 16);
 }
@@ -43,11 +47,25 @@ export function originHash(origin: string): number {
 export function newGroup(id: string, observation: Observation, count = 0, origins: number[] = []): Group {
   const { source, signature, repo } = observation;
   const lead = leadOf(observation);
-  return { id, source, signature: copyOf(signature), repo, count, origins, read_ms: 0, evidence: [], lead };
+  return {
+    id,
+    source,
+    signature: copyOf(signature),
+    repo,
+    count,
+    origins,
+    read_ms: 0,
+    former_ids: [],
+    evidence: [],
+    lead,
+  };
 }
 
 export function addTo(group: Group, observation: Observation, nowMs: number): void {
-  const { timeMs, count, origins, evidence } = observation;
+  const { timeMs, count, origins, evidence, repo, signature, formerSignature } = observation;
+  if (formerSignature !== signature && (group.former_ids?.length ?? 0) < MAX_FORMER_IDS) {
+    addFormerId(group, idOf({ repo, signature: formerSignature }));
+  }
   const known = group.origins.length;
   for (const hash of origins.map(originHash)) {
     if (group.origins.length < MAX_ORIGINS && !group.origins.includes(hash)) group.origins.push(hash);
@@ -64,6 +82,11 @@ export function addTo(group: Group, observation: Observation, nowMs: number): vo
   }
   group.count += count;
   group.read_ms = nowMs;
+}
+
+export function addFormerId(group: Group, id: string): void {
+  const known = group.former_ids ?? [];
+  if (id !== group.id && known.length < MAX_FORMER_IDS && !known.includes(id)) group.former_ids = [...known, id];
 }
 
 /** Rows prove little, since one loop can write any number of them. */

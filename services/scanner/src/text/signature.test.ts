@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { redact } from "./redact.ts";
-import { signatureOf, symptomOf } from "./signature.ts";
+import { signaturesOf, symptomOf } from "./signature.ts";
+
+const signatureOf = (text, particulars?) => signaturesOf(text, particulars).signature;
 
 test.each([
   [
@@ -20,13 +22,23 @@ test.each([
   ["no session_id=<*> here", "no session_id=qwerty here", "no session_id=k here"],
   ["no café here", "no cafe\u0301\u00a0here"],
   ["bad token=<*>", "bad token=hunter", "bad token=other"],
+  ["no user '<*>' here", "no user 'alice' here", "no user 'Bob van Dam' here"],
+  ['"<*>" isn\'t in `<*>`', '"alice" isn\'t in `staff`', '"bob" isn\'t in `a.b`'],
+  ["KeyError: '<*>'", "KeyError: 'town'", "KeyError: 'street'"],
+  ['error: "no queue ‘<*>’"', 'error: "no queue ‘mail’"', 'error: "no queue ‘bills’"'],
+  ["took <*> ms", "took 404 ms", "took 503 ms"],
+  ["query returned <*> rows", "query returned 404 rows", "query returned 503 rows"],
+  ["expected <*>, got <*>", "expected 750, got 500", "expected 1, got 2"],
+  ["order <*>: no stock", "order 404: no stock", "order 503: no stock"],
 ])("one fault has the one signature %j", (signature, ...texts) => {
   for (const text of texts) expect(signatureOf(redact(text))).toBe(signature);
 });
 
 test.each([
-  "Cannot read properties of undefined (reading 'getElementsByTagName')",
-  "Cannot find module '/srv/app/left-pad'",
+  'dial failed: "connection refused"',
+  "failed with 'ECONNRESET'",
+  '{"error":"timeout","retry":false}',
+  "can't reach the users' table, and won't try",
   "Unexpected token: } in the basic settings",
   "ERR_UNHANDLED_REJECTION_IN_THE_XMLHttpRequestUpload",
   "接続が拒否されました",
@@ -35,6 +47,32 @@ test.each([
 });
 
 test.each([
+  "HTTP N",
+  "upstream answered HTTP/2 N",
+  "Request failed with status code N",
+  '{"statusCode":N}',
+  "status=N after the retry",
+  "upstream returned N",
+  "got N from billing",
+  "GET /orders N",
+  "POST https://billing.example/pay failed: N",
+  "N Client Error: no",
+])("%j keeps its status", (text) => {
+  for (const status of ["404", "503"]) expect(signatureOf(text.replace("N", status))).toContain(status);
+});
+
+test("a status is known by its phrase, or by a field of its own", () => {
+  expect(signatureOf("job 17: 503 Service Unavailable")).toBe("job <*>: 503 Service Unavailable");
+  expect(signatureOf("request failed", { status: "404" })).toBe("HTTP 404: request failed");
+  expect(signatureOf("status 404", { status: "404" })).toBe("status 404");
+});
+
+test("a test's title keeps its quoted names", () => {
+  expect(signatureOf('parses "abc"', { keepsNames: true })).toBe('parses "abc"');
+});
+
+test.each([
+  ["no such user 'alice'", "no such user"],
   ["connect ECONNREFUSED 127.0.0.1:5432", "connect ECONNREFUSED"],
   ["order 17:  the total is  negative (-3)", "the total is  negative"],
   ["no stock\nfor a much longer second line", "no stock"],

@@ -1,5 +1,8 @@
-// A finding's id is a hash of its signature, so an edit here renames findings, and each is filed once more.
+// A finding's id is a hash of its signature. `marked` is the first release's rule, and stays as it is so that the ids
+// of that release can still be worked out.
+import { withoutQuotedNames } from "./quoted-names.ts";
 import { looksRandom } from "./redact.ts";
+import { statusesIn } from "./statuses.ts";
 
 /** One mark for all that varies, since a short hash is sometimes all digits and a count is sometimes a list. */
 const MARK = "<*>";
@@ -25,14 +28,41 @@ const WORD = /[\w-]+/g;
 const LABEL = /^(?:(?![a-f]{4,}[_-])[a-z]{2,}[_-])*/;
 const NEIGHBOURS = /<\*>(?:[\s.,:/+]{0,3}<\*>)+/g;
 
-/** Redacted text, with whatever differs between two sightings of one fault taken out. */
-export function signatureOf(text: string): string {
-  return marked(text.normalize()).replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
+export interface Signatures {
+  signature: string;
+  /** The first release's signature, which kept quoted names and dropped HTTP statuses. */
+  formerSignature: string;
 }
+
+interface Particulars {
+  /** In a test's title, a quoted name tells two tests apart. */
+  keepsNames?: boolean;
+  /** An HTTP status that the source gives beside the text. */
+  status?: string | undefined;
+}
+
+/** Redacted text, with whatever differs between two sightings of one fault taken out. */
+export function signaturesOf(redacted: string, { keepsNames, status }: Particulars = {}): Signatures {
+  const whole = redacted.normalize();
+  const formerSignature = shortened(marked(whole));
+  const named = keepsNames ? whole : withoutQuotedNames(whole, MARK);
+  const text = status && statusesIn(named).length === 0 ? `HTTP ${status}: ${named}` : named;
+  const statuses = statusesIn(text);
+  if (text === whole && statuses.length === 0) return { signature: formerSignature, formerSignature };
+  let signature = "";
+  let from = 0;
+  for (const at of statuses) {
+    signature += marked(text.slice(from, at)) + text.slice(at, at + 3);
+    from = at + 3;
+  }
+  return { signature: shortened(signature + marked(text.slice(from))), formerSignature };
+}
+
+const shortened = (text: string): string => text.replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
 
 /** The longest stretch of the text's first line that holds nothing variable, and so is printed each time. */
 export function symptomOf(text: string): string | undefined {
-  const [line = ""] = marked(text).split(/ ⏎ |…$/);
+  const [line = ""] = marked(withoutQuotedNames(text, MARK)).split(/ ⏎ |…$/);
   const stretches = line.split(MARK).map((stretch) => stretch.replace(/^[\s\p{P}]+|[\s\p{P}=]+$/gu, ""));
   const longest = stretches.reduce((best, stretch) => (stretch.length > best.length ? stretch : best));
   return /\p{L}/u.test(longest) ? longest.slice(0, SYMPTOM_LENGTH) : undefined;
