@@ -35,7 +35,11 @@ export function scanCommand(command: Command, io: Io): void {
     .addOption(localOption().conflicts(["submit", "every"]))
     .option("--repo <repo>", "the repository that the files speak of; of manifests, only this one's tests count")
     .option("--since <duration>", "leave out what is older, such as 7d", duration)
-    .option("--field <what=name>", "where a log keeps its level, message, error, time or origin; repeatable", repeated)
+    .option(
+      "--field <what=name>",
+      "where a log keeps its level, message, error, time, status or origin; repeatable",
+      repeated,
+    )
     .option("--level <level>", "the lowest level that is a failure: a name or a number (default: error)")
     .optionsGroup("What to report and file:")
     .option("--min-count <n>", "fewer sightings are no finding", wholeNumber, 2)
