@@ -5,7 +5,7 @@ import { run, say } from "./run.mjs";
 
 const isRoot = process.getuid?.() === 0;
 
-// `aliases` names the file of the apt package that serves as a program.
+// `aliases` names the file of the apt package that serves as a program. An absolute path stands for a library.
 export const TO_RUN = [
   { programs: ["git"], conda: "git", apt: "git", brew: "git" },
   {
@@ -27,6 +27,18 @@ export const FOR_TESTS = [
   { programs: ["actionlint"], conda: "actionlint" },
   { programs: ["docker-compose"], conda: "docker-compose" },
   { programs: ["pytest"], conda: "pytest", apt: "python3-pytest" },
+  // The plain package would bring a C compiler of its own.
+  { programs: ["go", "gofmt"], conda: "go-nocgo" },
+  { programs: ["cargo", "rustc", "rustdoc"], conda: "rust", apt: "cargo" },
+  { programs: ["javac"], apt: "default-jdk-headless" },
+  { programs: ["mvn"], apt: "maven" },
+  // Debian's Maven repository stands in for a mirror, so that the tests need no network.
+  ...Object.entries({
+    "libmaven-compiler-plugin-java": "org/apache/maven/plugins/maven-compiler-plugin",
+    "libmaven-resources-plugin-java": "org/apache/maven/plugins/maven-resources-plugin",
+    "libsurefire-java": "org/apache/maven/plugins/maven-surefire-plugin",
+    junit4: "junit/junit",
+  }).map(([apt, folder]) => ({ programs: [`/usr/share/maven-repo/${folder}`], apt })),
   // Under root, sshd needs a system account, which only the distribution's package makes.
   { programs: ["sshd", "ssh", "ssh-keygen"], conda: isRoot ? undefined : "openssh", apt: "openssh-server" },
   { programs: ["openssl"], conda: "openssl", apt: "openssl" },
@@ -39,7 +51,7 @@ const TOOLS = resolve(VETO_TOOLS || join(XDG_DATA_HOME || join(homedir(), ".loca
 const BIN = join(TOOLS, "bin");
 
 function find(program, folders = [...PATH.split(delimiter).filter(isAbsolute), BIN]) {
-  return folders.map((folder) => join(folder, program)).find(existsSync);
+  return folders.map((folder) => resolve(folder, program)).find(existsSync);
 }
 
 /** Tries conda-forge first: it needs no root, starts no service, and its bubblewrap has overlays. */

@@ -22,7 +22,8 @@ export async function main(args: string[], io: Io): Promise<void> {
   }
 
   program.commandsGroup("Getting started:");
-  add("init", "write a .veto.yml for a repository, and try it", () => import("./init/define.ts"));
+  add("init", "write a .veto.yml for a repository, and try it", () => import("./init/init.ts"));
+  add("backtest", "review a repository's own history, and sum up", () => import("./backtest/backtest.ts"));
   program.commandsGroup("Reviewing:");
   add("review", "review a change or a finding here, with no fleet", () => import("./reviews/commands/review.ts"));
   add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));

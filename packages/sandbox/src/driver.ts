@@ -30,7 +30,7 @@ export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
     const kind = bwrap ? "bubblewrap" : "none";
     const overlays = bwrap?.overlays ?? false;
     // A layer that was kept with overlays marks removed files in another way than one that was kept without.
-    const toolchain = everyMinute(() => fingerprint(host.programFolders, [kind, overlays, host.offline]));
+    const toolchain = everyMinute(() => fingerprint(host.programFolders, [kind, overlays, host.offline, host.mirrors]));
     return {
       kind,
       overlays,

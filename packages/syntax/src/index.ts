@@ -1,3 +1,4 @@
+export { type Canary, plantCanary } from "./canary/plant.ts";
 export { followMoves } from "./imports/follow-moves.ts";
 export { resolveImports } from "./imports/resolve.ts";
 export { type Language, languageOf, type Source } from "./language.ts";

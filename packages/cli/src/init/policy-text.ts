@@ -1,77 +1,68 @@
 import { stringify } from "yaml";
-import type { BootstrapProposal, Proposal, TestProposal } from "./proposal.ts";
+import type { BootstrapProposal, Proposal, StepProposal } from "./proposal.ts";
 
-const TEST_FILES: [glob: string, found: RegExp][] = [
-  ["**/test/**", /(^|\/)test\//],
-  ["**/tests/**", /(^|\/)tests\//],
-  ["**/spec/**", /(^|\/)spec\//],
-  ["**/__tests__/**", /(^|\/)__tests__\//],
-  ["**/__snapshots__/**", /(^|\/)__snapshots__\//],
-  ["**/*.test.*", /\.test\.[^/]*$/],
-  ["**/*.spec.*", /\.spec\.[^/]*$/],
-  ["test.*", /^test\.[^/]*$/],
-  ["**/test_*.py", /(^|\/)test_[^/]*\.py$/],
-  ["**/*_test.py", /_test\.py$/],
-];
-
-const ADOPTION = `
-# Reasons to record as warnings, without a veto, while the team gets used to them.
-# warn: [harness_changed, tests_removed]
-
+const OPTIONS = `
 # Paths that no change may touch.
 # paths: { forbid: [".github/**"] }
+
+# Each mutant of the changed lines costs a test run, and so does the canary.
+# strength: { mutants: 8, canary: true }
 `;
 
-/** The text of .veto.yml. `paths` are those of the commit. */
-export function policyText({ bootstrap, test }: Proposal, paths: Set<string>): string {
+/** The text of .veto.yml. */
+export function policyText({ bootstrap, steps, test, offered = {} }: Proposal): string {
   const lines = [
     "# How Veto checks a change. It is read from the base, so an edit here applies once it has landed.",
+    "version: 2",
     ...(bootstrap ? bootstrapLines(bootstrap) : []),
-    ...testLines(test, paths),
-    ADOPTION,
+    ...stepsLines(steps, offered),
+    "",
+    "# Runs under sh, in the root of the tree.",
+    ...stepLines("test", test),
+    OPTIONS,
   ];
   return lines.join("\n");
 }
 
 const comment = (note: string): string => `# ${note.replace(/[\s\p{Cc}]+/gu, " ")}`;
+const indented = (line: string): string => `  ${line}`;
 const list = (texts: string[]): string => `[${texts.map((text) => JSON.stringify(text)).join(", ")}]`;
-const runLines = (run: string): string => stringify({ run }, { lineWidth: 0 }).trimEnd().replace(/^/gm, "  ");
+const field = (name: string, text: string): string[] =>
+  stringify({ [name]: text }, { lineWidth: 0 })
+    .trimEnd()
+    .split("\n");
 
-function bootstrapLines({ run, inputs, notes }: BootstrapProposal): string[] {
-  return [
-    "",
-    ...["Installs what the tests need. Only this step has a network.", ...notes].map(comment),
-    "bootstrap:",
-    runLines(run),
-    "  network: true",
+function bootstrapLines({ run, inputs, notes = [] }: BootstrapProposal): string[] {
+  const fields = [
+    ...field("run", run),
+    "network: true",
     ...(inputs
-      ? [
-          "  # It sees only these files, and its result is reused until one of them changes.",
-          `  inputs: ${list(inputs)}`,
-        ]
+      ? ["# It sees only these files, and its result is reused until one of them changes.", `inputs: ${list(inputs)}`]
       : []),
   ];
+  const about = ["Installs what the steps need. Nothing else has a network.", ...notes];
+  return ["", ...about.map(comment), "bootstrap:", ...fields.map(indented)];
 }
 
-function testLines({ commands, report, notes }: TestProposal, paths: Set<string>): string[] {
-  const files = TEST_FILES.filter(([, found]) => [...paths].some((path) => found.test(path))).map(([glob]) => glob);
+function stepsLines(steps: Proposal["steps"], offered: Record<string, string>): string[] {
+  const stated = Object.entries(steps).flatMap(([name, step]) => stepLines(name, step));
+  const others = Object.entries(offered).map(([name, run]) => `${name}: { run: ${JSON.stringify(run)} }`);
+  if (stated.length === 0 && others.length === 0) return [];
+  const body =
+    stated.length > 0
+      ? ["steps:", ...[...stated, ...others.map(comment)].map(indented)]
+      : ["steps:", ...others.map(indented)].map((line) => `# ${line}`);
+  return ["", "# Each step is judged by itself, and sees only the files of the steps that it needs.", ...body];
+}
+
+function stepLines(name: string, { run, needs = [], report, select, files, notes = [] }: StepProposal): string[] {
   const where = report?.path ? `, path: ${JSON.stringify(report.path)}` : "";
-  return [
-    "",
-    ...["Runs under sh, in the root of the tree.", ...notes].map(comment),
-    "test:",
-    runLines(commands.join(" &&\n")),
-    ...(report
-      ? [
-          "  # Each test is compared with the base, so that deleting or skipping one is seen.",
-          `  report: { format: ${report.format}${where} }`,
-          "  # allow_removed: true           # a change may delete or skip tests",
-          "  # tolerate_base_failures: true  # a test that already fails on the base is only a warning",
-        ]
-      : []),
-    "  # retries: 2                    # a pass on a retry is recorded as flaky",
-    "  # pin: true                     # the base's test files must still pass on the new code",
-    "  # prove: true                   # one of the change's tests must fail on the old code",
-    ...(files.length > 0 ? ["  # What pin and prove take for tests.", `  files: ${list(files)}`] : []),
+  const fields = [
+    ...field("run", run),
+    ...(needs.length > 0 ? [`needs: ${list(needs)}`] : []),
+    ...(report ? [`report: { format: ${report.format}${where} }`] : []),
+    ...(select ? ["# Runs only some test files, and writes the same report.", ...field("select", select)] : []),
+    ...(files ? ["# The base's copies of these must still pass on the new code.", `files: ${list(files)}`] : []),
   ];
+  return [...notes.map(comment), `${name}:`, ...fields.map(indented)];
 }

@@ -1,48 +1,62 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { InputError } from "@veto/core";
+import { matcherOf } from "@veto/globs";
 
-/** A repository as its current commit has it, which is all that a review will see. */
+/** A repository as one commit has it, which is all that a review will see. */
 export interface Project {
   root: string;
   commit: string;
   paths: Set<string>;
+  /** Runs the user's own git there. */
+  git(...args: string[]): Promise<string>;
   /** Empty for a file that is not there. */
   read(path: string): Promise<string>;
+  /** The files that the globs match. */
+  find(globs: string[]): string[];
+  /** Whether a line of a file that the globs match has that extended regular expression. */
+  mentions(pattern: string, globs: string[]): Promise<boolean>;
 }
 
-export async function openProject(folder: string, env: NodeJS.ProcessEnv): Promise<Project> {
-  const git = async (cwd: string, ...args: string[]): Promise<string> => {
-    const { stdout } = await promisify(execFile)("git", ["-C", cwd, ...args], {
-      env,
-      encoding: "buffer",
-      maxBuffer: 1 << 28,
-    });
-    return new TextDecoder().decode(stdout);
-  };
-  const refuse = (message: string) => (cause: Error & { stderr?: Buffer }) => {
-    throw new InputError(
-      `${message} (${
-        String(cause.stderr ?? "")
-          .trim()
-          .split("\n")[0] || cause.message
-      })`,
-      { cause },
-    );
-  };
-  const root = (
-    await git(folder, "rev-parse", "--show-toplevel").catch(refuse(`${folder} is not in a git repository`))
-  ).replace(/\n$/, "");
+/** The root of the checkout that `folder` lies in. */
+export async function rootOf(folder: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const found = gitIn(folder, env)("rev-parse", "--show-toplevel");
+  return (await found.catch(refuse(`${folder} is not in a git repository`))).replace(/\n$/, "");
+}
+
+export async function openProject(root: string, env: NodeJS.ProcessEnv, ref = "HEAD"): Promise<Project> {
+  const git = gitIn(root, env);
+  const absent = ref === "HEAD" ? `${root} has no commit yet` : `${root} has no commit ${ref}`;
   const commit = (
-    await git(root, "rev-parse", "--verify", "HEAD").catch(
-      refuse(`${root} has no commit yet; commit the project first`),
-    )
+    await git("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`).catch(refuse(absent))
   ).trim();
-  const paths = new Set((await git(root, "ls-tree", "-r", "-z", "--name-only", commit)).split("\0"));
+  const listed = await git("ls-tree", "-r", "-z", "--full-tree", "--name-only", commit);
+  const paths = new Set(listed.split("\0").filter(Boolean));
   return {
     root,
     commit,
     paths,
-    read: async (path) => (paths.has(path) ? git(root, "cat-file", "blob", `${commit}:${path}`) : ""),
+    git,
+    read: async (path) => (paths.has(path) ? git("cat-file", "blob", `${commit}:${path}`) : ""),
+    find: (globs) => [...paths].filter(matcherOf(globs)),
+    async mentions(pattern, globs) {
+      // git grep exits with 1 when nothing matches.
+      const found = await git("grep", "-lzIE", "--full-name", "-e", pattern, commit).catch(() => "");
+      return found.split("\0").some((name) => name !== "" && matcherOf(globs)(name.slice(commit.length + 1)));
+    },
   };
 }
+
+function gitIn(folder: string, env: NodeJS.ProcessEnv): Project["git"] {
+  return async (...args) => {
+    const options = { env, encoding: "buffer", maxBuffer: 1 << 28 } as const;
+    return new TextDecoder().decode((await promisify(execFile)("git", ["-C", folder, ...args], options)).stdout);
+  };
+}
+
+const refuse = (message: string) => (cause: Error & { stderr?: Buffer }) => {
+  const [complaint] = String(cause.stderr ?? "")
+    .trim()
+    .split("\n");
+  throw new InputError(`${message} (${complaint || cause.message})`, { cause });
+};

@@ -1,23 +1,37 @@
+import type { StepPolicy } from "@veto/core";
+import type { Project } from "./project.ts";
+
 /** What `veto init` makes of a project. Each `notes` becomes the comment above its section. */
 export interface Proposal {
   /** Such as "npm and mocha". */
   found: string;
-  bootstrap: BootstrapProposal | undefined;
-  test: TestProposal;
+  bootstrap?: BootstrapProposal | undefined;
+  steps: Record<string, StepProposal>;
+  test: StepProposal;
+  /** Commands that the project has but does not run with its tests. They are written as steps in comments. */
+  offered?: Record<string, string>;
 }
 
 export interface BootstrapProposal {
   run: string;
-  inputs?: string[];
-  notes: string[];
+  inputs?: string[] | undefined;
+  notes?: string[];
 }
 
-export interface TestProposal {
-  /** Each runs only if the one before it passed. */
-  commands: string[];
-  report?: { format: "junit" | "tap"; path?: string };
-  notes: string[];
+export interface StepProposal {
+  run: string;
+  needs?: string[] | undefined;
+  report?: StepPolicy["report"];
+  select?: string | undefined;
+  files?: string[];
+  notes?: string[];
 }
+
+/** Proposes nothing for a project that does not use the stack. */
+export type Stack = (project: Project, env: NodeJS.ProcessEnv) => Promise<Proposal | undefined>;
 
 /** Without its extension. Veto removes the file before each run. */
 export const REPORT_NAME = "veto-report";
+
+/** Each command has a new home folder, so what bootstrap downloads for the offline steps goes into the tree. */
+export const DOWNLOADS = "$PWD/.veto-cache";

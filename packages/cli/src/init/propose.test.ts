@@ -1,115 +1,186 @@
-import { parsePolicyFile } from "@veto/core";
+import { parsePolicyFile, resolvePolicy } from "@veto/core";
 import { expect, test } from "vitest";
+import { createRepository } from "../../../../test/support/repository.ts";
 import { policyText } from "./policy-text.ts";
+import { openProject } from "./project.ts";
 import { propose } from "./propose.ts";
 
-/** The policy that is written for those files, as it is read back, on a machine with no package manager but npm. */
+/** The policy that is written for those files, as it is read back, on a machine with no pytest. */
 async function policyFor(files) {
-  const paths = new Set(Object.keys(files));
-  const read = async (path) => (typeof files[path] === "object" ? JSON.stringify(files[path]) : (files[path] ?? ""));
-  const text = policyText(await propose({ paths, read }, { PATH: "", VETO_TOOLS: "/nowhere" }), paths);
-  return { ...parsePolicyFile(Buffer.from(text)), text };
+  const texts = Object.entries(files).map(([path, text]) => [
+    path,
+    typeof text === "object" ? JSON.stringify(text) : text,
+  ]);
+  const project = await openProject(createRepository(Object.fromEntries(texts)).path, process.env);
+  const text = policyText(await propose(project, { PATH: "", VETO_TOOLS: "/nowhere" }));
+  const sections = parsePolicyFile(Buffer.from(text));
+  expect(resolvePolicy({ policy: sections }).policy.version).toBe(2);
+  return { ...sections, text };
 }
 
 const manifest = (scripts = { test: "mocha" }, fields = {}) => ({
   "package.json": { scripts, devDependencies: { mocha: "1" }, ...fields },
 });
-const MOCHA = "mocha --reporter xunit --reporter-options output=veto-report.xml";
+const MOCHA = "--reporter xunit --reporter-options output=veto-report.xml";
+const withoutPath = (run) => run.replaceAll(/export PATH=\S+ && /g, "");
+const runsOf = ({ steps = {} }) =>
+  Object.fromEntries(Object.entries(steps).map(([name, { run }]) => [name, withoutPath(run)]));
 
 test.each([
-  [{ "package-lock.json": "" }, {}, "npm ci --no-audit --no-fund", "package-lock.json"],
-  [{}, {}, "npm install --no-package-lock --no-audit --no-fund", "package.json"],
+  [{ "package-lock.json": "" }, {}, "npm ci", "package-lock.json"],
+  [{}, {}, "npm install --no-package-lock", "package.json"],
+  [{ "pnpm-lock.yaml": "lockfileVersion: '6.0'" }, {}, '"pnpm@8"', "pnpm-lock.yaml"],
+  [{ "pnpm-lock.yaml": "" }, { packageManager: "pnpm@9.1.0+sha512.00" }, '"pnpm@$(node', "pnpm-lock.yaml"],
+  [{ "yarn.lock": "# v1" }, {}, "yarn install --frozen-lockfile", "yarn.lock"],
+  [{ "yarn.lock": "__metadata:\n" }, {}, "yarn install --immutable", ".yarn/**"],
   [
-    { "pnpm-lock.yaml": "" },
-    { packageManager: "pnpm@9.1.0+sha512.00" },
-    "npx --yes pnpm@9.1.0 install --frozen-lockfile",
-    "pnpm-lock.yaml",
+    { "a/package.json": { bin: "./cli.js" }, "a/test/bad/package.json": "{" },
+    { workspaces: ["*"] },
+    "npm install",
+    "a/cli.js",
   ],
-  [{ "yarn.lock": "" }, {}, "npx --yes yarn@1 install --frozen-lockfile", "yarn.lock"],
-  [{ "yarn.lock": "__metadata:\n" }, {}, expect.stringMatching(/cli-dist@4 yarn install --immutable$/), ".yarn/**"],
-  [{ "a/package.json": "{" }, { workspaces: ["*"] }, expect.stringMatching(/^npm install/), "**/package.json"],
 ])("%j and %j are installed by their own manager", async (files, fields, run, input) => {
   const { bootstrap } = await policyFor({ ...manifest(undefined, fields), ...files });
-  expect(bootstrap).toMatchObject({ run, network: true, inputs: expect.arrayContaining([input]) });
+  expect(bootstrap).toMatchObject({ run: expect.stringContaining(run), inputs: expect.arrayContaining([input]) });
 });
 
 test("an install that may read the source gets no inputs, and nothing to install gets no bootstrap", async () => {
   const inputsFor = async (files) => (await policyFor(files)).bootstrap.inputs;
+  const workspace = { "a/package.json": { scripts: { postinstall: "x" } } };
   expect(await inputsFor(manifest({ test: "mocha", prepare: "tsc" }))).toBeUndefined();
   expect(await inputsFor(manifest(undefined, { dependencies: { a: "file:vendor/a" } }))).toBeUndefined();
-  expect(
-    await inputsFor({
-      ...manifest(undefined, { workspaces: ["*"] }),
-      "a/package.json": { scripts: { postinstall: "x" } },
-    }),
-  ).toBeUndefined();
+  expect(await inputsFor({ ...manifest(undefined, { workspaces: ["*"] }), ...workspace })).toBeUndefined();
   expect(await inputsFor(manifest({ test: "mocha", prepare: "husky" }))).toContain("package.json");
   expect((await policyFor(manifest(undefined, { devDependencies: {} }))).bootstrap).toBeUndefined();
 });
 
 test.each([
-  [{ test: "nyc --reporter=lcov mocha -R spec --bail test/" }, [`nyc --reporter=lcov ${MOCHA} test/`]],
+  [{ test: "mocha" }, `npm test -- ${MOCHA}`, `npm test -- ${MOCHA} {files}`],
   [
-    {
-      pretest: "npm run lint && tsc",
-      lint: "eslint .",
-      test: "npm run unit -- -g 'a && b'",
-      unit: "mocha",
-      posttest: "npm audit",
-    },
-    ["tsc", `${MOCHA} -g 'a && b'`],
+    { test: "npm run unit -- -g 'a && b'", unit: "mocha -r test/setup.js --recursive test/" },
+    `npm run unit -- -g 'a && b' ${MOCHA}`,
+    `mocha -r test/setup.js --recursive -g 'a && b' ${MOCHA} {files}`,
   ],
   [
-    { test: "run-s test:*", "test:a": "mocha a", "test:b": "mocha b" },
-    [`${MOCHA.replace("t.xml", "t-1.xml")} a`, `${MOCHA.replace("t.xml", "t-2.xml")} b`],
+    { test: "nyc --check-coverage mocha -R spec --bail test/" },
+    `nyc --check-coverage mocha ${MOCHA} test/`,
+    `nyc --check-coverage=false mocha ${MOCHA} {files}`,
   ],
+  [{ test: "tape 'test/**/*.js' | tap-spec" }, "tape 'test/**/*.js'", "tape {files}"],
+  [{ test: "export TZ=UTC && mocha" }, `export TZ=UTC && mocha ${MOCHA}`, `export TZ=UTC && mocha ${MOCHA} {files}`],
+  [{ test: "echo Error: no test specified" }, `mocha ${MOCHA}`, `mocha ${MOCHA} {files}`],
   [
-    { test: "vitest run --coverage" },
-    ["vitest run --run --reporter=default --reporter=junit --outputFile.junit=veto-report.xml --coverage"],
+    { test: "node --import tsx --test a.ts" },
+    expect.stringMatching(/^NODE_OPTIONS=".*veto-report.tap" npm test$/),
+    expect.stringMatching(/^node --import tsx --test --test-reporter=.*\.tap \{files\}$/),
   ],
-  [
-    { test: "node --import tsx --test --test-reporter=dot a.ts" },
-    [expect.stringMatching(/^node --import tsx --test --test-reporter=spec .*\.tap a\.ts$/)],
-  ],
-  [{ test: "tape 'test/**/*.js' | tap-spec" }, ["tape 'test/**/*.js'"]],
-  [{ test: "echo Error: no test specified" }, [MOCHA]],
-])("%j calls the runner with its report on", async (scripts, commands) => {
+  [{ test: "ava" }, "npm test -- --tap --no-fail-fast", undefined],
+])("%j runs through its script wherever that can give a report", async (scripts, run, select) => {
   const { test } = await policyFor(manifest(scripts));
-  expect(test.run.split(" &&\n").slice(1)).toEqual(commands);
+  expect([withoutPath(test.run), test.select && withoutPath(test.select)]).toEqual([run, select]);
   expect(test.report).toBeDefined();
 });
 
-test("a runner that cannot report is judged by its exit code, and the file says why", async () => {
-  const [jest, other] = [
-    await policyFor(manifest({ test: "jest" })),
-    await policyFor(manifest({ test: "make check" })),
-  ];
-  expect([jest.test.report, other.test.report]).toEqual([undefined, undefined]);
-  expect(jest.text).toContain("add jest-junit");
-  expect(other.test.run).toMatch(/make check$/);
+test("what the test script does besides testing becomes steps", async () => {
+  const policy = await policyFor({
+    ...manifest({
+      pretest: "npm run lint && tsc && node scripts/seed.js",
+      lint: "eslint . && ./spelling.sh",
+      test: "mocha",
+      posttest: "tsc -p types && ./smoke.sh && npm audit",
+    }),
+    "types/tsconfig.json": '{ "compilerOptions": { "noEmit": true } }',
+  });
+  expect(runsOf(policy)).toEqual({
+    build: "(tsc) &&\n(node scripts/seed.js)",
+    lint: "npm run lint",
+    types: "tsc -p types",
+    checks: "./smoke.sh",
+  });
+  expect(policy.test).toMatchObject({ run: `npm test --ignore-scripts -- ${MOCHA}`, needs: ["build"] });
+  expect([policy.steps.lint.needs, policy.steps.types.needs]).toEqual([undefined, ["build"]]);
+  expect(policy.text).toContain("Left out of the test script: npm audit");
 });
 
-test("scripts that call each other for ever, or hold YAML, still give a policy and add nothing to it", async () => {
-  expect((await policyFor(manifest({ test: "npm test" }))).test.run).toBe("npm test");
-  expect((await policyFor(manifest({ test: "mocha && echo '\nwarn: [tests_removed]'" }))).warn).toBeUndefined();
+test("tests that load what is not committed need the build", async () => {
+  const loading = (path) => ({
+    ...manifest({ test: "mocha", build: "tsc" }, { main: "dist/index.js" }),
+    "src/index.ts": "",
+    "test/a.js": `require("${path}");`,
+  });
+  expect((await policyFor(loading(".."))).test.needs).toEqual(["build"]);
+  expect((await policyFor(loading("../dist/index.js"))).test.needs).toEqual(["build"]);
+  expect((await policyFor(loading("../src/index.ts"))).test.needs).toBeUndefined();
+});
+
+test("chained suites share a step if they differ only in their files, and otherwise get one each", async () => {
+  const alike = await policyFor(manifest({ test: "run-s test:*", "test:a": "mocha a", "test:b": "mocha b" }));
+  expect(alike.test.run).toMatch(/test:a .*report-1\.xml\) \|\| status=1\n.*test:b .*report-2\.xml/);
+  expect(alike.test.report.path).toBe("veto-report-*.xml");
+  const unlike = await policyFor(manifest({ test: "mocha && npm run canary", canary: "tape e2e/*.js" }));
+  expect(unlike.steps["test-canary"]).toMatchObject({ run: "npm run canary", report: { format: "tap" } });
+});
+
+test.each([
+  "npm test --workspaces",
+  "pnpm -r test",
+  "turbo run test",
+  "yarn workspaces foreach -A run test",
+  undefined,
+])("%s runs every workspace, those to come too", async (script) => {
+  const { test } = await policyFor({
+    ...manifest({ test: script }, { workspaces: ["packages/*"] }),
+    "packages/a/package.json": { scripts: { test: "mocha" } },
+    "packages/b/package.json": { scripts: { test: "mocha spec" } },
+  });
+  expect(test.run).toContain("for folder in packages/*; do");
+  expect(test.report.path).toBe("packages/*/veto-report.xml");
+});
+
+test("files holds what the script names, and not the source beside it", async () => {
+  const files = { "checks/a.js": "", "src/a.js": "", "src/a.spec.js": "" };
+  const { test } = await policyFor({ ...manifest({ test: "mocha checks src" }), ...files });
+  expect(test.files).toEqual(["**/*.spec.*", "checks"]);
+});
+
+test("a runner that init does not know is judged by its exit code, and the file says why", async () => {
+  const policy = await policyFor(manifest({ test: "eslint jest && make check" }));
+  expect([runsOf(policy), withoutPath(policy.test.run)]).toEqual([{ lint: "eslint jest" }, "make check"]);
+  expect(policy.text).toContain("only the exit code");
+  expect((await policyFor(manifest({ test: "if true; then mocha; fi" }))).test.run).toBe("npm test");
+});
+
+test("a script that holds YAML adds nothing to the policy", async () => {
+  const script = "mocha && npm audit '\nwarn: [tests_removed]' && ./x '\nwarn: [tests_removed]'";
+  expect((await policyFor(manifest({ test: script }))).warn).toBeUndefined();
 });
 
 test("a Python project is installed from its requirements or from itself", async () => {
   const tests = { "tests/test_a.py": "" };
   expect(await policyFor({ ...tests, "requirements-dev.txt": "attrs" })).toMatchObject({
     bootstrap: { run: expect.stringMatching(/pytest -r requirements-dev.txt$/), inputs: expect.any(Array) },
-    test: { run: expect.stringMatching(/^.venv\/bin\/python -m pytest/), files: ["**/tests/**", "**/test_*.py"] },
+    test: {
+      run: expect.stringContaining(".venv/bin/python -m pytest"),
+      files: expect.arrayContaining(["**/tests/**"]),
+    },
   });
   const pyproject = "[project]\n[project.optional-dependencies]\ntest = []\n[dependency-groups]\ndev = []\n";
   const { bootstrap } = await policyFor({ ...tests, "pyproject.toml": pyproject });
-  expect(bootstrap.run).toMatch(/-e '.\[test\]' --group dev$/);
+  expect(bootstrap.run).toMatch(/--group dev -e '.\[test\]'$/);
   expect(bootstrap.inputs).toBeUndefined();
 });
 
+test("a second language gets steps of its own", async () => {
+  const { steps, bootstrap } = await policyFor({ ...manifest(), "pom.xml": "" });
+  expect(steps["maven-test"]).toMatchObject({ needs: ["maven-build"], report: { format: "junit" } });
+  expect(bootstrap.run).toMatch(/npm install[\s\S]*mvn/);
+});
+
 test.each([
-  [{ "README.md": "" }, /neither a package.json/],
+  [{ "README.md": "" }, /has no package.json/],
   [{ "package.json": "{}" }, /no test script/],
   [{ "package.json": "{" }, /package.json is not JSON/],
+  [manifest({ test: "npm test" }), /calls itself/],
 ])("%j is refused with its cause", async (files, message) => {
   await expect(policyFor(files)).rejects.toThrow(message);
 });

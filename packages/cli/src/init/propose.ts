@@ -1,24 +1,49 @@
 import { InputError } from "@veto/core";
-import { managerOf, proposeInstall } from "./node-install.ts";
-import { hasTestScript, proposeNodeTest } from "./node-test.ts";
-import { readPackageJson } from "./package-json.ts";
 import type { Project } from "./project.ts";
-import type { Proposal } from "./proposal.ts";
-import { hasPytests, proposePytest } from "./pytest.ts";
+import type { BootstrapProposal, Proposal, Stack, StepProposal } from "./proposal.ts";
+import { inTurn } from "./shell.ts";
+import { cargo } from "./stacks/cargo.ts";
+import { go } from "./stacks/go.ts";
+import { gradle } from "./stacks/gradle.ts";
+import { maven } from "./stacks/maven.ts";
+import { node } from "./stacks/node.ts";
+import { pytest } from "./stacks/pytest.ts";
 
+const STACKS: Record<string, Stack> = { node, pytest, go, cargo, maven, gradle };
+
+/** The first stack that the project uses gives `test`. The steps of any other are named for it. */
 export async function propose(project: Project, env: NodeJS.ProcessEnv): Promise<Proposal> {
-  const manifest = project.paths.has("package.json") ? await readPackageJson(project, "package.json") : undefined;
-  if (hasPytests(project) && !(manifest && hasTestScript(manifest))) return proposePytest(project);
-  if (!manifest) {
-    throw new InputError(
-      "the current commit has neither a package.json at its root nor tests for pytest. " +
-        "Write .veto.yml yourself; it needs only `test: { run: COMMAND }`",
-    );
+  let whole: Proposal | undefined;
+  for (const [name, stack] of Object.entries(STACKS)) {
+    const proposal = await stack(project, env);
+    if (proposal) whole = whole ? joined(whole, name, proposal) : proposal;
   }
-  const { runner, test } = proposeNodeTest(manifest);
+  if (whole) return whole;
+  throw new InputError(
+    project.paths.has("package.json")
+      ? "package.json has no test script. Add one, commit it, and run veto init again"
+      : "the current commit has no package.json, go.mod, Cargo.toml, pom.xml or build.gradle at its root, and no " +
+          "tests for pytest. Write .veto.yml yourself; it needs only `test: { run: COMMAND }`",
+  );
+}
+
+function joined(whole: Proposal, stack: string, { found, bootstrap, steps, test }: Proposal): Proposal {
+  const renamed = Object.entries({ ...steps, test }).map(([name, step]): [string, StepProposal] => [
+    `${stack}-${name}`,
+    { ...step, needs: step.needs?.map((need) => `${stack}-${need}`) },
+  ]);
   return {
-    found: `${managerOf(project, manifest)} and ${runner}`,
-    bootstrap: await proposeInstall(project, manifest, env),
-    test,
+    ...whole,
+    found: `${whole.found}, with ${found}`,
+    bootstrap: whole.bootstrap && bootstrap ? both(whole.bootstrap, bootstrap) : (whole.bootstrap ?? bootstrap),
+    steps: { ...whole.steps, ...Object.fromEntries(renamed) },
+  };
+}
+
+function both(first: BootstrapProposal, second: BootstrapProposal): BootstrapProposal {
+  return {
+    run: inTurn([first.run, second.run]),
+    inputs: first.inputs && second.inputs && [...first.inputs, ...second.inputs],
+    notes: [...(first.notes ?? []), ...(second.notes ?? [])],
   };
 }

@@ -41,6 +41,8 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
       .flatMap((name) => ["--ro-bind", own(name), `/etc/${name}`]),
     mounts.flatMap(show),
     covers(mounts, host, own("empty")),
+    // Cargo reads the settings of every folder above the tree, whatever CARGO_HOME is.
+    host.mirrors.cargo ? ["--ro-bind", own("cargo.toml"), join(TREE, "../.cargo/config.toml")] : [],
     host.corepack.entries.flatMap((entry) => [
       "--ro-bind-try",
       join(host.corepack.folder, entry),
@@ -80,7 +82,7 @@ function covers(mounts: string[], { hidden, secrets }: HostView, emptyFile: stri
       .map((path) => join(mount, relative(source, path)));
   });
   return outermost(places).flatMap((place) => {
-    if (!statSync(place).isDirectory()) return ["--ro-bind", emptyFile, place];
+    if (!statSync(place).isDirectory()) return ["--ro-bind", emptyFile + (place.endsWith(".xml") ? ".xml" : ""), place];
     return ["--tmpfs", place, "--remount-ro", place];
   });
 }

@@ -5,7 +5,9 @@ import { stringify } from "ini";
 import type { SandboxOptions } from "../contract.ts";
 import { unavailable } from "../fault.ts";
 import { namesIn } from "../if-present.ts";
+import { cargoSettings } from "./cargo-settings.ts";
 import { outermost, USER } from "./layout.ts";
+import { mavenSettings } from "./maven-settings.ts";
 import { networkSettings } from "./network.ts";
 import { npmrcFiles, readNpmSettings } from "./npmrc.ts";
 import { RESOLVER_FILES, SYSTEM_FOLDERS, systemSettings } from "./system-folders.ts";
@@ -14,7 +16,13 @@ import { findToolchain } from "./toolchain.ts";
 const HOME_SECRETS = [
   ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config", ".netrc", ".git-credentials", ".gitconfig"],
   ...[".npmrc", ".yarnrc.yml", ".pypirc", ".pip"],
-  ...[".cargo/credentials.toml", ".m2/settings.xml", ".local/share/keyrings"],
+  ...[
+    ".cargo/credentials.toml",
+    ".cargo/config.toml",
+    ".m2/settings.xml",
+    ".gradle/gradle.properties",
+    ".local/share/keyrings",
+  ],
 ];
 const PREFIX_SECRETS = ["etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "conf/settings.xml"];
 const SYSTEM_SECRETS = ["/usr/local/etc/redis", "/usr/local/etc/redis.conf", "/etc/maven/settings.xml"];
@@ -34,6 +42,8 @@ export interface HostView {
   hidden: string[];
   /** Covered too, unless the operator mounts that very path. */
   secrets: string[];
+  /** The mirrors of Maven and Cargo. Offline commands need them too, since both file a download under its source. */
+  mirrors: { maven: string | undefined; cargo: string | undefined };
   programFolders: string[];
   /** The package managers that corepack has fetched: its folder, and their paths in it. */
   corepack: { folder: string; entries: string[] };
@@ -66,6 +76,7 @@ export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): Host
         PREFIX_SECRETS.map((name) => join(prefix, name)),
       ),
     ]),
+    mirrors: { maven: mavenSettings(env, home), cargo: cargoSettings(env, home) },
     programFolders: toolchain.folders,
     corepack: corepackCache(env, home),
   };

@@ -2,14 +2,14 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { parse } from "ini";
-import { orUndefined } from "../if-present.ts";
+import { orUndefined, textOf } from "../if-present.ts";
 
 const ADDRESSES = new RegExp(
   `^(${[
     "(HTTPS?|ALL|FTP|NO)_PROXY",
     "COREPACK_NPM_REGISTRY|YARN_REGISTRY|YARN_NPM_REGISTRY_SERVER",
     "(PIP|UV)_(EXTRA_)?INDEX_URL|PIP_TRUSTED_HOST|PIP_PROXY|UV_DEFAULT_INDEX",
-    "GOPROXY|GOSUMDB|GONOSUMDB|GOPRIVATE",
+    "GOPROXY|GOSUMDB|GONOSUMDB|GONOPROXY|GOPRIVATE",
   ].join("|")})$`,
   "i",
 );
@@ -30,7 +30,15 @@ export interface NetworkSettings {
 export function networkSettings(env: NodeJS.ProcessEnv, home: string, npm: Map<string, string>): NetworkSettings {
   const variables: Record<string, string> = {};
   const mounts = [npm.get("cafile") ?? ""];
-  for (const [name, value] of Object.entries({ ...pipVariables(env, home), ...env })) {
+  // Corepack and Yarn 2 read no npmrc, and would pass over its mirror.
+  const mirror = npm.get("registry")?.replace(/\/$/, "");
+  const implied = { COREPACK_NPM_REGISTRY: mirror, YARN_NPM_REGISTRY_SERVER: mirror };
+  for (const [name, value] of Object.entries({
+    ...implied,
+    ...goVariables(env, home),
+    ...pipVariables(env, home),
+    ...env,
+  })) {
     if (value && ADDRESSES.test(name)) variables[name] = withoutCredentials(value);
     if (value && AUTHORITIES.test(name)) {
       variables[name] = value;
@@ -50,6 +58,12 @@ export function withoutCredentials(addresses: string): string {
     .split(/(\s+|[,|](?=[a-z][\w+.-]*:\/\/))/i)
     .map((address) => address.replace(LOGIN, "$1").replace(/\?.*/, ""))
     .join("");
+}
+
+/** What `go env -w` wrote. */
+function goVariables(env: NodeJS.ProcessEnv, home: string): Record<string, string> {
+  const text = textOf(env.GOENV || join(env.XDG_CONFIG_HOME || join(home, ".config"), "go/env"));
+  return Object.fromEntries([...text.matchAll(/^\uFEFF?(GO\w+)=(\S*)/gm)].map(([, name, value]) => [name, value]));
 }
 
 function pipVariables(env: NodeJS.ProcessEnv, home: string): Record<string, string> {

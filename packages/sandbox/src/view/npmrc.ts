@@ -38,7 +38,7 @@ export function readNpmSettings(env: NodeJS.ProcessEnv, home: string): Map<strin
 }
 
 /** A variable that is named like a secret stays unexpanded, since some registries take their token in the path. */
-function expand(value: string, env: NodeJS.ProcessEnv): string {
+export function expand(value: string, env: NodeJS.ProcessEnv): string {
   return value.replace(/\$\{(\w+)\}/g, (whole, name: string) =>
     /token|secret|pass|key|auth/i.test(name) ? whole : (env[name] ?? whole),
   );

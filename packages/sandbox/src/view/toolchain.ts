@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { toolsFolder } from "@veto/installation";
 import { orUndefined } from "../if-present.ts";
 import { SYSTEM_PATH } from "../system.ts";
 import { isWithin, realPathOf } from "./layout.ts";
@@ -44,11 +45,12 @@ export function findToolchain(env: NodeJS.ProcessEnv, home: string): Toolchain {
     const real = realPathOf(path);
     return real !== undefined && !tooWide.some((wide) => isWithin(wide, real));
   };
-  const listed = (env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute);
+  const listed = [...(env.PATH || SYSTEM_PATH).split(delimiter).filter(isAbsolute), toolsFolder(env)];
   const folders = [...new Set(listed.map((folder) => resolve(folder)))].filter(isSafe);
   // Links lead to further folders of programs, as from ~/.local/bin to a pipx environment and on to its Python.
   const reached = new Set(folders);
-  const needed: string[] = [];
+  // One mount serves all that `npm run setup` installed.
+  const needed = [dirname(toolsFolder(env))];
   for (const folder of reached) {
     needed.push(...installationOf(folder, homes));
     for (const target of linkedFrom(folder)) {

@@ -74,9 +74,11 @@ function unanswered(before: Fact[], after: Fact[]): [Fact, Flaw | undefined][] {
     const nearest = candidates.slice(-MAX_CANDIDATES).reverse();
     const match = nearest.find((now) => !flawOf(old, now));
     if (match) candidates.splice(candidates.lastIndexOf(match), 1);
-    // What another test also asserts still stands. A repeat within one test may follow a change of state.
+    // What another test also asserts still stands. A call that one test repeats may give something else each time.
     const same = repeats.get(signatureOf(old))?.slice(0, MAX_CANDIDATES) ?? [];
-    const isRepeat = same.some((other) => other.node !== old.node && other.test === old.test);
+    const isRepeat =
+      /\([^(]*\(|^assert .*\(/.test(old.node.text.slice(0, MAX_TEXT_CHARS)) &&
+      same.some((other) => other.node !== old.node && other.test === old.test);
     if (match || (twins.has(signatureOf(old)) && !isRepeat)) return [];
     const likeliest = nearest.find((now) => now.test?.title === old.test?.title) ?? nearest[0];
     return [[old, likeliest && flawOf(old, likeliest)]];

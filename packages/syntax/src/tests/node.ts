@@ -31,7 +31,8 @@ export const MAX_NESTING = 400;
 
 /** Undefined if the language is unknown, or the file is too long or nested too deeply. */
 export function parse(source: Source): Promise<Parsed | undefined> {
-  return withTree(source, (root, language) => {
+  // The parser takes a NUL for the end of the text, though a string may hold one.
+  return withTree({ ...source, text: source.text.replaceAll("\0", "\x01") }, (root, language) => {
     const cursor = root.walk();
     const nodes = copy(cursor, source);
     cursor.delete();

@@ -8,7 +8,21 @@ import { guard, mock, skip, skipOf } from "./guards.ts";
 import { forEachRow, tableFrom } from "./loops.ts";
 import { memberOf } from "./members.ts";
 import type { Context, Use, Value } from "./model.ts";
-import { ABSENT, ASIDE, called, callPath, combine, constant, pathOf, primitive, stepOf, UNKNOWN } from "./value.ts";
+import {
+  ABSENT,
+  ASIDE,
+  called,
+  callPath,
+  combine,
+  constant,
+  isGlobal,
+  pathOf,
+  primitive,
+  stepOf,
+  UNKNOWN,
+} from "./value.ts";
+
+const PATCHES = /^(Object|Reflect)\.(assign|set|definePropert(y|ies)|setPrototypeOf)\(/;
 
 interface Call {
   term: Term;
@@ -125,7 +139,8 @@ export function evaluateCall(term: Term, context: Context, use: Use): Value {
   if (context.test && /^(t\.plan|expect\.(assertions|hasAssertions))\(/.test(path)) context.test.isPlanned = true;
   if (dialect.noise.test(path)) return isStatement ? ASIDE : value;
   if (dialect.skips.test(path) && (isStatement || path.includes("importorskip"))) skip(skipOf(value), context);
-  else if (isMock) mock(args[0]?.closure ? constant("") : (args[0] ?? callee), value, context);
+  else if (isMock || (PATCHES.test(path) && args[0] && isGlobal(args[0])))
+    mock(args[0]?.closure ? constant("") : (args[0] ?? callee), value, context);
   else {
     const isHandedContext = args.some(({ links }) => /^(t|assert|expect)$/.test(pathOf(links)));
     const isInTest = context.test ?? context.owner;

@@ -4,6 +4,7 @@ import type { Claim, Context, Frame, Guard, Scope, Use, Value } from "./model.ts
 import { keyOf } from "./value.ts";
 
 const MAX_DEPTH = 600;
+const THOROUGH_FACTS = 20_000;
 const MAX_WORK = 5_000_000;
 
 export class TooComplex extends Error {}
@@ -13,7 +14,8 @@ export function spend({ walk }: Context, work: number): void {
   if (walk.work > MAX_WORK) throw new TooComplex();
 }
 
-export const isThorough = ({ walk }: Context): boolean => walk.work < walk.thoroughWork;
+export const isThorough = ({ walk }: Context): boolean =>
+  walk.work < walk.thoroughWork && walk.file.facts.length < THOROUGH_FACTS;
 
 export function evaluate(term: Term, context: Context, use: Use = "value"): Value {
   const { project } = context;

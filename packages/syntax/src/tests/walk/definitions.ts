@@ -3,12 +3,12 @@ import { define } from "./bindings.ts";
 import { about, claimsFor } from "./claims.ts";
 import { evaluate, guess, lookUp, record, scoped } from "./context.ts";
 import { declared, hook, schedule } from "./declare.ts";
-import { type Arguments, canFollow, closureOf, enter, follow, nameOf } from "./functions.ts";
+import { type Arguments, canFollow, closureOf, enter, follow, hasDefault, nameOf } from "./functions.ts";
 import { guard } from "./guards.ts";
 import { forEachRow } from "./loops.ts";
 import { cellOf, expectedBy, guardsIn, nameOfMark, optionOf, type Table, tablesIn } from "./marks.ts";
 import type { Closure, Context, Value } from "./model.ts";
-import { ASIDE, callPath, combine, constant, free, stepOf } from "./value.ts";
+import { ABSENT, ASIDE, callPath, combine, constant, free, stepOf } from "./value.ts";
 
 const marksOf = (term: Term, context: Context): Value[] =>
   (term.marks ?? []).map((mark) => ({ ...evaluate(mark, context, "receiver"), node: mark.node }));
@@ -45,7 +45,9 @@ function fixture(name: string, context: Context): Value {
 function defineTest(closure: Closure, marks: Value[], context: Context): void {
   const { term } = closure;
   const expected = expectedBy(marks);
-  const isShadowed = context.scope.names.get(signatureOf(term))?.closure?.term !== term;
+  const name = context.scope.isClass ? `this.${term.value}` : term.value;
+  const last = context.scope.names.get(context.file.dialect.hasImplicitThis ? signatureOf(term) : name);
+  const isShadowed = last?.closure?.term !== term;
   const guards = [
     ...guardsIn(marks, context),
     ...(expected ? [guard("catch")] : []),
@@ -54,8 +56,9 @@ function defineTest(closure: Closure, marks: Value[], context: Context): void {
   const test = declared(term, term.value, false, guards, context);
   test.body = term;
   closure.isCalled = true;
+  closure.isTest = true;
   const run = ([table, ...rest]: Table[], cells: Arguments | undefined, outer: Context): Value => {
-    const argumentAt: Arguments = cells ?? ((name) => fixture(name, outer));
+    const argumentAt: Arguments = cells ?? ((name, index) => (hasDefault(term, index) ? ABSENT : fixture(name, outer)));
     if (table)
       return forEachRow(table.rows, outer, (row, inner) =>
         run(rest, (name, index) => cellOf(table, row, name, index, inner) ?? argumentAt(name, index), inner),

@@ -10,6 +10,8 @@ const MAX_CALLS = 6;
 export const nameOf = (parameter: Term): string =>
   parameter.kind === "operation" ? partOf(parameter, 0).value : parameter.value;
 
+export const hasDefault = (term: Term, index: number): boolean => partOf(partOf(term, 0), index).value === "default";
+
 export type Arguments = (name: string, index: number) => Value;
 
 /** Walks the body in a frame of its own. The value is that of its statements. */
@@ -33,16 +35,19 @@ export function closureOf(term: Term, context: Context): Value {
   const closure: Closure = { term, context };
   let walked: Value | undefined;
   const unknown: Arguments = (name, index) => (/^(t|assert|expect)$/.test(name) ? free(name) : constant(`$${index}`));
+  const orDefault: Arguments = (name, index) =>
+    context.test && hasDefault(term, index) ? ABSENT : unknown(name, index);
   const force = (): Value => {
     if (walked) return walked;
     walked = constant("recursion");
     const frame = { kind: "test" as const, guards: [guard("uncalled")], returns: [] };
     const alone = { ...context, frame, owner: closure, branch: undefined, via: undefined };
-    walked = isolated(alone, (inner) => asFunction(enter({ ...closure, isActive: false }, unknown, inner).body));
+    walked = isolated(alone, (inner) => asFunction(enter({ ...closure, isActive: false }, orDefault, inner).body));
     return walked;
   };
   // A named function may have callers in other files.
-  if (context.calls === 0) context.later.functions.push(() => (!closure.isCalled || !context.test) && force());
+  if (context.calls === 0)
+    context.later.functions.push(() => (!closure.isCalled || !(context.test || closure.isTest)) && force());
   return {
     get key() {
       return force().key;

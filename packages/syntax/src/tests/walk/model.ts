@@ -49,6 +49,7 @@ export interface Closure {
   context: Context;
   isCalled?: boolean;
   isActive?: boolean;
+  isTest?: boolean;
 }
 
 export interface Scope {
@@ -85,6 +86,8 @@ export interface Claim {
   isCertain: boolean;
   /** The path of the function that asserts. */
   through?: string;
+  /** The call that fails the test, where the claim is the condition around it. */
+  written?: Node;
 }
 
 /** One assertion, as one test runs it. */

@@ -6,7 +6,7 @@ import { hoist } from "./definitions.ts";
 import { guard, SKIPPED, skip } from "./guards.ts";
 import { forEachRow } from "./loops.ts";
 import { guardsIn } from "./marks.ts";
-import type { Context, Declared, Rule, Value } from "./model.ts";
+import type { Context, Declared, Link, Rule, Value } from "./model.ts";
 import { ABSENT, ASIDE, called, callPath, combine, constant } from "./value.ts";
 
 const SIMPLE = /^(call|await|declare|assign|exit|member|operation)$/;
@@ -45,6 +45,9 @@ export const assignment: Rule = (term, context) => {
   return combine("=", [constant(target.kind === "member" ? target.value : ""), value]);
 };
 
+const linksOf = (call: Term, context: Context): Link[] =>
+  called(evaluate(partOf(call, 0), context, "receiver").links, []);
+
 /** The statement by which a block fails its test whenever it runs. */
 function failureIn(term: Term, context: Context): Term | undefined {
   if (term.kind === "exit" && term.value === "throw") return /Skip/.test(term.node.text) ? undefined : term;
@@ -55,7 +58,7 @@ function failureIn(term: Term, context: Context): Term | undefined {
   const callee = partOf(term, 0);
   if (term.kind !== "call" || !/^[\w.:!]+$/.test(callee.kind === "name" ? callee.value : callee.node.text))
     return undefined;
-  const links = called(evaluate(callee, context, "receiver").links, []);
+  const links = linksOf(term, context);
   return context.file.dialect.assertions.test(callPath(links)) && matcherOf(links, context.file)?.[0] === "fail"
     ? term
     : undefined;
@@ -65,9 +68,10 @@ export const conditional: Rule = (term, context, use) => {
   const condition = evaluate(partOf(term, 0), context);
   const failure = failureIn(partOf(term, 1), context);
   if (failure) {
-    const through = failure.kind === "call" ? partOf(failure, 0).node.text : undefined;
-    const isCertain = through ? through !== "panic" : /Assertion/.test(failure.node.text);
-    for (const claim of claimsFor("!", [condition])) record({ ...claim, isCertain, through }, term.node, context);
+    const through = failure.kind === "call" ? callPath(linksOf(failure, context)) : undefined;
+    const isCertain = through ? !through.startsWith("panic") : /Assertion/.test(failure.node.text);
+    for (const claim of claimsFor("!", [condition]))
+      record({ ...claim, isCertain, through, written: failure.node }, term.node, context);
     return evaluate(partOf(term, 2), context, use);
   }
   const branches = ["then", "else"].map((side, index) =>

@@ -1,0 +1,15 @@
+import { installWith, type Manager } from "./manager.ts";
+
+/** A release of pnpm refuses the lockfile of another. By the lockfile's major version. */
+const RELEASES: Record<string, string> = { 5: "7", 6: "8" };
+
+export const pnpm: Manager = {
+  name: "pnpm",
+  lockfiles: ["pnpm-lock.yaml"],
+  settings: [".npmrc", "pnpm-workspace.yaml", ".pnpmfile.cjs", "patches/**"],
+  install({ lock, pinned }) {
+    const release = RELEASES[/^lockfileVersion: ['"]?(\d+)/m.exec(lock ?? "")?.[1] ?? ""] ?? "10";
+    const flag = lock === undefined ? "--no-frozen-lockfile" : "--frozen-lockfile";
+    return installWith("pnpm", "pnpm", pinned ? undefined : release, flag);
+  },
+};

@@ -1,0 +1,16 @@
+import type { Runner } from "./runner.ts";
+
+export const nodeTest: Runner = {
+  name: "node:test",
+  program: /^(node|tsx)$/,
+  verb: "--test",
+  needsVerb: true,
+  format: "tap",
+  extension: "tap",
+  unwanted: { valued: /^--test-reporter(-destination)?$/, bare: /^--watch$/ },
+  flags: (file) =>
+    `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=tap --test-reporter-destination=${file}`,
+  flagsComeFirst: true,
+  selecting: "",
+  files: ["**/*.test.*"],
+};

@@ -1,0 +1,23 @@
+/** What init knows of one test runner for Node. */
+export interface Runner {
+  name: string;
+  /** Matches the name of its program. */
+  program: RegExp;
+  /** A word after the program that is not a test file. */
+  verb?: string;
+  /** Without its verb, the program does something else. */
+  needsVerb?: boolean;
+  format: "junit" | "tap" | "jest";
+  /** Flags that would fight the report: other reporters, stopping at the first failure, watching. */
+  unwanted?: { valued?: RegExp; bare?: RegExp };
+  /** Of the report's file. Absent for a runner that reports on standard output. */
+  extension?: string;
+  /** The flags that turn the report on. */
+  flags(file: string): string;
+  /** Its flags count only before the test files, so a script gets them through NODE_OPTIONS. */
+  flagsComeFirst?: boolean;
+  /** The flags of a run of some files. Absent if such a run names its tests differently. */
+  selecting?: string;
+  /** The names that it takes for tests unasked, so that a project's first such file counts too. */
+  files?: string[];
+}

@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { layer, setUp } from "../testing/set-up.ts";
+import { cargoSettings } from "./cargo-settings.ts";
+import { mavenSettings } from "./maven-settings.ts";
+
+const MAVEN = `<?xml version="1.0" encoding="UTF-8"?>
+<settings xmlns="http://maven.apache.org/SETTINGS/1.0.0">
+  <!-- SECRET -->
+  <servers><server><id>corp</id><password>SECRET</password></server></servers>
+  <mirrors><mirror><id>corp</id><mirrorOf>*</mirrorOf><url>https://me:SECRET@\${env.MIRROR}/a&amp;b</url></mirror></mirrors>
+  <proxies><proxy><host>proxy.example</host><username>SECRET</username><password>SECRET</password></proxy></proxies>
+  <profiles><profile><id>p</id><properties><gpg.passphrase>SECRET</gpg.passphrase></properties></profile></profiles>
+</settings>
+`;
+const CARGO = `[source.crates-io]
+replace-with = "corp"
+
+[source.corp]
+registry = "sparse+https://me:SECRET@crates.example/"
+
+[registries.own]
+index = "sparse+https://own.example/"
+token = "SECRET"
+`;
+const homeWith = (saved = (text) => text) =>
+  layer({
+    ".m2/settings.xml": saved(MAVEN),
+    ".cargo/config.toml": saved(CARGO),
+    ".config/go/env": saved("GOPROXY=https://me:SECRET@go.example\n"),
+    ".npmrc": "registry=https://npm.example/",
+  });
+
+test("the mirrors of Maven, Cargo, Go and Yarn reach a command, and their passwords do not", async () => {
+  const unset = { CARGO_HOME: "", GOENV: "", XDG_CONFIG_HOME: "", npm_config_registry: "", npm_config_userconfig: "" };
+  const { say } = await setUp({ env: { ...unset, HOME: homeWith(), MIRROR: "maven.example" } });
+  const seen = await say("env; cat ~/.m2/settings.xml ../.cargo/config.toml", { network: true });
+  expect(seen).not.toContain("SECRET");
+  for (const expected of [
+    "<mirror><id>corp</id><mirrorOf>*</mirrorOf><url>https://maven.example/a&amp;b</url></mirror>",
+    "<proxy><host>proxy.example</host></proxy>",
+    'registry = "sparse+https://crates.example/"',
+    'index = "sparse+https://own.example/"',
+    "GOPROXY=https://go.example",
+    "YARN_NPM_REGISTRY_SERVER=https://npm.example",
+  ]) {
+    expect(seen).toContain(expected);
+  }
+});
+
+test("settings with a byte order mark and CRLF read as clean ones, and broken ones pass nothing on", () => {
+  const read = (home) => [mavenSettings({ VETO_TOOLS: home }, home), cargoSettings({}, home)];
+  expect(read(homeWith((text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`))).toEqual(read(homeWith()));
+  expect(read(homeWith((text) => `${text}<[`))).toEqual([undefined, undefined]);
+});
