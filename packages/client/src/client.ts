@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Caller,
   callerSchema,
@@ -14,6 +15,8 @@ import {
   InputError,
   keysSchema,
   LIMITS,
+  type LiveLog,
+  liveLogSchema,
   type Manifest,
   type NewToken,
   nameSchema,
@@ -48,6 +51,8 @@ import {
   tokenInfoSchema,
   tokensSchema,
   validate,
+  type WorkerInfo,
+  workersSchema,
 } from "@veto/core";
 import { monotonicFactory } from "ulid";
 import type { z } from "zod";
@@ -60,6 +65,7 @@ const INLINE_PATCH_LENGTH = 1 << 20;
 const BLOB_EXTRA_MS = 240_000;
 /** Under the 30 s at which many proxies cut an idle request. */
 const POLL_S = 25;
+const FOLLOW_MS = 500;
 /** A task that is queued outlives an outage, so whoever waits for it should too. */
 const WAIT_RETRY_MS = 300_000;
 
@@ -72,8 +78,8 @@ export interface CallOptions {
 }
 
 export interface WaitOptions extends CallOptions {
-  /** Called with the review's state after each poll. */
-  onState?: (state: State) => void;
+  /** Called after each poll with the review's state, and with the whole answer, which holds its progress. */
+  onState?: (state: State, status: ReviewStatus) => void;
   /** Default: 25. Waiting is never longer for it: the producer answers the moment that a review is done. */
   pollSeconds?: number;
 }
@@ -120,9 +126,22 @@ export class VetoClient {
     const request = { signal, extraMs: pollSeconds * 1000, retryForMs: WAIT_RETRY_MS };
     const whole = reviewStatusSchema.refine(({ state, manifest }) => state !== "done" || manifest !== undefined);
     for (;;) {
-      const { state, manifest } = await this.#get(whole, path, request);
-      onState?.(state);
-      if (manifest) return manifest;
+      const status = await this.#get(whole, path, request);
+      onState?.(status.state, status);
+      if (status.manifest) return status.manifest;
+    }
+  }
+
+  /** What a review's commands print, piece by piece, until it is done. `cut` says that some was missed before a piece. */
+  async *follow(id: string, { signal }: CallOptions = {}): AsyncGenerator<Omit<LiveLog, "next_cursor">> {
+    const schema = receiptSchema.extend(liveLogSchema.shape);
+    for (let after = "0-0"; ; ) {
+      const path = `/v1/reviews/${segment(id)}/log?${new URLSearchParams({ after })}`;
+      const { state, text, cut, next_cursor } = await this.#get(schema, path, { signal, retryForMs: WAIT_RETRY_MS });
+      if (text) yield { text, cut };
+      if (state === "done") return;
+      after = next_cursor;
+      await sleep(FOLLOW_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
     }
   }
 
@@ -151,6 +170,16 @@ export class VetoClient {
 
   async cancel(id: string, options?: CallOptions): Promise<Receipt> {
     return this.#transport.json(receiptSchema, { method: "DELETE", path: `/v1/reviews/${segment(id)}`, ...options });
+  }
+
+  /** Reviews a finished review's change again, and returns the receipt of the new review. */
+  async retry(id: string, options?: CallOptions): Promise<Receipt> {
+    const path = `/v1/reviews/${segment(id)}/retry`;
+    return this.#transport.json(receiptSchema, { method: "POST", path, once: true, ...options });
+  }
+
+  async workers(options?: CallOptions): Promise<WorkerInfo[]> {
+    return (await this.#get(workersSchema, "/v1/workers", options)).workers;
   }
 
   /** Signs off a review's open items, and returns the receipt of a new review of the same commits. */
@@ -253,7 +282,7 @@ function withAllScopes({ more_scopes = [], ...token }: TokenInfo): TokenInfo {
 
 function queryOf(fields: object): URLSearchParams {
   return new URLSearchParams(
-    Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]])),
+    Object.entries(fields).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, `${one}`])),
   );
 }
 

@@ -14,6 +14,7 @@ export {
   InputError,
   type Kind,
   LIMITS,
+  type LiveLog,
   type Manifest,
   type NewToken,
   needsSignoff,
@@ -30,6 +31,7 @@ export {
   type ReviewEvent,
   type ReviewFilter,
   type ReviewPage,
+  type ReviewProgress,
   type ReviewStatus,
   type ReviewSummary,
   type Scope,
@@ -49,6 +51,7 @@ export {
   type TokenRequest,
   type Verdict,
   type Warning,
+  type WorkerInfo,
 } from "@veto/core";
 export { type CallOptions, VetoClient, type WaitOptions } from "./client.ts";
 export { clientFromEnv, tokenFromEnv } from "./environment.ts";

@@ -2,11 +2,13 @@
 import { z } from "zod";
 import { choice, nameSchema, tenantSchema } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { progressSchema } from "./live.ts";
 import { manifestSchema } from "./manifest.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
 import { OWNERS } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
 import { seriesEntrySchema } from "./series.ts";
+import { timeSchema } from "./time.ts";
 import { tolerant } from "./tolerant.ts";
 
 export const STATES = ["queued", "running", "done"] as const;
@@ -16,10 +18,6 @@ export type State = (typeof STATES)[number];
 export const receiptSchema = z.object({ id: z.string(), state: z.enum(STATES) });
 export type Receipt = z.infer<typeof receiptSchema>;
 export const receiptsSchema = z.object({ reviews: z.array(receiptSchema) });
-
-/** `GET /v1/reviews/ID?wait=SECONDS` */
-export const reviewStatusSchema = receiptSchema.extend({ manifest: manifestSchema.optional() });
-export type ReviewStatus = z.infer<typeof reviewStatusSchema>;
 
 export const reviewSummarySchema = receiptSchema.extend({
   kind: tolerant(z.enum(KINDS)),
@@ -37,7 +35,17 @@ export const reviewSummarySchema = receiptSchema.extend({
 });
 export type ReviewSummary = z.infer<typeof reviewSummarySchema>;
 
-/** The query of `GET /v1/reviews`. */
+/** `GET /v1/reviews/ID?wait=SECONDS`. Until it is done it has its progress and, if that was asked for, its `summary`. */
+export const reviewStatusSchema = receiptSchema.extend({
+  ...progressSchema.shape,
+  summary: reviewSummarySchema.optional(),
+  manifest: manifestSchema.optional(),
+});
+export type ReviewStatus = z.infer<typeof reviewStatusSchema>;
+
+const label = z.string().describe("KEY or KEY=VALUE");
+
+/** The query of `GET /v1/reviews`. A review must meet every condition. */
 export const reviewFilterSchema = z
   .strictObject({
     state: choice(STATES),
@@ -47,8 +55,12 @@ export const reviewFilterSchema = z
     owner: choice(OWNERS),
     repo: repoSchema,
     series: z.string(),
-    label: z.string().describe("KEY or KEY=VALUE"),
-    q: z.string().describe("Text within the id, title, repository, head or series, in any letter case"),
+    label: z.union([label, z.array(label).max(64)]),
+    since: timeSchema("start").describe("Accepted then or later: a day in UTC, or a time with its offset"),
+    until: timeSchema("end").describe("Accepted then or earlier"),
+    q: z
+      .string()
+      .describe("Words that all occur in the id, title, repository, head, series or a label, in any letter case"),
     limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageSize),
     cursor: z.string().max(1000),
   })

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Manifest } from "./manifest.ts";
 import { repoSchema } from "./repo.ts";
+import { timeSchema } from "./time.ts";
 
 /** A test that is known to flake in a repository. */
 export const flakyTestSchema = z.object({
@@ -16,28 +17,11 @@ export type FlakyTest = z.infer<typeof flakyTestSchema>;
 /** `GET /v1/flaky` */
 export const flakyTestsSchema = z.object({ tests: z.array(flakyTestSchema) });
 
-/** A day alone means its end, in UTC. An order other than year, month, day would be a guess. */
-function toTime(typed: string): string {
-  const day = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(typed);
-  if (!day) return typed.toUpperCase().replace(" ", "T");
-  return `${day
-    .slice(1)
-    .map((part) => part.padStart(2, "0"))
-    .join("-")}T23:59:59Z`;
-}
-
 /** The query of `DELETE /v1/flaky`. */
 export const flakyKeySchema = z.strictObject({ repo: repoSchema, name: z.string().trim().min(1).max(4096) });
 
 /** `PUT /v1/flaky` */
-export const flakyRequestSchema = flakyKeySchema.extend({
-  until: z
-    .string()
-    .trim()
-    .overwrite(toTime)
-    .pipe(z.iso.datetime({ offset: true, error: "expected a date as YYYY-MM-DD, or a time as YYYY-MM-DDTHH:MM:SSZ" }))
-    .optional(),
-});
+export const flakyRequestSchema = flakyKeySchema.extend({ until: timeSchema("end").optional() });
 export type FlakyRequest = z.infer<typeof flakyRequestSchema>;
 
 /** The tests that a review saw flake without the change, each as `suite > name`. */

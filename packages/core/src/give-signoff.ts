@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { InputError } from "./errors.ts";
-import { type Manifest, replayOf } from "./manifest.ts";
+import type { Manifest } from "./manifest.ts";
 import { normalizeRepo } from "./repo.ts";
 import type { Report } from "./report.ts";
+import { retryOf } from "./retry.ts";
 import type { Signoff, SignoffItem } from "./signoff.ts";
 import { repoOf, type Task } from "./task.ts";
 
@@ -64,7 +65,7 @@ export async function giveSignoff(
   { by, why, items }: SignoffRequest & { by: string },
   records: SignoffRecords,
 ): Promise<Task> {
-  const { outcome, signoff, task } = manifest;
+  const { outcome, signoff } = manifest;
   const scope = scopeOf(manifest);
   if (outcome !== "inconclusive" || !signoff?.needed.length || !scope) {
     const cause = outcome === "rejected" ? "a sign-off never lifts a rejection" : "it has no open item";
@@ -73,14 +74,13 @@ export async function giveSignoff(
   const chosen = new Set(
     (items?.map((typed) => itemAt(typed, signoff.needed)) ?? signoff.needed).map(({ item }) => item),
   );
-  const { signoffs: _asReplayed, ...again } = replayOf(manifest);
+  const again = retryOf(manifest, { sameBase: true });
   const at = new Date().toISOString();
   await records.add(
     scope,
     [...chosen].map((item) => ({ item, by, why, at })),
   );
-  const series = task.signoffs?.series;
-  return { ...again, ...(task.series && { series: task.series }), ...(series && { signoffs: { series } }) };
+  return again;
 }
 
 function itemAt(typed: string, open: SignoffItem[]): SignoffItem {

@@ -104,6 +104,17 @@ export {
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
 export {
+  type LastFault,
+  type LiveLog,
+  liveLogQuerySchema,
+  liveLogSchema,
+  progressSchema,
+  type ReviewProgress,
+  type WorkerInfo,
+  workerSchema,
+  workersSchema,
+} from "./live.ts";
+export {
   type CheckResult,
   type Envelope,
   envelopeSchema,
@@ -180,6 +191,7 @@ export {
   warningSchema,
 } from "./report.ts";
 export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
+export { retryOf } from "./retry.ts";
 export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
 export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
 export { type Step, stepsOf, TEST_STEP } from "./steps.ts";

@@ -4,6 +4,8 @@ const MB = 1024 * KB;
 /** Every limit on input. docs/api.md lists them. */
 export const LIMITS = {
   patchBytes: 64 * MB,
+  /** A larger diff is judged, but not kept for people to read. */
+  shownDiffBytes: 16 * MB,
   blobBytes: 128 * MB,
   requestBytes: 16 * MB,
   tasksPerRequest: 1000,

@@ -36,7 +36,7 @@ export function summarizeManifest(manifest: Manifest): ReviewSummary {
 }
 
 export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean {
-  const { reason, owner, repo, label, q } = filter;
+  const { reason, owner, repo, label = [], since, until, q } = filter;
   const exact = (["state", "kind", "outcome", "series"] as const).every(
     (field) => filter[field] === undefined || filter[field] === row[field],
   );
@@ -45,10 +45,23 @@ export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean
     (!reason || row.reasons.some(({ code }) => code === reason.toLowerCase())) &&
     (!owner || row.reasons.some((given) => given.owner === owner)) &&
     (!repo || (row.repo !== undefined && normalizeRepo(row.repo) === normalizeRepo(repo))) &&
-    (!label || Object.entries(row.labels ?? {}).some(([key, value]) => label === key || label === `${key}=${value}`)) &&
-    (!q ||
-      [row.id, row.title, row.repo, row.head, row.series].some((text) => text?.toLowerCase().includes(q.toLowerCase())))
+    (!since || Date.parse(row.accepted_at) >= Date.parse(since)) &&
+    (!until || Date.parse(row.accepted_at) <= Date.parse(until)) &&
+    [label].flat().every((wanted) => !wanted || hasLabel(row, wanted)) &&
+    (!q || hasWords(row, q))
   );
+}
+
+function hasLabel({ labels = {} }: ReviewSummary, wanted: string): boolean {
+  return Object.entries(labels).some(([key, value]) => wanted === key || wanted === `${key}=${value}`);
+}
+
+function hasWords({ id, title, repo, head, series, labels = {} }: ReviewSummary, words: string): boolean {
+  const text = [id, title, repo, head, series, ...Object.values(labels)].join("\n").toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }
 
 export function summarizeSeries(name: string, attempts: SeriesEntry[]): SeriesView {

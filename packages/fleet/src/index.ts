@@ -11,6 +11,8 @@ export { QUEUES, type QueueName, refOf, SUSPECT_AFTER } from "./ledger/layout.ts
 export { listReviews } from "./ledger/listing.ts";
 export { subscribe } from "./ledger/notices.ts";
 export { noteBacklogs, tenantStats } from "./ledger/stats.ts";
+export { LiveReview, liveLogOf, progressOf } from "./live/progress.ts";
+export { announceWorker, listWorkers } from "./live/workers.ts";
 export { isOutage, persist } from "./persist.ts";
 export { exportQueueGauges } from "./queue-gauges.ts";
 export { describeAddress, privateSocket, redisAddress } from "./redis/address.ts";

@@ -38,7 +38,7 @@ async function renames(mirror: Mirror, before: Tree, after: Tree): Promise<[stri
   return Array.from(pairs, ([, from = "", to = ""]) => [from, to]);
 }
 
-/** The diff, with no context. Only a file's content can make it binary. Throws OutputTooLarge past `maxBytes`. */
-export function diffBetween(mirror: Mirror, before: Tree, after: Tree, maxBytes: number): Promise<Buffer> {
-  return mirror.git([...DIFF, "--patch", "--unified=0", before.hash, after.hash], { maxBytes });
+/** The diff, with `context` lines around each edit. Only a file's content can make it binary. Throws OutputTooLarge past `maxBytes`. */
+export function diffBetween(mirror: Mirror, before: Tree, after: Tree, maxBytes: number, context = 0): Promise<Buffer> {
+  return mirror.git([...DIFF, "--patch", `--unified=${context}`, before.hash, after.hash], { maxBytes });
 }

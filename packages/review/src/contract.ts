@@ -34,6 +34,8 @@ export interface ReviewOptions {
   onStage?: (stage: Stage) => void;
   /** Called as each command starts, with its entry in `run.commands`. */
   onCommand?: (step: string, side: string) => void;
+  /** Sees what commands print, as they do. It is never given a secret, nor the output of held-out or planted tests. */
+  onOutput?: (chunk: Buffer) => void;
   /** The tests of a repository that are known to flake, as "suite > name". */
   knownFlakes?: (repo: string) => Promise<string[]>;
   /** The tenant's sign-offs, for `signoffsOn`. They may unlock a step, but only the finalizer lets them answer an item. */

@@ -13,6 +13,7 @@ import { type BaseRuns, type Cache, type Repository, Workspace, withRepository }
 import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
+import { attachDiff } from "./repository/attach-diff.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
 import type { Change } from "./repository/change.ts";
 import { resolveCommits } from "./repository/commits.ts";
@@ -60,6 +61,7 @@ async function reviewChange(
   review.enter("inspect");
   const policy = await readPolicy(review, repository, commits);
   const change = await compareCommits(review, repository, commits, policy);
+  await attachDiff(review, change);
   assertTestFilesExist(policy, change);
   await runChecks("diff", { review, policy, files: change });
   await runChecks("repository", { review, policy, change });
@@ -91,6 +93,7 @@ async function prepareWorkspace(
   const driver = await options.sandbox();
   return Workspace.prepare({
     ...{ repository, driver, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache },
+    onOutput: caller.onOutput,
     onCommand(step, side) {
       review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
       caller.onCommand?.(step, side);

@@ -22,6 +22,8 @@ export interface RunRequest {
   /** What the manifest calls this run. Default: the step's name. */
   label?: string;
   edits?: Edits | undefined;
+  /** The tree holds files that are not the commit's, such as held-out tests. The workspace sets it. */
+  onEditedTree?: boolean;
   onOutput?: Command["onOutput"];
 }
 

@@ -4,6 +4,7 @@ import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
 import type { BaseRuns } from "./base-runs.ts";
 import { checkOut } from "./checkouts.ts";
 import { execute } from "./execute.ts";
+import { outputListener } from "./live-output.ts";
 import type { Repository, Snapshot } from "./repository.ts";
 import type { Run, Runnable, RunRequest, Side } from "./run.ts";
 
@@ -17,6 +18,8 @@ export interface WorkspaceOptions {
   baseRuns: BaseRuns;
   signal: AbortSignal | undefined;
   onCache: ((cache: CacheName, hit: boolean) => void) | undefined;
+  /** Sees the output that anyone who may read the review may see. */
+  onOutput?: ((chunk: Buffer) => void) | undefined;
   /** Called as each command starts. What it returns is called once the command has ended. */
   onCommand(label: string, side: Side): (run: Run) => void;
 }
@@ -46,9 +49,11 @@ export class Trees {
     return checkout;
   }
 
-  async execute(sandbox: Sandbox, step: Runnable, { side, label = step.name, onOutput }: RunRequest): Promise<Run> {
+  async execute(sandbox: Sandbox, step: Runnable, request: RunRequest): Promise<Run> {
+    const { side, label = step.name } = request;
     const { repository, policy, signal, onCommand } = this.options;
     const onEnd = onCommand(label, side);
+    const onOutput = outputListener(this.options, request);
     const run = await execute(sandbox, step, { limits: policy.limits, signal, onOutput });
     onEnd(run);
     repository.leases.assertIntact();

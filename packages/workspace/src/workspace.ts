@@ -62,10 +62,10 @@ export class Workspace {
     try {
       await applyEdits(sandbox, repository.mirror, edits);
       for (const need of edits.size > 0 ? needed : []) {
-        const run = await this.#trees.execute(sandbox, need, { side });
+        const run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
         if (run.unexplained) return blocked(need.name, run);
       }
-      const run = await this.#trees.execute(sandbox, step, request);
+      const run = await this.#trees.execute(sandbox, step, { ...request, onEditedTree: edits.size > 0 });
       if (edits.size === 0 && !run.unexplained) await this.#keepIfNeeded(sandbox, step, side);
       return run;
     } finally {

@@ -7,12 +7,22 @@ import { asApi, identify } from "./routes/api.ts";
 import { eventRoute } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { flakyRoutes } from "./routes/flaky.ts";
+import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
 import { signoffRoute } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
 
-const ROUTES = [openApiRoute, reviewRoutes, signoffRoute, flakyRoutes, evidenceRoutes, eventRoute, teamRoutes];
+const ROUTES = [
+  openApiRoute,
+  reviewRoutes,
+  liveRoutes,
+  signoffRoute,
+  flakyRoutes,
+  evidenceRoutes,
+  eventRoute,
+  teamRoutes,
+];
 
 /** An id of 200 characters, each of up to 12 once encoded. */
 const PARAMETER_LENGTH = 2400;

@@ -1,8 +1,18 @@
-import { decide, messageOf, type Objection, REASONS, type Report, STAGES, unreviewedReport } from "@veto/core";
-import { type Delivery, type Entry, type Fleet, idleRun, persist } from "@veto/fleet";
+import {
+  type Assignment,
+  decide,
+  messageOf,
+  type Objection,
+  REASONS,
+  type Report,
+  STAGES,
+  unreviewedReport,
+} from "@veto/core";
+import { type Delivery, type Entry, type Fleet, idleRun, type LiveReview, persist } from "@veto/fleet";
 import { CHECKS, type Checker } from "@veto/review";
 import type { TenantStore } from "@veto/store";
 import { whyNotToFetch } from "./allowed.ts";
+import { liveHooks, startLive } from "./live.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
 export interface WorkerContext {
@@ -10,6 +20,8 @@ export interface WorkerContext {
   name: string;
   queue: WorkerQueue;
   metrics: WorkerMetrics;
+  /** The reviews that may be running commands in this worker. */
+  running: Set<Assignment>;
   checker(): Promise<Checker>;
 }
 
@@ -34,10 +46,34 @@ export async function runTask(
     });
   }
   if (entry.lastWasLost) metrics.retries.inc({ cause: "lost" });
-  if (queue === "run") log.info(about(entry), "started");
+  // A diff is read in about a millisecond, so it has no progress to show.
+  if (queue !== "run") return attempt(context, delivery, entry);
 
+  log.info(about(entry), "started");
+  const live = startLive(context, entry);
+  context.running.add(entry.assignment);
+  try {
+    const result = await attempt(context, delivery, entry, live);
+    await live.end({ again: "retryInMs" in result });
+    return result;
+  } catch (error) {
+    await live.abandon();
+    throw error;
+  } finally {
+    context.running.delete(entry.assignment);
+  }
+}
+
+async function attempt(
+  context: WorkerContext,
+  delivery: Delivery,
+  entry: Entry,
+  live?: LiveReview,
+): Promise<Report | { retryInMs: number }> {
+  const { fleet, metrics } = context;
+  const { log } = fleet.service;
   const startedAt = performance.now();
-  const report = await unlessDiskFilled(context, entry, await review(context, delivery, entry));
+  const report = await unlessDiskFilled(context, entry, await review(context, delivery, entry, live));
   const durationMs = performance.now() - startedAt;
   observe(context, report, durationMs);
   const fault = report.checks
@@ -46,6 +82,7 @@ export async function runTask(
   if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report, CHECKS).outcome === "inconclusive") {
     log.warn({ ...about(entry), reason: fault.code, detail: fault.message }, "the environment failed; trying again");
     metrics.retries.inc({ cause: "environment" });
+    live?.noteFault(fault.code, fault.message);
     await delivery.claim.countFault(entry);
     return { retryInMs: fleet.settings.backoffMs * 2 ** entry.faults };
   }
@@ -62,7 +99,12 @@ async function unlessDiskFilled(context: WorkerContext, entry: Entry, report: Re
     : report;
 }
 
-async function review(context: WorkerContext, { claim, signal }: Delivery, entry: Entry): Promise<Report> {
+async function review(
+  context: WorkerContext,
+  { claim, signal }: Delivery,
+  entry: Entry,
+  live?: LiveReview,
+): Promise<Report> {
   const { fleet } = context;
   const { assignment } = entry;
   const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
@@ -71,6 +113,7 @@ async function review(context: WorkerContext, { claim, signal }: Delivery, entry
     const checker = await context.checker();
     return await checker.review(assignment, {
       ...storeAccess(context, assignment.tenant, signal),
+      ...(live && liveHooks(live)),
       signal,
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),

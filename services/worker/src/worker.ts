@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
+import type { Assignment } from "@veto/core";
+import { announceWorker, Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { deliver } from "./deliver.ts";
@@ -47,13 +48,20 @@ export async function startWorker(
     });
     return opened;
   };
+  const running = new Set<Assignment>();
+  const presence = announceWorker(fleet.redis, () => ({
+    name,
+    labels: [],
+    slots: concurrency,
+    reviews: Array.from(running, ({ tenant, id }) => ({ tenant, id })),
+  }));
   const quarantine = { taken: false };
   const consume = (queue: WorkerQueue, slots: number): Consumer =>
     new Consumer(fleet, {
       queue,
       concurrency: slots,
       needs: ["store", "disk"],
-      handle: (delivery) => deliver({ fleet, name, queue, metrics, checker }, quarantine, delivery),
+      handle: (delivery) => deliver({ fleet, name, queue, metrics, running, checker }, quarantine, delivery),
     });
   const consumers = { inspect: consume("inspect", INSPECT_SLOTS), run: consume("run", concurrency) };
   exportSlots(service.registry, consumers);
@@ -66,7 +74,7 @@ export async function startWorker(
   return {
     async stop() {
       await Promise.all([consumers.inspect.stop(), consumers.run.stop()]);
-      await cancellations.stop();
+      await Promise.all([cancellations.stop(), presence.stop()]);
       await opened?.close();
     },
   };

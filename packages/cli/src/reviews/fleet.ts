@@ -3,9 +3,10 @@ import type { Manifest } from "@veto/core";
 import type { Io } from "../io.ts";
 import { note } from "./output/lines.ts";
 import { withProgress } from "./output/progress.ts";
+import { faultLine, statusLine } from "./output/status.ts";
 
-/** Short, so that the progress line learns soon that a queued review has started. */
-const POLL_S = 5;
+/** Short, so that the progress line learns soon that a review has moved on. */
+const POLL_S = 1;
 
 export interface RetryFlags {
   retryFor?: number;
@@ -31,12 +32,18 @@ interface Waiting {
 
 export function waitFor(client: VetoClient, id: string, io: Io, waiting: Waiting = {}): Promise<Manifest> {
   const { signal, progressPrefix = "" } = waiting;
-  return withProgress(io, (say) => {
+  let told: string | undefined;
+  return withProgress(io, (say, tell) => {
     say(`${progressPrefix}waiting for ${id}`);
     return client.wait(id, {
       signal,
       pollSeconds: POLL_S,
-      onState: (state) => say(`${progressPrefix}${state}: ${id}`),
+      onState(_, status) {
+        say(progressPrefix + statusLine(status));
+        const fault = faultLine(status);
+        if (fault && fault !== told) tell(fault);
+        told = fault;
+      },
     });
   });
 }

@@ -5,7 +5,16 @@ import type { Manifest, SignoffRequest, Task } from "@veto/core";
 export interface Source
   extends Pick<
     VetoClient,
-    "get" | "attestation" | "blob" | "listAll" | "series" | "keys" | "flakyTests" | "addFlakyTest" | "removeFlakyTest"
+    | "get"
+    | "follow"
+    | "attestation"
+    | "blob"
+    | "listAll"
+    | "series"
+    | "keys"
+    | "flakyTests"
+    | "addFlakyTest"
+    | "removeFlakyTest"
   > {
   origin: "fleet" | "local";
   wait(id: string): Promise<Manifest>;

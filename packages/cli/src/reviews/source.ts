@@ -44,6 +44,7 @@ function fleetSource(client: VetoClient, io: Io): Source {
   return {
     origin: "fleet",
     get: (id) => client.get(id),
+    follow: (id) => client.follow(id),
     attestation: (id) => client.attestation(id),
     blob: (digest) => client.blob(digest),
     listAll: (filter) => client.listAll(filter),

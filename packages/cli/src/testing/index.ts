@@ -1,2 +1,3 @@
 export * from "../reviews/testing/samples.ts";
+export { fixture } from "../reviews/testing/samples.ts";
 export * from "./run.ts";

@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import {
   envelopeSchema,
   LIMITS,
@@ -5,6 +6,7 @@ import {
   type ReviewStatus,
   receiptSchema,
   receiptsSchema,
+  retryOf,
   reviewFilterSchema,
   reviewPageSchema,
   reviewStatusSchema,
@@ -14,7 +16,7 @@ import {
   taskSchema,
   WINDOWS,
 } from "@veto/core";
-import { listReviews, tenantStats } from "@veto/fleet";
+import { listReviews, progressOf, tenantStats } from "@veto/fleet";
 import type { StoredReview } from "@veto/store";
 import { z } from "zod";
 import type { Producer } from "../context.ts";
@@ -28,6 +30,7 @@ const waitQuery = z.strictObject({
     .min(0)
     .default(0)
     .describe(`Seconds to wait for the manifest; at most ${LIMITS.waitSeconds} count`),
+  summary: z.stringbool().default(false).describe("Adds a list's row for a review that is not done"),
 });
 const statsQuery = z.strictObject({ window: z.enum(WINDOWS).default("1h") });
 const params = z.object({ id: z.string() });
@@ -48,6 +51,25 @@ export function reviewRoutes(api: Api, producer: Producer): void {
     // A finished review can be read with Redis down, but only Redis can say that there is none.
     await asked;
     return notFound("review");
+  }
+
+  function awaited(tenant: string, id: string, seconds: number, response: ServerResponse): Promise<ReviewStatus> {
+    const ended = new AbortController();
+    const timer = setTimeout(() => ended.abort(), Math.min(seconds, LIMITS.waitSeconds) * 1000).unref();
+    response.once("close", () => {
+      clearTimeout(timer);
+      ended.abort();
+    });
+    return waiters.untilDone({ tenant, id, signal: ended.signal }, () => statusOf(tenant, id));
+  }
+
+  async function finished(tenant: string, id: string, otherwise: string): Promise<StoredReview> {
+    const review = await stored(tenant, id);
+    if (review) return review;
+    const { state } = await statusOf(tenant, id);
+    const justStored = state === "done" && (await stored(tenant, id));
+    if (justStored) return justStored;
+    throw new Refusal(409, `the review is ${state}, ${otherwise}`);
   }
 
   api.post("/v1/reviews", {
@@ -87,15 +109,27 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       querystring: waitQuery,
       response: { 200: reviewStatusSchema },
     },
-    handler({ caller: { tenant }, params: { id }, query: { wait } }, reply) {
-      if (wait === 0) return statusOf(tenant, id);
-      const ended = new AbortController();
-      const timer = setTimeout(() => ended.abort(), Math.min(wait, LIMITS.waitSeconds) * 1000).unref();
-      reply.raw.once("close", () => {
-        clearTimeout(timer);
-        ended.abort();
-      });
-      return waiters.untilDone({ tenant, id, signal: ended.signal }, () => statusOf(tenant, id));
+    async handler({ caller: { tenant }, params: { id }, query }, reply) {
+      const status = await (query.wait === 0 ? statusOf(tenant, id) : awaited(tenant, id, query.wait, reply.raw));
+      if (status.state === "done") return status;
+      const { summary, ...progress } = await monitor.during(["redis"], progressOf(fleet.redis, tenant, status));
+      return { ...status, ...progress, ...(query.summary && { summary }) };
+    },
+  });
+
+  api.post("/v1/reviews/:id/retry", {
+    config: { access: "submit", needs: ["redis", "store"], refusals: [409, 429] },
+    schema: {
+      operationId: "retryReview",
+      summary: "Review a finished review's change again, against its base as that is now",
+      params,
+      response: { 202: receiptSchema },
+    },
+    async handler({ caller, params: { id } }, reply) {
+      const { manifest } = await finished(caller.tenant, id, "so there is nothing to retry yet");
+      const [receipt] = await submit(producer, caller, retryOf(manifest));
+      reply.code(202);
+      return receipt;
     },
   });
 
@@ -125,14 +159,8 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       params,
       response: { 200: envelopeSchema },
     },
-    async handler({ caller: { tenant }, params: { id } }) {
-      const review = await stored(tenant, id);
-      if (review) return review.envelope;
-      const { state } = await statusOf(tenant, id);
-      const justStored = state === "done" && (await stored(tenant, id));
-      if (justStored) return justStored.envelope;
-      throw new Refusal(409, `the review is ${state}, and has no attestation yet`);
-    },
+    handler: async ({ caller, params }) =>
+      (await finished(caller.tenant, params.id, "and has no attestation yet")).envelope,
   });
 
   api.get("/v1/series/:name", {

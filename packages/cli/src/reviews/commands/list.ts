@@ -12,7 +12,7 @@ import {
 } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
-import { choiceOption, examples, jsonOption, localOption, wholeNumber } from "../../options.ts";
+import { choiceOption, examples, jsonOption, localOption, repeated, wholeNumber } from "../../options.ts";
 import { shortHash } from "../output/account.ts";
 import { note, oneLine, printJson, printLines, table } from "../output/lines.ts";
 import { type SourceFlags, withSource } from "../source.ts";
@@ -36,8 +36,10 @@ export function listCommand(command: Command, io: Io): void {
     .addOption(choiceOption("--owner <owner>", "with a reason of this owner", OWNERS))
     .option("--repo <repo>", "of this repository")
     .option("--series <name>", "in this series")
-    .option("--label <key[=value]>", "with this label")
-    .option("--search <text>", "with this text in the id, title, repository, head or series")
+    .option("--label <key[=value]>", "with this label; repeatable", repeated)
+    .option("--since <time>", "accepted then or later: YYYY-MM-DD in UTC, or an ISO 8601 time")
+    .option("--until <time>", "accepted then or earlier")
+    .option("--search <words>", "with all these words in the id, title, repository, head, series or labels")
     .option("--limit <count>", "at most so many", wholeNumber, 20)
     .addOption(new Option("--all", "with no limit").conflicts("limit"))
     .addOption(localOption())
@@ -50,13 +52,13 @@ export function listCommand(command: Command, io: Io): void {
 }
 
 function list(flags: ListFlags, io: Io): Promise<void> {
-  const { state, kind, outcome, owner, series, label, search } = flags;
+  const { state, kind, outcome, owner, series, label, since, until, search } = flags;
   const reason = flags.reason?.trim().toLowerCase();
   const limit = flags.all ? Number.POSITIVE_INFINITY : flags.limit;
   const repo = flags.repo && absoluteRepo(flags.repo, io.cwd);
   // One row more than is shown tells whether there are others.
   const page = Math.min(limit + 1, LIMITS.pageSize);
-  const wanted = { state, kind, outcome, reason, owner, repo, series, label, q: search, limit: page };
+  const wanted = { state, kind, outcome, reason, owner, repo, series, label, since, until, q: search, limit: page };
   const filter = validate(reviewFilterSchema, wanted, "filter");
   return withSource(io, flags, async (source) => {
     const rows: string[][] = [];

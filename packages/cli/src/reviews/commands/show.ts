@@ -1,9 +1,9 @@
-import { EXIT_CODES } from "@veto/core";
+import { EXIT_CODES, type ReviewStatus } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
 import { EXITS, examples, localOption, withFormats } from "../../options.ts";
 import { printJson } from "../output/lines.ts";
-import { type FormatFlags, manifestPrinter, printReceipts } from "../output/print.ts";
+import { type FormatFlags, manifestPrinter, printPending } from "../output/print.ts";
 import { type SourceFlags, withSource } from "../source.ts";
 
 interface ShowFlags extends FormatFlags, SourceFlags {
@@ -27,15 +27,16 @@ export function showCommand(command: Command, io: Io): void {
 
 function show(id: string, flags: ShowFlags, io: Io): Promise<number> {
   return withSource(io, flags, async (source) => {
-    const { state, manifest } = flags.wait
-      ? { state: "done" as const, manifest: await source.wait(id) }
+    const status: ReviewStatus = flags.wait
+      ? { id, state: "done" as const, manifest: await source.wait(id) }
       : await source.get(id);
     if (flags.attestation) {
       printJson(io, await source.attestation(id));
       return 0;
     }
+    const { manifest } = status;
     if (manifest) manifestPrinter(io, flags, source.origin)(manifest);
-    else printReceipts([{ id, state }], flags, io);
+    else printPending(status, flags, io);
     // A review with no outcome yet must not open a gate such as `veto show ID && git merge`.
     return EXIT_CODES[manifest?.outcome ?? "inconclusive"];
   });

@@ -58,8 +58,8 @@ test.each(["the fleet", "this machine"])("flaky tests are added, listed and remo
   const { run, json } = fixture({}, where === "the fleet" ? fleet.env : {});
   const [name, repo] = ["net > a & b/c?", ["--repo", "https://example.com/app"]];
   const add = (until) => ["flaky", "add", name, ...repo, "--until", until];
-  for (const day of ["2099-01-31", " 2099/1/31 ", "2099-02-01 00:59:59+01:00"]) {
-    expect(await json(add(day))).toMatchObject({ name, until: "2099-01-31T23:59:59.000Z" });
+  for (const day of ["2099-01-31", " 2099/1/31 ", "2099-02-01 00:59:59.999+01:00"]) {
+    expect(await json(add(day))).toMatchObject({ name, until: "2099-01-31T23:59:59.999Z" });
   }
   for (const day of ["01/02/2099", "2099-02-30", "soon"]) expect((await run(add(day))).err).toContain("YYYY-MM-DD");
   expect((await run(["flaky", "list"])).out).toContain(name);

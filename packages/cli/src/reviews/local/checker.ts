@@ -8,7 +8,6 @@ import {
   InputError,
   type Manifest,
   type Report,
-  type Stage,
   type Task,
   withLargeFieldsAsBlobs,
 } from "@veto/core";
@@ -20,16 +19,8 @@ import type { TenantStore } from "@veto/store";
 import { ulid } from "ulid";
 import type { Io } from "../../io.ts";
 import { withProgress } from "../output/progress.ts";
+import { doingOf } from "../output/status.ts";
 import { localSettings, openLocalStore } from "./store.ts";
-
-const DOING: Record<Stage, string> = {
-  fetch: "fetching the commits",
-  checkout: "checking out",
-  inspect: "reading the change",
-  bootstrap: "running bootstrap",
-  tests: "running the tests",
-  control: "running the base, to compare",
-};
 
 export interface SandboxFlags {
   unsafeNoSandbox?: boolean;
@@ -64,7 +55,8 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
         putHidden: (bytes) => tenant.hiddenBlobs.put(bytes),
         signoffs: tenant.signoffs,
         knownFlakes: (repo) => tenant.flaky.names(repo),
-        onStage: (stage) => say(prefix + DOING[stage]),
+        onStage: (stage) => say(prefix + doingOf({ stage })),
+        onCommand: (step, side) => say(prefix + doingOf({ step, side })),
       }),
     );
   const sign = async (report: Report): Promise<Manifest | undefined> =>

@@ -25,6 +25,8 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     origin: "local",
     get: async (id) => ({ id, state: "done", manifest: (await stored(id)).manifest }),
     wait: async (id) => (await stored(id)).manifest,
+    // A review is in this store only once it is done.
+    async *follow() {},
     attestation: async (id) => (await stored(id)).envelope,
     blob: async (digest) =>
       (await tenant.blobs.get(digest)) ??

@@ -7,6 +7,7 @@ import {
   type Reason,
   type SignoffItem,
   type State,
+  TEST_STEP,
 } from "@veto/core";
 import {
   adviceFor,
@@ -86,7 +87,7 @@ function section(title: string, items: string[], count = items.length, maxItems 
 
 function reasonItem(reason: Reason): string {
   const advice = adviceFor(reason);
-  const step = reason.step ? `, in the step ${code(reason.step)}` : "";
+  const step = reason.step && reason.step !== TEST_STEP ? `, in the step ${code(reason.step)}` : "";
   return `${code(reason.code)} (${WHOSE[reason.owner]}${step}): ${code(reason.message, 500)}${advice ? `<br>${advice}` : ""}${block(reason.excerpt)}`;
 }
 

@@ -1,9 +1,10 @@
-import type { Manifest, Receipt } from "@veto/core";
+import type { Manifest, Receipt, ReviewStatus } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { plain } from "../../terminal.ts";
 import type { Where } from "./account.ts";
-import { printJson, printLines } from "./lines.ts";
+import { note, printJson, printLines } from "./lines.ts";
 import { COMMENT_BYTES, manifestAsMarkdown, pendingAsMarkdown } from "./markdown.ts";
+import { faultLine, statusLine } from "./status.ts";
 import { manifestAsText } from "./text.ts";
 
 export interface FormatFlags {
@@ -23,6 +24,14 @@ export function printReceipts(receipts: Receipt[], flags: FormatFlags, io: Io): 
     if (wantsJson(flags)) printJson(io, { id, state });
     else printLines(io, [flags.format === "markdown" ? pendingAsMarkdown(id, state) : `${plain(id)}  ${state}`]);
   }
+}
+
+/** A review that has no result yet, with what it is doing on stderr. */
+export function printPending(status: ReviewStatus, flags: FormatFlags, io: Io): void {
+  if (wantsJson(flags)) printJson(io, status);
+  else printReceipts([status], flags, io);
+  if (wantsJson(flags) || status.attempt === undefined) return;
+  for (const line of [statusLine(status), faultLine(status)]) if (line) note(io, line);
 }
 
 /** Returns a function that prints one manifest after another, in the form that the flags ask for. */

@@ -1,4 +1,4 @@
-import { EXIT_CODES, flakeSideOf, type Manifest, placeOf, type Reason, type SignoffItem } from "@veto/core";
+import { EXIT_CODES, flakeSideOf, type Manifest, placeOf, type Reason, type SignoffItem, TEST_STEP } from "@veto/core";
 import picocolors from "picocolors";
 import {
   adviceFor,
@@ -68,7 +68,7 @@ function itemLines(item: SignoffItem): string[] {
 
 function reasonLines(reason: Reason, next: Reason | undefined, { bold, dim }: Colors): string[] {
   const advice = next?.code === reason.code ? undefined : adviceFor(reason);
-  const step = reason.step ? `, in the step ${oneLine(reason.step)}` : "";
+  const step = reason.step && reason.step !== TEST_STEP ? `, in the step ${oneLine(reason.step)}` : "";
   return [
     hanging(`  ${bold(oneLine(reason.code))} ${dim(`(${WHOSE[reason.owner]}${step})`)}  `, reason.message, 4),
     ...quoted(reason.excerpt, 4),
