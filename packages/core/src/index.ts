@@ -144,6 +144,8 @@ export {
   type ReviewPolicy,
   type StepPolicy,
   strengthOf,
+  usesLfs,
+  usesSubmodules,
 } from "./policy.ts";
 export { commandLine, flakeSideOf, lineRanges, needsSignoff, placeOf, signoffCommandFor } from "./presentation.ts";
 export {
@@ -192,6 +194,18 @@ export {
 } from "./report.ts";
 export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
 export { retryOf } from "./retry.ts";
+export {
+  SECRET_BYTES,
+  type Secret,
+  type SecretInfo,
+  type SecretKey,
+  type SecretReading,
+  type SecretRequest,
+  secretInfoSchema,
+  secretKeySchema,
+  secretRequestSchema,
+  secretsSchema,
+} from "./secrets.ts";
 export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
 export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
 export { type Step, stepsOf, TEST_STEP } from "./steps.ts";
@@ -218,4 +232,5 @@ export { toManifest } from "./to-manifest.ts";
 export { tolerant } from "./tolerant.ts";
 export { assertBounded, validate } from "./validate.ts";
 export { clipped, counted, listed, named, shellQuoted } from "./wording.ts";
+export { tokensWrittenIn } from "./written-tokens.ts";
 export { parseYamlDocuments } from "./yaml.ts";

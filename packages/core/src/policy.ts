@@ -2,6 +2,8 @@ import { z } from "zod";
 import { choice, commandSchema, refSchema } from "./fields.ts";
 import { WARNABLE } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
+import { secretNameSchema } from "./secrets.ts";
+import { tokensWrittenIn } from "./written-tokens.ts";
 
 export const POLICY_FILE = ".veto.yml";
 
@@ -27,6 +29,11 @@ const bootstrap = z.strictObject({
   inputs: globs.optional().describe("The only files that bootstrap sees. Without it, it sees the whole tree."),
   network: z.boolean().default(false),
   timeout_s: seconds.default(900),
+  secrets: z
+    .array(secretNameSchema)
+    .max(50)
+    .optional()
+    .describe("Given to it as variables. `veto secret set` stores one."),
 });
 
 // A field that the first release lacks has no default here, which would alter the digest of its policies.
@@ -107,6 +114,8 @@ const sections = z
     bootstrap,
     steps: z.record(name, step),
     test: step,
+    submodules: z.boolean().describe("Checks submodules out. Default: true under version 2."),
+    lfs: z.boolean().describe("Fetches Git LFS files. Default: true under version 2."),
     strength,
     coverage,
     paths,
@@ -147,7 +156,11 @@ function withVersionDefaults<Schema extends z.ZodType>(schema: Schema): z.ZodTyp
       ...(named && { steps: Object.fromEntries(named) }),
     };
   };
-  return z.preprocess(filled, schema) as z.ZodType<z.output<Schema>, z.input<Schema>>;
+  const withoutTokens = schema.superRefine((policy, context) => {
+    if (!isObject(policy) || policy.version !== 2) return;
+    for (const token of tokensWrittenIn(policy)) context.addIssue({ code: "custom", ...token });
+  });
+  return z.preprocess(filled, withoutTokens) as z.ZodType<z.output<Schema>, z.input<Schema>>;
 }
 
 export type PolicySections = z.output<typeof policySectionsSchema>;
@@ -169,6 +182,14 @@ export function mergesFirst(policy: Policy, task: { kind: string; merge?: boolea
 
 export function asksForSignoff(policy: Policy): boolean {
   return (policy.signoff ?? (policy.version === 2 ? "ask" : "reject")) === "ask";
+}
+
+export function usesSubmodules(policy: Policy): boolean {
+  return policy.submodules ?? policy.version === 2;
+}
+
+export function usesLfs(policy: Policy): boolean {
+  return policy.lfs ?? policy.version === 2;
 }
 
 const DEFAULT_STRENGTH = strength.parse({});

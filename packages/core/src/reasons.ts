@@ -45,6 +45,9 @@ export const REASONS = {
   candidate_failed: change("The worker itself reported a failure: run it again until it succeeds."),
   merge_conflict: change("Merge the base into the change, or rebase it, and resolve the named files."),
   results_forged: change("Remove the code that alters assertions, the test report or the runner's exit code."),
+  content_missing: change(
+    "Push the submodule's commit or the LFS file that the change points at, or point at another.",
+  ),
   held_out_failed: change("Make the change right in general, and not only for the tests that you can see."),
 
   base_broken: repository("Mend the base first; until then the change cannot be judged."),
@@ -53,6 +56,7 @@ export const REASONS = {
   symptom_mismatch: repository("The command fails, but not as described: read the log, and correct the finding."),
   reproducer_unusable: repository("Give the finding a command that can start and finish in the sandbox."),
   signoff_required: repository("If the items are intended, have a maintainer read them and run `veto signoff`."),
+  secret_missing: repository("Store the named secret with `veto secret set`, then submit again."),
   tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add`."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),

@@ -1,8 +1,11 @@
 export { applyPatch } from "./apply.ts";
+export { readConfig } from "./blob-config.ts";
 export { type Change, changesBetween, diffBetween } from "./changes.ts";
 export { writeEntries, writeSandboxGit } from "./checkout.ts";
 export { type Commit, isAncestor, mergeBases, readCommit } from "./commits.ts";
 export { MODES, type TreeEntry } from "./folder.ts";
+export { obtainLfsObjects } from "./lfs-objects.ts";
+export { assumeUnchanged, type LfsPointer, lfsPointersOf, mentionsLfs } from "./lfs-pointers.ts";
 export { mergeCommits } from "./merge.ts";
 export { createMirror, Mirror } from "./mirror.ts";
 export { describeObjects, readBlob, readBlobs } from "./objects.ts";
@@ -10,4 +13,5 @@ export { readTree } from "./read-tree.ts";
 export { defaultBranchOf, type Refs } from "./remote.ts";
 export { Resolver } from "./resolver.ts";
 export { GitError, type GitOptions, type GitResult, git, OutputTooLarge, runGit } from "./run.ts";
+export { resolveAddress, submodulesOf, writeSubmodule } from "./submodules.ts";
 export { EMPTY_TREE, entriesNotIn, entryAt, isBlob, leavesOf, type Tree, topmostRemovals } from "./tree.ts";

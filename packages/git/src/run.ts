@@ -23,6 +23,8 @@ export interface GitResult {
   stdout: Buffer;
   /** What git gave as the cause of a failure, on one line and with no credentials. */
   complaint: string;
+  /** Its end. It may hold secrets, so it is to be matched and never shown. */
+  stderr: string;
 }
 
 export class GitError extends Error {
@@ -77,7 +79,7 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
     child.on("close", (exitCode, killedBy) => {
       release();
       if (exitCode === null) reject(new GitError(`git was killed by ${killedBy}`));
-      else resolve({ exitCode, stdout: Buffer.concat(chunks), complaint: complaintIn(stderr) });
+      else resolve({ exitCode, stdout: Buffer.concat(chunks), complaint: complaintIn(stderr), stderr });
     });
     // git may exit without reading its input; its exit code tells why.
     child.stdin.on("error", () => {}).end(options.input);

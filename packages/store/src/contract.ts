@@ -2,6 +2,7 @@ import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding,
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
 import type { FlakyTests } from "./flaky.ts";
+import type { Secrets } from "./secrets.ts";
 
 export interface StoredReview {
   envelope: Envelope;
@@ -36,6 +37,7 @@ export interface TenantStore {
   hiddenBlobs: Blobs;
   signoffs: SignoffRecords;
   flaky: FlakyTests;
+  secrets: Secrets;
   /** Writes them as one durable batch, and reads each back. */
   add(reviews: readonly StoredReview[]): Promise<WrittenReview[]>;
   seriesWriter(name: string): AppendAttempt;

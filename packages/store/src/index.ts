@@ -1,3 +1,4 @@
+export { allowedReposOf, defaultAllowedRepos, TENANT_RECORDS } from "./allowed-repos.ts";
 export { type Cipher, type KeySetting, loadCipher } from "./cipher.ts";
 export type * from "./contract.ts";
 export { DamageError, StoreError } from "./errors.ts";

@@ -25,6 +25,7 @@ export function pathsOf(tenant: string) {
     hiddenBlobs: `${root}/hidden-blobs`,
     signoffs: `${root}/signoffs`,
     flaky: `${root}/flaky`,
+    secrets: `${root}/secrets`,
     attempt: (series: string, number: number) => `${root}/series/${hashed(series)}-${number}.json`,
   };
 }

@@ -1,5 +1,6 @@
 import { InputError, tenantSchema } from "@veto/core";
 import { z } from "zod";
+import { loadCipher } from "./cipher.ts";
 import type { Store } from "./contract.ts";
 import type { Driver, Objects } from "./driver.ts";
 import { StoreError } from "./errors.ts";
@@ -28,7 +29,7 @@ export async function openStore(given: string, env: NodeJS.ProcessEnv = process.
   return {
     location,
     driver,
-    tenant: (name) => tenantStore(driver, name),
+    tenant: (name) => tenantStore(driver, name, () => loadCipher(env)),
     tenants: async () =>
       (await objects.subfolders(TENANTS)).filter((name) => tenantSchema.safeParse(name).success).sort(),
     records: (collection) => recordsIn(objects, collection),

@@ -1,14 +1,16 @@
 import { digestSchema, envelopeSchema, manifestIn, sha256 } from "@veto/core";
+import type { Cipher } from "./cipher.ts";
 import type { StoredReview, TenantStore } from "./contract.ts";
 import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
 import { DamageError, StoreError } from "./errors.ts";
 import { FlakyTests } from "./flaky.ts";
 import { hashed, pathsOf } from "./layout.ts";
+import { Secrets } from "./secrets.ts";
 import { Series } from "./series.ts";
 import { signoffsIn } from "./signoffs.ts";
 import { orDamaged } from "./stored-json.ts";
 
-export function tenantStore(driver: Driver, tenant: string): TenantStore {
+export function tenantStore(driver: Driver, tenant: string, cipher: () => Promise<Cipher>): TenantStore {
   const paths = pathsOf(tenant);
   const read = async (ids: string[]) => driver.envelopes.read(paths.manifests, ids.map(hashed));
   /** Bytes that come back as they were written need no parsing. */
@@ -26,6 +28,7 @@ export function tenantStore(driver: Driver, tenant: string): TenantStore {
     hiddenBlobs: blobsIn(driver.objects, paths.hiddenBlobs),
     signoffs: signoffsIn(driver.objects, paths.signoffs),
     flaky: new FlakyTests(driver.objects, paths.flaky),
+    secrets: new Secrets(driver.objects, paths.secrets, cipher),
     async add(reviews) {
       const all = reviews.map((review) => ({ review, name: hashed(review.manifest.id), json: toJson(review) }));
       const firsts = [...new Map(all.toReversed().map((entry) => [entry.name, entry])).values()];

@@ -10,6 +10,7 @@ import { flakyRoutes } from "./routes/flaky.ts";
 import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
+import { secretRoutes } from "./routes/secrets.ts";
 import { signoffRoute } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
 
@@ -19,6 +20,7 @@ const ROUTES = [
   liveRoutes,
   signoffRoute,
   flakyRoutes,
+  secretRoutes,
   evidenceRoutes,
   eventRoute,
   teamRoutes,

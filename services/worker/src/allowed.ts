@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { ANY_REPO, type Assignment, isRepoAllowed, localPathOf, repoOf } from "@veto/core";
+import { ANY_REPO, type Assignment, isRepoAllowed, localPathOf, repoOf, type Task } from "@veto/core";
 
 /** The worker's own say on a task's repository. */
 export async function whyNotToFetch(
@@ -11,6 +11,19 @@ export async function whyNotToFetch(
   if (!(await mayFetch(repo, ownPrefixes))) return `${repo} is outside the worker's VETO_ALLOWED_REPOS`;
   if (allowed_repos && !(await mayFetch(repo, allowed_repos)))
     return `${repo} leads out of the tenant's allowed repositories`;
+  return undefined;
+}
+
+/** For a repository that a policy or a tree names. The producer has not seen it, so the tenant's list is read here. */
+export async function whyNotToFetchOther(
+  repo: string,
+  task: Task,
+  lists: { own: string[]; tenant?: () => Promise<string[]> },
+): Promise<string | undefined> {
+  if (repo === repoOf(task)) return undefined;
+  if (!(await mayFetch(repo, lists.own))) return `${repo} is outside VETO_ALLOWED_REPOS`;
+  if (lists.tenant && !(await mayFetch(repo, await lists.tenant())))
+    return `${repo} is not among the tenant's allowed repositories`;
   return undefined;
 }
 

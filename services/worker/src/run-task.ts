@@ -10,8 +10,8 @@ import {
 } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, type LiveReview, persist } from "@veto/fleet";
 import { CHECKS, type Checker } from "@veto/review";
-import type { TenantStore } from "@veto/store";
-import { whyNotToFetch } from "./allowed.ts";
+import { allowedReposOf, type TenantStore } from "@veto/store";
+import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
 import { liveHooks, startLive } from "./live.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
 
@@ -115,6 +115,11 @@ async function review(
       ...storeAccess(context, assignment.tenant, signal),
       ...(live && liveHooks(live)),
       signal,
+      whyNotToFetch: (repo) =>
+        whyNotToFetchOther(repo, assignment.task, {
+          own: fleet.settings.allowedRepos ?? [],
+          tenant: () => persist(fleet, signal, () => allowedReposOf(fleet.store(), assignment.tenant)),
+        }),
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),
       onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
@@ -146,6 +151,7 @@ function storeAccess({ fleet, metrics }: WorkerContext, tenant: string, signal: 
     signoffs: {
       find: (scope: string, items: readonly string[]) => patiently(({ signoffs }) => signoffs.find(scope, items)),
     },
+    secrets: (repo: string, names: readonly string[]) => patiently(({ secrets }) => secrets.read(repo, names)),
     knownFlakes: (repo: string) => patiently(({ flaky }) => flaky.names(repo)),
   };
 }

@@ -1,6 +1,6 @@
-import { ANY_REPO, DEFAULT_TENANT, type Tenant, type TenantSettings, tenantSettingsSchema } from "@veto/core";
+import { DEFAULT_TENANT, type Tenant, type TenantSettings, tenantSettingsSchema } from "@veto/core";
 import type { Fleet } from "@veto/fleet";
-import type { Records } from "@veto/store";
+import { defaultAllowedRepos, type Records, TENANT_RECORDS } from "@veto/store";
 import { z } from "zod";
 import { Cached } from "./cached.ts";
 
@@ -9,10 +9,9 @@ type TenantChanges = z.infer<typeof tenantChangesSchema>;
 
 const recordSchema = z.object({ schema: z.literal("veto.tenant.v1"), settings: tenantChangesSchema.strip() });
 
-/** A new team reaches no repository until the operator says which. VETO_ALLOWED_REPOS bounds every tenant. */
 function defaultsOf(name: string): TenantSettings {
   return {
-    allowed_repos: name === DEFAULT_TENANT ? [ANY_REPO] : [],
+    allowed_repos: defaultAllowedRepos(name),
     trusted_branches: ["HEAD"],
     max_backlog: 100_000,
     max_backlog_mb: 256,
@@ -45,7 +44,7 @@ export class Tenants {
   }
 
   #records(): Records {
-    return this.#fleet.store().records("tenants");
+    return this.#fleet.store().records(TENANT_RECORDS);
   }
 
   async #read(name: string): Promise<TenantChanges> {

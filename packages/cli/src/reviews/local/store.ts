@@ -9,5 +9,5 @@ export function localSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 export function openLocalStore(env: NodeJS.ProcessEnv): Promise<Store> {
-  return openStore(storeLocation(localSettings(env)), env);
+  return openStore(storeLocation(localSettings(env)), localSettings(env));
 }
