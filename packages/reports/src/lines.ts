@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import { InvalidReport } from "./limits.ts";
 
 const LINES_AT_A_TIME = 2000;
 
@@ -20,4 +21,10 @@ export async function eachLine(text: string, visit: (line: string) => void): Pro
     visit(line.includes("\x1b") ? stripVTControlCharacters(line.replaceAll("\x1b(B", "")) : line);
     if (++count % LINES_AT_A_TIME === 0) await setImmediate();
   }
+}
+
+/** Read as UTF-8, each ASCII character of UTF-16 has a zero beside it. Gives the text back without a byte order mark. */
+export function asUtf8(text: string): string {
+  if (/^.{0,3}(?:[\t-~]\0){3}/s.test(text)) throw new InvalidReport("is UTF-16; write it as UTF-8");
+  return text.startsWith("\ufeff") ? text.slice(1) : text;
 }

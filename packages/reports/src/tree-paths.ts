@@ -12,14 +12,15 @@ export function relativeTo(root: string, written: string): string {
 export class TreePaths {
   readonly #all: Set<string>;
   readonly #byName = new Map<string, string[]>();
+  /** By folder. */
+  readonly #goTests = new Map<string, string[]>();
   readonly #goModules: string[];
 
   constructor(paths: Iterable<string>) {
     this.#all = new Set(paths);
     for (const path of this.#all) {
-      const namesakes = this.#byName.get(posix.basename(path));
-      if (namesakes) namesakes.push(path);
-      else this.#byName.set(posix.basename(path), [path]);
+      addTo(this.#byName, posix.basename(path), path);
+      if (path.endsWith("_test.go")) addTo(this.#goTests, `${posix.dirname(path)}/`, path);
     }
     this.#goModules = (this.#byName.get("go.mod") ?? []).map((path) => path.slice(0, -"go.mod".length));
   }
@@ -30,20 +31,41 @@ export class TreePaths {
 
   /** The file of that path, or else the only one whose path ends in it. */
   endingIn(path: string): string | undefined {
-    if (this.has(path)) return path;
-    return only(this.#byName.get(posix.basename(path))?.filter((other) => other.endsWith(`/${path}`)) ?? []);
+    return this.has(path) ? path : only(this.allEndingIn(path));
+  }
+
+  allEndingIn(path: string): string[] {
+    return this.#byName.get(posix.basename(path))?.filter((other) => `/${other}`.endsWith(`/${path}`)) ?? [];
+  }
+
+  /** The test files of the Go package with this import path. */
+  goTestsOf(importPath: string): string[] {
+    for (const end of [...endsOf(importPath), "."]) {
+      const found = this.#goModules.flatMap((module) => this.#goTests.get(posix.join(module, end, "/")) ?? []);
+      if (found.length > 0) return found;
+    }
+    return [];
   }
 
   /** The only file whose path within a Go module is the longest end of an import path. */
   imported(path: string): string | undefined {
-    const parts = path.split("/");
-    for (let start = 1; start < parts.length; start++) {
-      const end = parts.slice(start).join("/");
+    for (const end of endsOf(path)) {
       const found = this.#goModules.filter((folder) => this.has(folder + end));
       if (found.length > 0) return only(found.map((folder) => folder + end));
     }
     return undefined;
   }
+}
+
+/** A path without its first folder, then without its first two, and so on. */
+function* endsOf(path: string): Generator<string> {
+  for (let at = path.indexOf("/"); at !== -1; at = path.indexOf("/", at + 1)) yield path.slice(at + 1);
+}
+
+function addTo(lists: Map<string, string[]>, key: string, item: string): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
 }
 
 export const only = <Item>(items: Item[]): Item | undefined => (items.length === 1 ? items[0] : undefined);

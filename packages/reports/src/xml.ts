@@ -18,9 +18,11 @@ const CONTROL_REFERENCE = /&#(?:x0*([0-8bcef]|1[\da-f])|0*([0-8]|1[124-9]|2\d|3[
 
 /** Walks a document without building it. Only XML's five entities are known, so a declared one is an error. */
 export async function walkXml(written: string, visitor: XmlVisitor): Promise<void> {
-  const xml = written.replace(CONTROL_REFERENCE, (_, hex, decimal) =>
-    String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number(decimal)),
-  );
+  const xml = written
+    .replaceAll("\r\n", "\n")
+    .replace(CONTROL_REFERENCE, (_, hex, decimal) =>
+      String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number(decimal)),
+    );
   // The default of 64 KB is less than a long failure message, which pytest puts in an attribute.
   Object.assign(sax, { MAX_BUFFER_LENGTH: REPORT_LIMITS.xmlTokenBytes });
   const options = { position: true, strictEntities: true };
@@ -36,6 +38,8 @@ export async function walkXml(written: string, visitor: XmlVisitor): Promise<voi
     }
     if (++depth > REPORT_LIMITS.nesting) throw new InvalidReport(`is nested more than ${REPORT_LIMITS.nesting} deep`);
     hasRoot = true;
+    // Standard output can hold one document for each package, and the parser allows no text after the first.
+    if (depth === 1) Object.assign(parser, { closedRoot: false });
     visitor.open(name, attributes as Attributes);
   };
   parser.onclosetag = (name) => {

@@ -1,5 +1,6 @@
 import type { CoveragePolicy } from "@veto/core";
 import { InvalidReport } from "../limits.ts";
+import { asUtf8 } from "../lines.ts";
 import { readCobertura } from "./cobertura.ts";
 import { FileLines } from "./files.ts";
 import { readGoProfile } from "./go.ts";
@@ -25,7 +26,7 @@ export async function readCoverage(
   const parts: Coverage[] = [];
   const named = policy.changed_lines === undefined ? undefined : new FileLines(root);
   for await (const text of texts) {
-    parts.push(await READERS[policy.format](text, named));
+    parts.push(await READERS[policy.format](asUtf8(text), named));
     named?.endReport();
   }
   const coverage = sum(parts);

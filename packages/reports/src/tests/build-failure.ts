@@ -8,7 +8,7 @@ const SIGNS = {
   "node and Python":
     /(?<!(?:throws?|raises?|expected|to be|got|RAISE|class)\b[^\n]{0,40})\b(?:Syntax|Indentation|Tab)Error(?:: | \[\w+\]: )(?![^\n]{0,300}(?:\bJSON\b|to a BigInt))/,
   go: /\[(?:build|setup) failed\]|"Action":"build-fail"|^(?:vet: )?[\w./-]{1,300}\.go:\d+:\d+: /m,
-  rustc: /^error\[E\d{4}\]|^error: could not compile /m,
+  rustc: /^error\[E\d{4}\]|^error: .*\n +--> \S+\.rs:\d|^error: could not compile /m,
   javac:
     /\.java:\d+: error: |\.java:\[\d+,\d+\] error|COMPILATION ERROR|Compilation fail(?:ure|ed)|Execution failed for task '[\w:-]{0,200}:compile/,
 };

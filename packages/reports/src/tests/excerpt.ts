@@ -13,6 +13,7 @@ const PREAMBLES = [
   /^Traceback \(most recent call last\):\n(?: .*\n)+(?!(?:Syntax|Indentation|Tab)Error)(?=\S)/m,
 ];
 const ERROR = /^\s*((?:[\w$]+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: )(.*)$/;
+const COMPILER_ERROR = /^error(?:\[E\d+\])?: |\berror TS\d+: |^Parse failure: /;
 
 /** A failure's message and diff, on their own lines, without its stack. */
 export function excerptOf(text: string): string {
@@ -26,9 +27,16 @@ export function excerptOf(text: string): string {
   return cut(shown.join("\n").trimEnd(), MAX_CHARS);
 }
 
-/** The line that names the error, such as `SyntaxError: …`. */
+/** The line that names the error, such as `SyntaxError: …`, with the next one if it only announces that. */
 export function errorLineOf(excerpt: string): string | undefined {
-  return excerpt.split("\n").find((line) => ERROR.test(line));
+  const lines = excerpt.split("\n");
+  const at = lines.findIndex((line) => ERROR.test(line) || COMPILER_ERROR.test(line));
+  return at === -1 ? undefined : lines.slice(at, at + (lines[at]?.endsWith(":") ? 2 : 1)).join(" ");
+}
+
+/** A message without quoted source stays the same when the test moves. */
+export function withoutSource(excerpt: string): string {
+  return excerpt.replace(/^[ >]{0,9}\d{0,7} {1,3}\|.*$/gm, "");
 }
 
 /** pytest prints whole functions, and marks the lines of the error with E. */

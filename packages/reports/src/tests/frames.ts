@@ -10,6 +10,10 @@ const FRAMES: [pattern: RegExp, innermost: "first" | "last"][] = [
   [/^[^(]* \((?<file>.+):(?<line>\d+):\d+\)(?: \{)?,?$/, "first"],
   [/^\s*❯ (?:\S+ )*(?<file>\S+):(?<line>\d+):\d+$/, "first"],
   [/(?:^\s*at (?:async )?|(?:panicked|as expected) at (?:'.*', )?)(?<file>.+):(?<line>\d+):\d+(?::| \{)?$/, "first"],
+  // Compilers: rustc, vite, Babel and tsc.
+  [/^\s*(?:--> |At file: \/?)(?<file>\S+):(?<line>\d+):\d+$/, "first"],
+  [/^\s*SyntaxError: (?<file>[^\s:]+): .* \((?<line>\d+):\d+\)$/, "first"],
+  [/^\s*(?<file>[^\s:(]+)[:(](?<line>\d+)[:,]\d+(?:\):| -) error TS/, "first"],
   [/^(?:E)?\s*File "(?<file>[^"]+)", line (?<line>\d+)/, "last"],
   [/^(?<file>\S[^:]*\.py):(?<line>\d+):/, "last"],
   // Go does not mark which lines of a test are errors, and a fatal one is its last.

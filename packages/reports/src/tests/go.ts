@@ -2,10 +2,11 @@ import { z } from "zod";
 import { InvalidReport, REPORT_LIMITS } from "../limits.ts";
 import { eachLine } from "../lines.ts";
 import { commonFolder } from "../tree-paths.ts";
+import { isFraming, messageOf, placeInPackage } from "./go-failures.ts";
 import { withoutGoReruns } from "./go-reruns.ts";
 import type { Observation, Recorder } from "./recorder.ts";
 import type { Status } from "./results.ts";
-import { CRASHED } from "./stand-ins.ts";
+import { BUILD_FAILED, CRASHED } from "./stand-ins.ts";
 
 const text = z.string().default("");
 const eventSchema = z.object({
@@ -23,7 +24,6 @@ const STATUSES = new Map<string, Status>([
   ["fail", "failed"],
   ["skip", "skipped"],
 ]);
-const FRAMING = /^(?:\s*(?:=== [A-Z]+ |--- (?:PASS|FAIL|SKIP): )|(?:FAIL|PASS)$|(?:FAIL|ok {2})\t|exit status \d+$)/;
 const NOT_BUILT = /^FAIL\s+(\S+) (\[(?:build|setup) failed\])/;
 const OUTPUT_CHARS = 64_000;
 
@@ -41,10 +41,9 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
   const builds = new Map<string, string>();
   const packages = new Map<string, Observation[][]>();
   const finish = (path: string, entries: Observation[]): void => {
-    packages
-      .set(path, packages.get(path) ?? [])
-      .get(path)
-      ?.push(entries);
+    const earlier = packages.get(path);
+    if (earlier) earlier.push(entries);
+    else packages.set(path, [entries]);
     if (packages.size > REPORT_LIMITS.tests) throw new InvalidReport("holds too many packages");
   };
   await eachLine(output, (line) => {
@@ -60,7 +59,7 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
       runs.set(event.Package, run);
       if (event.Test !== "") return follow(run, event);
       run.output = appended(run.output, event.Output);
-      run.notBuilt ??= NOT_BUILT.exec(event.Output)?.[2] ?? (event.FailedBuild ? "[build failed]" : undefined);
+      run.notBuilt ??= NOT_BUILT.exec(event.Output)?.[2] ?? (event.FailedBuild ? BUILD_FAILED : undefined);
       if (!STATUSES.has(event.Action)) return;
       finish(event.Package, entriesOf(run, event.Action === "fail", builds.get(event.FailedBuild)));
       runs.delete(event.Package);
@@ -70,11 +69,11 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
   if (unfinished !== undefined) throw new InvalidReport(`is cut off: ${unfinished.slice(0, 200)} has no result`);
   if (packages.size === 0) throw new InvalidReport("holds no events of `go test -json`");
   const module = commonFolder([...packages.keys()].map((path) => `${path}/`));
-  for (const [path, entries] of packages) {
+  for (const [path, runsOfPackage] of packages) {
     const suite = recorder.nest("", path);
-    for (const entry of withoutGoReruns(entries.flat())) {
-      recorder.add({ ...entry, suite, ...(entry.detail && placed(entry, path, module, recorder)) });
-    }
+    const entries = withoutGoReruns(runsOfPackage.flat());
+    placeInPackage(entries, path, `${path}/`.slice(module.length), recorder);
+    for (const entry of entries) recorder.add({ ...entry, suite });
   }
 }
 
@@ -105,7 +104,7 @@ function follow({ running, ended }: Run, { Action, Test, Output }: Event): void 
 
 /** A panic, a timeout or an exit ends the package: the test at hand may get no event, and the rest never start. */
 function entriesOf({ running, ended, output, notBuilt }: Run, hasFailed: boolean, build = ""): Observation[] {
-  if (notBuilt) return [...ended, failed(notBuilt, build || output, "setup")];
+  if (notBuilt && hasFailed) return [...ended, failed(notBuilt, build || output, "setup")];
   const cutShort = [...running]
     // A benchmark never gets a result.
     .filter(([name, { isPaused }]) => !isPaused && (hasFailed || !name.startsWith("Benchmark")))
@@ -118,19 +117,9 @@ function entriesOf({ running, ended, output, notBuilt }: Run, hasFailed: boolean
 }
 
 function failed(name: string, detail: string, standIn?: Observation["standIn"]): Observation {
-  // Without its line numbers, a message stays the same when the test moves.
-  const said = detail.split(/^goroutine \d/m, 1)[0] ?? "";
-  return { suite: "", name, status: "failed", detail, standIn, message: said.replace(/^ +\S+\.go:\d+: /gm, "") };
+  return { suite: "", name, status: "failed", detail, standIn, message: messageOf(detail) };
 }
 
 function appended(output: string, more: string): string {
-  return output.length > OUTPUT_CHARS || FRAMING.test(more.trimEnd()) ? output : output + more;
-}
-
-/** A test's log names a file without its folder, which the package's import path ends in. */
-function placed({ detail = "" }: Observation, path: string, module: string, recorder: Recorder): Partial<Observation> {
-  const frames = recorder.framesIn(detail);
-  const { file } = frames.find(({ file }) => file.endsWith("_test.go")) ?? frames[0] ?? {};
-  if (file === undefined || file.includes("/")) return { file };
-  return { file: recorder.tree?.imported(`${path}/${file}`) ?? `${path}/${file}`.slice(module.length) };
+  return output.length > OUTPUT_CHARS || isFraming(more) ? output : output + more;
 }

@@ -8,6 +8,8 @@ const word = (pattern: string, flags = ""): RegExp =>
 
 /** What can differ between two runs of the same code. A plain small number is not here: it tells two tests apart. */
 const VOLATILE: [mask: string, pattern: RegExp][] = [
+  // Colour codes, of which vitest drops the escape character and pytest spells it out.
+  ["", /(?:#x1B|\\x1b)?\[\d{1,3}(?:;\d{1,3}){0,9}m/g],
   ["<path>", /(?<![\w.])(?:\/private)?\/(?:tmp|var\/tmp|var\/folders|dev\/shm)\/[^\s\0'"`)\]]+/g],
   ["<id>", word("[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}", "i")],
   ["<time>", /(?<!\d)\d{4}-\d\d-\d\d(?:[T _]\d\d[:-]\d\d(?:[:-]\d\d(?:[.,]\d+)?)?(?:Z|[ _]?[+-]\d\d:?\d\d)?)?/g],

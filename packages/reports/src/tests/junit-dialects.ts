@@ -1,23 +1,26 @@
+import { posix } from "node:path";
 import type { Attributes } from "../xml.ts";
+import { isFraming, messageOf, placeInPackage } from "./go-failures.ts";
 import { withoutGoReruns } from "./go-reruns.ts";
-import type { Observation } from "./recorder.ts";
+import type { Observation, Recorder } from "./recorder.ts";
 import { identityOf, NESTED } from "./results.ts";
-import { isScript } from "./stand-ins.ts";
+import { isScript, isTestScript } from "./stand-ins.ts";
 
 /** What one runner's JUnit means beyond the format. */
 export interface Dialect {
   /** Completes a test that has been read whole. */
-  complete?(test: Observation, attributes: Attributes): void;
+  complete?(test: Observation, attributes: Attributes, recorder: Recorder): void;
   /** Turns all the entries of a suite into its tests. */
-  settle?(entries: Observation[]): Observation[];
+  settle?(entries: Observation[], recorder: Recorder): Observation[];
 }
 
 /** Its stack starts with a wrapper around the test's error, and it escapes a quote twice. */
 export const NODE: Dialect = {
   complete(test) {
     test.name = unquoted(test.name);
-    if (isScript(test.name) && test.suite === "") test.file = test.name;
+    if (isTestScript(test.name) && test.suite === "") test.file = test.name;
     if (test.status !== "failed") return;
+    if (isScript(test.name) && test.detail?.includes("exitCode:")) test.standIn = "setup";
     test.message &&= unquoted(test.message);
     if (!test.detail?.includes("ERR_TEST_FAILURE")) return;
     test.stack = test.detail;
@@ -67,16 +70,29 @@ const VITEST: Dialect = {
   },
 };
 
-export const GOTESTSUM: Dialect = { settle: withoutGoReruns };
+/** Its failures all have the message "Failed", and a test's whole output as their text. */
+export const GOTESTSUM: Dialect = {
+  complete(test) {
+    if (!test.detail) return;
+    const lines = test.detail.split("\n").filter((line) => !isFraming(line));
+    test.detail = lines.join("\n");
+    test.message = messageOf(test.detail);
+  },
+  settle(entries, recorder) {
+    const tests = withoutGoReruns(entries);
+    placeInPackage(tests, tests[0]?.suite ?? "", "", recorder);
+    return tests;
+  },
+};
 
 /** Surefire and Gradle report the failure of a whole class with no name, or with the class's. */
 const JVM: Dialect = {
-  complete(test, { classname = "" }) {
+  complete(test, { classname = "" }, { tree }) {
     if (test.name === "" || test.name === classname) test.standIn = "setup";
-    const outer = classname.replace(/\$.*/, "");
-    const own = `(${outer.slice(outer.lastIndexOf(".") + 1)}.`;
-    const extension = ["java", "kt", "scala", "groovy"].find((one) => test.detail?.includes(`${own}${one}:`));
-    if (extension) test.file ??= `${outer.replaceAll(".", "/")}.${extension}`;
+    const path = classname.replace(/\$.*/, "").replaceAll(".", "/");
+    test.file ??= ["java", "kt", "scala", "groovy"]
+      .map((extension) => `${path}.${extension}`)
+      .find((file) => tree?.endingIn(file) ?? test.detail?.includes(`(${posix.basename(file)}:`));
   },
 };
 
@@ -84,7 +100,7 @@ export function dialectOf(suiteName: string, attributes: Attributes): Dialect | 
   if (suiteName === "pytest") return PYTEST;
   if (isScript(suiteName)) return VITEST;
   const bySurefire = attributes["xsi:noNamespaceSchemaLocation"]?.includes("surefire");
-  return bySurefire || /^([a-z]\w*\.)+[A-Z][\w$]*$/.test(suiteName) ? JVM : undefined;
+  return bySurefire || /^(?:([a-z]\w*\.)+[A-Z][\w$]*|[A-Z]\w*Tests?)$/.test(suiteName) ? JVM : undefined;
 }
 
 /** jest-junit writes the error of a file's hook as JSON. */

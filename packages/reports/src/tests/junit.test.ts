@@ -65,3 +65,21 @@ test("on standard output, what surrounds the XML is left out, but a cut stays a 
   expect(await read(junitWithin(`> calc@1 test\n${xml}\nDone in 1s`))).toEqual(["a: 1 passed"]);
   await expect(read(junitWithin(`${xml}\n<testsuite><testcase`))).rejects.toThrow(/cut off/);
 });
+
+test("the root can be one test, in a file or on standard output", async () => {
+  const xml = '<testcase classname="C" name="a"><failure message="no"/></testcase>';
+  for (const text of [xml, junitWithin(`> test\n${xml}\nDone`)])
+    expect(await read(text)).toEqual(["C > a: 1 failed (no)"]);
+});
+
+test("each package's document on standard output is read", async () => {
+  const of = (name) =>
+    `> ${name}@1 test\n<?xml version="1.0"?>${suite(`<testcase name="${name}"><error>no</error></testcase>`)}\n`;
+  expect(await read(junitWithin(of("a") + of("b")))).toEqual(["a: 1 failed (no)", "b: 1 failed (no)"]);
+});
+
+test("a failure needs no <failure>, and a pass under the same name does not undo one", async () => {
+  const xml = suite(`<testcase name="a" status="failed"/><testcase name="b"><rerunFailure/></testcase>
+    <testcase name="c"><failure/></testcase><testcase name="c"/>`);
+  expect(await read(xml)).toEqual(["a: 1 failed", "b: 1 failed", "c: 1 passed, 1 failed"]);
+});

@@ -1,12 +1,13 @@
 import { type Attributes, walkXml } from "../xml.ts";
 import { type Dialect, dialectOf, GOTESTSUM, NODE, stackWithin } from "./junit-dialects.ts";
 import type { Observation, Recorder } from "./recorder.ts";
-import { isScript, OUTSIDE } from "./stand-ins.ts";
+import { isScript, isTestScript, OUTSIDE } from "./stand-ins.ts";
 
-const FAILURES = new Set(["failure", "error"]);
+const FAILURES = new Set(["failure", "error", "rerunFailure", "rerunError"]);
 /** Surefire's failed attempts of a test that passed in the end. */
 const RETRIED = new Set(["flakyFailure", "flakyError"]);
 const NOT_RUN = /^(notrun|disabled|skipped)$/i;
+const FAILED = /^(fail(ed|ure)?|error)$/i;
 
 interface Suite {
   name: string;
@@ -28,7 +29,7 @@ export async function readJunit(xml: string, recorder: Recorder): Promise<void> 
   const finishTest = (): void => {
     if (!test) return;
     test.detail &&= stackWithin(test.detail);
-    (written.classname === "test" ? NODE : suite.dialect)?.complete?.(test, written);
+    (written.classname === "test" ? NODE : suite.dialect)?.complete?.(test, written, recorder);
     if (suite.dialect?.settle) suite.held.push(test);
     else recorder.add(test);
     test = undefined;
@@ -67,7 +68,7 @@ export async function readJunit(xml: string, recorder: Recorder): Promise<void> 
       wantsDetail = false;
       if (name === "testcase") finishTest();
       if (name !== "testsuite") return;
-      for (const settled of suite.dialect?.settle?.(suite.held) ?? []) recorder.add(settled);
+      for (const settled of suite.dialect?.settle?.(suite.held, recorder) ?? []) recorder.add(settled);
       suite = outer.pop() ?? suite;
     },
   });
@@ -77,7 +78,7 @@ function startSuite(outer: Suite, attributes: Attributes, recorder: Recorder): S
   const { name = "", file, filepath } = attributes;
   return {
     name: recorder.nest(outer.name, name),
-    file: file ?? filepath ?? outer.file,
+    file: file ?? filepath ?? outer.file ?? (isTestScript(name) ? name : undefined),
     dialect: dialectOf(name, attributes),
     held: [],
   };
@@ -92,7 +93,7 @@ function startTest(suite: Suite, attributes: Attributes, recorder: Recorder): Ob
   return {
     suite: saysNothing ? suite.name : recorder.nest(suite.name, classname),
     name,
-    status: NOT_RUN.test(status) ? "skipped" : "passed",
+    status: NOT_RUN.test(status) ? "skipped" : FAILED.test(status) ? "failed" : "passed",
     file: file ?? suite.file ?? (isScript(named) ? named : undefined),
     line: Number(line) || undefined,
   };
@@ -101,7 +102,7 @@ function startTest(suite: Suite, attributes: Attributes, recorder: Recorder): Ob
 /** The XML within standard output, without what a package manager prints around it, or between its workspaces. */
 export function junitWithin(output: string): string {
   return output
-    .split(/(?<=<\/testsuites>)(?=[^<]*<\?xml)/)
+    .split(/(?<=<\/testsuites?>)(?=[^<]*<\?xml)/)
     .map(documentWithin)
     .join("");
 }

@@ -1,4 +1,5 @@
 import type { StepPolicy } from "@veto/core";
+import { asUtf8 } from "../lines.ts";
 import { readGo } from "./go.ts";
 import { readJest } from "./jest.ts";
 import { junitWithin, readJunit } from "./junit.ts";
@@ -21,7 +22,8 @@ export async function readResults(
   treePaths?: Iterable<string>,
 ): Promise<Results> {
   const recorder = new Recorder(root, treePaths);
-  for await (const text of texts) {
+  for await (const written of texts) {
+    const text = asUtf8(written);
     await READERS[format](format === "junit" && path === undefined ? junitWithin(text) : text, recorder);
   }
   return recorder.results;

@@ -2,7 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 import { clipped, sha256 } from "@veto/core";
 import { InvalidReport, REPORT_LIMITS } from "../limits.ts";
 import { relativeTo, TreePaths } from "../tree-paths.ts";
-import { errorLineOf, excerptOf } from "./excerpt.ts";
+import { isBuildFailure } from "./build-failure.ts";
+import { errorLineOf, excerptOf, withoutSource } from "./excerpt.ts";
 import { framesIn, type Place, placeOf } from "./frames.ts";
 import { fullName, identityOf, type Results, type Status, type TestName, type TestResult } from "./results.ts";
 import { type StandIn, standInNamed } from "./stand-ins.ts";
@@ -99,8 +100,10 @@ export class Recorder {
 
     const excerpt = excerptOf(text);
     if (excerpt !== "" && ++this.#excerpts <= REPORT_LIMITS.excerpts) test.excerpt = copyOf(excerpt);
-    const cause = test.standIn === "setup" ? causeOf(excerpt, frames[0], place) : undefined;
-    test.message = clipped(cause ?? (this.#plain(message).trim() || excerpt), MESSAGE_CHARS) || undefined;
+    const origin = frames[0] && { ...frames[0], file: this.#inTree(frames[0].file) ?? frames[0].file };
+    const cause = test.standIn === "setup" ? causeOf(excerpt, origin, file) : undefined;
+    test.message =
+      clipped(cause ?? (this.#plain(message).trim() || withoutSource(excerpt)), MESSAGE_CHARS) || undefined;
   }
 
   #inTree(written: string | undefined): string | undefined {
@@ -133,9 +136,9 @@ export class Recorder {
 }
 
 /** A runner's own words for a failed import, such as "test failed", say less than the error and its place. */
-function causeOf(excerpt: string, origin: Place | undefined, place: Place | undefined): string | undefined {
+function causeOf(excerpt: string, origin: Place | undefined, file: string | undefined): string | undefined {
   const error = errorLineOf(excerpt);
-  if (error === undefined || !origin || origin.file === place?.file) return error;
+  if (error === undefined || !origin || (origin.file === file && !isBuildFailure(excerpt))) return error;
   return `${clipped(error, MESSAGE_CHARS / 2)} (${origin.file}:${origin.line})`;
 }
 

@@ -7,6 +7,7 @@ export type StandIn = "setup" | "teardown";
 /** The names that the readers give to failures that have none. */
 export const OUTSIDE = "(outside any test)";
 export const CRASHED = "[crashed]";
+export const BUILD_FAILED = "[build failed]";
 
 const NAMES: Record<StandIn, RegExp[]> = {
   setup: [
@@ -27,9 +28,13 @@ const NAMES: Record<StandIn, RegExp[]> = {
 
 export const isScript = (name: string): boolean => /^\S+\.[cm]?[jt]sx?$/.test(name);
 
+/** Whether a title is the path of a test file. A suite that is called `utils.js` is named for the code that it tests. */
+export const isTestScript = (name: string): boolean =>
+  isScript(name) && /(?:^|[/._-])(?:tests?|specs?|e2e)[/._-]/i.test(name);
+
 /** What a failed test's name alone gives away. */
 export function standInNamed(suite: string, name: string): StandIn | undefined {
-  if (isScript(name) && (suite === "" || suite.includes(name))) return "setup";
+  if (suite === "" ? isTestScript(name) : isScript(name) && suite.includes(name)) return "setup";
   if (suite.endsWith("unittest.loader._FailedTest")) return "setup";
   if (suite.startsWith("vitest unhandled errors")) return "teardown";
   return (["setup", "teardown"] as const).find((kind) => NAMES[kind].some((pattern) => pattern.test(name)));

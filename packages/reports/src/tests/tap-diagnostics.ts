@@ -5,6 +5,8 @@ import type { Observation } from "./recorder.ts";
 export type Failure = Pick<Observation, "message" | "detail" | "stack" | "file" | "line" | "standIn"> & {
   /** node:test gives the cause to the enclosing suite. */
   isCancelled?: boolean;
+  /** The point stands for a whole process. */
+  isProcess?: boolean;
 };
 
 const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
@@ -19,6 +21,7 @@ const diagnosticsSchema = z.looseObject({
   diff: text,
   details: optional(z.record(z.string(), z.string())),
   stack: text,
+  exitCode: optional(z.number()),
   location: text,
   at: optional(z.union([z.string(), z.object({ fileName: text, file: text, lineNumber: line, line })])),
 });
@@ -28,22 +31,25 @@ type Diagnostics = z.output<typeof diagnosticsSchema>;
 export function failureOf(title: string, yaml: unknown, printed: string[]): Failure {
   const diagnostics = diagnosticsSchema.safeParse(yaml).data;
   if (!diagnostics) return {};
-  const { error, expected, actual, at, location, stack = "" } = diagnostics;
+  const { error, expected, actual, exitCode, at, location, stack = "" } = diagnostics;
   const [name, said] =
     typeof error === "object" ? [error.name, error.message] : [diagnostics.name, error ?? diagnostics.message];
   const compared = "expected" in diagnostics ? `expected ${inspect(expected)}, got ${inspect(actual)}` : undefined;
   const heading = said && name && !said.startsWith(name) ? `${name}: ${said}` : said;
   const hasDied = "exitCode" in diagnostics && printed.length > 0;
-  const [, file, declared] = /^(.+):(\d+):\d+$/.exec(location ?? "") ?? [];
+  // ava names an uncaught exception by the first line of its stack: the error itself, or a syntax error's place.
+  const isPlace = name !== undefined && /^\S+\.[cm]?[jt]s:\d+$/.test(title);
+  const isUncaught = isPlace || title === `${name}: ${said}`;
+  const [, file, declared] = /^(.+):(\d+):\d+$/.exec(isPlace ? `${title}:1` : (location ?? "")) ?? [];
   const place = typeof at === "object" ? `${at.fileName ?? at.file}:${at.lineNumber ?? at.line}:1` : at;
   return {
-    message: said || compared,
+    message: said || compared || (exitCode ? `It exits with ${exitCode}.` : undefined),
     detail: (hasDied ? printed : [heading ?? [], differenceOf(diagnostics, said)].flat()).join("\n"),
     stack: [...(place ?? "").split("\n").map((frame) => `at ${frame}`), stack].join("\n"),
     file,
     line: Number(declared) || undefined,
-    // ava names an uncaught exception after the error itself.
-    standIn: name && title === `${name}: ${said}` ? "setup" : undefined,
+    standIn: isUncaught ? "setup" : undefined,
+    isProcess: "exitCode" in diagnostics,
     isCancelled: diagnostics.failureType === "cancelledByParent",
   };
 }

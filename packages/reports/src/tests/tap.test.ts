@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { linesRead } from "../testing/read.ts";
+import { linesRead, resultsOf } from "../testing/read.ts";
 import { readTap } from "./tap.ts";
 
 const read = (text) => linesRead(readTap, text);
@@ -67,7 +67,7 @@ test("in tape's output the comment is the test, and one without assertions did n
 
 test("mocha's plain message and vitest's braces are read", async () => {
   expect(await read("not ok 1 calc adds\n  boom\n  Error: boom\n# tests 1\n# pass 0\n1..1\n")).toEqual([
-    "calc adds: 1 failed (boom)",
+    "calc adds: 1 failed (Error: boom)",
   ]);
   const vitest = `1..1\nnot ok 1 - a.test.js # time=3.10ms {\n    1..2\n    ok 1 - x # time=1.00ms\n    not ok 2 - y # time=2.00ms
         ---\n        error:\n            message: "boom"\n        ...\n}\n`;
@@ -91,6 +91,38 @@ test("the subtests of a todo are no failures", async () => {
 });
 
 test.each([
+  ["points in any order", "1..2\nok 2 - b\nok 1 - a\n", ["b: 1 passed", "a: 1 passed"]],
+  ["points without numbers or dashes", "TAP version 14\nok a\nnot ok b\n1..2 # why\n", ["a: 1 passed", "b: 1 failed"]],
+  ["a number that is used again", "ok 1 - a\nok 1 - b\n1..2\n", ["a: 1 passed", "b: 1 passed"]],
+  ["a plan that skips everything", "1..0 # SKIP no database\n", []],
+  ["directives in any case", "1..2\nok 1 - a # Skipped: why\nnot ok 2 - b # todo\n", ["a: 1 skipped", "b: 1 skipped"]],
+  ["a failure that says SKIP", "1..1\nnot ok 1 - a # SKIP\n", ["a: 1 failed"]],
+  ["a failure inside a skip", "    not ok 1 - b\n    1..1\nok 1 - a # SKIP\n1..1\n", ["a > b: 1 failed"]],
+  ["a failure inside a pass", "    not ok 1 - b\n    1..1\nok 1 - a\n1..1\n", ["a > b: 1 failed"]],
+  ["an escaped #", "1..1\nnot ok 1 - a \\# TODO \\\\\n", ["a # TODO \\: 1 failed"]],
+  ["a # with no space before it", "1..1\nnot ok 1 - opens /#todo\n", ["opens /#todo: 1 failed"]],
+  ["an unknown pragma, and other lines", "pragma +fast\n1..1\nokay\nok 1 - a\n", ["a: 1 passed"]],
+  ["YAML that is not well-formed", "1..1\nnot ok 1 - a\n  ---\n  a: [\n  ...\n", ["a: 1 failed"]],
+])("TAP 14 allows %s", async (_what, text, tests) => {
+  expect(await read(text)).toEqual(tests);
+});
+
+test("a suite that is named after the module that it tests is neither a file nor a stand-in", async () => {
+  const text = "# Subtest: calc.js\n    ok 1 - a\n    1..1\nok 1 - calc.js\nnot ok 2 - till.js\n1..2\n";
+  const tests = [...(await resultsOf(readTap, text)).values()];
+  expect(tests.flatMap(({ file, standIn }) => file ?? standIn ?? [])).toEqual([]);
+});
+
+test.each([
+  ["has a number above its plan", "1..2\nok 1\nok 3\n", /test 3, which is outside its plan 1..2/],
+  ["has a number above the plan that follows", "ok 7\n1..1\n", /outside its plan/],
+  ["has a subtest above its plan", "    ok 2\n    1..1\nok 1\n1..1\n", /outside its plan/],
+  ["has the number 0", "1..1\nok 0\n", /outside its plan/],
+  ["has one test twice in place of another", "1..2\nok 1 - a\nok 1 - a\n", /test 1 twice/],
+  ["has its plan in the middle", "ok 1\n1..2\nok 2\n", /plans 2 tests and holds 1/],
+  ["has a result although it plans none", "1..0\nok 1\n", /no plan/],
+  ["has another line under +strict", "pragma +strict\n1..1\nwhat\nok 1\n", /not TAP/],
+  ["bails out in a subtest", "1..1\n# Subtest: a\n    1..1\n    bail out!\n", /bails out/],
   ["holds no TAP", "Segmentation fault\n", /no TAP/],
   ["has only a header", "TAP version 13\n", /no plan/],
   ["has no plan", "ok 1\n", /no plan/],

@@ -2,9 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import { clipped } from "@veto/core";
 import { type FinalResults, Parser, type Result } from "tap-parser";
 import { InvalidReport } from "../limits.ts";
-import type { Recorder } from "./recorder.ts";
+import { avaFiles } from "./ava.ts";
+import type { Observation, Recorder } from "./recorder.ts";
 import type { Status } from "./results.ts";
-import { isScript } from "./stand-ins.ts";
+import { isScript, isTestScript } from "./stand-ins.ts";
 import { type Failure, failureOf } from "./tap-diagnostics.ts";
 import { checkPlan } from "./tap-plan.ts";
 import { splitTap, type TapStream } from "./tap-streams.ts";
@@ -12,7 +13,7 @@ import { splitTap, type TapStream } from "./tap-streams.ts";
 interface Point {
   id: number;
   name: string;
-  status: Status;
+  status: Status | "todo";
   failure: Failure | undefined;
   /** The latest comment above it, in tape's output. */
   heading: { text: string } | undefined;
@@ -28,7 +29,8 @@ export async function readTap(output: string, recorder: Recorder): Promise<void>
   if (streams.length === 0) throw new InvalidReport("holds no TAP");
   for (const stream of streams) {
     const points = await parse(stream);
-    record(stream.runner === "tape" ? underHeadings(points) : points, "", recorder);
+    const fileOf = stream.runner === "ava" ? avaFiles(recorder.tree) : fileInTitle;
+    record(stream.runner === "tape" ? underHeadings(points) : points, { suite: "", fileOf }, recorder);
   }
 }
 
@@ -71,7 +73,6 @@ function collect(parser: Parser, runner: TapStream["runner"]): Point[] {
     // mocha writes a failure's message and stack as plain lines below it.
     const failure = points.at(-1)?.failure;
     if (!failure || failure.stack !== undefined || text.trimStart().startsWith("---")) return;
-    failure.message ??= text;
     failure.detail = (failure.detail ?? "") + text;
   });
   parser.on("bailout", (reason) => {
@@ -91,9 +92,9 @@ function collect(parser: Parser, runner: TapStream["runner"]): Point[] {
   return points;
 }
 
-function statusOf({ ok, skip, todo }: Result): Status {
-  if (todo || (skip && ok)) return "skipped";
-  return ok ? "passed" : "failed";
+function statusOf({ ok, skip, todo }: Result): Point["status"] {
+  if (todo) return "todo";
+  return !ok ? "failed" : skip ? "skipped" : "passed";
 }
 
 /** In tape's TAP a point is one assertion, and the test is the comment above it. */
@@ -106,7 +107,7 @@ function underHeadings(assertions: Point[]): Point[] {
       test = { ...assertion, name: heading?.text ?? name, status: "skipped" };
       tests.push(test);
     }
-    if (status === "skipped" || test.status === "failed") continue;
+    if (status === "skipped" || status === "todo" || test.status === "failed") continue;
     test.status = status;
     const message = failure?.message ? `${name}: ${failure.message}` : name;
     test.failure = failure && { ...failure, message, detail: `${name}\n${failure.detail ?? ""}` };
@@ -114,21 +115,34 @@ function underHeadings(assertions: Point[]): Point[] {
   return tests;
 }
 
+/** vitest and tap name an outermost point after its file, and node:test does for a file without tests. */
+const fileInTitle = (title: string): string | undefined => (isTestScript(title) ? title : undefined);
+
+interface Enclosing {
+  suite: string;
+  parent?: Point;
+  fileOf(title: string): string | undefined;
+}
+
 /** Says whether any of the points failed. */
-function record(points: Point[], suite: string, recorder: Recorder, parent?: Point, outerFile?: string): boolean {
+function record(points: Point[], { suite, parent, fileOf }: Enclosing, recorder: Recorder): boolean {
   let anyFailed = false;
   for (const point of points) {
     const { name, subtests } = point;
-    if (parent?.status === "skipped") point.status = "skipped";
-    const { status } = point;
+    // A todo excuses the failures inside it. A skip does not.
+    if (parent?.status === "todo" || (parent?.status === "skipped" && point.status === "passed")) {
+      point.status = parent.status;
+    }
+    const status = point.status === "todo" ? "skipped" : point.status;
     if (point.failure?.isCancelled && parent?.failure?.stack?.includes(":")) point.failure = parent.failure;
-    // vitest and tap name an outermost point after its file, and node:test does for a file without tests.
-    const file = point.failure?.file ?? outerFile ?? (!parent && isScript(name) ? name : undefined);
-    const seen = { ...point.failure, suite, name, status, file };
-    if (subtests.length === 0) recorder.add(seen);
-    else if (record(subtests, recorder.nest(suite, name), recorder, point, file)) anyFailed = true;
-    else if (status === "failed") {
-      recorder.add({ ...seen, standIn: subtests.every((test) => test.status === "skipped") ? "setup" : "teardown" });
+    const isFile = point.failure?.isProcess && isScript(name);
+    const file = point.failure?.file ?? (isFile ? name : fileOf(name));
+    const seen: Observation = { ...point.failure, suite, name, status, file };
+    if (subtests.length === 0) recorder.add(isFile ? { ...seen, standIn: "setup" } : seen);
+    else if (record(subtests, { suite: recorder.nest(suite, name), parent: point, fileOf: () => file }, recorder)) {
+      anyFailed = true;
+    } else if (status === "failed") {
+      recorder.add({ ...seen, standIn: subtests.some((test) => test.status === "passed") ? "teardown" : "setup" });
     }
     anyFailed ||= status === "failed";
   }
