@@ -17,6 +17,8 @@ const forNode = {
   platform: "node",
   target: "node20",
   plugins: [skipIndexes],
+  // CommonJS packages read it too, as write-file-atomic does for each write.
+  define: { __filename: "import.meta.filename" },
   logLevel: "warning",
 };
 // The CommonJS packages in a bundle call require for Node's own modules.
