@@ -4,6 +4,7 @@ import type { TreeSpec } from "../contract.ts";
 import { orUndefined } from "../if-present.ts";
 import type { HostView } from "./host-view.ts";
 import { HOME, isWithin, outermost, realPathOf, TREE, USER } from "./layout.ts";
+import { CARGO_SETTINGS } from "./mirrors.ts";
 import { COREPACK_IN_HOME } from "./private-folders.ts";
 import { IDENTITY_FILES, SYSTEM_FOLDERS } from "./system-folders.ts";
 
@@ -41,8 +42,7 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
       .flatMap((name) => ["--ro-bind", own(name), `/etc/${name}`]),
     mounts.flatMap(show),
     covers(mounts, host, own("empty")),
-    // Cargo reads the settings of every folder above the tree, whatever CARGO_HOME is.
-    host.mirrors.cargo ? ["--ro-bind", own("cargo.toml"), join(TREE, "../.cargo/config.toml")] : [],
+    host.mirrors[CARGO_SETTINGS] ? ["--ro-bind", own(CARGO_SETTINGS), join(TREE, "../.cargo/config.toml")] : [],
     host.corepack.entries.flatMap((entry) => [
       "--ro-bind-try",
       join(host.corepack.folder, entry),

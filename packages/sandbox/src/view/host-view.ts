@@ -5,9 +5,8 @@ import { stringify } from "ini";
 import type { SandboxOptions } from "../contract.ts";
 import { unavailable } from "../fault.ts";
 import { namesIn } from "../if-present.ts";
-import { cargoSettings } from "./cargo-settings.ts";
 import { outermost, USER } from "./layout.ts";
-import { mavenSettings } from "./maven-settings.ts";
+import { mirrorFiles } from "./mirrors.ts";
 import { networkSettings } from "./network.ts";
 import { npmrcFiles, readNpmSettings } from "./npmrc.ts";
 import { RESOLVER_FILES, SYSTEM_FOLDERS, systemSettings } from "./system-folders.ts";
@@ -42,8 +41,8 @@ export interface HostView {
   hidden: string[];
   /** Covered too, unless the operator mounts that very path. */
   secrets: string[];
-  /** The mirrors of Maven and Cargo. Offline commands need them too, since both file a download under its source. */
-  mirrors: { maven: string | undefined; cargo: string | undefined };
+  /** Offline commands need these too, since Maven and Cargo file a download under its source. */
+  mirrors: Record<string, string>;
   programFolders: string[];
   /** The package managers that corepack has fetched: its folder, and their paths in it. */
   corepack: { folder: string; entries: string[] };
@@ -76,7 +75,7 @@ export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): Host
         PREFIX_SECRETS.map((name) => join(prefix, name)),
       ),
     ]),
-    mirrors: { maven: mavenSettings(env, home), cargo: cargoSettings(env, home) },
+    mirrors: mirrorFiles(env, home, network.npmrc.registry),
     programFolders: toolchain.folders,
     corepack: corepackCache(env, home),
   };

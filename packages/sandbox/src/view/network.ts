@@ -30,9 +30,8 @@ export interface NetworkSettings {
 export function networkSettings(env: NodeJS.ProcessEnv, home: string, npm: Map<string, string>): NetworkSettings {
   const variables: Record<string, string> = {};
   const mounts = [npm.get("cafile") ?? ""];
-  // Corepack and Yarn 2 read no npmrc, and would pass over its mirror.
-  const mirror = npm.get("registry")?.replace(/\/$/, "");
-  const implied = { COREPACK_NPM_REGISTRY: mirror, YARN_NPM_REGISTRY_SERVER: mirror };
+  // Corepack reads no npmrc, and would miss its mirror.
+  const implied = { COREPACK_NPM_REGISTRY: npm.get("registry")?.replace(/\/$/, "") };
   for (const [name, value] of Object.entries({
     ...implied,
     ...goVariables(env, home),

@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { orUndefined } from "../if-present.ts";
 import type { HostView, View } from "./host-view.ts";
 import { NO_MAVEN_SETTINGS } from "./maven-settings.ts";
@@ -14,16 +14,15 @@ export const COREPACK_IN_HOME = ".cache/node/corepack";
 export function makePrivateFolders(parent: string, view: View, { corepack, mirrors }: HostView): string {
   const folder = mkdtempSync(join(parent, "run-"));
   for (const name of ["home", "tmp", "shm"]) mkdirSync(join(folder, name));
-  if (mirrors.maven) mkdirSync(join(folder, "home/.m2"));
+  for (const path of Object.keys(mirrors)) mkdirSync(dirname(join(folder, path)), { recursive: true });
   const files = {
     ...IDENTITY_FILES,
     empty: "",
     "empty.xml": NO_MAVEN_SETTINGS,
     "home/.npmrc": view.npmrc,
-    "home/.m2/settings.xml": mirrors.maven,
-    "cargo.toml": mirrors.cargo,
+    ...mirrors,
   };
-  for (const [name, text] of Object.entries(files)) if (text !== undefined) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   if (corepack.entries.length > 0) {
     const cache = join(folder, "home", COREPACK_IN_HOME);
     mkdirSync(cache, { recursive: true });
