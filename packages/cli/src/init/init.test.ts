@@ -1,7 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { parsePolicyFile } from "@veto/core";
+import { packageRoot } from "@veto/installation";
+import { expect, onTestFinished, test } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
 import { veto } from "../testing/run.ts";
@@ -27,6 +31,34 @@ test("a trial that fails names the test, and leaves the policy to be edited", as
   const repo = createRepository(project("throw new Error()"));
   expect(await init(repo.path)).toMatchObject({ code: 3, out: expect.stringContaining("works") });
   expect(existsSync(join(repo.path, ".veto.yml"))).toBe(true);
+});
+
+test("the scripts that pass on the current commit become steps, and the others stay comments", async () => {
+  const scripts = { test: "node --test", lint: "exit 0", typecheck: "exit 1" };
+  const repo = createRepository({ ...project(""), "package.json": JSON.stringify({ scripts }) });
+  expect(await init(repo.path)).toMatchObject({ code: 0, err: expect.stringContaining("The step types fails") });
+  const written = readFileSync(join(repo.path, ".veto.yml"));
+  expect(Object.keys(parsePolicyFile(written).steps)).toEqual(["lint"]);
+  expect(String(written)).toContain('# types: { run: "npm run typecheck" }');
+});
+
+test("a registry that is down is named with the installer's error, and the repository is not blamed", async () => {
+  const registry = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  onTestFinished(() => registry.close());
+  await once(registry, "listening");
+  const repo = createRepository({
+    "package.json": '{ "scripts": { "test": "mocha" }, "devDependencies": { "mocha": "1" } }',
+    ".npmrc": `registry=http://127.0.0.1:${registry.address().port}/\nfetch-retries=0\nnoproxy=127.0.0.1\n`,
+  });
+  const { code, out, err } = await init(repo.path);
+  expect({ code, out }).toEqual({ code: 3, out: "" });
+  expect(err).toMatch(/could not reach a registry[\s\S]*npm .*(ECONNRESET|socket hang up)/);
+});
+
+test("the built command writes the policy too", () => {
+  const { path } = createRepository(project(""));
+  execFileSync(process.execPath, [join(packageRoot(), "dist/veto.js"), "init", "--no-try", path], { stdio: "pipe" });
+  expect(readFileSync(join(path, ".veto.yml"), "utf8")).toContain("version: 2");
 });
 
 test("a policy that exists is replaced only with --force", async () => {

@@ -1,16 +1,19 @@
 import { lstat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { EXIT_CODES, InputError, type Manifest, POLICY_FILE, parsePolicyFile, parseTask } from "@veto/core";
+import { stripVTControlCharacters } from "node:util";
+import { EXIT_CODES, InputError, POLICY_FILE } from "@veto/core";
 import type { Command } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import type { Io } from "../io.ts";
 import { jsonOption, unsafeOption } from "../options.ts";
 import { openLocalChecker } from "../reviews/local/checker.ts";
+import { oneLine } from "../reviews/output/lines.ts";
 import { manifestPrinter } from "../reviews/output/print.ts";
 import { plain } from "../terminal.ts";
 import { policyText } from "./policy-text.ts";
-import { openProject, type Project, rootOf } from "./project.ts";
+import { openProject, rootOf } from "./project.ts";
 import { propose } from "./propose.ts";
+import { type Trial, tryProposal } from "./trial.ts";
 
 interface InitOptions {
   force?: boolean;
@@ -19,15 +22,6 @@ interface InitOptions {
   json?: boolean;
   unsafeNoSandbox?: boolean;
 }
-
-/** A review needs a change, so the trial makes one that no test can notice. */
-const HARMLESS_PATCH = `diff --git a/.veto-trial b/.veto-trial
-new file mode 100644
---- /dev/null
-+++ b/.veto-trial
-@@ -0,0 +1 @@
-+This file exists only in the trial of a policy.
-`;
 
 export function initCommand(command: Command, io: Io): void {
   command
@@ -60,23 +54,31 @@ async function init(folder: string, options: InitOptions, io: Io): Promise<numbe
   if (!options.try) return 0;
 
   say(`Trying it on ${project.commit.slice(0, 7)}.`);
-  const manifest = await tryPolicy(text, project, options, io);
-  manifestPrinter(io, options, "local")(manifest);
-  say(
-    manifest.outcome === "passed"
-      ? `The policy works. Commit ${POLICY_FILE}: reviews read it from their base.`
-      : `The trial did not pass. Fix the cause or edit ${POLICY_FILE}; \`veto review --policy ${POLICY_FILE}\` tries an edit.`,
-  );
-  return EXIT_CODES[manifest.outcome];
+  const checker = await openLocalChecker(io, options);
+  const trial = await tryProposal(proposal, project, checker).finally(checker.close);
+  await writeFileAtomic(file, policyText(trial.proposal));
+  // A review cannot tell an unreachable registry from a broken base, and its text would blame the repository.
+  if (options.json || trial.networkErrors.length === 0) manifestPrinter(io, options, "local")(trial.manifest);
+  for (const line of conclusionOf(trial)) say(line);
+  return EXIT_CODES[trial.manifest.outcome];
 }
 
-async function tryPolicy(text: string, { root, commit }: Project, options: InitOptions, io: Io): Promise<Manifest> {
-  const policy = parsePolicyFile(Buffer.from(text));
-  const task = parseTask({ kind: "patch", repo: root, base: commit, patch: HARMLESS_PATCH, policy });
-  const checker = await openLocalChecker(io, options);
-  try {
-    return await checker.review(task);
-  } finally {
-    await checker.close();
+function conclusionOf({ proposal, manifest, networkErrors }: Trial): string[] {
+  if (networkErrors.length > 0) {
+    return [
+      "The install could not reach a registry from this machine, so the policy is untried. The installer said:",
+      ...networkErrors.map((line) => `  ${oneLine(stripVTControlCharacters(line), 300)}`),
+      `Check the network, the proxy and the mirror, then run \`veto init --force\`. Full log: veto logs --local ${manifest.id}`,
+    ];
   }
+  if (manifest.outcome !== "passed")
+    return [
+      `The trial did not pass. Fix the cause or edit ${POLICY_FILE}; \`veto review --policy ${POLICY_FILE}\` tries an edit.`,
+    ];
+  return [
+    ...Object.keys(proposal.offered ?? {}).map(
+      (name) => `The step ${name} fails on this commit, so it is written as a comment.`,
+    ),
+    `The policy works. Commit ${POLICY_FILE}: reviews read it from their base.`,
+  ];
 }

@@ -44,9 +44,12 @@ function bootstrapLines({ run, inputs, notes = [] }: BootstrapProposal): string[
   return ["", ...about.map(comment), "bootstrap:", ...fields.map(indented)];
 }
 
-function stepsLines(steps: Proposal["steps"], offered: Record<string, string>): string[] {
+function stepsLines(steps: Proposal["steps"], offered: Proposal["steps"]): string[] {
   const stated = Object.entries(steps).flatMap(([name, step]) => stepLines(name, step));
-  const others = Object.entries(offered).map(([name, run]) => `${name}: { run: ${JSON.stringify(run)} }`);
+  const others = Object.entries(offered).map(
+    ([name, { run, needs = [] }]) =>
+      `${name}: { run: ${JSON.stringify(run)}${needs.length > 0 ? `, needs: ${list(needs)}` : ""} }`,
+  );
   if (stated.length === 0 && others.length === 0) return [];
   const body =
     stated.length > 0

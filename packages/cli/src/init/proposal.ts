@@ -8,8 +8,8 @@ export interface Proposal {
   bootstrap?: BootstrapProposal | undefined;
   steps: Record<string, StepProposal>;
   test: StepProposal;
-  /** Commands that the project has but does not run with its tests. They are written as steps in comments. */
-  offered?: Record<string, string>;
+  /** What the project has but does not run with its tests. Each is written as a comment until a trial shows it to pass. */
+  offered?: Record<string, StepProposal>;
 }
 
 export interface BootstrapProposal {

@@ -74,7 +74,11 @@ test.each([
     expect.stringMatching(/^NODE_OPTIONS=".*veto-report.tap" npm test$/),
     expect.stringMatching(/^node --import tsx --test --test-reporter=.*\.tap \{files\}$/),
   ],
-  [{ test: "ava" }, "npm test -- --tap --no-fail-fast", undefined],
+  [
+    { test: "ava" },
+    expect.stringContaining("(npm test -- --tap --no-fail-fast)"),
+    expect.stringContaining("(npm test -- --tap --no-fail-fast {files})"),
+  ],
 ])("%j runs through its script wherever that can give a report", async (scripts, run, select) => {
   const { test } = await policyFor(manifest(scripts));
   expect([withoutPath(test.run), test.select && withoutPath(test.select)]).toEqual([run, select]);
@@ -168,6 +172,23 @@ test("a Python project is installed from its requirements or from itself", async
   const { bootstrap } = await policyFor({ ...tests, "pyproject.toml": pyproject });
   expect(bootstrap.run).toMatch(/--group dev -e '.\[test\]'$/);
   expect(bootstrap.inputs).toBeUndefined();
+});
+
+test("Maven downloads from the POMs alone, unless a plugin may need the sources", async () => {
+  const inputsWith = async (plugin) =>
+    (await policyFor({ "pom.xml": `<artifactId>${plugin}</artifactId>` })).bootstrap.inputs;
+  expect(await inputsWith("maven-compiler-plugin")).toContain("**/pom.xml");
+  expect(await inputsWith("maven-checkstyle-plugin")).toBeUndefined();
+});
+
+test.each([
+  [{ "Cargo.toml": "", Makefile: "cargo clippy" }, "cargo clippy"],
+  [{ "build.gradle": "plugins { id 'checkstyle' }" }, "check -x test"],
+  [{ "test_a.py": "", "ruff.toml": "" }, "ruff check ."],
+])("the linter of %j is offered, and is no step before it is tried", async (files, command) => {
+  const { steps, text } = await policyFor(files);
+  expect(steps?.lint).toBeUndefined();
+  expect(text.split("\n").find((line) => /# +lint:/.test(line))).toContain(command);
 });
 
 test("a second language gets steps of its own", async () => {

@@ -1,6 +1,6 @@
 import { InputError } from "@veto/core";
 import type { Project } from "./project.ts";
-import type { BootstrapProposal, Proposal, Stack, StepProposal } from "./proposal.ts";
+import type { BootstrapProposal, Proposal, Stack } from "./proposal.ts";
 import { inTurn } from "./shell.ts";
 import { cargo } from "./stacks/cargo.ts";
 import { go } from "./stacks/go.ts";
@@ -27,16 +27,20 @@ export async function propose(project: Project, env: NodeJS.ProcessEnv): Promise
   );
 }
 
-function joined(whole: Proposal, stack: string, { found, bootstrap, steps, test }: Proposal): Proposal {
-  const renamed = Object.entries({ ...steps, test }).map(([name, step]): [string, StepProposal] => [
-    `${stack}-${name}`,
-    { ...step, needs: step.needs?.map((need) => `${stack}-${need}`) },
-  ]);
+function joined(whole: Proposal, stack: string, { found, bootstrap, steps, test, offered = {} }: Proposal): Proposal {
+  const renamed = (named: Proposal["steps"]): Proposal["steps"] =>
+    Object.fromEntries(
+      Object.entries(named).map(([name, step]) => [
+        `${stack}-${name}`,
+        { ...step, needs: step.needs?.map((need) => `${stack}-${need}`) },
+      ]),
+    );
   return {
     ...whole,
     found: `${whole.found}, with ${found}`,
     bootstrap: whole.bootstrap && bootstrap ? both(whole.bootstrap, bootstrap) : (whole.bootstrap ?? bootstrap),
-    steps: { ...whole.steps, ...Object.fromEntries(renamed) },
+    steps: { ...whole.steps, ...renamed({ ...steps, test }) },
+    offered: { ...whole.offered, ...renamed(offered) },
   };
 }
 

@@ -23,6 +23,11 @@ export function allOf(commands: string[]): string {
   return ["status=0", ...commands.map((command) => `(${command}) || status=1`), "exit $status"].join("\n");
 }
 
+/** Pipes a script's output through a filter and keeps its exit code, for which sh has no option. */
+export function piped(script: string, filter: string): string {
+  return `{ (${script}); echo $? > ~/status; } | ${filter}\nexit "$(cat ~/status)"`;
+}
+
 /** Runs each command only if those before it passed. Each may change its folder. */
 export function inTurn(commands: string[]): string {
   if (commands.length === 1) return commands.join("");

@@ -1,5 +1,5 @@
 import { REPORT_NAME, type StepProposal } from "../proposal.ts";
-import { allOf, quoted } from "../shell.ts";
+import { allOf, piped, quoted } from "../shell.ts";
 import { fromRoot, type Suite } from "./parts.ts";
 import { runCommand, selectCommand } from "./suite-commands.ts";
 import type { Workspaces } from "./workspaces.ts";
@@ -20,7 +20,8 @@ export function groupsOf(suites: Suite[]): [Suite, ...Suite[]][] {
 
 function canShare(one: Suite, other: Suite): boolean {
   const [first, second] = [one.invocation, other.invocation];
-  if (first.runner.format !== second.runner.format || first.runner.extension !== second.runner.extension) return false;
+  if ((["format", "extension", "filter"] as const).some((key) => first.runner[key] !== second.runner[key]))
+    return false;
   if (one.owner !== other.owner) return one.owner.folder !== "." && other.owner.folder !== ".";
   const apart = first.targets.length > 0 && second.targets.length > 0 && first.targets.join() !== second.targets.join();
   const manner = ({ setUp, invocation: { start, options } }: Suite): string =>
@@ -30,7 +31,7 @@ function canShare(one: Suite, other: Suite): boolean {
 
 /** One step that runs all the suites, though one fails. Each writes a report of its own. */
 export function stepOf(suites: [Suite, ...Suite[]], workspaces: Workspaces): StepProposal {
-  const { format, extension } = suites[0].invocation.runner;
+  const { format, extension, filter } = suites[0].invocation.runner;
   const firsts = suites.filter((suite, index) => suites.findIndex(({ owner }) => owner === suite.owner) === index);
   const isRoot = suites[0].owner.folder === ".";
   const isAway = suites.some(({ setUp }) => setUp.some((line) => line.startsWith("cd ")));
@@ -47,12 +48,15 @@ export function stepOf(suites: [Suite, ...Suite[]], workspaces: Workspaces): Ste
     fromRoot(suite, isRoot ? `${text} {files}` : `only ${quoted(`${suite.owner.folder}/`)} ${text}`, isCall),
   );
   const where = isRoot && !isAway ? "" : folders?.length === 1 ? `${folders[0]}/` : "**/";
+  const filtered = (script: string): string => (filter ? piped(script, filter) : script);
+  const run = folders
+    ? inEveryWorkspace(folders, runs[0]?.text ?? "")
+    : allOf(runs.map(({ suite, text, isCall }) => fromRoot(suite, text, isCall)));
   return {
-    run: folders
-      ? inEveryWorkspace(folders, runs[0]?.text ?? "")
-      : allOf(runs.map(({ suite, text, isCall }) => fromRoot(suite, text, isCall))),
+    run: filtered(run),
     report: { format, ...(extension && { path: where + fileOf("*") }) },
-    select: selects.length < firsts.length || isAway ? undefined : (isRoot ? "" : `${ONLY}\n`) + allOf(selecting),
+    select:
+      selects.length < firsts.length || isAway ? undefined : (isRoot ? "" : `${ONLY}\n`) + filtered(allOf(selecting)),
     notes: runs.every(({ isCall }) => isCall)
       ? []
       : [

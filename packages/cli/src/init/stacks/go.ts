@@ -4,7 +4,8 @@ import { allOf, quoted } from "../shell.ts";
 
 // Go makes its module cache read-only unless it is told otherwise.
 const CACHES = `export GOMODCACHE="${DOWNLOADS}/go-mod" GOCACHE="${DOWNLOADS}/go-build" GOFLAGS=-modcacherw`;
-const TEST = "go test -json -count=1";
+/** The step `lint` runs vet. */
+const TEST = "go test -json -count=1 -vet=off";
 /** Go runs whole packages, and a file of test data belongs to the package above it. */
 const PACKAGES = `printf './%s\\n' {files} | sed 's|/testdata/.*|/|; s|/[^/]*$||' | sort -u | tr '\\n' '\\0'`;
 /** The folders that `./...` passes over, and so does this. */
@@ -20,7 +21,7 @@ export const go: Stack = async (project) => {
     found: "Go",
     bootstrap: {
       // Every test binary needs these parts of the standard library, which take seconds to compile.
-      run: inEach("go mod download && go vet testing/... && go build testing/..."),
+      run: inEach("go mod download && go vet testing && go build testing/internal/testdeps"),
       inputs: ["**/go.mod", "**/go.sum", "go.work", "go.work.sum"],
     },
     steps: {

@@ -13,12 +13,14 @@ export const gradle: Stack = async (project) => {
   if (project.find(["{build,settings}.gradle{,.kts}"]).length === 0 || project.paths.has("pom.xml")) return undefined;
   const program = `${project.paths.has("gradlew") ? "sh gradlew" : "gradle"} --no-daemon --console=plain`;
   const offline = (tasks: string): string => `${HOME}\n${program} --offline ${tasks}`;
+  const hasLinter = await project.mentions("checkstyle|spotless|spotbugs|pmd|detekt|ktlint", ["**/*.gradle{,.kts}"]);
   return {
     found: "Gradle",
     bootstrap: {
       run: [
         HOME,
-        'mkdir -p "$GRADLE_USER_HOME/init.d"',
+        // The sandbox puts the worker's mirror and proxy into the usual home.
+        'mkdir -p ~/.gradle "$GRADLE_USER_HOME/init.d" && cp -R ~/.gradle/. "$GRADLE_USER_HOME"',
         `cat > "$GRADLE_USER_HOME/init.d/veto.gradle" <<'END'\n${INIT_SCRIPT}\nEND`,
         `${program} --no-configuration-cache vetoDownload`,
       ].join("\n"),
@@ -41,5 +43,6 @@ export const gradle: Stack = async (project) => {
       select: offline(`--continue test ${FILTERS}`),
       files: ["**/src/test/**"],
     },
+    ...(hasLinter && { offered: { lint: { run: offline("check -x test"), needs: ["build"] } } }),
   };
 };

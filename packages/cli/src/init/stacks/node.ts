@@ -15,7 +15,12 @@ import type { Stack } from "../proposal.ts";
 import { quoted } from "../shell.ts";
 
 const SOURCES = ["**/*.{js,cjs,mjs,ts,cts,mts}"];
-const OFFERED = { lint: /^lint$/, types: /^(type-?check|check[:-]?types|(test:)?(types|typescript))$/ };
+/** The scripts that may serve as each step. */
+const OFFERED = {
+  build: /^build$/,
+  lint: /^((test:)?lint|lint:(check|ci)|check:lint)$/,
+  types: /^(type[:-]?check|(check|lint)[:-]?types|(test:)?(types|typescript)(:check)?|type-tests|tsc)$/,
+};
 
 export const node: Stack = async (project) => {
   if (!project.paths.has("package.json")) return undefined;
@@ -34,7 +39,9 @@ export const node: Stack = async (project) => {
   const { steps, test } = stepsFrom(parts, workspaces, files);
   const offered = Object.entries(OFFERED).flatMap(([step, pattern]) => {
     const script = Object.keys(root.scripts).find((name) => pattern.test(name));
-    return script && !steps[step] ? [[step, `npm run ${quoted(script)}`]] : [];
+    // A script that the test script reaches has its step already, perhaps under another name.
+    if (!script || steps[step] || parts.some((part) => part.owner === root && part.script === script)) return [];
+    return [[step, { run: `npm run ${quoted(script)}`, needs: steps.build ? ["build"] : [] }]];
   });
   const runners = [...new Set(suites.map(({ invocation }) => invocation.runner.name))];
   return {

@@ -1,6 +1,6 @@
 import { findProgram } from "@veto/installation";
 import type { Project } from "../project.ts";
-import { type BootstrapProposal, REPORT_NAME, type Stack } from "../proposal.ts";
+import { type BootstrapProposal, type Proposal, REPORT_NAME, type Stack } from "../proposal.ts";
 
 const TEST_FILES = ["**/test_*.py", "**/*_test.py"];
 const TEST_FOLDERS = ["**/tests/**", "**/test/**"];
@@ -15,7 +15,12 @@ const TEST_GROUPS = ["test", "tests", "testing", "dev"];
 const PIP = ".venv/bin/pip install --disable-pip-version-check";
 /** The same names whichever files run, each with its file, and no stop at a failure or at a file that cannot load. */
 const FLAGS = "--rootdir=. -o junit_family=xunit1 --maxfail=0 --continue-on-collection-errors";
-const TOOLS = { lint: ["ruff", "ruff check ."], types: ["mypy", "mypy ."] } as const;
+/** Of two tools for one step, the later one wins. */
+const TOOLS = [
+  { step: "lint", tool: "flake8", args: "--extend-exclude=.venv" },
+  { step: "lint", tool: "ruff", args: "check ." },
+  { step: "types", tool: "mypy", args: "." },
+];
 
 export const pytest: Stack = async (project, env) => {
   const isOwn = project.find(["{package.json,go.mod,Cargo.toml,pom.xml,*.gradle,*.gradle.kts}"]).length === 0;
@@ -28,10 +33,11 @@ export const pytest: Stack = async (project, env) => {
   const folders = project.find(["src/**/*.py"]).length > 0 ? "src:." : ".";
   const path = `${REPORT_NAME}.xml`;
   const run = `PYTHONPATH=${folders} ${bootstrap ? ".venv/bin/python -m " : ""}pytest --junitxml=${path} ${FLAGS}`;
-  const offered: Record<string, string> = {};
-  for (const [step, [tool, command]] of Object.entries(TOOLS)) {
-    if (await project.mentions(`^\\[(tool\\.)?${tool}`, SETTINGS))
-      offered[step] = (bootstrap ? ".venv/bin/" : "") + command;
+  const offered: Proposal["steps"] = {};
+  for (const { step, tool, args } of TOOLS) {
+    const hasFile = project.find([`{,.}${tool}{,.toml,.ini}`]).length > 0;
+    if (hasFile || (await project.mentions(`^\\[(tool\\.)?${tool}`, [...SETTINGS, "tox.ini"])))
+      offered[step] = { run: `${bootstrap ? ".venv/bin/" : ""}${tool} ${args}` };
   }
   return {
     found: "pytest",

@@ -21,10 +21,10 @@ const PINNED_VERSION = `$(node -p 'require("./package.json").packageManager.spli
  */
 export function installWith(program: string, source: string, version: string | undefined, args: string): string {
   return [
-    `npm install --prefix /tmp/manager --no-audit --no-fund "${source}@${version ?? PINNED_VERSION}"`,
-    `PATH="/tmp/manager/node_modules/.bin:$PATH" ${program} install ${args}`.trim(),
+    `npm install --prefix ~/manager --no-audit --no-fund "${source}@${version ?? PINNED_VERSION}"`,
+    `PATH="$HOME/manager/node_modules/.bin:$PATH" ${program} install ${args}`.trim(),
     "mkdir -p node_modules/.bin",
-    "mv /tmp/manager node_modules/.manager",
+    "mv ~/manager node_modules/.manager",
     `ln -sf ../.manager/node_modules/.bin/${program} node_modules/.bin/`,
   ].join(" &&\n");
 }

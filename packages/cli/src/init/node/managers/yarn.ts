@@ -6,7 +6,10 @@ export const yarn: Manager = {
   settings: [".npmrc", ".yarnrc", ".yarnrc.yml", ".yarn/**"],
   install({ lock, pinned }) {
     const isClassic = pinned ? pinned.startsWith("1.") : !/^__metadata:/m.test(lock ?? "");
-    if (isClassic) return installWith("yarn", "yarn", pinned ? undefined : "1", lock ? "--frozen-lockfile" : "");
+    if (isClassic) {
+      const install = installWith("yarn", "yarn", pinned ? undefined : "1", lock ? "--frozen-lockfile" : "");
+      return lock ? fromMirror(install) : install;
+    }
     const install = installWith(
       "yarn",
       "@yarnpkg/cli-dist",
@@ -17,3 +20,14 @@ export const yarn: Manager = {
     return `export YARN_NODE_LINKER=node-modules\n${install}`;
   },
 };
+
+/** Yarn 1 downloads from the addresses in its lockfile whatever the registry is, where npm would use the mirror. */
+function fromMirror(install: string): string {
+  return [
+    "mv yarn.lock ~/yarn.lock",
+    "registry=$(npm config get registry)",
+    `sed -E 's#https?://registry[.](yarnpkg[.]com|npmjs[.]org)#'"\${registry%/}#" ~/yarn.lock > yarn.lock`,
+    install,
+    "mv ~/yarn.lock yarn.lock",
+  ].join(" &&\n");
+}

@@ -16,8 +16,10 @@ export interface Runner {
   flags(file: string): string;
   /** Its flags count only before the test files, so a script gets them through NODE_OPTIONS. */
   flagsComeFirst?: boolean;
-  /** The flags of a run of some files. Absent if such a run names its tests differently. */
+  /** The flags of a run of some files. Absent if it cannot be given files. */
   selecting?: string;
+  /** A command that its output goes through, so that a test has the same name whichever files run. */
+  filter?: string;
   /** The names that it takes for tests unasked, so that a project's first such file counts too. */
   files?: string[];
 }
