@@ -18,7 +18,7 @@ export const REASONS = {
   review_missing: reviewer("Submit the change again with a reviewer's reply; the policy requires one."),
   score_low: reviewer("Improve the change, or have the reviewer give a real score between 0 and 1."),
 
-  bootstrap_failed: change("Mend the dependencies or the build; bootstrap works on the base."),
+  bootstrap_failed: change("Fix the dependencies or the build; bootstrap works on the base."),
   tests_failed: change("Fix the failing tests. The log has their output."),
   step_failed: change("Fix what the named step reports; it passes on the base."),
   tests_timed_out: change("Find what hangs or got slow; the base finishes in time."),
@@ -26,7 +26,9 @@ export const REASONS = {
   integration_missing: change("Merge the named commits into the change."),
   path_forbidden: change("Leave the named paths alone, or have `paths` changed on the base first."),
   tests_missing: change("Make the named tests run."),
-  tests_removed: change("Restore the named tests. If they should go, `test.allow_removed: true` permits it."),
+  tests_removed: change(
+    "Restore the named tests. If they should go, a maintainer can review the change with `--policy '{warn: [tests_removed]}'`, or commit `allow_removed: true` under `test` in the base's `.veto.yml`.",
+  ),
   tests_weakened: change("Make the base's tests pass on the new code, unedited."),
   tests_prove_nothing: change("Add a test that fails without the change and passes with it."),
   harness_changed: change("Leave the test runner's settings alone, or land that edit on the base first."),
@@ -50,14 +52,18 @@ export const REASONS = {
   ),
   held_out_failed: change("Make the change right in general, and not only for the tests that you can see."),
 
-  base_broken: repository("Mend the base first; until then the change cannot be judged."),
+  base_broken: repository("Fix the base first; until then the change cannot be judged."),
   no_merge_base: repository("Choose a base that shares history with the change."),
-  policy_invalid: repository("Correct `.veto.yml` on the base, or the task's policy. `veto init` writes one."),
+  policy_invalid: repository(
+    "Correct what the message names. The policy is `.veto.yml` as it is committed on the base; `veto init` writes one for you to commit there.",
+  ),
   symptom_mismatch: repository("The command fails, but not as described: read the log, and correct the finding."),
   reproducer_unusable: repository("Give the finding a command that can start and finish in the sandbox."),
-  signoff_required: repository("If the items are intended, have a maintainer read them and run `veto signoff`."),
+  signoff_required: repository(
+    "If the items are intended, have a maintainer read them and run `veto signoff ID --why TEXT`.",
+  ),
   secret_missing: repository("Store the named secret with `veto secret set`, then submit again."),
-  tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add`."),
+  tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add NAME`."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),
   commit_missing: environment("Check the name and push the commit, then submit again."),

@@ -1,4 +1,4 @@
-import { Fault, named, POLICY_FILE } from "@veto/core";
+import { Fault, named, POLICY_FILE, shellQuoted } from "@veto/core";
 import { type Commit, defaultBranchOf, entryAt, isAncestor, type Mirror, mergeBases, readTree } from "@veto/git";
 import { matcherOf } from "@veto/globs";
 import type { Repository } from "@veto/workspace";
@@ -16,15 +16,18 @@ export async function assertTrustedBase(
   if (!base) throw new Fault("policy_invalid", "a root commit has no trusted base to give its policy");
   const { mirror, resolver } = repository;
   const refs = await trustedRefs(repository, branches);
-  let objection = `is on none of the trusted branches (${named(branches)})`;
+  const whole = refs[0] ? `. For a branch that is stacked on another, ${baseFlag(refs[0])} judges the whole stack` : "";
+  let objection = `is on none of the trusted branches (${named(branches)})${whole}`;
   for (const [index, tip] of (await resolver.commits(refs)).entries()) {
     if (!(await isAncestor(mirror, base, tip))) continue;
     const flaw = await flawOf(mirror, base, head, tip);
     if (!flaw) return;
-    objection = `${flaw}: use the tip of ${refs[index]}`;
+    objection = `${flaw}: use the tip of the branch, with ${baseFlag(refs[index] ?? "")}`;
   }
   throw new Fault("policy_invalid", `the base ${base.hash} ${objection}`);
 }
+
+const baseFlag = (ref: string): string => `\`--base ${shellQuoted(ref)}\``;
 
 /** Only branches count, since a tag of the same name is easier to push. */
 async function trustedRefs({ mirror, resolver }: Repository, branches: readonly string[]): Promise<string[]> {

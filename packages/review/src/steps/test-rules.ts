@@ -27,7 +27,7 @@ const RULES = {
 } satisfies Record<string, Rule>;
 
 const TOLERATED: Rule<string> = ["base_failures_tolerated", "fails on the base too", "fail on the base too"];
-const REMOVAL_HINT = " (`test.allow_removed: true` permits a removal or a rename)";
+const REMOVAL_HINT = " (the base's policy does not set test.allow_removed)";
 
 export function excusesOldFailures(test: Step): boolean {
   return test.tolerate_base_failures || test.must_pass.length > 0;

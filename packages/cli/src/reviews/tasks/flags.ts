@@ -1,4 +1,4 @@
-import { type Blobs, InputError, LIMITS, parsePolicyFile } from "@veto/core";
+import { type Blobs, InputError, LIMITS, type PolicySections, parsePolicyFile } from "@veto/core";
 import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
 import { absoluteRepo, assertExists, enclosingRepo, readPatch, readWhole } from "./files.ts";
@@ -41,7 +41,7 @@ export async function fieldsOf(flags: TaskFlags, io: Io, blobs: Pick<Blobs, "put
     repo: given(repo, (path) => absoluteRepo(path, io.cwd)),
     patch: await given(patch, (file) => readPatch(file, io, blobs)),
     policy: await given(policy, async (file) =>
-      parsePolicyFile(isInline(file) ? Buffer.from(file) : await readInput(file, io, LIMITS.policyBytes), "--policy"),
+      policyIn(isInline(file) ? Buffer.from(file) : await readInput(file, io, LIMITS.policyBytes)),
     ),
     review: await given(review, async (file) =>
       isInline(file) ? file : (await readWhole(file, io, LIMITS.taskBytes)).toString(),
@@ -58,7 +58,9 @@ export function impliedTask({ repo, base, head, patch }: TaskFlags, cwd: string)
     return base === undefined ? { kind: "patch" } : { kind: "patch", repo: repo ?? enclosingRepo(cwd) };
   }
   if ((repo ?? base ?? head) === undefined) {
-    throw new InputError("give a task file, --head REF for a commit, or --patch FILE for a diff");
+    throw new InputError(
+      "give a task file, --head REF for a commit, or --patch FILE for a diff. `veto review --worktree` judges the files on disk",
+    );
   }
   return { kind: "commit", repo: repo ?? enclosingRepo(cwd), head: "HEAD" };
 }
@@ -75,6 +77,16 @@ export function overlay(task: Fields, flagged: Fields): Fields {
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function policyIn(bytes: Uint8Array): PolicySections {
+  try {
+    return parsePolicyFile(bytes, "--policy");
+  } catch (error) {
+    if (!(error instanceof InputError) || !error.message.includes(" is required")) throw error;
+    const cause = "A section of --policy replaces the whole of the base's, so repeat its other fields";
+    throw new InputError(`${error.message}. ${cause}`, { cause: error });
+  }
 }
 
 function isInline(argument: string): boolean {
