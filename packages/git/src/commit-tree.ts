@@ -2,7 +2,7 @@ import type { Commit } from "./commits.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** Fixed, so that the same tree on the same parents is the same commit on every worker. */
-const AUTHORSHIP = Object.fromEntries(
+export const AUTHORSHIP = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "Veto"],
     [`GIT_${role}_EMAIL`, "veto@veto.invalid"],

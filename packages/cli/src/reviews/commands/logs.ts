@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
-import { InputError, type Manifest } from "@veto/core";
+import type { Manifest } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
 import { examples, jsonOption, localOption } from "../../options.ts";
 import { plain } from "../../terminal.ts";
-import { headlineOf, mainLogOf } from "../output/account.ts";
+import { chooseArtifact, headlineOf, mainLogOf } from "../output/account.ts";
 import { commandLine, note, printJson, printLines, table } from "../output/lines.ts";
 import { statusLine } from "../output/status.ts";
 import { finished, type SourceFlags, withSource } from "../source.ts";
@@ -40,7 +40,7 @@ function logs(id: string, name: string | undefined, flags: LogsFlags, io: Io): P
       else printLines(io, table([["ARTIFACT", "DIGEST"], ...Object.entries(manifest.artifacts)]));
       return;
     }
-    const [artifact, digest] = choose(manifest, name);
+    const [artifact, digest] = chooseArtifact(manifest, name);
     const bytes = await source.blob(digest);
     if (flags.json) printJson(io, { id, artifact, digest, text: bytes.toString() });
     else write(io, bytes);
@@ -72,18 +72,4 @@ async function follow(
 /** The change wrote the log, so a terminal gets it as text. A pipe gets the very bytes that were signed for. */
 function write({ stdout }: Io, log: Buffer | string): void {
   stdout.write(stdout.isTTY ? plain(stripVTControlCharacters(log.toString()).replace(/\r\n?/g, "\n")) : log);
-}
-
-function choose(manifest: Manifest, name: string | undefined): [name: string, digest: string] {
-  const artifacts = Object.entries(manifest.artifacts);
-  const wanted = name ?? mainLogOf(manifest) ?? "";
-  const found =
-    artifacts.find(([artifact]) => artifact === wanted) ??
-    artifacts.find(([artifact]) =>
-      [wanted, `${wanted}_log`].some((typed) => typed.toLowerCase() === artifact.toLowerCase()),
-    );
-  if (found) return found;
-  if (artifacts.length === 0) throw new InputError("the review has no log or other artifact, since no command ran");
-  const names = artifacts.map(([artifact]) => artifact).join(", ");
-  throw new InputError(`the review has no ${name ?? "log"}; its artifacts are ${names}`);
 }

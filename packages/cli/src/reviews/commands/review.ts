@@ -1,21 +1,41 @@
-import { EXIT_CODES, worstExit } from "@veto/core";
-import type { Command } from "commander";
+import { EXIT_CODES, InputError, worstExit } from "@veto/core";
+import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
 import { EXITS, examples, unsafeOption, withFormats, withTasks } from "../../options.ts";
 import { openLocalChecker, type SandboxFlags } from "../local/checker.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
-import type { TaskFlags } from "../tasks/flags.ts";
+import { repoAt, trialTask, worktreeTask } from "../tasks/checkout.ts";
+import type { Fields, TaskFlags } from "../tasks/flags.ts";
 import { loadTasks } from "../tasks/load.ts";
+
+interface ReviewFlags extends TaskFlags, FormatFlags, SandboxFlags {
+  worktree?: boolean;
+  trial?: boolean;
+}
 
 export function reviewCommand(command: Command, io: Io): void {
   withFormats(withTasks(command))
+    .addOption(
+      new Option("--worktree", "judge the files as they are on disk, untracked ones included").conflicts([
+        "head",
+        "patch",
+      ]),
+    )
+    .addOption(
+      new Option("--trial", "try a policy: judge a change to HEAD that no test can notice").conflicts([
+        "head",
+        "patch",
+        "worktree",
+      ]),
+    )
     .addOption(unsafeOption())
     .addHelpText(
       "after",
       examples(
         "veto review --head my-branch                  # under the base's .veto.yml",
         "veto review --head my-branch --test 'npm test' --review reply.txt",
-        "git diff | veto review --patch - --base HEAD  # edits that are not committed yet",
+        "veto review --worktree                        # with the edits that are not committed yet",
+        "veto review --trial --policy .veto.yml        # before you commit a policy",
         "veto review tasks.yml --json",
       ),
     )
@@ -23,8 +43,8 @@ export function reviewCommand(command: Command, io: Io): void {
     .action((files, flags) => review(files, flags, io).then(io.setExitCode));
 }
 
-async function review(files: string[], flags: TaskFlags & FormatFlags & SandboxFlags, io: Io): Promise<number> {
-  const { tasks, blobs } = await loadTasks(files, flags, io);
+async function review(files: string[], flags: ReviewFlags, io: Io): Promise<number> {
+  const { tasks, blobs } = await loadTasks(files, flags, io, await taskOfCheckout(files, flags, io));
   const print = manifestPrinter(io, flags, "local");
   const checker = await openLocalChecker(io, flags);
   try {
@@ -40,4 +60,11 @@ async function review(files: string[], flags: TaskFlags & FormatFlags & SandboxF
   } finally {
     await checker.close();
   }
+}
+
+async function taskOfCheckout(files: string[], flags: ReviewFlags, io: Io): Promise<Fields | undefined> {
+  if (!flags.worktree && !flags.trial) return undefined;
+  if (files.length > 0) throw new InputError("--worktree and --trial make the task, so they take no task file");
+  const repo = repoAt(flags.repo, io.cwd);
+  return flags.trial ? trialTask(repo) : worktreeTask(repo, io);
 }

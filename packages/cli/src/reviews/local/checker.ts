@@ -8,6 +8,7 @@ import {
   InputError,
   type Manifest,
   type Report,
+  type ReviewProgress,
   type Task,
   withLargeFieldsAsBlobs,
 } from "@veto/core";
@@ -26,13 +27,19 @@ export interface SandboxFlags {
   unsafeNoSandbox?: boolean;
 }
 
+export interface Watch {
+  /** Stops the review, in place of SIGINT and SIGTERM. */
+  signal?: AbortSignal;
+  onProgress?: (progress: ReviewProgress) => void;
+}
+
 /** A worker and a finalizer in this process, with no queue between them. */
 export interface LocalChecker {
   blobs: TenantStore["blobs"];
   /** Throws InputError if the task's id is taken by other content, or if it names a blob that is not here. */
   admit(task: Task): Promise<void>;
   /** Reviews, signs and stores, with progress on stderr. A task that was reviewed before gets the same manifest. */
-  review(task: Task, progressPrefix?: string): Promise<Manifest>;
+  review(task: Task, progressPrefix?: string, watch?: Watch): Promise<Manifest>;
   close(): Promise<void>;
 }
 
@@ -47,18 +54,22 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
 
   const earlier = async (task: Task): Promise<Manifest | undefined> =>
     task.id === undefined ? undefined : (await tenant.review(task.id))?.manifest;
-  const check = (task: Task, prefix: string): Promise<Report> =>
-    withProgress(io, (say) =>
-      checker.review(assign(task), {
+  const check = (task: Task, prefix: string, watch: Watch): Promise<Report> =>
+    withProgress(io, (say) => {
+      const show = (progress: ReviewProgress): void => {
+        say(prefix + doingOf(progress));
+        watch.onProgress?.(progress);
+      };
+      return checker.review(assign(task), {
         blobs,
-        signal,
+        signal: watch.signal ?? signal,
         putHidden: (bytes) => tenant.hiddenBlobs.put(bytes),
         signoffs: tenant.signoffs,
         knownFlakes: (repo) => tenant.flaky.names(repo),
-        onStage: (stage) => say(prefix + doingOf({ stage })),
-        onCommand: (step, side) => say(prefix + doingOf({ step, side })),
-      }),
-    );
+        onStage: (stage) => show({ stage, step: undefined }),
+        onCommand: (step, side) => show({ step, side }),
+      });
+    });
   const sign = async (report: Report): Promise<Manifest | undefined> =>
     (await finalize([report], { store, signer }))[0]?.manifest;
 
@@ -71,10 +82,10 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
         if (!(await blobs.touch(digest))) throw new InputError(`the blob ${digest} is not in ${store.location}`);
       }
     },
-    async review(given, progressPrefix = "") {
+    async review(given, progressPrefix = "", watch = {}) {
       signal.throwIfAborted();
       const task = await withLargeFieldsAsBlobs(given, blobs);
-      const manifest = (await earlier(task)) ?? (await sign(await check(task, progressPrefix)));
+      const manifest = (await earlier(task)) ?? (await sign(await check(task, progressPrefix, watch)));
       if (!manifest) throw new Error(`${store.location} did not keep the manifest`);
       // Another process may have taken the id in the meantime, and the first write wins.
       assertSameTask(manifest, task);

@@ -2,6 +2,7 @@
 import {
   type CoverageSummary,
   commandLine,
+  InputError,
   lineRanges,
   type Manifest,
   type NamedTests,
@@ -94,9 +95,12 @@ export function durationOf({ run }: Manifest): string {
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
-export function testGroupsOf({ tests, step_tests = {} }: Manifest): (NamedTests & { title: string; step?: string })[] {
+export function testGroupsOf({
+  tests,
+  step_tests = {},
+}: Manifest): (NamedTests & { group: string; title: string; step?: string })[] {
   const groupsOf = (summary: TestSummary, step?: string) =>
-    TEST_GROUPS.map(([group, title]) => ({ ...summary[group], title, step }));
+    TEST_GROUPS.map(([group, title]) => ({ ...summary[group], group, title, step }));
   const ofSteps = Object.entries(step_tests).flatMap(([step, summary]) => groupsOf(summary, step));
   return [...(tests ? groupsOf(tests) : []), ...ofSteps].filter(({ count }) => count > 0);
 }
@@ -122,11 +126,36 @@ export function mainLogOf({ artifacts, reasons }: Manifest): string | undefined 
   return [...first, "test_log", ...logs].find((name) => logs.includes(name));
 }
 
+/** The artifact of that name, or the log of the step of that name. Throws InputError. */
+export function chooseArtifact(manifest: Manifest, name: string | undefined): [name: string, digest: string] {
+  const artifacts = Object.entries(manifest.artifacts);
+  const wanted = name ?? mainLogOf(manifest) ?? "";
+  const found =
+    artifacts.find(([artifact]) => artifact === wanted) ??
+    artifacts.find(([artifact]) =>
+      [wanted, `${wanted}_log`].some((typed) => typed.toLowerCase() === artifact.toLowerCase()),
+    );
+  if (found) return found;
+  if (artifacts.length === 0) throw new InputError("the review has no log or other artifact, since no command ran");
+  const names = artifacts.map(([artifact]) => artifact).join(", ");
+  throw new InputError(`the review has no ${name ?? "log"}; its artifacts are ${names}`);
+}
+
 export interface Fact {
   label: string;
   text: string;
   /** The text holds nothing that a task or a repository wrote. */
   own?: boolean;
+}
+
+/** A result means less if the task chose its own rules, so that is said. */
+function overridesOf({ task, policy, subject }: Manifest): string[] {
+  if (!policy || subject.repo === undefined) return [];
+  const sections = Object.keys(task.policy ?? {});
+  return [
+    ...(sections.length > 0 ? [`--policy overrides ${sections.join(", ")}`] : []),
+    ...Object.entries(task.commands ?? {}).map(([name, run]) => `--${name} overrides ${name}.run with: ${run}`),
+  ];
 }
 
 export function factsOf(manifest: Manifest): Fact[] {
@@ -148,6 +177,7 @@ export function factsOf(manifest: Manifest): Fact[] {
     const [base, tree] = [subject.base, subject.tree].map((hash) => shortHash(hash ?? "unknown"));
     facts.push({ label: "Merge", text: `judged as merged into ${base}, which gives the tree ${tree}` });
   }
+  facts.push(...overridesOf(manifest).map((text) => ({ label: "Policy", text })));
   if (review) {
     facts.push({
       label: "Reviewer",

@@ -3,7 +3,7 @@ import { type Blobs, contentDigest, InputError, LIMITS, parseTask, sha256, type 
 import type { Io } from "../../io.ts";
 import { writtenTasks } from "./documents.ts";
 import { assertExists, readText } from "./files.ts";
-import { fieldsOf, impliedTask, isFields, overlay, type TaskFlags } from "./flags.ts";
+import { type Fields, fieldsOf, impliedTask, isFields, overlay, type TaskFlags } from "./flags.ts";
 import { withPathsRead } from "./paths.ts";
 
 export interface LoadedTasks {
@@ -12,8 +12,8 @@ export interface LoadedTasks {
   blobs: Uint8Array[];
 }
 
-/** Reads and checks every task of a command line. Throws InputError for the first that is invalid. */
-export async function loadTasks(files: string[], flags: TaskFlags, io: Io): Promise<LoadedTasks> {
+/** Reads and checks every task of a command line. With no files, the flags fill in `given`. Throws InputError for the first that is invalid. */
+export async function loadTasks(files: string[], flags: TaskFlags, io: Io, given?: Fields): Promise<LoadedTasks> {
   if ([...files, flags.patch, flags.policy, flags.review].filter((file) => file === "-").length > 1) {
     throw new InputError("standard input (-) can be read only once");
   }
@@ -25,7 +25,7 @@ export async function loadTasks(files: string[], flags: TaskFlags, io: Io): Prom
       return digest;
     },
   };
-  const implied = files.length === 0 ? impliedTask(flags, io.cwd) : undefined;
+  const implied = files.length === 0 ? (given ?? impliedTask(flags, io.cwd)) : undefined;
   const flagged = await fieldsOf(flags, io, blobs);
   const tasks = implied ? [parseTask(overlay(implied, flagged))] : [];
   for (const file of files) {

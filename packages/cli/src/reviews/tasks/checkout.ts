@@ -1,0 +1,26 @@
+// The tasks that stand for what a checkout holds now.
+import { commitWorktree } from "@veto/git";
+import type { Io } from "../../io.ts";
+import { absoluteRepo, enclosingRepo } from "./files.ts";
+import type { Fields } from "./flags.ts";
+
+/** A review needs a change, so a trial makes one that no test can notice. */
+export const HARMLESS_PATCH = `diff --git a/.veto-trial b/.veto-trial
+new file mode 100644
+--- /dev/null
++++ b/.veto-trial
+@@ -0,0 +1 @@
++This file exists only in the trial of a policy.
+`;
+
+export function repoAt(repo: string | undefined, cwd: string): string {
+  return repo === undefined ? enclosingRepo(cwd) : absoluteRepo(repo, cwd);
+}
+
+export async function worktreeTask(repo: string, io: Io): Promise<Fields> {
+  return { kind: "commit", repo, head: await commitWorktree(repo, io.env), labels: { title: "The work tree" } };
+}
+
+export function trialTask(repo: string): Fields {
+  return { kind: "patch", repo, base: "HEAD", patch: HARMLESS_PATCH };
+}
