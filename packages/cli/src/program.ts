@@ -28,6 +28,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("review", "review a change or a finding here, with no fleet", () => import("./reviews/commands/review.ts"));
   add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));
   add("signoff", "sign off a review's items, and review again", () => import("./reviews/commands/signoff.ts"));
+  add("mcp", "serve reviews to a coding agent, over the Model Context Protocol", () => import("./mcp/mcp.ts"));
   add("cancel", "withdraw a queued or running review", () => import("./reviews/commands/cancel.ts"));
   add("replay", "review afresh, and compare the verdicts", () => import("./reviews/commands/replay.ts"));
   add("verdict", "read a reviewer's reply as a review would", () => import("./reviews/commands/verdict.ts"));
