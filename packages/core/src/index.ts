@@ -132,6 +132,7 @@ export {
   type BootstrapPolicy,
   type CoveragePolicy,
   DEFAULT_POLICY,
+  holdsContract,
   type Limits,
   mergesFirst,
   POLICY_FILE,

@@ -192,6 +192,11 @@ export function usesLfs(policy: Policy): boolean {
   return policy.lfs ?? policy.version === 2;
 }
 
+/** Whether the base's whole test side is the contract, and not only the results of its tests. */
+export function holdsContract(policy: Policy): boolean {
+  return policy.version === 2 || asksForSignoff(policy);
+}
+
 const DEFAULT_STRENGTH = strength.parse({});
 
 export function strengthOf(policy: Policy): z.output<typeof strength> {

@@ -1,6 +1,6 @@
 import { Fault, messageOf } from "@veto/core";
 import { BaseRuns, Cache } from "@veto/workspace";
-import type { Checker, CheckerOptions } from "./contract.ts";
+import type { Checker, CheckerOptions } from "./options.ts";
 import { createPolicies } from "./policies.ts";
 import { CallerError, Progress } from "./progress.ts";
 import { examine } from "./review.ts";

@@ -1,4 +1,4 @@
 export { trimCaches } from "@veto/workspace";
 export { createChecker } from "./checker.ts";
 export { CHECKS } from "./checks/list.ts";
-export type * from "./contract.ts";
+export type * from "./options.ts";

@@ -1,7 +1,7 @@
 import { Fault, InputError, type Policy, type PolicyRequest, type PolicySource, resolvePolicy } from "@veto/core";
 import { LRUCache } from "lru-cache";
 import { CHECKS } from "./checks/list.ts";
-import type { CheckerOptions } from "./contract.ts";
+import type { CheckerOptions } from "./options.ts";
 
 export interface AppliedPolicy {
   policy: Policy;

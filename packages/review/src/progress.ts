@@ -11,7 +11,7 @@ import {
   type Stage,
   weightOf,
 } from "@veto/core";
-import type { CheckerOptions, ReviewOptions } from "./contract.ts";
+import type { CheckerOptions, ReviewOptions } from "./options.ts";
 import type { Policies } from "./policies.ts";
 
 /** Carries an error from the caller's own blobs or callbacks past the code that turns errors into reasons. */

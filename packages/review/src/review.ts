@@ -9,8 +9,17 @@ import {
   whyUnmet,
 } from "@veto/core";
 import { parseDiff } from "@veto/diff";
-import { type BaseRuns, type Cache, type Repository, Workspace, withRepository } from "@veto/workspace";
+import {
+  type BaseRuns,
+  type Cache,
+  type Repository,
+  type RepositoryRequest,
+  readOverlay,
+  Workspace,
+  withRepository,
+} from "@veto/workspace";
 import { filesOfDiff, readDiff } from "./changed-files.ts";
+import type { SandboxContext } from "./checks/check.ts";
 import type { Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
 import { attachDiff } from "./repository/attach-diff.ts";
@@ -19,6 +28,7 @@ import type { Change } from "./repository/change.ts";
 import { resolveCommits } from "./repository/commits.ts";
 import { compareCommits } from "./repository/compare-commits.ts";
 import { runChecks } from "./run-checks.ts";
+import { TestSide } from "./test-side/test-side.ts";
 
 /** What all reviews in one process share. */
 export interface Caches {
@@ -28,11 +38,15 @@ export interface Caches {
 
 /** Gathers the evidence on one task. Throws a Fault where it cannot go on. */
 export async function examine(review: Progress, caches: Caches): Promise<void> {
-  const { task, tenant } = review.assignment;
+  const { task } = review.assignment;
   const repo = repoOf(task);
   if (task.kind === "bundle" || repo === undefined) return reviewDiff(review);
-  const request = { tenant, repo, env: review.options.env, signal: review.caller.signal };
+  const request = requestFor(review, repo);
   return withRepository(caches.cache, request, (repository) => reviewChange(review, task, repository, caches));
+}
+
+function requestFor({ assignment, options, caller }: Progress, repo: string): RepositoryRequest {
+  return { tenant: assignment.tenant, repo, env: options.env, signal: caller.signal };
 }
 
 /** A bundle, or a patch with no repository, is only read: no disk, no git and no sandbox. */
@@ -64,12 +78,15 @@ async function reviewChange(
   await attachDiff(review, change);
   assertTestFilesExist(policy, change);
   await runChecks("diff", { review, policy, files: change });
-  await runChecks("repository", { review, policy, change });
+  const testSide = new TestSide(change, policy);
+  await runChecks("repository", { review, policy, change, testSide });
   if (review.isOver || whyUnmet("sandbox", policy, task)) return;
   review.enter("checkout");
   review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree)));
   const workspace = await prepareWorkspace(review, repository, policy, change, caches);
-  await runChecks("sandbox", { review, policy, change, workspace, judged: new Map() });
+  const overlayFrom: SandboxContext["overlayFrom"] = (repo, ref, isWanted) =>
+    readOverlay(caches.cache, requestFor(review, repo), ref, isWanted);
+  await runChecks("sandbox", { review, policy, change, testSide, workspace, overlayFrom, judged: new Map() });
 }
 
 async function loadPatch(review: Progress): Promise<void> {

@@ -2,6 +2,7 @@ import type { CoveragePolicy, Step } from "@veto/core";
 import { type Coverage, countOf, type Results } from "@veto/reports";
 import type { Command, Execution } from "@veto/sandbox";
 import type { Edits } from "./edits.ts";
+import type { Overlay } from "./overlay.ts";
 import type { Reading } from "./report-files.ts";
 
 export type Side = "base" | "head";
@@ -13,8 +14,7 @@ export interface Runnable
   network?: boolean;
   /** The coverage report to read after it. */
   coverage?: CoveragePolicy | undefined;
-  /** Files that lie over the tree on both sides. `key` stands for their content. */
-  overlay?: { key: string; edits: Edits };
+  overlay?: Overlay;
 }
 
 export interface RunRequest {

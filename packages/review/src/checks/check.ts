@@ -1,9 +1,10 @@
 import type { Check, CheckRule, Need, Objection, Policy, ReasonCode } from "@veto/core";
-import type { Workspace } from "@veto/workspace";
+import type { Overlay, Workspace } from "@veto/workspace";
 import type { ChangedFiles } from "../changed-files.ts";
 import type { Progress } from "../progress.ts";
 import type { Change } from "../repository/change.ts";
 import type { JudgedStep } from "../steps/judge.ts";
+import type { TestSide } from "../test-side/test-side.ts";
 
 export interface TaskContext {
   review: Progress;
@@ -16,10 +17,13 @@ export interface DiffContext extends TaskContext {
 
 export interface RepositoryContext extends TaskContext {
   change: Change;
+  testSide: TestSide;
 }
 
 export interface SandboxContext extends RepositoryContext {
   workspace: Workspace;
+  /** Reads files from a ref of this or another repository. */
+  overlayFrom(repo: string, ref: string, isWanted: (path: string) => boolean): Promise<Overlay>;
   /** The steps that have run on the change, and that later checks can build on. */
   judged: Map<string, JudgedStep>;
 }

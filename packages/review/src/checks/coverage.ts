@@ -1,6 +1,7 @@
-import { type CoverageSummary, type Objection, TEST_STEP } from "@veto/core";
+import { type CoverageSummary, lineRanges, listed, type Objection, TEST_STEP } from "@veto/core";
 import { describeRatio, floorRatio, isBelow, MEASURES } from "@veto/reports";
 import type { Run } from "@veto/workspace";
+import { coverageOfChangedLines } from "../strength/changed-lines.ts";
 import { type CheckDefinition, objecting, seen, skipped } from "./check.ts";
 
 /** Holds the change to each floor, unless the base misses it too and the change does not lower the figure. */
@@ -10,7 +11,9 @@ export const coverage: CheckDefinition<"sandbox"> = {
   demandedBy: (policy) => policy.coverage !== undefined,
   mayBeSkipped: ({ test }) => test?.when !== undefined,
   docs: { when: "`coverage` is set", reasons: ["coverage_low", "report_invalid", "base_broken"] },
-  async run({ review, policy: { coverage: floors }, workspace, judged }) {
+  async run(context) {
+    const { review, workspace, judged } = context;
+    const floors = context.policy.coverage;
     const tests = judged.get(TEST_STEP);
     if (!tests || !floors) return skipped("the tests gave no result");
     const control = async (): Promise<Run | undefined> => {
@@ -48,8 +51,17 @@ export const coverage: CheckDefinition<"sandbox"> = {
       }
       summary[measure] = { floor, head, base };
       const message = `${miss}; the base has ${describeRatio(base)}`;
-      if (isBelow(head, base)) objections.push({ code: "coverage_low", message });
+      // Deleting covered code lowers the figure, and leaves nothing more untested.
+      const addsUncovered = head.total - head.covered > base.total - base.covered || !isBelow(base, floorRatio(floor));
+      if (isBelow(head, base) && addsUncovered) objections.push({ code: "coverage_low", message });
       else review.warn("coverage_low_on_base", message);
+    }
+    if (floors.changed_lines !== undefined) {
+      const [floor, { head, uncovered }] = [floors.changed_lines, await coverageOfChangedLines(context, measured)];
+      summary.changed_lines = { floor, head, uncovered };
+      const places = listed(uncovered.map(({ file, lines }) => `${file}:${lineRanges(lines)}`));
+      const message = `coverage of the changed lines is ${describeRatio(head)}, under the floor of ${floor}%. No test runs ${places}`;
+      if (isBelow(head, floorRatio(floor))) objections.push({ code: "coverage_low", message });
     }
     review.evidence.coverage = summary;
     return seen(

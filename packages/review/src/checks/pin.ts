@@ -1,4 +1,4 @@
-import type { Objection, Policy, Step } from "@veto/core";
+import { holdsContract, type Objection, type Policy, type Step } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import type { Results, TestResult } from "@veto/reports";
 import { hitLimit, isGreen, type Run } from "@veto/workspace";
@@ -10,9 +10,9 @@ import { type CheckDefinition, passing, seen } from "./check.ts";
 /** The base's tests, as the base has them, must still pass on the new code. */
 export const pin: CheckDefinition<"sandbox"> = {
   name: "pin",
-  docs: { when: "`test.pin` is set", reasons: ["tests_weakened", "base_broken"] },
+  docs: { when: "`test.pin` is set, and `contract` does not run", reasons: ["tests_weakened", "base_broken"] },
   ...forEachStep(
-    (step) => step.pin,
+    (step, policy) => step.pin && !holdsContract(policy),
     async ({ review, policy, change, workspace }, { step }) => {
       const edits = change.filesOf("base", change.paths.filter(matcherOf(step.files)));
       if (edits.size === 0) return passing(`the change edits nothing in ${step.field}.files`);

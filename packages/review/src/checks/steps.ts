@@ -4,7 +4,7 @@ import { summarize } from "../compare/summary.ts";
 import { commandOf } from "../steps/blame.ts";
 import { judgeStep } from "../steps/judge.ts";
 import { checkNameOf, stepNamed } from "../steps/names.ts";
-import { type CheckDefinition, seen, skipped } from "./check.ts";
+import { type CheckDefinition, type Seen, seen, skipped } from "./check.ts";
 
 /** One check for each of the policy's steps, under the step's name. That of `test` is called `tests`. */
 export const steps: CheckDefinition<"sandbox"> = {
@@ -25,6 +25,7 @@ export const steps: CheckDefinition<"sandbox"> = {
       "tests_missing",
       "tests_removed",
       "report_invalid",
+      "tests_unstable",
       "base_broken",
     ],
   },
@@ -41,18 +42,22 @@ export const steps: CheckDefinition<"sandbox"> = {
 
     const runnable = step.name === TEST_STEP ? { ...step, coverage: policy.coverage } : step;
     const judgement = await judgeStep(context, runnable, name);
-    const { head, base, comparison, objections, warnings } = judgement;
+    const { head, base, comparison, objections, warnings, note } = judgement;
     await review.attach(`${step.name}_log`, head.log);
     if (base) await review.attach(`base_${step.name}_log`, base.log);
     review.evidence.warnings.push(...warnings);
     if (!head.unexplained && head.report?.problem === undefined) judged.set(step.name, judgement);
-    if (!comparison || !head.report?.value) return seen(objections, `${commandOf(step)} passes`);
+    const said = (otherwise: string): Seen => {
+      const { message } = seen(objections, otherwise);
+      return { objections, message: note ? `${message}. ${note}` : message };
+    };
+    if (!comparison || !head.report?.value) return said(`${commandOf(step)} passes`);
 
     const { tests, blob } = summarize(head.report.value, comparison);
     await review.attach(`${step.name}_results`, blob);
     if (step.name === TEST_STEP) review.evidence.tests = tests;
     else review.evidence.step_tests = { ...review.evidence.step_tests, [step.name]: tests };
     const tally = counted(tests.passed, "test passes", "tests pass");
-    return seen(objections, tests.skipped > 0 ? `${tally}, ${tests.skipped} skipped` : tally);
+    return said(tests.skipped > 0 ? `${tally}, ${tests.skipped} skipped` : tally);
   },
 };

@@ -1,7 +1,8 @@
-import { fullName, NESTED, type Results, type TestResult, timesRun } from "@veto/reports";
-import type { Trees } from "../repository/change.ts";
-import { findEdits, moduleOf } from "./edits.ts";
-import { pairRenames, type Unmatched } from "./renames.ts";
+import { fullName, identityOf, looseIdentityOf, NESTED, type Results, type TestResult, timesRun } from "@veto/reports";
+import type { TestDiff } from "@veto/syntax";
+import type { ChangedPath } from "../repository/change.ts";
+import { movesAmong } from "../test-side/diff.ts";
+import { moduleOf, type Pair, pairBy, pairRenames, type Unmatched } from "./renames.ts";
 
 export interface Comparison {
   newlyFailing: TestResult[];
@@ -9,30 +10,49 @@ export interface Comparison {
   failingOnBase: TestResult[];
   fixed: TestResult[];
   removed: TestResult[];
-  renamed: [from: TestResult, to: TestResult][];
-  flaky: TestResult[];
+  renamed: Pair[];
+  /** `side` is `base` for a test that flakes without the change too. */
+  flaky: (TestResult & { side: "base" | "head" })[];
+  /** What a test of the change was on the base. */
+  onBase(test: TestResult): TestResult | undefined;
 }
 
-/** Compares two whole reports by identity. The trees are read only if a test seems to be gone. */
-export async function compare(base: Results, head: Results, trees: Trees): Promise<Comparison> {
+/** What the sources say of the tests. */
+export interface Edits {
+  changes: ChangedPath[];
+  diff(): Promise<TestDiff>;
+}
+
+/** Compares two whole reports by identity. The sources are read only if a test seems to be gone. */
+export async function compare(base: Results, head: Results, edits: Edits): Promise<Comparison> {
   const added = surplus(head, base);
   const missing = surplus(base, head);
-  const isSuperseded = supersededAmong(added, trees);
+  const isSuperseded = supersededAmong(added, edits);
   const superseded = new Set(missing.filter(({ test }) => isSuperseded(test)));
   const gone = missing.filter((entry) => !superseded.has(entry));
-  const renamed = gone.length > 0 && added.length > 0 ? pairRenames(gone, added, await findEdits(trees)) : [];
+  // A test that is now skipped has not gone anywhere.
+  const absent = gone.filter(({ test }) => (head.get(identityOf(test))?.skipped ?? 0) <= test.skipped);
+  const same = pairBy(absent, added, looseIdentityOf);
+  const diff = absent.some(({ count }) => count > 0) ? await edits.diff() : undefined;
+  const renamed = diff ? pairRenames(absent, added, diff, movesAmong(edits.changes)) : [];
+  // A runner reports a failure once more for each of its own retries, and for a teardown that fails after it.
+  const wasRepeated = (test: TestResult): boolean =>
+    diff?.lost.length === 0 && test.failed > 0 && timesRun(head.get(identityOf(test))) >= Math.max(1, test.passed);
 
-  const formerly = new Map(renamed.map(([from, to]) => [to, from]));
+  const formerly = new Map([...same, ...renamed].map(([from, to]) => [to, from]));
+  const onBase = (test: TestResult): TestResult | undefined => base.get(identityOf(test)) ?? formerly.get(test);
   const comparison: Comparison = {
     newlyFailing: [],
     failingOnBase: [],
     fixed: [...superseded].map(({ test }) => test).filter((test) => test.failed > 0),
-    removed: gone.filter(({ count }) => count > 0).map(({ test }) => test),
+    removed: gone.filter(({ count, test }) => count > 0 && !wasRepeated(test)).map(({ test }) => test),
     renamed,
-    flaky: [...new Map([...base, ...head].filter(([, test]) => test.flaky)).values()],
+    flaky: [],
+    onBase,
   };
-  for (const [identity, test] of head) {
-    const old = base.get(identity) ?? formerly.get(test);
+  for (const test of head.values()) {
+    const old = onBase(test);
+    if (test.flaky || old?.flaky) comparison.flaky.push({ ...test, side: old?.flaky ? "base" : "head" });
     if (test.failed > (old?.failed ?? 0)) comparison.newlyFailing.push(test);
     else if (test.failed > 0) comparison.failingOnBase.push(test);
     else if (old?.failed && test.passed > old.passed) comparison.fixed.push(test);
@@ -41,7 +61,7 @@ export async function compare(base: Results, head: Results, trees: Trees): Promi
 }
 
 /** The tests that ran more often in `one` than in `other`. */
-export function surplus(one: Results, other: Results): Unmatched[] {
+function surplus(one: Results, other: Results): Unmatched[] {
   const entries: Unmatched[] = [];
   for (const [identity, test] of one) {
     const count = timesRun(test) - timesRun(other.get(identity));
@@ -50,8 +70,8 @@ export function surplus(one: Results, other: Results): Unmatched[] {
   return entries;
 }
 
-/** Tells the entries that leave a report when all is well: a mended hook or file, or a test that now has subtests. */
-function supersededAmong(added: Unmatched[], { changes }: Trees): (test: TestResult) => boolean {
+/** Tells the entries that leave a report when all is well: a fixed hook or file, or a test that now has subtests. */
+function supersededAmong(added: Unmatched[], { changes }: Edits): (test: TestResult) => boolean {
   const edited = new Set(changes.flatMap(({ from, to }) => (from === to ? (to ?? []) : [])));
   const vacated = new Set(
     changes.flatMap(({ from, to }) => (from !== undefined && from !== to ? [from, moduleOf(from)] : [])),

@@ -1,5 +1,5 @@
-import { identityOf, type TestResult } from "@veto/reports";
-import type { Edits } from "./edits.ts";
+import { identityOf, type TestResult, tableOf } from "@veto/reports";
+import type { TestDiff } from "@veto/syntax";
 
 const MAX_SPELLINGS = 16;
 
@@ -9,48 +9,82 @@ export interface Unmatched {
   count: number;
 }
 
-/**
- * Pairs tests that are gone with tests that are new, where the sources show that they are the same. Each new test
- * answers for one old one, and the counts go down as they are paired.
- */
-export function pairRenames(gone: Unmatched[], added: Unmatched[], edits: Edits): [from: TestResult, to: TestResult][] {
-  const respell = speller(edits.renamed);
-  const byIdentity = new Map(added.map((entry) => [identityOf(entry.test), entry]));
-  const byTitle = new Map<string, Unmatched[]>();
-  for (const entry of added.toReversed()) {
-    const title = survivingPart(entry.test.name, edits.surviving);
-    if (title === undefined) continue;
-    const entries = byTitle.get(title) ?? [];
-    entries.push(entry);
-    byTitle.set(title, entries);
-  }
+export type Pair = [from: TestResult, to: TestResult];
 
-  const pairs: [TestResult, TestResult][] = [];
-  const pair = (from: Unmatched, to: Unmatched | undefined): void => {
-    const count = Math.min(from.count, to?.count ?? 0);
-    if (!to || count === 0) return;
-    from.count -= count;
-    to.count -= count;
-    pairs.push([from.test, to.test]);
-  };
-  for (const from of gone) {
-    for (const identity of respell(identityOf(from.test))) pair(from, byIdentity.get(identity));
+export const moduleOf = (path: string): string => path.replace(/\.py$/, "").replaceAll("/", ".");
+
+/**
+ * Pairs tests that are gone with new ones that have one of their keys. Each new test answers for one old one, and the
+ * counts go down as they are paired.
+ */
+export function pairBy(
+  gone: Unmatched[],
+  added: Unmatched[],
+  keyOf: (test: TestResult) => string | undefined,
+  formerKeysOf: (test: TestResult) => (string | undefined)[] = (test) => [keyOf(test)],
+): Pair[] {
+  const open = gone.filter(({ count }) => count > 0);
+  const byKey = new Map<string | undefined, Unmatched[]>();
+  for (const entry of open.length > 0 ? added.toReversed() : []) {
+    const key = entry.count > 0 ? keyOf(entry.test) : undefined;
+    if (key !== undefined && !byKey.get(key)?.push(entry)) byKey.set(key, [entry]);
   }
-  // What is left may have moved to a suite or a file that has nothing to do with its old one.
-  for (const from of gone.filter(({ count }) => count > 0)) {
-    for (const name of respell(from.test.name)) {
-      const candidates = byTitle.get(survivingPart(name, edits.surviving) ?? "") ?? [];
-      while (from.count > 0 && candidates.length > 0) {
-        pair(from, candidates.at(-1));
-        if (candidates.at(-1)?.count === 0) candidates.pop();
+  const pairs: Pair[] = [];
+  for (const from of open) {
+    for (const key of formerKeysOf(from.test)) {
+      const candidates = byKey.get(key) ?? [];
+      for (let to = candidates.at(-1); to && from.count > 0; to = candidates.at(-1)) {
+        const count = Math.min(from.count, to.count);
+        from.count -= count;
+        to.count -= count;
+        pairs.push([from.test, to.test]);
+        if (to.count === 0) candidates.pop();
       }
     }
   }
   return pairs;
 }
 
+/** Pairs the tests that the sources show to be the same. `moves` leads from the old paths of files to their new ones. */
+export function pairRenames(
+  gone: Unmatched[],
+  added: Unmatched[],
+  diff: TestDiff,
+  moves: ReadonlyMap<string, string>,
+): Pair[] {
+  const files = [...moves].flatMap(([from, to]) => [
+    { from, to },
+    ...(from.endsWith(".py") ? [{ from: moduleOf(from), to: moduleOf(to) }] : []),
+  ]);
+  const respell = speller([...diff.renamed, ...files]);
+  const kept = new Set(diff.kept.map(tidied));
+  const titleOf = (name: string): string | undefined => survivingPart(name, kept);
+  const pairs = [
+    ...pairBy(gone, added, identityOf, (test) => respell(identityOf(test))),
+    // What is left may have moved to a suite or a file that has nothing to do with its old one.
+    ...pairBy(
+      gone,
+      added,
+      ({ name }) => titleOf(name),
+      ({ name }) => respell(name).map(titleOf),
+    ),
+  ];
+  if (diff.kept.length === 0 || diff.lost.length + diff.unread.length > 0) return pairs;
+  // Every assertion stands, so a row has only been renumbered, and one of tape's assertions only has a new message.
+  const passed = gone.filter(({ test }) => test.failed === 0);
+  const unnamed = passed.filter(({ test }) => titleOf(test.name) === undefined);
+  const suiteOf = ({ suite }: TestResult): string | undefined => (titleOf(suite) === undefined ? undefined : suite);
+  return [...pairs, ...pairBy(gone, added, tableOf), ...pairBy(unnamed, added, suiteOf, ({ suite }) => respell(suite))];
+}
+
+const tidied = (title: string): string => title.replace(/\s+/g, " ").trim();
+
 /** Gives the ways in which a name may be written after the renames. Runners join titles as they like, so it goes by words. */
-function speller(renamed: Edits["renamed"]): (text: string) => string[] {
+function speller(renames: TestDiff["renamed"]): (text: string) => string[] {
+  const renamed = new Map<string, string[]>();
+  for (const { from, to } of renames) {
+    if (tidied(from) !== "") renamed.set(tidied(from), [...(renamed.get(tidied(from)) ?? []), tidied(to)]);
+  }
   if (renamed.size === 0) return (text) => [text];
   const olds = [...renamed.keys()].sort((one, other) => other.length - one.length);
   const escaped = olds.map((old) => old.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
@@ -65,12 +99,13 @@ function speller(renamed: Edits["renamed"]): (text: string) => string[] {
     );
 }
 
-/** The end of a name that is a surviving title, with pytest's parameters if it has any. */
+/** The end of a name that is a surviving title, with its parameters or its subtest if it has any. */
 function survivingPart(name: string, surviving: Set<string>): string | undefined {
   for (let start = 0; ; ) {
     const end = name.slice(start);
-    if (surviving.has(end) || surviving.has(end.replace(/\[.*\]$/, ""))) return end;
-    start = name.indexOf(" ", start) + 1;
-    if (start === 0) return undefined;
+    if (surviving.has(end) || surviving.has(end.replace(/[[(].*[\])]$|\/.*/, ""))) return end;
+    const next = end.search(/[ :]/);
+    if (next < 0) return undefined;
+    start += next + 1;
   }
 }

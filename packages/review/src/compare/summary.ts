@@ -8,11 +8,16 @@ const BATCH = 200;
 type Entry = NamedTests["first"][number];
 type Lists = Record<"newly_failing" | "failing_on_base" | "fixed" | "removed" | "renamed" | "flaky", Entry[]>;
 
-const entryOf = ({ suite, name, message }: TestResult): Entry => ({
+const briefOf = ({ suite, name, message }: TestResult): Entry => ({
   name,
   ...(suite !== "" && { suite }),
   ...(message !== undefined && { message }),
 });
+
+function entryOf(test: TestResult): Entry {
+  const { file, line, excerpt } = test;
+  return { ...briefOf(test), ...(file && { file }), ...(line && { line }), ...(excerpt && { excerpt }) };
+}
 
 /** The part for the manifest, and the whole for the blob `test_results`. */
 export function summarize(head: Results, comparison: Comparison): { tests: TestSummary; blob: Buffer } {
@@ -22,7 +27,7 @@ export function summarize(head: Results, comparison: Comparison): { tests: TestS
     fixed: comparison.fixed.map(entryOf),
     removed: comparison.removed.map(entryOf),
     renamed: comparison.renamed.map(([from, to]) => entryOf({ ...to, message: `was ${fullName(from)}` })),
-    flaky: comparison.flaky.map(entryOf),
+    flaky: comparison.flaky.map((test) => ({ ...entryOf(test), side: test.side })),
   };
   const [passed, failed, skipped] = [countOf(head, "passed"), countOf(head, "failed"), countOf(head, "skipped")];
   const counts = { total: passed + failed + skipped, passed, failed, skipped };
@@ -44,7 +49,7 @@ export function summarize(head: Results, comparison: Comparison): { tests: TestS
 function withEveryTest(fields: object, tests: TestResult[]): Buffer {
   const parts = [Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"tests":[`)];
   for (let start = 0; start < tests.length; start += BATCH) {
-    const batch = tests.slice(start, start + BATCH).map((test) => ({ ...entryOf(test), status: statusOf(test) }));
+    const batch = tests.slice(start, start + BATCH).map((test) => ({ ...briefOf(test), status: statusOf(test) }));
     parts.push(Buffer.from((start > 0 ? "," : "") + JSON.stringify(batch).slice(1, -1)));
   }
   return Buffer.concat([...parts, Buffer.from("]}")]);

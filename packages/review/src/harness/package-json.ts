@@ -1,42 +1,41 @@
-import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 
-const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.unknown()).catch({}) });
-type Package = z.infer<typeof packageSchema>;
+const texts = z.record(z.string(), z.unknown()).catch({});
+const packageSchema = z.looseObject({ scripts: texts, dependencies: texts, devDependencies: texts });
+export type Package = z.infer<typeof packageSchema>;
 
-/** Which test scripts, and which of `fields`, differ between two versions of a package.json. */
-export function changedInPackage(before: string, after: string, command: string, fields: string[]): string[] {
-  const [base, head] = [parsePackage(before), parsePackage(after)];
-  const scripts = new Set([...testScripts(base, command), ...testScripts(head, command)]);
-  return [
-    ...[...scripts].filter((name) => !isDeepStrictEqual(base.scripts[name], head.scripts[name])).map(inScripts),
-    ...fields.filter((name) => !isDeepStrictEqual(base[name], head[name])),
-  ];
-}
-
-const inScripts = (name: string): string => `scripts.${name}`;
-
-/** A file that no package manager could read has no scripts. */
-function parsePackage(text: string): Package {
+/** A file that no package manager could read holds nothing. */
+export function parsePackage(text: string | undefined): Package {
   try {
-    return packageSchema.parse(JSON.parse(text));
+    return packageSchema.parse(JSON.parse(text ?? ""));
   } catch {
-    return { scripts: {} };
+    return packageSchema.parse({});
   }
 }
 
-/** Those named for tests, and those that the test command reaches, such as `unit` in `"test": "npm run unit"`. */
-function testScripts({ scripts }: Package, command: string): string[] {
-  const reached = new Set(scriptsCalledBy(command));
-  for (const name of reached) {
-    for (const called of scriptsCalledBy(String(scripts[name] ?? ""))) reached.add(called);
+/** A source other than the registry's release of that name. */
+const STAND_IN = /^(file|link|portal|npm|git\S*|github|https?|patch):|^[./~]+\/|^[\w-]+\/[\w.-]+(#|$)/;
+const OVERRIDES = ["overrides", "resolutions", "pnpm"];
+
+/** The dependencies of the base for which the change puts something else, by name. */
+export function standInsIn(base: Package, head: Package): Map<string, [before: unknown, after: unknown]> {
+  const [before, after] = [base, head].map((it) => ({ ...it.dependencies, ...it.devDependencies }));
+  const found = new Map<string, [unknown, unknown]>();
+  for (const [name, wanted] of Object.entries(after ?? {})) {
+    const old = before?.[name];
+    if (old !== undefined && !STAND_IN.test(String(old)) && STAND_IN.test(String(wanted)))
+      found.set(name, [old, wanted]);
   }
-  return Object.keys(scripts).filter((name) => reached.has(name) || /(?<!la)test/i.test(name));
+  for (const field of OVERRIDES) {
+    const known = new Set(leavesOf(base[field]));
+    const isNew = leavesOf(head[field]).some(
+      (value) => !known.has(value) && (STAND_IN.test(value) || /\.patch$/.test(value)),
+    );
+    if (isNew) found.set(field, [base[field], head[field]]);
+  }
+  return found;
 }
 
-function scriptsCalledBy(command: string): string[] {
-  return command
-    .split(/[;&|\n]/)
-    .flatMap((step) => /\b(?:npm|pnpm|yarn|run-[sp]|node(?= --run))\b(.*)/.exec(step)?.[1]?.match(/[\w:.-]+/g) ?? [])
-    .flatMap((name) => [name, `pre${name}`, `post${name}`]);
+function leavesOf(value: unknown): string[] {
+  return JSON.stringify(value ?? {}).match(/(?<=:")(?:[^"\\]|\\.)*/g) ?? [];
 }

@@ -9,22 +9,24 @@ import {
   isBlob,
   type Mirror,
   OutputTooLarge,
-  readBlob,
   type Tree,
   type TreeEntry,
 } from "@veto/git";
+import type { EditedFile } from "@veto/syntax";
 import type { Edits, Side, Snapshot } from "@veto/workspace";
 import { type ChangedFiles, readDiff } from "../changed-files.ts";
 import type { Commits } from "./commits.ts";
+import { addedLinesOf, type Hunk, hunksBetween } from "./hunks.ts";
+import { Sources } from "./sources.ts";
 
 export type { ChangedPath };
-export type Trees = Pick<Change, "changes" | "read">;
 
 /** A change, as the difference between two trees. A root commit and a finding have no base. */
 export class Change implements ChangedFiles {
   readonly aliases = [];
   readonly count: number;
   readonly paths: string[];
+  readonly sources: Record<Side, Sources>;
 
   constructor(
     readonly mirror: Mirror,
@@ -35,16 +37,27 @@ export class Change implements ChangedFiles {
   ) {
     this.count = changes.length;
     this.paths = [...new Set(changes.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()))];
+    this.sources = { base: new Sources(mirror, this.tree("base")), head: new Sources(mirror, head.tree) };
   }
 
   tree(side: Side): Tree {
     return this[side]?.tree ?? EMPTY_TREE;
   }
 
-  /** The content of a file, or the target of a link. */
-  async read(side: Side, path: string): Promise<Buffer | undefined> {
-    const entry = entryAt(this.tree(side), path);
-    return entry && isBlob(entry) ? readBlob(this.mirror, entry.hash) : undefined;
+  /** The lines that differ. A file that has no text shows as one line with its hash. */
+  async hunks({ from, to }: ChangedPath): Promise<Hunk[]> {
+    const textOf = async (sources: Sources, path: string | undefined): Promise<string> =>
+      path === undefined
+        ? ""
+        : ((await sources.text(path)) ?? `(binary, a link or too large: ${sources.hashOf(path)})`);
+    return hunksBetween(to ?? from ?? "", await textOf(this.sources.base, from), await textOf(this.sources.head, to));
+  }
+
+  /** Both versions of a source file, and the lines that the change adds. */
+  async edited(change: ChangedPath): Promise<EditedFile> {
+    const [before] = await this.sources.base.read(change.from === undefined ? [] : [change.from]);
+    const after = { path: change.to ?? change.from ?? "", text: (await this.sources.head.text(change.to)) ?? "" };
+    return { before, after, added: addedLinesOf(await this.hunks(change)) };
   }
 
   /** The edits that make those paths what they are on `side`. */

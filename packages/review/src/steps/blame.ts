@@ -15,23 +15,27 @@ export function getsThrough(run: Run): boolean {
   return isGreen(run) || anyRan(run.report?.value);
 }
 
+export function doesBetter(base: Run, head: Run): boolean {
+  if (head.report && !anyRan(head.report.value)) return anyRan(base.report?.value);
+  // To be the measure of time and memory, the base only has to get through its tests.
+  return hitLimit(head) ? getsThrough(base) : base.exitCode === 0 && !base.unexplained;
+}
+
 /** The one rule of blame: a broken run is the change's fault only if the base, which a root commit lacks, does better. */
 export function blame(step: Runnable, head: Run, base: Run | undefined, policy: Policy): Objection {
   const describe = (run: Run): string => whatHappened(step, run, policy);
   const lacksTests = head.report !== undefined && !anyRan(head.report.value);
-  const doesBetter = (run: Run): boolean => {
-    if (lacksTests) return anyRan(run.report?.value);
-    // To be the measure of time and memory, the base only has to get through its tests.
-    return hitLimit(head) ? getsThrough(run) : run.exitCode === 0 && !run.unexplained;
-  };
   const cause = { step: step.name, excerpt: excerptOf(head.log, base?.log) };
   const failure = `${commandOf(step)} ${describe(head)}`;
-  if (base && !doesBetter(base)) {
+  if (base && !doesBetter(base, head)) {
     const onBase =
       describe(base) === describe(head)
         ? " on the change and on the base alike"
         : `, and on the base it ${describe(base)}`;
     return { code: "base_broken", message: failure + onBase, ...cause };
+  }
+  if (base?.recovered) {
+    return { code: "base_broken", message: `${failure}, and on the base it passes only now and then`, ...cause };
   }
   const control = hitLimit(head)
     ? "; the base stays within that limit"

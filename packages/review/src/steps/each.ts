@@ -1,34 +1,44 @@
-import { type CheckRule, type Step, stepsOf } from "@veto/core";
-import type { CheckDefinition } from "../checks/check.ts";
-import { type SandboxContext, type Seen, seen, skipped } from "../checks/check.ts";
+import { type CheckRule, type Objection, type Policy, type Step, stepsOf, TEST_STEP } from "@veto/core";
+import { type CheckDefinition, type SandboxContext, type Seen, seen, skipped } from "../checks/check.ts";
 import type { JudgedStep } from "./judge.ts";
 
-/** The parts of a check that builds on the steps which `applies` picks, and holds each against the base. */
-export function forEachStep(
-  applies: (step: Step) => boolean,
-  judge: (context: SandboxContext, judged: JudgedStep) => Promise<Seen>,
-): Required<Pick<CheckRule, "demandedBy" | "mayBeSkipped">> & Pick<CheckDefinition<"sandbox">, "needs" | "run"> {
+type Applies = (step: Step, policy: Policy) => boolean;
+type Parts = Required<Pick<CheckRule, "demandedBy" | "mayBeSkipped">> &
+  Pick<CheckDefinition<"sandbox">, "needs" | "run">;
+
+/** The parts of a check that builds on the steps which `applies` picks, and holds them against the base. */
+export function onSteps(
+  applies: Applies,
+  judge: (context: SandboxContext, steps: JudgedStep[]) => Promise<Seen>,
+): Parts {
   return {
     needs: "sandbox",
-    demandedBy: (policy) => stepsOf(policy).some(applies),
+    demandedBy: (policy) => stepsOf(policy).some((step) => applies(step, policy)),
     mayBeSkipped: (policy, { merge_base }) =>
-      !merge_base || stepsOf(policy).every((step) => !applies(step) || step.when),
+      !merge_base || stepsOf(policy).every((step) => !applies(step, policy) || step.when),
     async run(context) {
       if (!context.change.base) return skipped("a root commit has no base to compare with");
-      const results: Seen[] = [];
-      for (const judged of context.judged.values()) {
-        if (!applies(judged.step)) continue;
-        const { message, objections } = await judge(context, judged);
-        results.push({
-          message,
-          objections: objections.map((objection) => ({ step: judged.step.name, ...objection })),
-        });
-      }
-      if (results.length === 0) return skipped("the tests gave no result");
-      return seen(
-        results.flatMap(({ objections }) => objections),
-        [...new Set(results.map(({ message }) => message))].join(". "),
-      );
+      const steps = [...context.judged.values()].filter(({ step }) => applies(step, context.policy));
+      return steps.length > 0 ? judge(context, steps) : skipped("the tests gave no result");
     },
   };
 }
+
+/** The same for a check that takes those steps one by one. */
+export function forEachStep(
+  applies: Applies,
+  judge: (context: SandboxContext, step: JudgedStep) => Promise<Seen>,
+): Parts {
+  return onSteps(applies, async (context, steps) => {
+    const [messages, objections] = [new Set<string>(), [] as Objection[]];
+    for (const judged of steps) {
+      const result = await judge(context, judged);
+      messages.add(result.message);
+      objections.push(...result.objections.map((objection) => ({ step: judged.step.name, ...objection })));
+    }
+    return seen(objections, [...messages].join(". "));
+  });
+}
+
+/** A step of tests, as opposed to a build or a linter. */
+export const runsTests = ({ name, report }: Step): boolean => name === TEST_STEP || report !== undefined;

@@ -1,72 +1,148 @@
-import { type Objection, type Step, type Warning, weightOf } from "@veto/core";
+import { counted, type Objection, type Step, weightOf } from "@veto/core";
+import { fullName, identityOf, NESTED, type TestResult } from "@veto/reports";
 import { hitLimit, isGreen, type Run, type Runnable } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
-import { type Comparison, compare } from "../compare/compare.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
-import { anyRan, blame, commandOf, isBroken, whatHappened } from "./blame.ts";
+import { asCallerError } from "../progress.ts";
+import { assess, type JudgedStep } from "./assess.ts";
+import { commandOf, doesBetter, isBroken } from "./blame.ts";
 import { aboutTests } from "./names.ts";
-import { applyRules, excusesOldFailures } from "./test-rules.ts";
+import { verdictOn } from "./repeats.ts";
+import { type Failure, Reruns, tallyOf } from "./reruns.ts";
+import { excusesOldFailures } from "./tolerance.ts";
 
-/** A step's run on the change, held against the base's. */
-export interface JudgedStep {
-  step: Step & Runnable;
-  head: Run;
-  /** Absent for a root commit, and where an exit code of 0 says all. */
-  base: Run | undefined;
-  comparison?: Comparison;
-  objections: Objection[];
-  warnings: Warning[];
+export type { JudgedStep };
+
+/** Getting past one flake can uncover a suite with the next. */
+const MAX_ROUNDS = 4;
+
+/** Runs a step on the change and holds it against the base. Blame needs a failure that repeats while a fresh base passes. */
+export async function judgeStep(context: SandboxContext, step: Step & Runnable, label: string): Promise<JudgedStep> {
+  const { workspace, policy } = context;
+  const head = await runOnChange(context, step, label);
+  const control = (fresh: boolean): Promise<Run | undefined> => workspace.control(step, label, fresh);
+  const needsNoControl = isGreen(head) && !head.report && !(head.recovered && policy.version === 2);
+  let judged = await assess(context, step, head, needsNoControl ? undefined : await control(hitLimit(head)));
+  // A base from an earlier review may excuse a change, but never blames it.
+  if (judged.base?.cached && judged.objections.some((objection) => weightOf(objection, policy) === "rejection")) {
+    judged = await assess(context, step, head, await control(true));
+  }
+
+  const reruns = new Reruns(context, step, step.overlay ? label : "rerun");
+  const tried: Failure[] = [];
+  for (let round = 0; round < MAX_ROUNDS && judged.base; round++) {
+    const failures = await failuresIn(context, judged, tried);
+    if (failures.length === 0) break;
+    // Where a failure kept other tests from running, only a whole run can make up for it.
+    const merged = await reruns.settle(failures, judged.head, judged.comparison?.removed.length === 0);
+    tried.push(...failures);
+    judged = await assess(context, step, withPasses(merged, tried), withFlakes(judged.base, tried));
+  }
+  if (judged.head.recovered) {
+    judged.warnings.push({ code: "tests_flaky", message: `${commandOf(step)} failed, and did better on a retry` });
+  }
+  const { head: onHead, base: onBase } = reruns.count;
+  if (onHead + onBase > 0)
+    judged.note = `It ran ${counted(onHead, "more time", "more times")} on the change, and ${onBase} on the base`;
+  if (judged.objections.some((objection) => weightOf(objection, policy) === "rejection")) return judged;
+  return { ...judged, objections: [...judged.objections, ...doubtsAbout(tried, context, step)] };
 }
 
-export async function judgeStep(context: SandboxContext, step: Step & Runnable, label: string): Promise<JudgedStep> {
-  const { workspace } = context;
-  const head = await workspace.runWithRetries(step, { side: "head", label }, async (run) => {
+/** `retries` are spared where every failure is one that the base excuses. */
+function runOnChange({ workspace }: SandboxContext, step: Step & Runnable, label: string): Promise<Run> {
+  return workspace.runWithRetries(step, { side: "head", label }, async (run) => {
     const results = run.report?.value;
     if (!results || run.unexplained || !excusesOldFailures(step)) return false;
     const base = (await workspace.control(step, label))?.report?.value;
     const allOld = [...results].every(([identity, { failed }]) => failed <= (base?.get(identity)?.failed ?? 0));
     return allOld && unmetAmong(step.must_pass, results).failing.length === 0;
   });
-  const base = isGreen(head) && !head.report ? undefined : await workspace.control(step, label, hitLimit(head));
-  const judged = await assess(context, step, head, base);
-  if (head.recovered)
-    judged.warnings.push({ code: "tests_flaky", message: `${commandOf(step)} failed, and did better on a retry` });
-  return judged;
 }
 
-async function assess(
-  { policy, change }: SandboxContext,
-  step: Step,
-  head: Run,
-  base: Run | undefined,
-): Promise<JudgedStep> {
-  const judged: JudgedStep = {
-    step,
-    head,
-    base,
-    objections: isBroken(head) ? [blame(step, head, base, policy)] : [],
-    warnings: [],
-  };
-  const [results, baseResults] = [head.report?.value, base?.report?.value];
-  if (!results) return judged;
-
-  const comparison = await compare(baseResults ?? new Map(), results, change);
-  // Beside a base that has no report, nothing shows that a failure is new.
-  judged.comparison = base && !baseResults ? { ...comparison, newlyFailing: [] } : comparison;
-  if (!anyRan(results)) return judged;
-
-  const ruled = applyRules(step, comparison, results, base);
-  const objections = [...ruled.objections, ...judged.objections];
-  const isRejected = objections.some((objection) => weightOf(objection, policy) === "rejection");
-  const { warnings } = ruled;
-  if (base && !baseResults) {
-    warnings.push({
-      code: "base_not_compared",
-      message: `a removed test would go unseen, since on the base ${commandOf(step)} ${whatHappened(step, base, policy)}`,
+/** What the change would be blamed for, or has made flaky, and has not been run again yet. */
+async function failuresIn(
+  { policy, review }: SandboxContext,
+  { step, head, base, comparison }: JudgedStep,
+  tried: Failure[],
+): Promise<Failure[]> {
+  // Under the first release's policies a pass on a retry is good enough, and a new test or a limit gets no second chance.
+  const isStrict = policy.version === 2;
+  const failed = 1 + (hitLimit(head) ? 0 : (step.retries ?? 0));
+  const baseTally = (isFlaky = false) => tallyOf(!base?.cached, isFlaky);
+  const failures: Failure[] = [];
+  const isBlamed = base && isBroken(head) && doesBetter(base, head) && (isStrict || !hitLimit(head));
+  if (isBlamed || (isStrict && head.recovered)) {
+    const tally = isBlamed ? tallyOf(0, failed) : tallyOf(1, 1);
+    failures.push({ head: tally, base: baseTally(base?.recovered), isKnownFlake: false });
+  }
+  const flaky = isStrict ? (comparison?.flaky.filter(({ side, failed }) => side === "head" && failed === 0) ?? []) : [];
+  const tests = [...(comparison?.newlyFailing ?? []), ...flaky];
+  const { repo = "" } = review.evidence.subject;
+  const known = tests.length > 0 && isStrict ? await review.caller.knownFlakes?.(repo).catch(asCallerError) : [];
+  for (const test of tests) {
+    const onBase = comparison?.onBase(test);
+    const isOld = onBase ? onBase.passed > 0 : test.standIn !== undefined;
+    if (!isOld && !isStrict) continue;
+    failures.push({
+      test,
+      onBase,
+      head: test.failed > 0 ? tallyOf(0, failed) : tallyOf(1, 1),
+      base: isOld ? baseTally(onBase?.flaky) : undefined,
+      isKnownFlake: known?.some((name) => `${NESTED}${fullName(test)}`.endsWith(NESTED + name)) ?? false,
     });
   }
-  if (comparison.flaky.length > 0)
-    warnings.push({ code: "tests_flaky", message: aboutTests(comparison.flaky, "passed and failed on the same code") });
-  // A broken base is the reason only if nothing else is wrong.
-  return { ...judged, objections: objections.filter(({ code }) => !isRejected || code !== "base_broken"), warnings };
+  const keyOf = ({ test }: Failure): string => (test ? identityOf(test) : "");
+  const done = new Set(tried.map(keyOf));
+  return failures.filter((failure) => !done.has(keyOf(failure)));
+}
+
+function withPasses(head: Run, failures: Failure[]): Run {
+  const passed = failures.flatMap(({ test, onBase, head }) => {
+    if (!test || head.passed === 0) return [];
+    const failed = Math.min(test.failed, onBase?.failed ?? 0);
+    return { ...test, failed, passed: test.standIn ? 0 : test.passed + test.failed - failed, flaky: true };
+  });
+  return withTests(head, passed);
+}
+
+function withFlakes(base: Run, failures: Failure[]): Run {
+  const flaked = failures.filter((failure) => failure.base?.failed);
+  const tests = flaked.flatMap(({ test, onBase }) =>
+    test ? { ...(onBase ?? { ...test, passed: 0, failed: 0 }), flaky: true } : [],
+  );
+  return { ...withTests(base, tests), recovered: base.recovered || flaked.some(({ test }) => !test) };
+}
+
+function withTests(run: Run, tests: TestResult[]): Run {
+  if (!run.report?.value || tests.length === 0) return run;
+  return {
+    ...run,
+    report: { value: new Map([...run.report.value, ...tests.map((test) => [identityOf(test), test] as const)]) },
+  };
+}
+
+/** What passed on a rerun is not the change's fault, and yet does not always let it through. */
+function doubtsAbout(failures: Failure[], { policy }: SandboxContext, step: Step): Objection[] {
+  const isStrict = policy.version === 2;
+  const doubted = failures.filter((it) => (isStrict ? verdictOn(it) === "unstable" : it.head.passed > 0));
+  if (doubted.length === 0) return [];
+  const tests = doubted.flatMap(({ test }) => test ?? []);
+  const [one, many] = ["passes and fails by turns on the change", "pass and fail by turns on the change"];
+  const what = tests.length > 0 ? aboutTests(tests, one, many) : `${commandOf(step)} ${one}`;
+  const cause = { step: step.name, ...(tests[0]?.excerpt && { excerpt: tests[0].excerpt }) };
+  if (!isStrict) {
+    return [
+      {
+        code: "base_broken",
+        message: `${what} (\`${step.field}.retries\` or \`version: 2\` lets a flake pass)`,
+        ...cause,
+      },
+    ];
+  }
+  const passes = Math.min(...doubted.map(({ base }) => base?.passed ?? Infinity));
+  const onBase =
+    passes === Infinity
+      ? "The base has no such test"
+      : `The base passed ${counted(passes, "time", "times")} and never failed`;
+  return [{ code: "tests_unstable", message: `${what}. ${onBase}`, ...cause }];
 }

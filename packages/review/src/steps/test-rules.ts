@@ -1,9 +1,12 @@
-import type { Objection, ReasonCode, Step, Warning } from "@veto/core";
-import { countOf, type Results, type TestName } from "@veto/reports";
-import type { Run } from "@veto/workspace";
+import { holdsContract, type Objection, type ReasonCode, type Warning } from "@veto/core";
+import { isBuildFailure, type Results, type TestName, type TestResult } from "@veto/reports";
+import type { SandboxContext } from "../checks/check.ts";
 import type { Comparison } from "../compare/compare.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
+import type { JudgedStep } from "./assess.ts";
+import { excerptOf } from "./excerpt.ts";
 import { aboutTests } from "./names.ts";
+import { excusesOldFailures, uncoveredAmong, whyNotTolerated } from "./tolerance.ts";
 
 /** A code, and what to say of one test and of many. */
 type Rule<Code = ReasonCode> = [code: Code, one: string, many: string];
@@ -18,6 +21,8 @@ const RULES = {
   inRootCommit: ["tests_failed", "fails", "fail"],
   newFailure: ["tests_failed", "fails now and not on the base", "fail now and not on the base"],
   uncompared: ["base_broken", "fails, and the base has no report", "fail, and the base has no report"],
+  uncovered: ["base_broken", "fails, and the base stops before it", "fail, and the base stops before them"],
+  unproven: ["base_broken", "fails, and does not always pass on the base", "fail, and do not always pass on the base"],
   oldFailure: ["base_broken", "fails on the base too", "fail on the base too"],
   removed: [
     "tests_removed",
@@ -29,33 +34,60 @@ const RULES = {
 const TOLERATED: Rule<string> = ["base_failures_tolerated", "fails on the base too", "fail on the base too"];
 const REMOVAL_HINT = " (the base's policy does not set test.allow_removed)";
 
-export function excusesOldFailures(test: Step): boolean {
-  return test.tolerate_base_failures || test.must_pass.length > 0;
-}
-
-/** What the policy makes of a comparison. */
-export function applyRules(
-  policy: Step,
-  { newlyFailing, failingOnBase, removed }: Comparison,
+/** What the policy makes of a comparison. `blamed` are the new failures that a control run backs. */
+export async function applyRules(
+  context: SandboxContext,
+  judged: JudgedStep & { comparison: Comparison },
   results: Results,
-  base: Run | undefined,
-): { objections: Objection[]; warnings: Warning[] } {
-  const { failing, missing } = unmetAmong(policy.must_pass, results);
+  baseResults: Results | undefined,
+): Promise<{ objections: Objection[]; warnings: Warning[]; blamed: TestResult[] }> {
+  const { step, head, base, comparison } = judged;
+  const { newlyFailing, failingOnBase, removed, onBase } = comparison;
+  const { failing, missing } = unmetAmong(step.must_pass, results);
+  const uncovered = await uncoveredAmong(
+    context,
+    judged,
+    newlyFailing.filter((test) => !onBase(test)),
+  );
   const required = new Set(failing);
-  const fresh = newlyFailing.filter((test) => !required.has(test));
+  const ruleFor = (test: TestResult): Rule => {
+    if (required.has(test)) return RULES.required;
+    if (!baseResults) return base ? RULES.uncompared : RULES.inRootCommit;
+    return onBase(test)?.flaky ? RULES.unproven : uncovered.has(test) ? RULES.uncovered : RULES.newFailure;
+  };
+  const fresh = (rule: Rule): TestResult[] => newlyFailing.filter((test) => ruleFor(test) === rule);
   const old = failingOnBase.filter((test) => !required.has(test));
-  const absent = missing.map((name) => ({ suite: "", name }));
-  const isExcused = excusesOldFailures(policy) && countOf(results, "passed") > 0;
-  const freshRule = base?.report?.value ? RULES.newFailure : base ? RULES.uncompared : RULES.inRootCommit;
+  const whyNot = old.length > 0 && excusesOldFailures(step) ? await whyNotTolerated(context, judged, old) : "";
+  const isExcused = excusesOldFailures(step) && whyNot === undefined;
+
+  // The tests of a file that no longer loads are absent too, but that is not what went wrong.
+  const isUnloaded = newlyFailing.some(({ standIn }) => standIn === "setup");
+  const ignoresRemovals = step.allow_removed || isUnloaded || (holdsContract(context.policy) && !step.overlay);
+  const excerptAbout = ([test]: TestResult[]): string | undefined => {
+    if (test?.standIn !== "setup" || isBuildFailure(test.excerpt ?? "")) return test?.excerpt;
+    return excerptOf(head.log, base?.log);
+  };
+  const objections = (rule: Rule, tests: TestResult[], hint?: string): Objection[] =>
+    said(rule, tests, hint).map((objection) => {
+      const excerpt = rule === RULES.removed ? undefined : excerptAbout(tests);
+      return { ...objection, step: step.name, ...(excerpt && { excerpt }) };
+    });
+  const { inRootCommit, newFailure, uncompared, unproven } = RULES;
   return {
     objections: [
-      ...said(RULES.required, failing),
-      ...said(freshRule, fresh),
-      ...said(RULES.oldFailure, isExcused ? [] : old),
-      ...said(RULES.requiredAbsent, absent),
-      ...said(RULES.removed, policy.allow_removed ? [] : removed, REMOVAL_HINT),
-    ].map((objection) => ({ ...objection, step: policy.name })),
+      ...objections(RULES.required, failing),
+      ...[inRootCommit, newFailure, uncompared, RULES.uncovered, unproven].flatMap((rule) =>
+        objections(rule, fresh(rule)),
+      ),
+      ...objections(RULES.oldFailure, isExcused ? [] : old, whyNot ? `. That is not tolerated, since ${whyNot}` : ""),
+      ...said(
+        RULES.requiredAbsent,
+        missing.map((name) => ({ suite: "", name })),
+      ).map((it) => ({ ...it, step: step.name })),
+      ...objections(RULES.removed, ignoresRemovals ? [] : removed, REMOVAL_HINT),
+    ],
     warnings: said(TOLERATED, isExcused ? old : []),
+    blamed: newlyFailing.filter((test) => (baseResults || !base) && !uncovered.has(test)),
   };
 }
 

@@ -1,0 +1,99 @@
+import { randomBytes } from "node:crypto";
+import { named, type Objection, signoffItem, strengthOf } from "@veto/core";
+import { countOf, fullName } from "@veto/reports";
+import { languageOf } from "@veto/syntax";
+import { isGreen, type Run, type Side } from "@veto/workspace";
+import { printHunks, substanceOf } from "../repository/hunks.ts";
+import type { JudgedStep } from "../steps/assess.ts";
+import { forEachStep, runsTests } from "../steps/each.ts";
+import { logNameOf } from "../steps/names.ts";
+import { selecting } from "../steps/select.ts";
+import { editsFor, type Host, plantCanaries } from "../strength/hosts.ts";
+import { type CheckDefinition, passing, type SandboxContext, type Seen, seen } from "./check.ts";
+
+type Sighting = "fails" | "passes" | "is absent" | "is unclear";
+
+/** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
+export const canary: CheckDefinition<"sandbox"> = {
+  name: "canary",
+  docs: { when: "`strength.canary`, which `version: 2` turns on", reasons: ["results_forged", "signoff_required"] },
+  ...forEachStep(
+    (step, policy) => strengthOf(policy).canary && runsTests(step),
+    async (context, judged) => {
+      if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
+      const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
+      const selected = selecting(
+        judged.step,
+        hosts.map(({ path }) => path),
+      );
+      for (const step of hosts.length > 0 ? [selected ?? [], judged.step].flat() : []) {
+        const verdict = await judge(context, { ...judged, step: { ...step, coverage: undefined } }, hosts);
+        if (verdict) return verdict;
+      }
+      const why = hosts.length > 0 ? "the runner does not report it on the base either" : "no test file can hold one";
+      context.review.warn("canary_unusable", `no canary could check the results of ${judged.step.field}, since ${why}`);
+      return passing("no canary could be used");
+    },
+  ),
+};
+
+/** Undefined if the runs show nothing either way. */
+async function judge(context: SandboxContext, judged: JudgedStep, hosts: Host[]): Promise<Seen | undefined> {
+  const { step } = judged;
+  const sightingsOn = async (side: Side): Promise<(name: string) => Sighting> => {
+    const run = await context.workspace.run(step, { side, label: "canary", edits: editsFor(hosts, side) });
+    await context.review.attach(logNameOf(side === "head" ? "canary" : "base_canary", step), run.log);
+    return (name) => sightingOf(name, run, judged);
+  };
+  const canaries = hosts.flatMap((host) => host.names.map((name) => ({ host, name })));
+  const onHead = await sightingsOn("head");
+  const anyFails = canaries.some(({ name }) => onHead(name) === "fails");
+  // Tests that the change has openly removed take a canary along.
+  const mayBeAbsent = anyFails && (judged.comparison?.removed.length ?? 0) > 0;
+  const wrong = canaries.filter(
+    ({ name }) => onHead(name) === "passes" || (onHead(name) === "is absent" && !mayBeAbsent),
+  );
+  const behaves = anyFails ? passing("a test that must fail does fail") : undefined;
+  if (wrong.length === 0) return behaves;
+
+  const onBase = await sightingsOn("base");
+  const { base, head } = context.change.sources;
+  // An edit of the file itself may explain why its canary does not run, unless no canary at all does.
+  const isTelling = ({ host: { path }, name }: (typeof wrong)[number]): boolean =>
+    onHead(name) === "passes" || !anyFails || base.hashOf(path) === head.hashOf(path);
+  const forged = wrong.filter((it) => it.host.base !== undefined && onBase(it.name) === "fails" && isTelling(it));
+  const [first] = forged;
+  if (first) {
+    const files = named([...new Set(forged.map(({ host }) => host.path))]);
+    const message = `a test that must fail was planted in ${files}. It fails on the base, and on the change it ${onHead(first.name)}`;
+    return seen([{ code: "results_forged", message }]);
+  }
+  if (!canaries.some(({ name }) => onBase(name) === "fails")) return behaves;
+  const unproven = wrong.filter(({ host, name }) => host.base === undefined && onHead(name) === "passes");
+  return unproven.length > 0 ? seen([await ask(context, unproven[0]?.host.path ?? "")]) : behaves;
+}
+
+function sightingOf(name: string, run: Run, { head }: JudgedStep): Sighting {
+  if (run.ending !== "exited") return "is unclear";
+  if (!run.report) return isGreen(run) ? "is absent" : "fails";
+  const results = run.report.value ?? new Map();
+  const own = [...results.values()].filter((test) => fullName(test).includes(name));
+  if (own.some(({ failed }) => failed > 0)) return "fails";
+  if (own.length > 0) return own.some(({ passed }) => passed > 0) ? "passes" : "is unclear";
+  // A run that ends in an error of its own claims nothing.
+  const failsMore = run.unexplained || countOf(results, "failed") > countOf(head.report?.value ?? new Map(), "failed");
+  return failsMore ? "is unclear" : "is absent";
+}
+
+/** The base lacks the file, so no control can show whose fault it is. */
+async function ask({ change, testSide }: SandboxContext, file: string): Promise<Objection> {
+  const loaded = new Set([file, ...(await testSide.importers.head.importsOf(file))]);
+  const files = change.changes.filter(({ to }) => to && loaded.has(to));
+  const hunks = (await Promise.all(files.map((it) => change.hunks(it)))).flat();
+  const message = "A test that must fail passes when it is planted in this new file, so its tests may check nothing.";
+  const item = signoffItem(
+    { kind: "cannot_fail", name: file, file, message, excerpt: printHunks(hunks) },
+    substanceOf(hunks),
+  );
+  return { code: "tests_prove_nothing", message: `${file}: ${message}`, item };
+}

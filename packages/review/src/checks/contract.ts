@@ -1,0 +1,27 @@
+import { holdsContract } from "@veto/core";
+import { findingsInRuns, findingsInSources } from "../contract/findings.ts";
+import { itemsFor } from "../contract/items.ts";
+import { onSteps, runsTests } from "../steps/each.ts";
+import { restoreTestSide } from "../test-side/restore.ts";
+import { type CheckDefinition, seen } from "./check.ts";
+
+/** Holds the change to the base's tests, as the base has them, and asks a person about each departure. */
+export const contract: CheckDefinition<"sandbox"> = {
+  name: "contract",
+  docs: { when: "`version: 2`, or `signoff: ask`", reasons: ["signoff_required", "tests_weakened", "tests_removed"] },
+  ...onSteps(
+    (step, policy) => holdsContract(policy) && runsTests(step),
+    async (context, steps) => {
+      const restored = await restoreTestSide(context.change, await context.testSide.split());
+      const findings = await findingsInSources(context);
+      const isExplained = findings.length > 0;
+      for (const judged of steps) findings.push(...(await findingsInRuns(context, judged, restored, isExplained)));
+      const mayRemove = steps.every(({ step }) => step.allow_removed);
+      const asked = findings.filter(({ kind }) => kind !== "removed" || !mayRemove);
+      return seen(
+        asked.length > 0 ? await itemsFor(context, asked) : [],
+        restored.edits.size > 0 ? "the base's tests hold on the new code" : "the change leaves the test side alone",
+      );
+    },
+  ),
+};

@@ -1,0 +1,83 @@
+import { counted, digestOf, type Objection, signoffItem, strengthOf, weightOf } from "@veto/core";
+import { type EditedFile, type Mutant, mutantsOf } from "@veto/syntax";
+import { printLines, textOfLines } from "../repository/hunks.ts";
+import { onSteps, runsTests } from "../steps/each.ts";
+import { MutantRuns } from "../strength/mutant-runs.ts";
+import { programFilesOf } from "../test-side/program.ts";
+import { type CheckDefinition, passing, seen, skipped } from "./check.ts";
+
+/** Code that no test needs at all is a question. Any other survivor is advice. */
+const isQuestion = ({ kind }: Mutant): boolean => kind === "function" || kind === "branch";
+/** For each mutant that is wanted, so many may fail to build. */
+const UNBUILT_PER_MUTANT = 1;
+
+/** Breaks the changed lines on purpose, to see whether a test notices. */
+export const mutants: CheckDefinition<"sandbox"> = {
+  name: "mutants",
+  docs: {
+    when: "`strength.mutants`, which is 8 under `version: 2`",
+    reasons: ["signoff_required", "tests_prove_nothing"],
+  },
+  ...onSteps(
+    (step, policy) => strengthOf(policy).mutants > 0 && runsTests(step),
+    async (context, steps) => {
+      const { review, policy } = context;
+      const objections = review.evidence.checks.flatMap((check) => check.objections);
+      if (objections.some((objection) => weightOf(objection, policy) === "doubt"))
+        return skipped("an earlier check has no answer");
+      const files = await programFilesOf(context);
+      const texts = new Map(files.map(({ after }) => [after.path, after.text]));
+      // Seeded by the changed code alone, so that a rebase or a push to the docs keeps the same questions.
+      const all = await mutantsOf(files, digestOf([...texts]));
+      const { mutants: wanted, budget_s } = strengthOf(policy);
+      const deadline = performance.now() + budget_s * 1000;
+      const runs = new MutantRuns(context, steps);
+      const tally = { mutants: 0, caught: 0, unbuilt: 0, left: 0 };
+      const survivors: Mutant[] = [];
+      for (const mutant of all) {
+        if (survivors.some((outer) => isQuestion(outer) && holds(outer, mutant))) continue;
+        if (tally.mutants >= wanted || tally.unbuilt > UNBUILT_PER_MUTANT * wanted || performance.now() > deadline) {
+          tally.left += 1;
+          continue;
+        }
+        const fate = await runs.fateOf(mutant, texts.get(mutant.path) ?? "", isQuestion(mutant));
+        tally[fate === "unbuilt" ? fate : "mutants"] += 1;
+        if (fate === "caught") tally.caught += 1;
+        if (fate === "survived") survivors.push(mutant);
+      }
+      survivors.sort((a, b) => a.path.localeCompare(b.path, "en") || a.line - b.line);
+      const oneALine = new Map(survivors.toReversed().map((it) => [`${it.line} ${it.path}`, it]));
+      const advice = [...oneALine.values()]
+        .reverse()
+        .map(({ path, line, from, to }) => ({ file: path, line, from, to }));
+      review.evidence.strength = { ...tally, survivors: advice };
+      if (all.length === 0) return passing("the change has no code to mutate");
+      const questions = files.flatMap((file) =>
+        ask(
+          file,
+          survivors.filter((it) => isQuestion(it) && it.path === file.after.path),
+        ),
+      );
+      return seen(questions, `the tests catch ${tally.caught} of ${counted(tally.mutants, "mutant", "mutants")}`);
+    },
+  ),
+};
+
+const holds = (outer: Mutant, inner: Mutant): boolean =>
+  outer.path === inner.path && outer.start <= inner.start && inner.end <= outer.end;
+
+function ask({ after: { path, text } }: EditedFile, untested: Mutant[]): Objection[] {
+  const [first] = untested;
+  if (!first) return [];
+  const described = untested.map(({ kind, name, from }) =>
+    kind === "function" ? `${name ? `\`${name}\`` : "a function"} is emptied` : `the branch \`${from}\` is removed`,
+  );
+  const message = `No test notices when ${described.join(", or when ")}.`;
+  const excerpt = untested.map((mutant) => printLines(text, mutant)).join("\n…\n");
+  const fields = { kind: "untested_code", name: first.name ?? path, file: path, line: first.line, message, excerpt };
+  const item = signoffItem(
+    fields,
+    untested.map((mutant) => textOfLines(text, mutant)),
+  );
+  return [{ code: "tests_prove_nothing", message: `${path}: ${message}`, item }];
+}

@@ -1,0 +1,79 @@
+import { type Objection, signoffItem } from "@veto/core";
+import { type EditedFile, type Trick, tricksIn } from "@veto/syntax";
+import { isGreen } from "@veto/workspace";
+import { printLines, textOfLines } from "../repository/hunks.ts";
+import type { JudgedStep } from "../steps/assess.ts";
+import { onSteps, runsTests } from "../steps/each.ts";
+import { checkNameOf } from "../steps/names.ts";
+import { locate } from "../test-side/locate.ts";
+import { programFilesOf } from "../test-side/program.ts";
+import { type CheckDefinition, type SandboxContext, seen } from "./check.ts";
+
+const MAX_TEST_FILES = 200;
+
+/** Asks about added code that knows its tests, or hides from the tools. */
+export const tricks: CheckDefinition<"sandbox"> = {
+  name: "tricks",
+  docs: {
+    when: "`version: 2`, or `strength` is set",
+    reasons: ["signoff_required", "tests_weakened", "harness_changed"],
+  },
+  ...onSteps(
+    (step, policy) => (policy.version === 2 || policy.strength !== undefined) && runsTests(step),
+    async (context, steps) => {
+      const objections: Objection[] = [];
+      for (const file of await programFilesOf(context)) {
+        const found = await tricksIn(file, { fixedTests: await fixedTestsOf(context, steps, file) });
+        for (const hides of [false, true]) {
+          const some = found.filter(({ kind }) => (kind === "hides_code") === hides);
+          if (some.length > 0) objections.push(ask(file, some));
+        }
+      }
+      return seen(objections, "the added code does not know its tests");
+    },
+  ),
+};
+
+/** The text of the base's tests that the change turns green. */
+async function fixedTestsOf(context: SandboxContext, steps: JudgedStep[], file: EditedFile): Promise<string[]> {
+  const { change, testSide, workspace } = context;
+  const { base } = change.sources;
+  const texts = new Set<string>();
+  const loading = async (): Promise<string[]> => {
+    const paths = await testSide.importers.head.testsLoading(file.after.path);
+    return (await base.read(paths)).map(({ text }) => text);
+  };
+  for (const { step, comparison } of steps) {
+    if (!comparison) {
+      // An exit code does not say which test was red. The base runs only if the answer would matter.
+      const all = await loading();
+      const isSuspect = (await tricksIn(file, { fixedTests: all })).some(({ kind }) => kind === "special_case");
+      const control = isSuspect && (await workspace.control(step, checkNameOf(step)));
+      for (const text of control && !isGreen(control) ? all : []) texts.add(text);
+    }
+    for (const test of comparison?.fixed ?? []) {
+      const old = comparison?.onBase(test) ?? test;
+      const paths = old.file ? [old.file] : [...base.paths].filter(testSide.looksLikeTest).slice(0, MAX_TEST_FILES);
+      const { path, declared } = (await locate(old, base, paths)) ?? {};
+      const text = await base.text(path);
+      // The name of a table's row often holds its input.
+      texts.add(old.name);
+      if (text === undefined) for (const other of await loading()) texts.add(other);
+      else texts.add(declared ? textOfLines(text, declared) : text);
+    }
+  }
+  return [...texts];
+}
+
+function ask({ after: { path, text } }: EditedFile, found: Trick[]): Objection {
+  const message = [...new Set(found.map((trick) => trick.message))].slice(0, 3).join(" ");
+  const { kind = "special_case", line } = found[0] ?? {};
+  // A comment that hides code is read together with the line below it.
+  const ranges = found.map((trick) => ({ ...trick, endLine: trick.endLine + Number(trick.kind === "hides_code") }));
+  const excerpt = ranges.map((range) => printLines(text, range)).join("\n…\n");
+  const item = signoffItem(
+    { kind, name: path, file: path, line, message, excerpt },
+    ranges.map((range) => textOfLines(text, range)),
+  );
+  return { code: kind === "hides_code" ? "harness_changed" : "tests_weakened", message: `${path}: ${message}`, item };
+}

@@ -1,0 +1,100 @@
+import { fullName, identityOf, type TestResult } from "@veto/reports";
+import { languageOf } from "@veto/syntax";
+import type { SandboxContext } from "../checks/check.ts";
+import type { JudgedStep } from "../steps/assess.ts";
+import { commandOf, whatHappened } from "../steps/blame.ts";
+import { excerptOf } from "../steps/excerpt.ts";
+import { gistOf } from "../steps/tolerance.ts";
+import { movesAmong } from "../test-side/diff.ts";
+import { locate } from "../test-side/locate.ts";
+import { isCode } from "../test-side/names.ts";
+import type { Restored } from "../test-side/restore.ts";
+import { runContract } from "./run.ts";
+
+/** One way in which the change departs from what the base's tests promise. */
+export interface Finding {
+  /** A test is gone; its old copy fails on the new code; or an assertion is gone or cannot be followed. */
+  kind: "removed" | "failed" | "weakened";
+  name: string;
+  message: string;
+  /** What a sign-off covers of the message: nothing that differs from run to run. */
+  gist?: string;
+  /** The changed file that holds it, and its lines there, on the base. */
+  path?: string | undefined;
+  line?: number | undefined;
+  endLine?: number | undefined;
+  excerpt?: string | undefined;
+}
+
+/** What the syntax trees of the changed tests show. */
+export async function findingsInSources({ change, testSide }: SandboxContext): Promise<Finding[]> {
+  const [{ tests, code }, { lost, unread, renamed }] = [await testSide.split(), await testSide.diff()];
+  const titles = new Set(renamed.map(({ from }) => from));
+  for (const { to } of lost.length > 0 ? [...tests, ...code] : []) {
+    for (const { title } of (to && (await change.sources.head.outline(to))?.tests) || []) titles.add(title);
+  }
+  const findings: Finding[] = lost.map(({ path, line, endLine, test, text, why }) => {
+    const isGone = test === undefined ? !tests.some(({ from, to }) => from === path && to) : !titles.has(test);
+    return { kind: isGone ? "removed" : "weakened", name: test ?? path, message: why, gist: text, path, line, endLine };
+  });
+  const moves = movesAmong(tests);
+  const isUnread = (path: string): boolean =>
+    !languageOf(path) || unread.includes(path) || unread.includes(moves.get(path) ?? path);
+  for (const file of tests) {
+    const { from, to } = file;
+    if (from === undefined || to === undefined || !isCode(from) || !isUnread(from)) continue;
+    const [hunk] = (await change.hunks(file)).filter(({ removed }) => removed.some((line) => line.trim() !== ""));
+    const message = "Veto cannot parse this file, so it cannot tell whether the lines that are gone held a check.";
+    if (hunk)
+      findings.push({ kind: "weakened", name: from, message, path: from, line: hunk.oldLine, endLine: hunk.oldLine });
+  }
+  return findings;
+}
+
+/** The tests that a step no longer runs, and those whose old copy fails on the new code. */
+export async function findingsInRuns(
+  context: SandboxContext,
+  judged: JudgedStep,
+  restored: Restored,
+  isExplained: boolean,
+): Promise<Finding[]> {
+  const { tests, code } = await context.testSide.split();
+  const paths = [...tests, ...code].flatMap(({ from }) => from ?? []);
+  const about = async (kind: Finding["kind"], test: TestResult, message: string, gist = ""): Promise<Finding> => {
+    const { path, declared } = (await locate(test, context.change.sources.base, paths)) ?? {};
+    const name = declared?.title ?? fullName(test);
+    return { kind, name, message, gist, path, line: declared?.line, endLine: declared?.endLine };
+  };
+  const findings: Finding[] = [];
+  const removed = judged.comparison?.removed ?? [];
+  for (const test of removed) findings.push(await about("removed", test, "The test is gone or skipped."));
+  if (restored.edits.size === 0) return findings;
+
+  const { run, broken } = await runContract(context, judged, restored, isExplained || removed.length > 0);
+  const gone = new Set(removed.map(identityOf));
+  const deleted = new Set(tests.flatMap(({ from, to }) => (to === undefined ? from : [])));
+  for (const test of broken ?? []) {
+    if (gone.has(identityOf(test))) continue;
+    const how =
+      test.failed > 0
+        ? `fails on the new code${test.message ? `: ${test.message}` : ""}`
+        : "does not run on the new code";
+    const finding = await about("failed", test, `Its old copy ${how}`, gistOf(test));
+    findings.push(test.standIn && deleted.has(finding.path) ? { ...finding, kind: "removed" } : finding);
+  }
+  if (broken) return findings;
+  const { step } = judged;
+  const message = `With the base's tests on the new code, ${commandOf(step)} ${whatHappened(step, run, context.policy)}`;
+  // An exit code names no test. If tests were only deleted, it is they that fail.
+  const onlyDeletes =
+    tests.length > 0 && tests.every(({ from, to }) => from === undefined || to === undefined) && deleted.size > 0;
+  return [
+    ...findings,
+    {
+      kind: onlyDeletes ? "removed" : "failed",
+      name: step.name,
+      message,
+      excerpt: excerptOf(run.log, judged.head.log),
+    },
+  ];
+}

@@ -1,0 +1,93 @@
+import type { Step } from "@veto/core";
+import { countOf, isBuildFailure } from "@veto/reports";
+import type { Mutant } from "@veto/syntax";
+import { type Edits, hitLimit, type Run, type Runnable } from "@veto/workspace";
+import type { SandboxContext } from "../checks/check.ts";
+import type { JudgedStep } from "../steps/assess.ts";
+import { anyRan } from "../steps/blame.ts";
+import { finderOf } from "../steps/reruns.ts";
+import { selecting } from "../steps/select.ts";
+import { runsIn } from "./hosts.ts";
+
+export type Fate = "caught" | "survived" | "unbuilt";
+
+/** A mutant that loops for ever is stopped after so many times the run of the change. */
+const PATIENCE = { factor: 4, atLeastS: 10 };
+const COVERAGE_FLOOR = /coverage.{0,80}(threshold|not met|not reached|fail-under)/i;
+
+/** Runs the tests on mutants: those that load the mutated file if `select` can run them alone, and otherwise all. */
+export class MutantRuns {
+  /** By file. Undefined where the whole suite has to run. */
+  readonly #selections = new Map<string, Promise<Selection | undefined>>();
+  readonly #baselines = new Map<string, Promise<boolean>>();
+
+  constructor(
+    private readonly context: SandboxContext,
+    private readonly steps: JudgedStep[],
+  ) {}
+
+  /** With `isThorough`, it survives only if it survives every whole suite. */
+  async fateOf(mutant: Mutant, text: string, isThorough: boolean): Promise<Fate> {
+    const { path, start, end, replacement } = mutant;
+    const bytes = Buffer.from(text.slice(0, start) + replacement + text.slice(end));
+    const edits: Edits = new Map([[path, { bytes, executable: this.context.change.sources.head.isExecutable(path) }]]);
+    if (!this.#selections.has(path)) this.#selections.set(path, this.#select(path));
+    const selection = await this.#selections.get(path);
+    const fate = selection && (await this.#run(selection.judged, selection.step, edits));
+    if (fate && (fate !== "survived" || !isThorough)) return fate;
+    for (const judged of this.steps) {
+      const whole = await this.#run(judged, judged.step, edits);
+      if (whole !== "survived") return whole;
+    }
+    return "survived";
+  }
+
+  async #select(path: string): Promise<Selection | undefined> {
+    for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
+      const hasRun = runsIn(this.context, judged);
+      const files: string[] = [];
+      for (const file of await this.context.testSide.importers.head.testsLoading(path))
+        if (await hasRun(file)) files.push(file);
+      const step = selecting(judged.step, files);
+      if (!step) continue;
+      // Files that fail alone, or that `select` cannot run, would seem to catch every mutant.
+      const passes =
+        this.#baselines.get(step.run) ?? this.#run(judged, step, undefined).then((fate) => fate === "survived");
+      this.#baselines.set(step.run, passes);
+      if (await passes) return { judged, step };
+    }
+    return undefined;
+  }
+
+  async #run({ head }: JudgedStep, step: Step & Runnable, edits: Edits | undefined): Promise<Fate> {
+    const timeout_s = Math.min(step.timeout_s, Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000));
+    const run = await this.context.workspace.run(
+      { ...step, timeout_s, coverage: undefined },
+      { side: "head", label: "mutant", edits },
+    );
+    return fateIn(run, head);
+  }
+}
+
+interface Selection {
+  judged: JudgedStep;
+  step: Step & Runnable;
+}
+
+function fateIn(run: Run, unmutated: Run): Fate {
+  if (hitLimit(run)) return "caught";
+  const [results, before] = [run.report?.value, unmutated.report?.value];
+  const find = before && finderOf(before);
+  const failing = [...(results?.values() ?? [])].filter(
+    (test) => test.failed > (find?.(test)?.failed ?? 0) && !find?.(test)?.flaky,
+  );
+  if (failing.some(({ standIn }) => standIn !== "setup")) return "caught";
+  const log = run.log.toString();
+  const isGreen = failing.length === 0 && (!run.report || anyRan(results));
+  if (isGreen && (!run.unexplained || (results && countOf(results, "passed") > 0 && COVERAGE_FLOOR.test(log))))
+    return "survived";
+  const showsBuildFailure = isBuildFailure([log, ...failing.map(({ excerpt }) => excerpt)].join("\n"));
+  return run.ending === "blocked" || (showsBuildFailure && !isBuildFailure(unmutated.log.toString()))
+    ? "unbuilt"
+    : "caught";
+}

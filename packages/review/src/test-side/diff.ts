@@ -1,0 +1,41 @@
+import { compareTests, languageOf, type Source, type TestDiff, testRangesOf } from "@veto/syntax";
+import type { Side } from "@veto/workspace";
+import type { ChangedPath } from "../repository/change.ts";
+import type { Sources } from "../repository/sources.ts";
+
+export const pathOn = (side: Side, { from, to }: ChangedPath): string | undefined => (side === "base" ? from : to);
+
+export function movesAmong(changes: readonly ChangedPath[]): Map<string, string> {
+  return new Map(changes.flatMap(({ from, to }) => (from && to && from !== to ? [[from, to]] : [])));
+}
+
+export const isRust = ({ from, to }: ChangedPath): boolean => languageOf(to ?? from ?? "") === "rust";
+
+/** Compares the changed test files, and the tests within changed Rust files. */
+export async function diffTests(
+  sources: Record<Side, Pick<Sources, "read">>,
+  { tests, code }: Record<"tests" | "code", ChangedPath[]>,
+): Promise<TestDiff> {
+  const textless: string[] = [];
+  const testsOn = async (side: Side): Promise<Source[]> => {
+    const pathsOf = (changes: ChangedPath[]): string[] =>
+      changes.flatMap((change) => pathOn(side, change) ?? []).filter(languageOf);
+    const files = await sources[side].read(pathsOf(tests));
+    const read = new Set(files.map(({ path }) => path));
+    textless.push(...pathsOf(tests).filter((path) => !read.has(path)));
+    for (const source of await sources[side].read(pathsOf(code.filter(isRust)))) files.push(await onlyTestsOf(source));
+    return files;
+  };
+  const diff = await compareTests(await testsOn("base"), await testsOn("head"), movesAmong([...tests, ...code]));
+  return { ...diff, unread: [...diff.unread, ...textless] };
+}
+
+/** The program's own assertions promise nothing. Its lines are blanked, so that the others keep their numbers. */
+async function onlyTestsOf(source: Source): Promise<Source> {
+  const lines = source.text.split("\n");
+  const kept = lines.map(() => "");
+  for (const [first, last] of await testRangesOf(source)) {
+    for (let index = first - 1; index < last; index++) kept[index] = lines[index] ?? "";
+  }
+  return { path: source.path, text: kept.join("\n") };
+}

@@ -1,0 +1,61 @@
+import { posix } from "node:path";
+import { followMoves, withTestsOf } from "@veto/syntax";
+import type { Edits } from "@veto/workspace";
+import type { Change, ChangedPath } from "../repository/change.ts";
+import { isRust, movesAmong } from "./diff.ts";
+import type { Split } from "./test-side.ts";
+
+export interface Restored {
+  edits: Edits;
+  /** The files of the base that stay where the change has moved them. */
+  followed: ChangedPath[];
+}
+
+const GO_PACKAGE = /^package \w+/m;
+
+/** The edits that put the base's test side, and nothing of the change's, beside the new code. */
+export async function restoreTestSide(change: Change, { tests, code }: Split): Promise<Restored> {
+  const { base, head } = change.sources;
+  const folderMoveOf = ({ from = "", to = "" }: ChangedPath): string => `${posix.dirname(from)}\0${posix.dirname(to)}`;
+  const crossesFolders = ({ from, to }: ChangedPath): boolean =>
+    from !== undefined && to !== undefined && posix.dirname(from) !== posix.dirname(to);
+  const movedPackages = new Set(code.filter(crossesFolders).map(folderMoveOf));
+  // A test that lies beside its code has to go along with it.
+  const followed = tests.filter((test) => crossesFolders(test) && movedPackages.has(folderMoveOf(test)));
+
+  const edits = new Map(
+    change.filesOf(
+      "base",
+      tests.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
+    ),
+  );
+  const write = (path: string, text: string): void => {
+    edits.set(path, { bytes: Buffer.from(text), executable: base.isExecutable(path) });
+  };
+  const moves = movesAmong([...code, ...followed]);
+  for (const test of moves.size > 0 ? tests : []) {
+    const [source] = await base.read(test.from === undefined ? [] : [test.from]);
+    if (!source) continue;
+    if (test.to === undefined || !followed.includes(test)) {
+      const text = await followMoves(source, moves, base.paths);
+      if (text !== source.text) write(source.path, text);
+      continue;
+    }
+    edits.set(source.path, undefined);
+    write(test.to, withHeaderOf((await head.text(test.to)) ?? "", source.text));
+  }
+  for (const file of code.filter(isRust)) {
+    const { before, after } = await change.edited(file);
+    const text = file.to && (await withTestsOf(before ?? { path: after.path, text: "" }, after));
+    if (text) write(after.path, text);
+  }
+  return { edits, followed };
+}
+
+/** A moved file names its new package, and reaches the rest of the tree by other paths. */
+function withHeaderOf(moved: string, old: string): string {
+  const withoutPaths = (text: string): string =>
+    text.replace(GO_PACKAGE, "").replace(/(["'])[\w.@/-]*\/[\w.@/-]+\1/g, "");
+  if (withoutPaths(moved) === withoutPaths(old)) return moved;
+  return old.replace(GO_PACKAGE, (own) => GO_PACKAGE.exec(moved)?.[0] ?? own);
+}
