@@ -1,13 +1,9 @@
-import { policySchema } from "@veto/core";
-import { expect, test } from "vitest";
-import { treesOf } from "../testing/judged.ts";
+import { describe, expect, test } from "vitest";
+import { contextOf } from "../testing/judged.ts";
 import { harness } from "./harness.ts";
 
 const check = (base, edits, fields = {}, moves = {}) =>
-  harness.run({
-    change: { ...treesOf(base, edits, moves), base },
-    policy: policySchema.parse({ test: { run: "npm test", ...fields } }),
-  });
+  harness.run(contextOf({ test: { run: "npm test", ...fields } }, base, edits, moves));
 const named = async (...given) => (await check(...given)).objections[0]?.message.replace(/^.*?: /, "");
 
 const SCRIPTS = { test: "npm run unit", unit: "mocha", docs: "typedoc" };
@@ -26,8 +22,8 @@ test("a hook that is renamed away has changed", async () => {
   expect(await named({}, {}, {}, { "conftest.py": "old.py" })).toBe("conftest.py");
 });
 
-test("scripts count if they are named for tests or the test command reaches them", async () => {
-  const edited = manifest({ mocha: {} }, { pretest: "x", unit: "true", docs: "y", latest: "z" });
+test("scripts count only if a command of the policy reaches them", async () => {
+  const edited = manifest({ mocha: {} }, { pretest: "x", unit: "true", docs: "y", "test:watch": "z" });
   expect(await named(manifest(), edited)).toBe(
     "package.json (mocha); package.json (scripts.pretest); package.json (scripts.unit)",
   );
@@ -56,4 +52,109 @@ test("the policy's globs replace the defaults but not the scripts, and an empty 
   expect(await named(manifest(), edits, { harness: ["ci/**"] })).toBe("ci/.run; package.json (scripts.test)");
   expect(await check(manifest(), edits, { harness: [] })).toMatchObject({ skipped: true, objections: [] });
   expect(await check(undefined, edits)).toMatchObject({ skipped: true, objections: [] });
+});
+
+test("scripts are followed through globs, makefiles and workspaces", async () => {
+  const scripts = (test, unit) => ({ "package.json": JSON.stringify({ scripts: { test, "check:unit": unit } }) });
+  expect(await named(scripts("run-s check:*", "mocha"), scripts("run-s check:*", "true"))).toContain("check:unit");
+  const make = { Makefile: "test:\n\tnpm run check:unit\n" };
+  expect(await named({ ...make, ...scripts("", "mocha") }, scripts("", "true"), { run: "make test" })).toContain(
+    "check:unit",
+  );
+  const member = (unit) => ({ "a/package.json": JSON.stringify({ scripts: { unit } }) });
+  expect(await named({ ...scripts("turbo run unit"), ...member("jest") }, member("true"))).toBe(
+    "a/package.json (scripts.unit)",
+  );
+});
+
+test("a setting of pytest counts however TOML spells it", async () => {
+  const dotted = { "pyproject.toml": 'tool.pytest.ini_options.addopts = "-k easy"\n' };
+  expect(await named({ "pyproject.toml": "" }, dotted)).toContain("pyproject.toml");
+  const table = { "pyproject.toml": "# Tests\r\n[tool.pytest]\r\nini_options = { addopts = '-k easy' }\r\n" };
+  expect(await named(dotted, table)).toBeUndefined();
+});
+
+describe("under version 2", () => {
+  const items = async (run, base, edits, more = {}) =>
+    (await harness.run(contextOf({ version: 2, test: { run }, ...more }, base, edits))).objections.map(
+      ({ item }) => item,
+    );
+  const files = async (...given) => (await items(...given)).map(({ file }) => file);
+  const FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef parcel():\n    return 400\n";
+  const uses = (more) => ({ "package.json": JSON.stringify({ dependencies: { ms: "^2.0.0" }, ...more }) });
+
+  test.each([
+    ["a checker's settings", "tsc && mocha", { "tsconfig.json": '{"strict":true}' }, { "tsconfig.json": "{}" }],
+    ["a linter's part of a shared file", "ruff check", {}, { "pyproject.toml": "[tool.ruff]\nignore = ['F']" }],
+    ["a script that a command runs", "sh ci/run.sh", { "ci/run.sh": "mocha" }, { "ci/run.sh": "true" }],
+    ["a script that such a script runs", "./a.sh", { "a.sh": "CI=1 node b.js", "b.js": "go()" }, { "b.js": "" }],
+    ["a preloaded file", "mocha -r ./tools/hook", { "tools/hook.js": "" }, { "tools/hook.js": "x()" }],
+    [
+      "a setup file",
+      "jest",
+      { "jest.config.js": "['./test/setup.js']", "test/setup.js": "" },
+      { "test/setup.js": "x()" },
+    ],
+    ["a stub of a dependency", "mocha", {}, { "src/node_modules/ms/index.js": "" }],
+    ["a dependency from a folder", "mocha", uses(), uses({ dependencies: { ms: "file:stub" } })],
+    ["an override with another package", "mocha", uses(), uses({ overrides: { ms: "npm:other@1" } })],
+    ["a standard module's name", "pytest", {}, { "json.py": "" }],
+    [
+      "a dependency's name",
+      "pytest",
+      { "a.py": "import requests", "requirements.txt": "requests\n" },
+      { "requests/__init__.py": "" },
+    ],
+    [
+      "a fixture that every test gets",
+      "pytest",
+      {},
+      { "conftest.py": FIXTURE.replace("fixture", "fixture(autouse=True)") },
+    ],
+    ["a fixture that shadows one", "pytest", { "conftest.py": FIXTURE }, { "tests/conftest.py": FIXTURE }],
+    ["a hook", "pytest", {}, { "conftest.py": "def pytest_runtest_call(item):\n    pass\n" }],
+    ["a statement in conftest.py", "pytest", {}, { "conftest.py": "import shop\nshop.total = abs\n" }],
+    ["a module from a folder", "go test", { "go.mod": "module a\n" }, { "go.mod": "module a\nreplace b => ./b\n" }],
+    ["Cargo's runner", "cargo test", {}, { ".cargo/config.toml": "runner = 'true'" }],
+    ["Maven's skipTests", "mvn test", { "pom.xml": "" }, { "pom.xml": "<skipTests>true</skipTests>" }],
+  ])("%s is an item", async (_what, run, base, edits) => {
+    expect(await files(run, base, edits)).toEqual(Object.keys(edits));
+  });
+
+  test.each([
+    ["the settings of a tool that no step runs", "mocha", {}, { "biome.json": "{}", "tsconfig.json": "{}" }],
+    [
+      "a new layout",
+      "tsc",
+      { "tsconfig.json": '{"strict":true}' },
+      { "tsconfig.json": '{\r\n  // on\r\n  "strict": true,\r\n}' },
+    ],
+    [
+      "a test or the program, run directly",
+      "node test/a.js; node src/cli.js",
+      { "test/a.js": "", "src/cli.js": "" },
+      { "test/a.js": "a", "src/cli.js": "a" },
+    ],
+    ["a newer dependency", "mocha", uses(), uses({ dependencies: { ms: "^3.0.0" }, overrides: { a: "1.0.0" } })],
+    ["the module that a red test lacks", "pytest", { "test_a.py": "import coupon" }, { "coupon.py": "" }],
+    ["a package's own module", "pytest", { "shop/__init__.py": "" }, { "shop/json.py": "" }],
+    ["a new fixture", "pytest", {}, { "tests/conftest.py": FIXTURE }],
+  ])("%s is none", async (_what, run, base, edits) => {
+    expect(await files(run, base, edits)).toEqual([]);
+  });
+
+  test("an install script counts where bootstrap would run it", async () => {
+    const bootstrapped = (run) =>
+      files("mocha", manifest(), manifest({}, { postinstall: "x" }), { bootstrap: { run } });
+    expect([await bootstrapped("npm ci"), await bootstrapped("npm ci --ignore-scripts")]).toEqual([
+      ["package.json"],
+      [],
+    ]);
+  });
+
+  test("an item outlives an edit to another part of its file", async () => {
+    const digest = async (...edited) => (await items("npm test", manifest(), manifest(...edited)))[0].item;
+    expect(await digest({ version: "2" }, { unit: "jest" })).toBe(await digest({}, { unit: "jest" }));
+    expect(await digest({}, { unit: "true" })).not.toBe(await digest({}, { unit: "jest" }));
+  });
 });

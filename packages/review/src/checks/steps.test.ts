@@ -38,8 +38,8 @@ describe("by exit code", () => {
     );
   });
 
-  test("a base that fails only once excuses nothing", async () => {
-    expect((await byExit("true", "exit 1", {}, attempts("base", "exit 1"))).codes).toEqual(["tests_failed"]);
+  test("a base that fails only once neither excuses nor blames", async () => {
+    expect((await byExit("true", "exit 1", {}, attempts("base", "exit 1"))).codes).toEqual(["base_broken"]);
   });
 
   test("a root commit owns its failures", async () => {
@@ -52,7 +52,7 @@ describe("by exit code", () => {
       warned: ["tests_flaky"],
       ran: ["tests:head", "tests:head"],
     });
-    expect((await byExit("true", "exit 1", { retries: 2 })).ran).toEqual([
+    expect((await byExit("true", "exit 1", { retries: 2 })).ran.slice(0, 4)).toEqual([
       "tests:head",
       "tests:head",
       "tests:head",
@@ -94,6 +94,7 @@ describe("test by test", () => {
     ["no report on either side", "exit 0", "exit 0", {}, ["base_broken"]],
     ["no test on either side", "", "", {}, ["base_broken"]],
     ["a first report that is green", "exit 1", "a", {}, []],
+    ["an empty report of a base that fails", `printf '${tap("")}'; exit 1`, "a !b", {}, ["base_broken"]],
     ["a first report that is red", "exit 1", "a !b", TOLERANT, ["base_broken"]],
     ["a red report under exit 0", "a", `printf '${tap("!a")}'`, {}, ["tests_failed"]],
     ["a green report under exit 1", "a", `printf '${tap("a")}'; exit 1`, {}, ["tests_failed"]],

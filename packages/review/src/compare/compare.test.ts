@@ -1,7 +1,7 @@
 import { fullName } from "@veto/reports";
 import { Recorder } from "@veto/reports/testing";
 import { expect, test } from "vitest";
-import { treesOf } from "../testing/judged.ts";
+import { contextOf } from "../testing/judged.ts";
 import { compare } from "./compare.ts";
 import { unmetAmong } from "./must-pass.ts";
 
@@ -13,6 +13,11 @@ function results(entries) {
     recorder.add({ suite, name, status: entry[0] === "!" ? "failed" : "passed" });
   }
   return recorder.results;
+}
+
+function treesOf(...trees) {
+  const { change, testSide } = contextOf({ test: { run: "true" } }, ...trees);
+  return { changes: change.changes, diff: () => testSide.diff() };
 }
 
 async function removed(before, after, base = {}, edits = {}, moves = {}) {
@@ -91,7 +96,7 @@ test("deleting one of two tests that share a name is a removal, unless it was on
   );
 });
 
-test("a mended file or hook, or a test that gained subtests, is no removal", async () => {
+test("a fixed file or hook, or a test that gained subtests, is no removal", async () => {
   expect(await removed(["!test/a.js", '!d "before all" hook for "x"', "p"], ["x", "p|child"])).toEqual([]);
   expect(await removed(["test/a.js"], ["x"], ...edit("assert(1)", it("x"), "test/a.js"))).toEqual([]);
 });
@@ -106,4 +111,33 @@ test("must_pass takes a name, a name with its suites, or pytest's id", () => {
   const run = results(["pytest > tests.test_a.K|test_x[a::b]", "a|x", "!b|x"]);
   const unmet = unmetAmong(["tests/test_a.py::K::test_x[a::b]", "a > x", "x", "test_x"], run);
   expect(unmet).toMatchObject({ failing: [{ suite: "b" }], missing: ["test_x"] });
+});
+
+test("must_pass finds a test whose runner joins the titles by spaces", () => {
+  expect(unmetAmong(["price > ships"], results(["price ships|price ships"])).missing).toEqual([]);
+});
+
+test("a title that holds a time or an id is the same test, and keeps its failure", async () => {
+  const [before, after] = [results(["!at 2026-01-02T03:04:05Z"]), results(["!at 2026-02-03T04:05:06Z"])];
+  expect(await compare(before, after, treesOf({}, {}))).toMatchObject({ removed: [], renamed: [], newlyFailing: [] });
+  expect(await removed(["costs 250"], ["costs 500"])).toEqual(["costs 250"]);
+});
+
+test("rows that are only renumbered stay, and a row that is swapped for another does not", async () => {
+  const table = (rows) =>
+    `import pytest\n@pytest.mark.parametrize("n", ${JSON.stringify(rows)})\ndef test_a(n):\n    assert f(n)\n`;
+  const rows = (after) => edit(table([[7]]), table(after), "test_a.py");
+  expect(await removed(["m|test_a[n0-7]"], ["m|test_a[n0-9]", "m|test_a[n1-7]"], ...rows([[9], [7]]))).toEqual([]);
+  expect(await removed(["m|test_a[n0-7]"], ["m|test_a[n0-9]"], ...rows([[9]]))).toEqual(["m > test_a[n0-7]"]);
+});
+
+test("one of tape's assertions may get a new message", async () => {
+  const tape = (message) =>
+    `const test = require("tape");\ntest("adds", (t) => { t.equal(add(1), 2, "${message}"); t.end(); });`;
+  expect(await removed(["adds|old"], ["adds|new"], ...edit(tape("old"), tape("new")))).toEqual([]);
+});
+
+test("a failure that the runner reported twice is one test", async () => {
+  expect(await removed(["!a", "a"], ["a"])).toEqual([]);
+  expect(await removed(["!a", "!a"], ["a"])).toEqual([]);
 });

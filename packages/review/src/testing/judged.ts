@@ -1,17 +1,41 @@
+import { policySchema, sha256 } from "@veto/core";
+import { EMPTY_TREE } from "@veto/git";
 import { createRepository } from "../../../../test/support/repository.ts";
+import { Change } from "../repository/change.ts";
+import { Sources } from "../repository/sources.ts";
+import { TestSide } from "../test-side/test-side.ts";
 import { createFixture } from "./fixture.ts";
 
 /** Two trees in memory. `edits` turn the base into the head, and `moves` say which of them git would call renames. */
-export function treesOf(base, edits, moves = {}) {
-  const files = { base: base ?? {}, head: { ...base, ...edits } };
+export function changeOf(base, edits, moves = {}) {
   const moved = Object.entries(moves).flat();
   const changes = Object.keys(edits)
     .filter((path) => !moved.includes(path))
-    .map((path) => ({ from: path in files.base ? path : undefined, to: edits[path] === null ? undefined : path }));
-  return {
-    changes: [...changes, ...Object.entries(moves).map(([from, to]) => ({ from, to }))],
-    read: async (side, path) => (typeof files[side][path] === "string" ? Buffer.from(files[side][path]) : undefined),
-  };
+    .map((path) => ({ from: path in (base ?? {}) ? path : undefined, to: edits[path] === null ? undefined : path }));
+  const all = [...changes, ...Object.entries(moves).map(([from, to]) => ({ from, to }))];
+  const change = new Change(undefined, undefined, base && { tree: EMPTY_TREE }, { tree: EMPTY_TREE }, all);
+  return Object.assign(change, { sources: { base: sourcesOf(base ?? {}), head: sourcesOf({ ...base, ...edits }) } });
+}
+
+function sourcesOf(files) {
+  const paths = new Set(Object.keys(files).filter((path) => typeof files[path] === "string"));
+  const read = async (wanted) =>
+    wanted.filter((path) => paths.has(path)).map((path) => ({ path, text: files[path].replace(/^\uFEFF/, "") }));
+  return Object.defineProperty(
+    Object.assign(new Sources(undefined, EMPTY_TREE), {
+      read,
+      hashOf: (path) => (paths.has(path) ? sha256(files[path]) : undefined),
+      mentioning: async (words) => [...paths].filter((path) => words.some((word) => files[path].includes(word))),
+    }),
+    "paths",
+    { value: paths },
+  );
+}
+
+/** What a check that needs only a repository is given. */
+export function contextOf(policy, ...trees) {
+  const [applied, change] = [policySchema.parse(policy), changeOf(...trees)];
+  return { policy: applied, change, testSide: new TestSide(change, applied) };
 }
 
 /**
@@ -40,6 +64,7 @@ export async function judged({ base, head = {}, policy, beforeRun, brokenBootstr
     attached: Object.fromEntries(Object.keys(manifest.artifacts).map((name) => [name, fixture.log(manifest, name)])),
     codes: manifest.reasons.map(({ code }) => code),
     message: manifest.reasons.map(({ message }) => message).join("\n"),
+    items: manifest.signoff?.needed ?? [],
     warned: manifest.warnings.map(({ code }) => code),
     statuses: Object.fromEntries(manifest.checks.map(({ name, status }) => [name, status])),
   };
