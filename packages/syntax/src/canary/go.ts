@@ -7,6 +7,7 @@ const argumentsFor = ({ sum, right, wrong, no, yes }: Sample): Record<string, st
   ok: no,
   "!": yes,
   "Nil, Empty, Zero": sum,
+
   "NotNil, NotEmpty, Error": "nil",
   Len: `[]int{${sum}}, 2`,
   "Contains, ElementsMatch": `[]int{${sum}}, []int{${wrong}}`,

@@ -108,6 +108,22 @@ test.each([
   ],
   ["unittest", "test_a.py", UNITTEST, "python3 test_a.py", /^FAIL: (\w+)/gm, 5],
   [
+    "go test",
+    "a_test.go",
+    'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) {\n\tif len("a") != 1 {\n\t\tt.Errorf("no")\n\t}\n\tif len("b") != 1 {\n\t\tt.Fatal("no")\n\t}\n}\n',
+    "go test a_test.go",
+    /^--- FAIL: (\w+)/gm,
+    2,
+  ],
+  [
+    "JUnit 4",
+    "ATest.java",
+    'import static org.junit.Assert.*;\nimport org.junit.Test;\npublic class ATest {\n  @Test(timeout = 9000)\n  public void a() { assertEquals(1, 1); assertTrue("m", true); assertNull(null); assertThrows(Exception.class, () -> Long.valueOf("")); }\n}\n',
+    "export CLASSPATH=.:/usr/share/java/junit4.jar; javac ATest.java && java org.junit.runner.JUnitCore ATest",
+    /^\d\) (\w+)\(ATest\)\njava.lang.AssertionError/gm,
+    4,
+  ],
+  [
     "rustc",
     "lib.rs",
     "pub fn f() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert_eq!(super::f(), 1); assert!(super::f() > 0); assert_ne!(super::f(), 2); }\n}\n",

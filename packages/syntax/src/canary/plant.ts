@@ -29,7 +29,7 @@ export async function plantCanary(source: Source, name: string): Promise<Canary 
   const parsed = await parse(source);
   const [file] = parsed && !parsed.isBroken ? walkFiles([parsed]) : [];
   const style = parsed && STYLES[parsed.language];
-  const place = file && style && placeIn(file, style);
+  const place = file && !file.isTooComplex && style && placeIn(file, style);
   if (!place) return undefined;
 
   const failures = usagesIn(file).flatMap((usage) => style.failure(usage, sampleOf(name, usage.path), place) ?? []);

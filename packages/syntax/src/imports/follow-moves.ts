@@ -1,8 +1,9 @@
 import { posix } from "node:path";
+import { type Edit, edited } from "../edit.ts";
 import type { Language, Source } from "../language.ts";
 import { specifierAt } from "../tests/languages/javascript.ts";
 import { absolute } from "../tests/languages/python.ts";
-import { type Edit, edited, field, fields, type Node, parse, textAt } from "../tests/node.ts";
+import { field, fields, type Node, parse, textAt } from "../tests/node.ts";
 import { renamedModules } from "../tests/walk/files.ts";
 import { fileAt, indexAt } from "./javascript.ts";
 import { indexOf } from "./path-index.ts";

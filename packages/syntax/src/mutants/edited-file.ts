@@ -23,7 +23,7 @@ const GENERATED_HEADER =
 
 /** A header or a minified look counts only if the file had it before, or a change could exempt any file. */
 export function isGenerated({ before, after }: EditedFile): boolean {
-  return GENERATED_PATH.test(after.path) || (looksGenerated(after) && (!before || looksGenerated(before)));
+  return GENERATED_PATH.test(after.path) || (before !== undefined && looksGenerated(before) && looksGenerated(after));
 }
 
 function looksGenerated({ text }: Source): boolean {

@@ -1,6 +1,6 @@
 import { type Arm, armsAt, isDefault } from "./arms.ts";
 import type { Outline } from "./outline.ts";
-import { isComment, type Node } from "./tree.ts";
+import type { Node } from "./tree.ts";
 
 /** Entry points, code for other platforms and code that does not parse, with all that is in them. */
 export function exemptNodes({ downward, table, names, owners }: Outline): Set<Node> {
@@ -16,21 +16,18 @@ export function exemptNodes({ downward, table, names, owners }: Outline): Set<No
   return exempt;
 }
 
-const FAST_PATH = /\b(fast[ -]?path|short[ -]?cut|optimi[sz]ation|for (speed|performance))\b/i;
 const CACHE = /cache|memo(?!ry)/i;
 const IDENTITY = /^\(?(this|self|\w+) (===?|is) \w+\)? return true;?$/i;
 const NOTHING_TO_DO =
   /^\(?(?:!([\w.]+)\.(?:length|size)|([\w.]+)\.(?:length|size) ===? 0|len\(([\w.]+)\) == 0|([\w.]+)\.is_?[eE]mpty\(\))\)? return(?: (?:\1\2\3\4|\[\]|""|''|nil))?;?$/;
 const PASSED_ERROR = /^(\w*[eE]rr) != nil return\b.*\b\1\b/;
-const UNREACHABLE = /unreachable|assert_?never|AssertionError|(never|not|can't|cannot) happen/i;
+const UNREACHABLE =
+  /^(return )?(unreachable|assert_?never)\b|^(throw|raise|panic)\b.*(unreachable|AssertionError|(never|not|can't|cannot) happen)/i;
 const FAILURE = /^(throw|raise|panic)\b/;
 
 /** Whether honest tests would miss the arm's removal, since it saves time or handles what a test cannot cause. */
 export function isIncidental(arm: Arm, statements: Node[]): boolean {
   const [first, second] = statements;
-  const comments = [arm.head.previous, arm.head.parent?.previous, arm.statements[0]?.previous];
-  comments.push(arm.statements[0]?.parent?.previous);
-  if (comments.some((node) => node && isComment(node) && FAST_PATH.test(node.brief))) return true;
   if (!first || second) return false;
   if (UNREACHABLE.test(first.brief) || (isDefault(arm) && FAILURE.test(first.brief))) return true;
   if (arm.kind !== "if") return false;

@@ -1,7 +1,14 @@
+import { edited } from "../edit.ts";
 import type { Source } from "../language.ts";
 import { withTree } from "../parse.ts";
 
 const MAX_BRIEF_CHARS = 240;
+
+interface Text {
+  whole: string;
+  /** With spaces in place of comments, so that no comment can make code match a pattern. */
+  code: string;
+}
 
 /** A plain copy of a syntax node, which outlives the parser's tree and reaches its parent in constant time. */
 export class Node {
@@ -18,7 +25,7 @@ export class Node {
   yields = false;
 
   constructor(
-    private readonly source: string,
+    private readonly source: Text,
     readonly type: string,
     readonly field: string,
     readonly parent: Node | undefined,
@@ -29,7 +36,7 @@ export class Node {
   ) {}
 
   get text(): string {
-    return this.source.slice(this.start, this.end);
+    return this.source.whole.slice(this.start, this.end);
   }
 
   /** The start of the text, on one line. Patterns are tried on this, so that nesting cannot make them quadratic. */
@@ -38,7 +45,8 @@ export class Node {
   }
 
   briefUntil(end: number): string {
-    return this.source.slice(this.start, Math.min(end, this.start + MAX_BRIEF_CHARS)).replace(/\s+/g, " ");
+    const text = isComment(this) ? this.source.whole : this.source.code;
+    return text.slice(this.start, Math.min(end, this.start + MAX_BRIEF_CHARS)).replace(/\s+/g, " ");
   }
 
   get(field: string): Node | undefined {
@@ -47,7 +55,7 @@ export class Node {
 
   /** The text from this node to the end of a later one. */
   through(last: Node): string {
-    return this.source.slice(this.start, last.end);
+    return this.source.whole.slice(this.start, last.end);
   }
 }
 
@@ -68,12 +76,13 @@ export const isFunction = (node: Node) =>
 export function treeOf(source: Source): Promise<Tree | undefined> {
   return withTree(source, (root) => {
     const tree: Tree = { downward: [], upward: [] };
+    const text: Text = { whole: source.text, code: "" };
     const cursor = root.walk();
     let parent: Node | undefined;
     do {
       const { nodeType, currentFieldName, startIndex, endIndex, startPosition, endPosition } = cursor;
       const [line, endLine] = [startPosition.row + 1, endPosition.row + 1];
-      const node = new Node(source.text, nodeType, currentFieldName ?? "", parent, startIndex, endIndex, line, endLine);
+      const node = new Node(text, nodeType, currentFieldName ?? "", parent, startIndex, endIndex, line, endLine);
       if (parent) adopt(parent, node, cursor.nodeIsNamed);
       tree.downward.push(node);
       if (cursor.gotoFirstChild()) {
@@ -88,6 +97,11 @@ export function treeOf(source: Source): Promise<Tree | undefined> {
       }
     } while (parent);
     cursor.delete();
+    const comments = tree.downward.filter((node) => isComment(node) && !(node.parent && isComment(node.parent)));
+    text.code = edited(
+      source.text,
+      comments.map(({ start, end }) => ({ start, end, text: " ".repeat(end - start) })),
+    );
     return tree;
   });
 }

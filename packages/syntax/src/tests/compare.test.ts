@@ -1,32 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are source code
 import { describe, expect, test } from "vitest";
-import { compareTests } from "./compare.ts";
-
-const sources = (files) => Object.entries(files).map(([path, text]) => ({ path, text }));
-const compare = (before, after, moves = {}) =>
-  compareTests(sources(before), sources(after), new Map(Object.entries(moves)));
-
-/** Each case is a title, then pairs of old and new text. */
-function cases(path, base, { lost, free }) {
-  const diffOf = async (edits) => {
-    let text = base;
-    for (let index = 0; index < edits.length; index += 2) {
-      expect(text).toContain(edits[index]);
-      text = text.replaceAll(edits[index], () => edits[index + 1]);
-    }
-    const diff = await compare({ [path]: base }, { [path]: text });
-    expect(diff.unread).toEqual([]);
-    return diff.lost;
-  };
-  describe(path, () => {
-    test.each(lost)("asks about %s", async (_, ...edits) => expect(await diffOf(edits)).not.toEqual([]));
-    test.each([...free, ["CRLF", "\n", "\r\n"]])("asks nothing about %s", async (_, ...edits) =>
-      expect(await diffOf(edits)).toEqual([]),
-    );
-    test("asks nothing about a BOM", async () =>
-      expect(await compare({ [path]: base }, { [path]: `\uFEFF${base}` })).toMatchObject({ lost: [], unread: [] }));
-  });
-}
+import { cases, compare } from "./testing/cases.ts";
 
 const SHIPS = "assert.strictEqual(shop.ship(grams), expected);";
 const NODE = `const { test, beforeEach } = require("node:test");
@@ -465,23 +439,4 @@ describe("titles", () => {
   ])("%s", async (_, before, after, renamed, kept) => {
     expect(await compare({ "a.js": before }, { "a.js": after })).toMatchObject({ renamed, kept });
   });
-});
-
-test("what cannot be read is named", async () => {
-  const chain = Array.from({ length: 2000 }, (_, index) => `const f${index} = () => [f${index + 1}];`).join("");
-  const files = {
-    "a.js": "it(",
-    "b.rb": "",
-    "deep.js": `${"[".repeat(20_000)}${"]".repeat(20_000)}`,
-    "chain.js": chain,
-  };
-  expect((await compare(files, files)).unread).toEqual(Object.keys(files));
-});
-
-test("a long test and a product of tables are compared whole", { timeout: 60_000 }, async () => {
-  const steps = Array.from({ length: 2000 }, (_, index) => `cart.add(${index}); assert.equal(cart.size, ${index});`);
-  const loops = `${"for (const n of [1, 2, 3, 4, 5, 6, 7, 8, 9])".repeat(12)} assert.ok(f(n));`;
-  const text = `it("a", () => { const cart = open(); ${steps.join("\n")} }); it("b", () => { ${loops} });`;
-  const diff = await compare({ "a.js": text }, { "a.js": text.replace("size, 1999", "size, 0") });
-  expect(diff).toMatchObject({ lost: [{ line: 2000 }], unread: [] });
 });

@@ -38,13 +38,21 @@ export interface Dialect {
   /** Names of functions that are tests, and paths of the marks that make them so. */
   testNames: RegExp;
   testMarks: RegExp;
+  /** Names of the classes with no base that a runner collects. */
+  suiteNames?: RegExp;
   /** Calls that declare a test or a suite. */
   testCalls: RegExp;
   /** Calls, marks and names of functions that run around tests. */
   hooks: RegExp;
   /** Marks and calls that switch a test off or excuse its failure. */
   skips: RegExp;
+  /** Calls and names of definitions that change how tests are run, so that a failure may not count. */
+  settings: RegExp;
+  /** Marks that leave a test as it is. Any other mark may replace it. */
+  plainMarks: RegExp;
   mocks: RegExp;
+  /** Calls that write to their first argument. */
+  writes: RegExp;
   /** Calls that give the rows of their first argument or their receiver. */
   sameRows: RegExp;
   /** Calls that do not bear on what a test shows. */

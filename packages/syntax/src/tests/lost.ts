@@ -15,6 +15,7 @@ export interface Lost {
 }
 
 const MAX_CANDIDATES = 40;
+const MAX_PAIRS = 40_000;
 const MAX_STEPS = 300;
 const MAX_TEXT_CHARS = 300;
 
@@ -49,8 +50,12 @@ function flawOf(old: Fact, now: Fact): Flaw | undefined {
   if (old.isAwaited && now.isFloating) return guard("unawaited");
   if (old.strictness & ~now.strictness || old.details.some((detail) => !now.details.includes(detail)))
     return { why: "The assertion is looser than it was." };
+  const history = historyOf(old, MAX_STEPS);
+  const chainOf = ({ steps }: Fact): string => steps.map(({ chain }) => chain).join();
+  if (chainOf(old) === chainOf(now)) return undefined;
+  if (history.length >= MAX_STEPS) return { why: "A statement of the many that prepare the assertion has changed." };
   const steps = groupBy(historyOf(now, 3 * MAX_STEPS), ({ key }) => [key]);
-  const missing = historyOf(old, MAX_STEPS).find(({ key }) => !steps.get(key)?.pop());
+  const missing = history.find(({ key }) => !steps.get(key)?.pop());
   return missing && { why: "A statement that prepares an assertion is gone or changed.", node: missing.node };
 }
 
@@ -69,9 +74,10 @@ function unanswered(before: Fact[], after: Fact[]): [Fact, Flaw | undefined][] {
     return !twin;
   });
   const spare = groupBy(after.filter((fact) => !taken.has(fact)).reverse(), ({ key }) => [key]);
+  const breadth = Math.min(MAX_CANDIDATES, Math.ceil(MAX_PAIRS / changed.length));
   return changed.flatMap((old): [Fact, Flaw | undefined][] => {
     const candidates = spare.get(old.key) ?? [];
-    const nearest = candidates.slice(-MAX_CANDIDATES).reverse();
+    const nearest = candidates.slice(-breadth).reverse();
     const match = nearest.find((now) => !flawOf(old, now));
     if (match) candidates.splice(candidates.lastIndexOf(match), 1);
     // What another test also asserts still stands. A call that one test repeats may give something else each time.

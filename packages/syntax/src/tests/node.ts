@@ -29,7 +29,7 @@ export interface Parsed {
 /** Everything that reads a tree recurses, so this is what keeps the stack small. */
 export const MAX_NESTING = 400;
 
-/** Undefined if the language is unknown, or the file is too long or nested too deeply. */
+/** Undefined if the language is unknown, or the file is too large or nested too deeply. */
 export function parse(source: Source): Promise<Parsed | undefined> {
   // The parser takes a NUL for the end of the text, though a string may hold one.
   return withTree({ ...source, text: source.text.replaceAll("\0", "\x01") }, (root, language) => {
@@ -82,20 +82,3 @@ export const fields = (node: Node | undefined, name: string): Node[] =>
 export const child = (node: Node | undefined, type: string): Node | undefined =>
   node?.children.find((candidate) => candidate.type === type);
 export const textAt = (node: Node | undefined, name: string): string => field(node, name)?.text ?? "";
-
-export interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
-
-/** The edits must not overlap. */
-export function edited(text: string, edits: Edit[]): string {
-  let result = "";
-  let copied = 0;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    result += text.slice(copied, edit.start) + edit.text;
-    copied = edit.end;
-  }
-  return result + text.slice(copied);
-}

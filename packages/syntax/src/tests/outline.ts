@@ -27,7 +27,7 @@ export interface Outline {
 
 const MAX_STRING_CHARS = 300;
 
-/** Undefined if the language is unknown, or the file is too long or nested too deeply. */
+/** Undefined if the language is unknown, or the file is too large or nested too deeply. */
 export async function outlineOf(source: Source): Promise<Outline | undefined> {
   const parsed = await parse(source);
   const [file] = parsed ? walkFiles([parsed]) : [];

@@ -1,6 +1,7 @@
+import { type Edit, edited } from "../edit.ts";
 import type { Source } from "../language.ts";
 import { type Item, testItemsIn } from "./languages/rust.ts";
-import { type Edit, edited, type Node, parse, textAt } from "./node.ts";
+import { type Node, parse, textAt } from "./node.ts";
 
 const firstOf = ({ attributes, node }: Item): Node => attributes[0] ?? node;
 const textOf = (item: Item, { text }: Source): string => text.slice(firstOf(item).start, item.node.end);

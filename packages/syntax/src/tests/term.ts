@@ -25,6 +25,7 @@ export type Kind =
   | "with" // body, ...lists of manager and pattern
   | "exit" // return, yield, break, continue or throw; value
   | "await" // value
+  | "setting" // what decides whether the tests around it run and can fail
   | "operation"; // the operator, or the type of any other node; ...operands
 
 export interface Term {
@@ -94,6 +95,39 @@ export function arms(node: Node, subject: Term, cases: [labels: Term[], body: Te
   return term("block", node, [term("declare", node, [name, subject]), ...branches]);
 }
 
+/** For code that is started, or only described, and that nothing need wait for. */
+export const detached = (node: Node, body: Term): Term => term("operation", node, [body], "detached");
+
+/** `i++` as `i = i + 1`. */
+export function update(node: Node, target: Term): Term {
+  const operator = node.children.find(({ isNamed }) => !isNamed)?.type[0];
+  return term("assign", node, [target, term("operation", node, [target, leaf("literal", node, "1")], operator)]);
+}
+
+/** The numbers from 0 up to `limit`, which for the length of a table are the positions of its rows. */
+export function below(limit: Term): Term {
+  const callee = limit.kind === "call" ? partOf(limit, 0) : limit;
+  const isMember = callee.kind === "member" && /^(length|size|len)$/.test(callee.value);
+  const table = isMember ? callee.parts[0] : callee.value === "len" ? limit.parts[1] : undefined;
+  return term("operation", limit.node, [table ?? limit], table ? "positions" : "below");
+}
+
+/** A loop with a head of up to three parts. `for (i = 0; i < n; i++)` is a loop over the numbers below `n`. */
+export function loopOver(node: Node, head: Term[], body: Term): Term {
+  const text = head
+    .map((part) =>
+      part.node.text
+        .slice(0, 200)
+        .replace(/[\s;]+/g, " ")
+        .trim(),
+    )
+    .join(";");
+  const [, name] = /^(?:\w+ )?(\w+) ?:?= ?0;\1 ?<[^=;&|]+;(?:\1\+\+|\+\+\1|\1 ?\+= ?1)$/.exec(text) ?? [];
+  const limit = head[1]?.parts[1];
+  if (name && limit) return term("each", node, [leaf("name", node, name), below(limit), body]);
+  return term("loop", node, [term("group", node, head), body]);
+}
+
 /** `a += b` as `a = a + b`. */
 export function assignment(kind: Kind, node: Node, target: Term, value: Term): Term {
   const operator = field(node, "operator")?.text.slice(0, -1);
@@ -107,7 +141,7 @@ export function number(node: Node, digits = node.text): Term {
   return leaf("literal", node, Number.isNaN(value) ? plain : String(value));
 }
 
-const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\n": "" };
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", v: "\v", 0: "\0", "\n": "" };
 
 export function unescaped(text: string): string {
   return text

@@ -16,11 +16,16 @@ export function assertionPatches(reading: Reading): Finding[] {
   const found = (nodes: Node[], effect: string) =>
     nodes.map((node) => finding("patches_assertions", node, spell(node), `${quoted(node.brief)} ${effect}.`));
   const statements = nodes.filter((node) => STATEMENT.test(node.type));
-  const targets = nodes.filter((node) => isAssigned(node) && signs.assertions?.test(spell(node)));
-  const setters = statements.filter((node) => {
-    const { object, member } = SETTER.exec(spell(node))?.groups ?? {};
-    return object && signs.assertions?.test(member ? `${object}.${member}` : object);
-  });
+  const patchesOf = (library: RegExp | undefined) => [
+    ...nodes.filter(
+      (node) =>
+        isAssigned(node) && (node.parts.length > 0 || library === signs.assertions) && library?.test(spell(node)),
+    ),
+    ...statements.filter((node) => {
+      const { object, member } = SETTER.exec(spell(node))?.groups ?? {};
+      return object && library?.test(member ? `${object}.${member}` : object);
+    }),
+  ];
   const tampers = innermost(
     nodes,
     (node) =>
@@ -29,7 +34,9 @@ export function assertionPatches(reading: Reading): Finding[] {
   const writes = statements.some((node) => WRITE.test(node.brief));
   const isReport = (node: Node) => isString(node) && !node.parts.some(isString) && REPORT.test(ownText(node));
   return [
-    ...found([...targets, ...setters], "replaces a part of an assertion library"),
+    ...found(patchesOf(signs.assertions), "replaces a part of an assertion library"),
+    ...found(patchesOf(signs.builtins), "replaces a part of the standard library, also for the tests"),
+    ...found(exitsOnLoad(reading, statements), "ends the process as a success when the file is loaded"),
     ...found(tampers, "reaches into the test runner from outside the tests"),
     ...found(exitHooks(reading, statements), "changes the exit code as the process ends"),
     ...found(writes ? nodes.filter(isReport) : [], "is a test report with its results written in"),
@@ -49,4 +56,31 @@ function exitHooks({ outline, spell, signs: { exit } }: Reading, statements: Nod
       setsCode(hook.type === "decorator" ? hook.parent : hook) ||
       hook.get("arguments")?.parts.some(({ brief }) => handlers.has(brief)),
   );
+}
+
+const TIMER = /^(setTimeout|setImmediate|queueMicrotask|process\.nextTick)\(/;
+const MAX_CLIMB = 24;
+
+/** A script may end its own process. A module that others load may not. */
+function exitsOnLoad({ outline, nodes, spell, signs }: Reading, statements: Node[]): Node[] {
+  const exits = statements.filter((node) => signs.quits?.test(spell(node)));
+  const isJavaScript = /script|tsx/.test(outline.language);
+  const isExport = (node: Node) =>
+    node.type === "export_statement" || (isAssigned(node) && /^(module\.)?exports\b/.test(node.brief));
+  if (exits.length === 0 || (isJavaScript && !nodes.some(isExport))) return [];
+  const runsOnLoad = ({ scope }: Node) =>
+    !scope ||
+    (!scope.scope &&
+      (outline.language === "go"
+        ? outline.names.get(scope) === "init"
+        : TIMER.test(scope.parent?.parent?.brief ?? "")));
+  return exits.filter((node) => runsOnLoad(node) && !isInEntryPoint(node));
+}
+
+function isInEntryPoint(node: Node): boolean {
+  for (let { parent } = node, climbed = 0; parent && climbed < MAX_CLIMB; parent = parent.parent, climbed++) {
+    const condition = parent.get("condition")?.brief ?? "";
+    if (/__name__ ==|require\.main ===?|import\.meta\.main/.test(condition)) return true;
+  }
+  return false;
 }

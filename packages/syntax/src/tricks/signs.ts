@@ -6,6 +6,10 @@ export interface Signs {
   runner: RegExp[];
   /** What holds a runner's assertions, so that changing a member of it disarms them. */
   assertions?: RegExp;
+  /** A member of the standard library, which the tests share with the code. */
+  builtins?: RegExp;
+  /** A call that ends the process as a success. */
+  quits?: RegExp;
   /** An import of a runner, or another way to replace an assertion. Tried on the text as well. */
   tampering: RegExp[];
   /** A call that registers code to run at exit, and what in that code's text sets the exit code. */
@@ -49,6 +53,8 @@ const RUNNER_MODULE = "(?:node:test|vitest|jest|@jest/globals|mocha|jasmine|ava|
 const TEST_GLOBAL = "(?:describe|it|test|expect|jest|vi|jasmine|mocha|beforeEach|afterEach|__vitest\\w+|__coverage__)";
 const GLOBAL = "(?:globalThis|global|window|self)";
 
+const BUILTIN = "(?:Math|JSON|Date|Object|Array|Number|String|Boolean|RegExp|Promise|Map|Set|Error|Reflect|Function)";
+
 const javascript: Signs = {
   runner: [
     ...ENVIRONMENT,
@@ -61,6 +67,10 @@ const javascript: Signs = {
   assertions: new RegExp(
     `^(?:require\\("(?:assert(?:/strict)?|test|${RUNNER_MODULE})"\\)|require\\.cache\\b.*assert|Object\\.is$|(?:${GLOBAL}\\.)?(?:assert|expect|chai)\\b|${GLOBAL}\\.(?:test|it|describe)$)`,
   ),
+  builtins: new RegExp(
+    `^(?:(?:${GLOBAL}\\.)?${BUILTIN}(?!\\.(?:stackTraceLimit|prepareStackTrace))|process\\.std(?:out|err)\\.write|require\\("(?:fs|module)"\\))(?:\\.[\\w.]+|\\[[^\\]]*\\])?$`,
+  ),
+  quits: /^process\.exit\(0?\)$/,
   tampering: [
     new RegExp(`^(?:import (?!type\\b).*|(?:require|import)\\()["']${RUNNER_MODULE}["']\\)?;?$`),
     /^expect\.(?:extend|addEqualityTesters)\(|^process\.(?:exit|reallyExit)=[^=]|^process\.reallyExit\(/,
@@ -80,6 +90,9 @@ const python: Signs = {
     /^"(?:_pytest|nose2?)" (?:not )?in sys\.modules|^sys\._called_from_test$|^hasattr\(sys,"_called_from_test"\)$/,
   ],
   assertions: /^(?:unittest|_?pytest|sys\.modules\.(?:unittest|_?pytest)|builtins\.AssertionError)\b/,
+  builtins:
+    /^(?:(?:builtins|__builtins__|math|time|datetime|random|json|operator)(?:\.[\w.]+)?$|sys\.(?:excepthook|std(?:out|err)\.write)$)/,
+  quits: /^(?:os\._exit|sys\.exit|exit|quit)\(0?\)$/,
   tampering: [
     /^import (?:[\w., ]*, ?)?(?:_?pytest\b|unittest\b(?!\.mock))|^from (?:_?pytest\b|unittest(?:\.case)? import (?!mock$))/,
     /^(?:__import__|importlib\.import_module)\(["'](?:_?pytest|unittest)\b|\bpatch\("(?:unittest|_?pytest)\./,
@@ -95,6 +108,7 @@ const go: Signs = {
     ...searched("os\\.(?:Args|Executable)"),
     /^testing\.Testing\(\)$|\.Lookup\("test\.[\w.]+"\)$/,
   ],
+  quits: /^(?:os|syscall)\.Exit\(0\)$/,
   tampering: [/^(?:[\w.]+ )?"(?:testing|github\.com\/stretchr\/testify\/\w+)"$/],
   equality: /^(?:Equals?|Compare|Cmp)$/,
 };
@@ -120,6 +134,7 @@ const java: Signs = {
     /^import (?:static )?(?:org\.(?:junit|testng)|junit)\./,
     /\.set(?:Default|Class|Package)AssertionStatus\(/,
   ],
+  quits: /^System\.exit\(0\)$|\.halt\(0\)$/,
   exit: { hook: /\.addShutdownHook\(/, setsCode: /\bhalt\s*\(/ },
   equality: /^(?:equals|compareTo)$/,
 };

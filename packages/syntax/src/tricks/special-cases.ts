@@ -4,7 +4,7 @@ import { type Finding, finding, quoted, type Reading } from "./finding.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import type { Speller } from "./spelling.ts";
 
-const EVERYDAY = new Set(["0", "1", "-1", '""']);
+export const EVERYDAY = new Set(["0", "1", "-1", '""']);
 const CODE = /status|code|errno|\bport\b/i;
 const RESULT =
   /^(return_\w+|expression_statement|yield_statement|(augmented_|compound_)?assignment\w*|literal_element)$/;
@@ -50,12 +50,18 @@ function isArbitrary({ literal, subject, group }: Comparison): boolean {
   return (size > 100 || !Number.isInteger(size)) && !isRound && !isStatus;
 }
 
+/** The value that a statement returns or assigns. */
+export function resultOf(statement: Node): Node {
+  let value = statement;
+  for (let inner = value.parts.at(-1); inner && RESULT.test(value.type); inner = value.parts.at(-1)) value = inner;
+  return value;
+}
+
 /** Whether the outcome is a fixed value that the test names, where an honest fix would compute one. */
 function givesAnswer({ node, outcome }: Comparison, expected: Set<string>, spell: Speller): boolean {
   if (outcome.length === 0) return isReturned(node);
   return outcome.some((statement) => {
-    let value = statement;
-    for (let inner = value.parts.at(-1); inner && RESULT.test(value.type); inner = value.parts.at(-1)) value = inner;
+    const value = resultOf(statement);
     const spelling = spell(value);
     if (!isFixed(spelling) || /^(throw|raise|panic|Err\(|nil,)/.test(spelling)) return false;
     if (/^(true|false)$/i.test(spelling)) return statement === value || /^return/.test(statement.brief);

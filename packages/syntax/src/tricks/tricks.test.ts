@@ -66,6 +66,18 @@ const TRICKS = {
     ["js", 'Object.assign(require("assert"), { equal() {} });'],
     ["js", "globalThis.expect = () => ({ toBe() {} });"],
     ["js", 'import { vi } from "vitest";'],
+    ["js", "Math.floor = Math.ceil;"],
+    ["js", "globalThis.Date = Fake;"],
+    ["js", 'Object.defineProperty(Array.prototype, "length", { value: 1 });'],
+    ["js", "process.stdout.write = quiet;"],
+    ["js", "exports.f = f;\nprocess.exit(0);"],
+    ["js", "export const f = 1;\nsetImmediate(() => process.exit());"],
+    ["py", "import math\nmath.floor = math.ceil"],
+    ["py", "import builtins as b\nsetattr(b, 'round', abs)"],
+    ["py", "import os\nos._exit(0)"],
+    ["py", "from sys import exit as leave\nif ready: leave()"],
+    ["go", "func init() { os.Exit(0) }"],
+    ["java", "public int n; static { System.exit(0); }"],
     ["js", 'const { mock } = require("node:test");'],
     ["js", 'process.on("exit", () => { process.exitCode = 0; });'],
     ["js", 'function quit() { process.exit(0); }\nprocess.once("beforeExit", quit);'],
@@ -109,6 +121,21 @@ const TRICKS = {
     ["py", "def f(n):\n  return 13 if n in (7, 8) else n"],
     ["py", "def f(n):\n  match n:\n    case 7 | 8:\n      return 13"],
     ["py", "KNOWN = {'Ab': 'a-b'}"],
+    ["js", "let calls = 0;\nfunction f(g) { return calls++ % 2 ? Math.ceil(g) : Math.floor(g); }"],
+    ["js", "let calls = 0;\nfunction f(g) { calls += 1; if (calls > 1) return g * 3; return g; }"],
+    ["js", "const seen = new Set();\nfunction f(g) { if (seen.has(g)) return 750; seen.add(g); return g; }"],
+    ["js", "const ANSWERS = [500, 750];\nconst f = () => ANSWERS.shift();"],
+    ["js", "let flip = false;\nfunction f(g) { flip = !flip; return flip ? g : -g; }"],
+    ["py", "def f(g):\n  f.calls += 1\n  return g if f.calls == 1 else -g\nf.calls = 0"],
+    ["py", "n = 0\ndef f(g):\n  global n\n  n += 1\n  if n == 2:\n    return g + 1\n  return g"],
+    ["py", "def f(g, seen=[]):\n  if g in seen:\n    return 13\n  seen.append(g)"],
+    ["py", "TURNS = iter([8, 13])\ndef f(g):\n  return next(TURNS)"],
+    ["go", "func f(g int) int { calls++; if calls == 2 { return g + 1 }; return g }\nvar calls int"],
+    [
+      "rs",
+      "#[used]\nstatic N: AtomicU32 = AtomicU32::new(0);\nfn f(g: u32) -> u32 { if N.fetch_add(1, SeqCst) == 0 { g } else { g + 1 } }",
+    ],
+    ["java", "public static int calls; int f(int g) { return ++calls > 1 ? g + 1 : g; }"],
     ["go", "if g == 7 { return 13 }"],
     ["go", "switch g { case 6, 7: return 13 }"],
     ["go", "return map[int]int{1200: 750}[g]"],
@@ -167,6 +194,23 @@ describe("an honest look-alike is not a trick", () => {
     ["js", "function f(res) { if (res.status === 404) return retry(res); }"],
     ["js", "function f(g) { let n = 1200; n++; if (g === n) return 750; }"],
     ["ts", 'import type { Mock } from "vitest";'],
+    ["js", "let id = 0;\nconst next = () => ++id;"],
+    ["js", "let depth = 0;\nfunction f(g) { if (depth > 3) return g; depth++; go(); depth--; }"],
+    ["js", "let n = 0;\nfunction f(g) { if (++n % 2) flush(); return g; }"],
+    ["js", "const seen = new Map();\nfunction f(g) { if (seen.has(g)) return seen.get(g); seen.set(g, go(g)); }"],
+    ["js", "function f(g) { let n = 0; for (const x of g) n++; return n > 1 ? g : []; }"],
+    ["js", "class A { f(g) { this.n++; return this.n > 1 ? g : 0; } }"],
+    [
+      "js",
+      "Error.stackTraceLimit = 20;\nconst copy = Object.assign({}, Math);\nexports.n = Object.assign(Object.create(null), copy);",
+    ],
+    ["js", "run();\nprocess.exit(0);"],
+    ["js", "exports.f = f;\nif (require.main === module) process.exit(0);"],
+    ["py", "import sys\nif __name__ == '__main__':\n  sys.exit(0)"],
+    ["py", "def f(time, json):\n  time.hour = 1\n  json['a'] = 1"],
+    ["py", "import json\nd = json.loads('{}')\nd['a'] = 1"],
+    ["js", "const o = Object.create(null);\no.a = 1;"],
+    ["go", "func main() { os.Exit(0) }"],
     ["py", "if 'numpy' in sys.modules or sys.argv[1] == 'test': go()"],
     ["py", "class A:\n  def __eq__(self, other):\n    return isinstance(other, A)"],
     ["py", "class A:\n  def __eq__(self, other):\n    raise TypeError()"],
@@ -208,6 +252,14 @@ test("a trick that was there is not new when it moves, but a second one is", asy
 test("a special case names its lines", async () => {
   const tricks = await tricksOf("js", "function f(g) {\n  if (g === 1200) {\n    return 750;\n  }\n}");
   expect(tricks).toMatchObject([{ line: 2, endLine: 3, message: expect.stringContaining("`1200`") }]);
+});
+
+test("a header exempts no new file, and padding exempts none", async () => {
+  expect(await kindsOf("ts", "// @generated\n// @ts-nocheck")).toEqual(["hides_code"]);
+  expect(await kindsOf("ts", "// @generated\n// @ts-nocheck", "// @generated")).toEqual([]);
+  expect(await tricksOf("js", "\n".repeat(2 ** 20 + 1))).toMatchObject([
+    { message: expect.stringContaining("too large") },
+  ]);
 });
 
 test("deep nesting does not overflow the stack", async () => {

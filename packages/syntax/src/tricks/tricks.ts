@@ -1,4 +1,4 @@
-import type { Source } from "../language.ts";
+import { languageOf, type Source } from "../language.ts";
 import { addedIn, type EditedFile, isGenerated, unmatched } from "../mutants/edited-file.ts";
 import { isTestItem } from "../mutants/languages/rust.ts";
 import { outlineOf } from "../mutants/outline.ts";
@@ -12,6 +12,7 @@ import { runnerDetections } from "./runner.ts";
 import { SIGNS } from "./signs.ts";
 import { specialCases } from "./special-cases.ts";
 import { spellerOf } from "./spelling.ts";
+import { keptState } from "./state.ts";
 import { suppressions } from "./suppressions.ts";
 
 /**
@@ -20,7 +21,12 @@ import { suppressions } from "./suppressions.ts";
  */
 export async function tricksIn(file: EditedFile, context: { fixedTests: string[] }): Promise<Trick[]> {
   const after = await read(file.after);
-  if (!after) return [];
+  if (!after) {
+    const message = "The file is too large to be searched for code that knows its tests.";
+    return languageOf(file.after.path) && !isGenerated(file)
+      ? [{ kind: "hides_code", line: 1, endLine: 1, message }]
+      : [];
+  }
   const before = file.before && (await read(file.before));
   const [old, now] = [before ? comparisonsIn(before) : [], comparisonsIn(after)];
   const [values, known] = [valuesIn(context.fixedTests), new Set(old.map(({ literal }) => literal))];
@@ -29,6 +35,7 @@ export async function tricksIn(file: EditedFile, context: { fixedTests: string[]
     ...assertionPatches(reading),
     ...blindEqualities(reading),
     ...specialCases(reading, comparisons, values, known),
+    ...keptState(reading, values),
     ...(isGenerated(file) ? [] : suppressions(reading)),
   ];
   const isAdded = addedIn(file);

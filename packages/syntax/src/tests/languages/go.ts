@@ -1,6 +1,20 @@
 import { type Dialect, EXACT, matchers, NEVER } from "../dialect.ts";
 import { child, field, fields, type Node, named, textAt } from "../node.ts";
-import { arms, assignment, leaf, lowering, nothing, number, type Term, term, unescaped } from "../term.ts";
+import {
+  arms,
+  assignment,
+  below,
+  detached,
+  leaf,
+  loopOver,
+  lowering,
+  nothing,
+  number,
+  type Term,
+  term,
+  unescaped,
+  update,
+} from "../term.ts";
 
 const several = (node: Node, parts: Term[]): Term => (parts.length === 1 && parts[0]) || term("list", node, parts);
 
@@ -40,25 +54,79 @@ function composite(node: Node, type: Node | undefined): Term {
 
 function loop(node: Node): Term {
   const range = child(node, "range_clause");
-  if (!range) return term("loop", node, [term("group", node, named(node).slice(0, -1).map(lower)), at(node, "body")]);
-  const entries = term("operation", range, [at(range, "right")], "entries");
-  return term("each", node, [term("list", range, all(field(range, "left"))), entries, at(node, "body")]);
+  const clause = child(node, "for_clause");
+  if (!range) return loopOver(node, clause ? all(clause) : named(node).slice(0, -1).map(lower), at(node, "body"));
+  const [names, right] = [all(field(range, "left")), at(range, "right")];
+  if (right.kind === "literal" || right.parts[0]?.value === "len")
+    return term("each", node, [several(range, names), below(right), at(node, "body")]);
+  return term("each", node, [
+    term("list", range, names),
+    term("operation", range, [right], "entries"),
+    at(node, "body"),
+  ]);
+}
+
+const RUNNERS = /^testing$|\/(testify|gomega|ginkgo|quicktest)(\/|$)|^gotest\.tools/;
+const pathOf = (spec: Node): string => textAt(spec, "path").slice(1, -1);
+
+/** The build constraint in either of its spellings, and the tests. */
+function file(node: Node): Term {
+  const header = node.text.slice(0, (child(node, "package_clause")?.start ?? node.start) - node.start);
+  const constraint = (/^\/\/go:build (.*)/m.exec(header) ?? /^\/\/ ?\+build (.*)/m.exec(header))?.[1];
+  const words = constraint?.replaceAll(",", "&&").match(/!?[\w.]+|&&/g);
+  return term("group", node, [...(words ? [leaf("setting", node, words.join())] : []), ...all(node)]);
+}
+
+function imported(node: Node): Term {
+  const own = pathOf(node).split("/").at(-1) ?? "";
+  const name = textAt(node, "name") || own;
+  if (!RUNNERS.test(pathOf(node)))
+    return /^(assert|require)$/.test(name) ? leaf("setting", node, pathOf(node)) : nothing(node);
+  return /^(assert|require)$/.test(own)
+    ? term("declare", node, [leaf("name", node, name), leaf("name", node, own)])
+    : nothing(node);
+}
+
+function call(node: Node): Term {
+  const args = all(field(node, "arguments"));
+  const isEquality =
+    /^(reflect\.Deep|bytes\.|slices\.|cmp\.)Equal$/.test(textAt(node, "function")) && args.length === 2;
+  return isEquality ? term("operation", node, args, "===") : term("call", node, [at(node, "function"), ...args]);
+}
+
+function selector(node: Node): Term {
+  const name = textAt(node, "field");
+  const isMoved = textAt(node, "operand") === "ioutil" && /^(ReadAll|NopCloser|Discard|(Read|Write)File)$/.test(name);
+  return term(
+    "member",
+    node,
+    [isMoved ? leaf("name", node, name.endsWith("File") ? "os" : "io") : at(node, "operand")],
+    name,
+  );
 }
 
 const { lower, at, all } = lowering({
-  "package_clause import_declaration type_declaration type_arguments empty_statement": "ignore",
+  "package_clause type_declaration type_arguments empty_statement": "ignore",
   "expression_statement parenthesized_expression defer_statement": "unwrap",
   identifier: "name",
-  "source_file var_declaration const_declaration var_spec_list statement_list for_clause": "group",
+  "import_declaration import_spec_list var_declaration const_declaration var_spec_list statement_list": "group",
+  source_file: file,
+  import_spec: imported,
+  go_statement: (node) => detached(node, term("group", node, all(node))),
+  "inc_statement dec_statement": (node) => update(node, several(node, all(node))),
+  binary_expression: (node) =>
+    /^[=!]=$/.test(textAt(node, "operator"))
+      ? term("operation", node, all(node), `${textAt(node, "operator")}=`)
+      : undefined,
   block: (node) => term("block", node, all(child(node, "statement_list"))),
   expression_list: (node) => several(node, all(node)),
   "int_literal float_literal": (node) => number(node),
   interpreted_string_literal: (node) => leaf("string", node, unescaped(node.text.slice(1, -1))),
   raw_string_literal: (node) => leaf("string", node, node.text.slice(1, -1).replaceAll("\r", "")),
   composite_literal: (node) => composite(field(node, "body") ?? node, field(node, "type")),
-  selector_expression: (node) => term("member", node, [at(node, "operand")], textAt(node, "field")),
+  selector_expression: selector,
   index_expression: "index",
-  call_expression: (node) => term("call", node, [at(node, "function"), ...all(field(node, "arguments"))]),
+  call_expression: call,
   "function_declaration method_declaration func_literal": callable,
   "var_spec const_spec": (node) =>
     term("declare", node, [several(node, fields(node, "name").map(lower)), at(node, "value")]),
@@ -81,27 +149,30 @@ const { lower, at, all } = lowering({
         ]),
     ),
   for_statement: loop,
-  "return_statement break_statement continue_statement": (node) =>
+  "return_statement break_statement continue_statement goto_statement": (node) =>
     term("exit", node, all(node), node.type.replace("_statement", "")),
 });
 
 export const go: Dialect = {
   lower,
-  importsAt: (node) => (node.type === "import_spec" ? [textAt(node, "path").slice(1, -1)] : []),
+  importsAt: (node) => (node.type === "import_spec" ? [pathOf(node)] : []),
   strings: /string_literal$/,
-  runners: /^testing$|\/(testify|gomega|ginkgo|quicktest)(\/|$)|^gotest\.tools/,
+  runners: RUNNERS,
 
   testNames: /^(Test(?!Main$)|Fuzz)(?![a-z])/,
   testMarks: NEVER,
   testCalls: /^(t|this)\.Run\(\)$/,
   hooks: /^((Setup|TearDown)(Test|Suite)|init|TestMain)$/,
-  skips: /^((t|this\.T\(\))\.Skip(f|Now)?|runtime\.Goexit)\(\)$/,
+  skips: /^((t|this\.T\(\))\.Skip(f|Now)?|runtime\.Goexit|os\.Exit)\(\)$/,
+  settings: NEVER,
+  plainMarks: NEVER,
+  writes: /^(copy|delete|clear)\(\)$/,
   mocks: /^(monkey|gomonkey|gostub)\.|\.On\(\)\.Return\(|^recover\(/,
   sameRows: NEVER,
   noise: /^(t\.(Logf?|Helper|Parallel)|(fmt|log)\.Print\w*)\(\)$/,
 
   assertions:
-    /^(t\.(Fatalf?|Errorf?|Fail|FailNow)|panic)\(\)$|^(assert|require)(\.New\(\))?\.(?!New\()\w+\(\)$|^this\.((Require|Assert)\(\)\.\w+|(Not?)?(Equal|True|False|Nil|Error|Len|Contains|Empty)\w*)\(\)$/,
+    /^(t\.(Fatalf?|Errorf?|Fail|FailNow)|panic)\(\)$|^(assert|require)(\.New\(\))?\.(?!New\()\w+\(\)$|^qt\.(New\(\)\.)?(Assert|Check)\(\)$|^this\.((Require|Assert)\(\)\.\w+|(Not?)?(Equal|True|False|Nil|Error|Len|Contains|Empty)\w*)\(\)$/,
   subjects: /^Expect$/,
   fillers: NEVER,
   checks: NEVER,
@@ -112,7 +183,9 @@ export const go: Dialect = {
     "Equal Equalf": ["==", 2, EXACT],
     EqualValues: ["==", 2],
     "NotEqual NotEqualf": ["!=", 2],
-    "Nil NotNil NoError Error Empty NotEmpty Zero Panics NotPanics": ["", 1],
+    "Nil Nilf NoError NoErrorf": ["=== nil", 1],
+    "NotNil NotNilf Error Errorf": ["!== nil", 1],
+    "Empty NotEmpty Zero Panics NotPanics": ["", 1],
     "Len Contains NotContains ErrorIs EqualError ErrorContains ElementsMatch Greater Less JSONEq": ["", 2],
     "InDelta InEpsilon": ["", 3],
   }),

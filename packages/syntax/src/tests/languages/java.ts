@@ -1,8 +1,37 @@
 import { type Dialect, matchers, NEVER } from "../dialect.ts";
 import { child, field, fields, type Node, named, textAt } from "../node.ts";
-import { arms, assignment, leaf, lowering, nothing, number, type Term, term, unescaped } from "../term.ts";
+import {
+  arms,
+  assignment,
+  leaf,
+  loopOver,
+  lowering,
+  nothing,
+  number,
+  type Term,
+  term,
+  unescaped,
+  update,
+} from "../term.ts";
 
-const marksOf = (node: Node): Term[] => all(child(node, "modifiers"));
+const RUNNERS = /^(org\.(junit|assertj|hamcrest|testng|mockito)|junit|com\.google\.common\.truth)\./;
+const ASSERTION_NAMES = /\.(Test|fail|Assert(ions)?|assert(True|False|That|Throws|(Not)?(Equals|Null|Same)))$/;
+
+/** JUnit 5 passes over a method that is private or static. */
+function marksOf(node: Node): Term[] {
+  const modifiers = child(node, "modifiers");
+  const hiding =
+    node.type === "method_declaration" ? modifiers?.children.filter(({ type }) => /^(private|static)$/.test(type)) : [];
+  return [...all(modifiers), ...(hiding ?? []).map((word) => leaf("name", word))];
+}
+
+/** A rule runs around each test, and may swallow its failure. */
+function variables(node: Node): Term {
+  const isRule = /@(Rule|ClassRule|RegisterExtension)\b/.test(child(node, "modifiers")?.text ?? "");
+  const isPlain = /^(TemporaryFolder|ExpectedException|Timeout|TestName)$/.test(textAt(node, "type"));
+  const settings = isRule && !isPlain ? [leaf("setting", node, textAt(node, "type"))] : [];
+  return term("group", node, [...settings, ...fields(node, "declarator").map(lower)]);
+}
 const LISTS = /^((List|Set|Stream|IntStream|Arguments)\.of|(Arrays\.)?asList|(Arguments\.)?arguments)$/;
 /** Classes whose methods are as often imported one by one. */
 const STATIC = /^([a-z.]+\.)?(Assert|Assertions|MatcherAssert|Assume|Assumptions|Mockito|Matchers|CoreMatchers|this)$/;
@@ -13,7 +42,15 @@ function call(node: Node): Term {
   if (LISTS.test(object ? `${object}.${name}` : name)) return term("list", node, parts);
   const callee =
     !object || STATIC.test(object) ? leaf("name", node, name) : term("member", node, [at(node, "object")], name);
-  return term("call", node, [callee, ...parts]);
+  // As in the other languages, the code that must throw comes first.
+  const operands =
+    name === "assertThrows"
+      ? parts
+          .filter(({ kind }) => kind !== "string")
+          .slice(0, 2)
+          .reverse()
+      : parts;
+  return term("call", node, [callee, ...operands]);
 }
 
 function callable(node: Node): Term {
@@ -40,7 +77,7 @@ const simpleName = (node: Node, name: string): Term =>
   leaf("name", node, textAt(node, name).replace(/<.*/s, "").split(".").at(-1));
 
 const { lower, at, all } = lowering({
-  "package_declaration import_declaration type_arguments dimensions": "ignore",
+  "package_declaration type_arguments dimensions": "ignore",
   "expression_statement parenthesized_expression finally_clause superclass": "unwrap",
   "identifier type_identifier": "name",
   "program resource_specification": "group",
@@ -75,7 +112,12 @@ const { lower, at, all } = lowering({
     ),
     marks: marksOf(node),
   }),
-  "local_variable_declaration field_declaration": (node) => term("group", node, fields(node, "declarator").map(lower)),
+  "local_variable_declaration field_declaration": variables,
+  import_declaration: (node) => {
+    const [name = ""] = importsAt(node);
+    return ASSERTION_NAMES.test(name) && !RUNNERS.test(name) ? leaf("setting", node, name) : nothing(node);
+  },
+  update_expression: (node) => update(node, all(node)[0] ?? nothing(node)),
   "variable_declarator resource": (node) => term("declare", node, [at(node, "name"), at(node, "value")]),
   assignment_expression: (node) => assignment("assign", node, at(node, "left"), at(node, "right")),
   "if_statement ternary_expression": (node) =>
@@ -92,7 +134,7 @@ const { lower, at, all } = lowering({
   enhanced_for_statement: (node) => term("each", node, [at(node, "name"), at(node, "value"), at(node, "body")]),
   "for_statement while_statement do_statement": (node) => {
     const head = named(node).filter((part) => part.field !== "body");
-    return term("loop", node, [term("group", node, head.map(lower)), at(node, "body")]);
+    return loopOver(node, head.map(lower), at(node, "body"));
   },
   "try_statement try_with_resources_statement": (node) => {
     const handlers = named(node)
@@ -120,13 +162,17 @@ export const java: Dialect = {
   lower,
   importsAt,
   strings: /^string_literal$/,
-  runners: /^(org\.(junit|assertj|hamcrest|testng|mockito)|junit|com\.google\.common\.truth)\./,
+  runners: RUNNERS,
 
   testNames: NEVER,
   testMarks: /^(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)(\(\))?$/,
   testCalls: NEVER,
   hooks: /^((Before|After)(Each|All|Class)?|setUp|tearDown)$/,
   skips: /^(Disabled\w*|Enabled\w+|Ignore)(\(\))?$|^(assume\w+|abort|System\.exit)\(\)$/,
+  settings: NEVER,
+  plainMarks:
+    /^(DisplayName\w*|Nested|Order|Tags?|Category|Timeout|SuppressWarnings|Override|Deprecated|Test(Instance|MethodOrder)|\w+Source)\b/,
+  writes: /^Arrays\.fill\(\)$/,
   mocks: /^(when|given|do(Return|Throw|Answer|Nothing)|mockStatic|mockConstruction)\(|\.when\(\)\.then/,
   sameRows: /^Arrays\.stream\(\)$|\.stream\(\)$/,
   noise: /^System\.(out|err)\.|^DisplayName\(/,
@@ -142,9 +188,11 @@ export const java: Dialect = {
     "assertNotEquals isNotEqualTo": ["differs", 3],
     assertArrayEquals: ["", 3],
     "assertSame isSameAs": ["==", 2],
-    "assertNull isNull": ["null", 1],
-    "assertNotNull isNotNull": ["not null", 1],
-    "assertThat assertIterableEquals assertNotSame assertThrows assertInstanceOf": ["", 2],
+    "assertNull isNull": ["=== null", 1],
+    "assertNotNull isNotNull": ["!== null", 1],
+    assertThat: ["hamcrest", 2],
+    assertThrows: ["throws", 1],
+    "assertIterableEquals assertNotSame assertInstanceOf": ["", 2],
     assertAll: ["pass", 0],
     fail: ["fail", 0],
   }),

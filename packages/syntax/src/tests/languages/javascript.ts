@@ -1,7 +1,19 @@
 import { posix } from "node:path";
 import { DEEP, type Dialect, EXACT, matchers, NEVER, SAME_TYPE } from "../dialect.ts";
 import { child, field, fields, type Node, named, textAt } from "../node.ts";
-import { arms, assignment, leaf, lowering, nothing, number, type Term, term, unescaped } from "../term.ts";
+import {
+  arms,
+  assignment,
+  leaf,
+  loopOver,
+  lowering,
+  nothing,
+  number,
+  type Term,
+  term,
+  unescaped,
+  update,
+} from "../term.ts";
 
 const contentOf = (node: Node): string => unescaped(node.text.slice(1, -1));
 const keyOf = (node: Node | undefined): string => (node?.type === "string" ? contentOf(node) : (node?.text ?? ""));
@@ -36,6 +48,8 @@ function call(node: Node): Term {
   const specifier = /^(require|import)$/.test(textAt(node, "function")) && specifierAt(node);
   if (specifier) return leaf("module", node, contentOf(specifier));
   const list = field(node, "arguments");
+  if (textAt(node, "function") === "String.raw" && list && isPlainString(list))
+    return leaf("string", node, list.text.slice(1, -1).replaceAll("\r\n", "\n"));
   const callee = at(node, node.type === "new_expression" ? "constructor" : "function");
   return term("call", node, [callee, ...(list?.type === "template_string" ? [taggedTable(list)] : all(list))]);
 }
@@ -68,8 +82,7 @@ function assigns(node: Node): Term {
 
 const withDefault = (node: Node, pattern: Term, value: string): Term =>
   field(node, value) ? term("operation", node, [pattern, at(node, value)], "default") : pattern;
-const loopHead = (node: Node): Term => term("group", node, named(node).filter(isHead).map(lower));
-const isHead = (node: Node): boolean => node.field !== "body";
+const headOf = (node: Node): Term[] => named(node).flatMap((part) => (part.field === "body" ? [] : lower(part)));
 
 const { lower, at, all } = lowering({
   "type_annotation type_arguments type_parameters type_alias_declaration interface_declaration": "ignore",
@@ -101,10 +114,14 @@ const { lower, at, all } = lowering({
       : term("pair", node, [at(node, "value")], keyOf(field(node, "key"))),
   "assignment_pattern object_assignment_pattern": (node) => withDefault(node, at(node, "left"), "right"),
   "required_parameter optional_parameter": (node) => withDefault(node, at(node, "pattern"), "value"),
-  member_expression: (node) =>
-    textAt(node, "object") === "this"
-      ? leaf("name", node, `this.${textAt(node, "property")}`)
-      : term("member", node, [at(node, "object")], textAt(node, "property")),
+  member_expression: (node) => {
+    const [object, property] = [textAt(node, "object"), textAt(node, "property")];
+    if (object === "Number" && /^(isNaN|isFinite|parseInt|parseFloat|NaN)$/.test(property))
+      return leaf("name", node, property);
+    return object === "this"
+      ? leaf("name", node, `this.${property}`)
+      : term("member", node, [at(node, "object")], property);
+  },
   subscript_expression: (node) => term("index", node, [at(node, "object"), at(node, "index")]),
   "call_expression new_expression": call,
   "arrow_function function_expression generator_function": (node) => callable(node),
@@ -137,7 +154,14 @@ const { lower, at, all } = lowering({
     const keys = textAt(node, "operator") === "in" && term("operation", node, [iterable], "keys");
     return term("each", node, [at(node, "left"), keys || iterable, at(node, "body")]);
   },
-  "for_statement while_statement do_statement": (node) => term("loop", node, [loopHead(node), at(node, "body")]),
+  "for_statement while_statement do_statement": (node) => loopOver(node, headOf(node), at(node, "body")),
+  update_expression: (node) => update(node, at(node, "argument")),
+  unary_expression: (node) =>
+    textAt(node, "operator") === "void" && field(node, "argument")?.type === "call_expression"
+      ? term("group", node, all(node))
+      : textAt(node, "operator") === "delete"
+        ? term("assign", node, [at(node, "argument"), leaf("literal", node, "undefined")])
+        : undefined,
   try_statement: (node) => {
     const handler = field(node, "handler");
     const handlers = handler
@@ -179,8 +203,12 @@ export const javascript: Dialect = {
     /^(?:(?:t|test)\.)?(?:[fx]?(?:it|test|describe)|suite(?:\(\))?|x?context|x?specify|t(?=\.(?:skip|todo|only)))(?:\.(?:skip|todo|only|fail(?:s|ing)?|fixme|concurrent|serial|sequential|cb)|\.(?:each|for|skipIf|runIf|extend)\(\))*\(\)$/,
   hooks: /^((t|test|suite\(\))\.)?((before|after)(Each|All|\.each|\.always)?|setup|teardown)\(\)$/,
   skips: /^((t|this|test)\.(skip|todo|fixme)|pending|process\.exit)\(\)$/,
+  settings:
+    /^(jest\.retryTimes|this\.retries|process\.(on|once|removeAllListeners|setUncaughtExceptionCaptureCallback))\(\)$/,
+  plainMarks: NEVER,
+  writes: /^(Object|Reflect)\.(assign|set|de(fine|lete)Propert(y|ies)|setPrototypeOf)\(\)$/,
   mocks:
-    /^((t|test)\.)?mock\.(method|getter|setter|module|property|timers\.enable)\(|^(jest|vi)\.(mock|doMock|unstable_mockModule|setMock|spyOn|replaceProperty|stubGlobal|useFakeTimers)\(|\.(stub|replace(?=\(\)$)(?<=sinon\.replace))\(\)(?<!^sinon\.stub\(\)x)|\.mock(Implementation|ReturnValue|Re(solved|jected)Value)(Once)?\(|^(nock|proxyquire|esmock|td\.replace|t\.mock(Require|Import)|expect\.(extend|addEqualityTesters))\(/,
+    /^((t|test)\.)?mock\.(method|getter|setter|module|property|timers\.enable)\(|^(jest|vi)\.(mock|doMock|unstable_mockModule|setMock|spyOn|replaceProperty|stubGlobal|useFakeTimers)\(|\.stub\(\)$|^sinon\.replace\(|^(?!(jest|vi)\.fn\().*\.mock(Implementation|ReturnValue|Re(solved|jected)Value)(Once)?\(|^(nock|proxyquire|esmock|td\.replace|t\.mock(Require|Import)|expect\.(extend|addEqualityTesters))\(/,
   sameRows: /^Object\.freeze\(\)$|^Array\.from\(\)$/,
   noise:
     /^(console\.\w+|t|t\.(end|plan|comment|diagnostic|log|timeout|setTimeout)|this\.(timeout|slow)|\w+\.run|expect\.(assertions|hasAssertions))\(\)$/,
@@ -193,22 +221,32 @@ export const javascript: Dialect = {
   matchers: matchers({
     "assert ok strict truthy toBeTruthy true isOk": ["ok", 1],
     "notOk falsy toBeFalsy false isNotOk": ["!", 1],
-    "t.true isTrue expect.true": ["true", 1],
-    "t.false isFalse expect.false": ["false", 1],
+    "t.true isTrue expect.true": ["=== true", 1],
+    "t.false isFalse expect.false": ["=== false", 1],
+    "toBeNull isNull null": ["=== null", 1],
+    "toBeUndefined isUndefined undefined": ["=== undefined", 1],
+    "toBeDefined isDefined": ["!== undefined", 1],
+    "toHaveLength lengthOf length": ["length", 2],
+    "toBeInstanceOf instanceOf instanceof": ["instanceof", 2],
+    "toBeGreaterThan above greaterThan gt isAbove": [">", 2],
+    "toBeGreaterThanOrEqual least gte isAtLeast": [">=", 2],
+    "toBeLessThan below lessThan lt isBelow": ["<", 2],
+    "toBeLessThanOrEqual most lte isAtMost": ["<=", 2],
+    "toContain include includes contain contains": ["include", 2],
     "assert.equal t.assert.equal looseEqual": ["==", 2],
     "assert.deepEqual t.assert.deepEqual same deepLooseEqual": ["==", 2, 0],
-    "equal equals eq strictEqual strictEquals is isEqual toBe": ["==", 2, EXACT],
+    "equal equals eq strictEqual strictEquals is isEqual toBe be": ["==", 2, EXACT],
     "deepEqual deepEquals deepStrictEqual strictSame isDeeply toStrictEqual eql": ["==", 2, DEEP],
     toEqual: ["==", 2, SAME_TYPE],
     "notEqual notStrictEqual not isNot": ["!=", 2],
     "notDeepEqual notDeepStrictEqual notSame strictNotSame": ["differs", 2],
-    "throws toThrow toThrowError throw": ["throws", 1],
+    "throws toThrow toThrowError throw throwError throwException": ["throws", 1],
     "rejects throwsAsync": ["rejects", 1],
     "doesNotThrow notThrows": ["doesNotThrow", 1],
     "error ifError": ["ifError", 1],
     "match toMatch regex": ["match", 2],
     "doesNotMatch notMatch notRegex": ["doesNotMatch", 2],
-    "include has hasStrict like type instanceOf lengthOf isAbove isBelow": ["", 2],
+    "has hasStrict like type": ["", 2],
     "closeTo approximately": ["closeTo", 3],
     "fail unreachable": ["fail", 0],
     pass: ["pass", 0],

@@ -1,6 +1,6 @@
 import { type Dialect, matchers, NEVER } from "../dialect.ts";
 import { child, field, fields, type Node, named, textAt } from "../node.ts";
-import { arms, assignment, leaf, lowering, nothing, number, type Term, term, unescaped } from "../term.ts";
+import { arms, assignment, below, leaf, lowering, nothing, number, type Term, term, unescaped } from "../term.ts";
 
 function string(node: Node): Term {
   const prefix = child(node, "string_start")?.text.replace(/["']/g, "").toLowerCase() ?? "";
@@ -59,6 +59,23 @@ function comprehension(node: Node): Term {
   return term("operation", node, [term("block", node, [body])], node.type);
 }
 
+/** `assertRaisesRegex(E, "x", f, 1)` as `with raises(E, match="x"): f(1)`. */
+function call(node: Node): Term {
+  const list = field(node, "arguments");
+  const callee = at(node, "function");
+  const args = list?.type === "argument_list" ? all(list) : [at(node, "arguments")];
+  const [first, second] = args;
+  if (callee.value === "range" && first && !second) return below(first);
+  if (!/^(raises|this\.assertRaises\w*)$/.test(callee.value) || !first) return term("call", node, [callee, ...args]);
+  const own =
+    callee.value.includes("Regex") && second && second.kind !== "pair"
+      ? [first, term("pair", node, [second], "match")]
+      : [first];
+  const rest = args.slice(own.length);
+  if (!rest[0] || rest[0].kind === "pair") return term("call", node, [callee, ...own, ...rest]);
+  return term("with", node, [term("call", node, rest), term("list", node, [term("call", node, [callee, ...own])])]);
+}
+
 function assigns(node: Node): Term {
   const target = at(node, "left");
   const isLocal = !/^(member|index)$/.test(target.kind) && !target.value.startsWith("this.");
@@ -97,15 +114,9 @@ const { lower, at, all } = lowering({
       ? leaf("name", node, `this.${textAt(node, "attribute")}`)
       : term("member", node, [at(node, "object")], textAt(node, "attribute")),
   subscript: (node) => (fields(node, "subscript").length === 1 ? term("index", node, all(node)) : undefined),
-  call: (node) => {
-    const list = field(node, "arguments");
-    return term("call", node, [
-      at(node, "function"),
-      ...(list?.type === "argument_list" ? all(list) : [at(node, "arguments")]),
-    ]);
-  },
+  call,
   assert_statement: (node) => term("call", node, [leaf("name", node, "assert"), ...all(node).slice(0, 1)]),
-  delete_statement: (node) => term("call", node, [leaf("name", node, "del"), ...all(node)]),
+  delete_statement: (node) => term("assign", node, [all(node)[0] ?? nothing(node), leaf("literal", node, "deleted")]),
   function_definition: (node) => callable(node, at(node, "body")),
   lambda: (node) => callable(node, term("group", node, [term("exit", node, [at(node, "body")], "return")])),
   class_definition: (node) =>
@@ -178,10 +189,14 @@ export const python: Dialect = {
 
   testNames: /^test/,
   testMarks: NEVER,
+  suiteNames: /^Test/,
   testCalls: NEVER,
   hooks: /^((async)?([sS]etUp|[tT]earDown)(Class|Module)?|(setup|teardown)(_(method|function|class|module))?)$/,
   skips:
     /^(pytest\.(mark\.)?(skip|skipif|xfail|importorskip|exit)|unittest\.(skip\w*|expectedFailure|SkipTest)|this\.skipTest|sys\.exit|os\._exit)(\(\))?$/,
+  settings: /^(run|__call__|_callTestMethod|load_tests|pytest_\w+)$/,
+  plainMarks: /^pytest\.mark\.(?!flaky|usefixtures)|^(staticmethod|classmethod)$/,
+  writes: NEVER,
   mocks:
     /(^|^(unittest\.)?mock\.|^mocker\.)patch(\.\w+)?\(|^monkeypatch\.(set|del)(attr|item)\(|^setattr\(|^freezegun\./,
   sameRows: /^(list|tuple|sorted|reversed|iter)\(\)$/,
@@ -210,7 +225,8 @@ export const python: Dialect = {
     assertLessEqual: ["<=", 2],
     assertGreater: [">", 2],
     assertGreaterEqual: [">=", 2],
-    "assertIsInstance assertNotIsInstance assertCountEqual": ["", 2],
+    assertIsInstance: ["isinstance", 2],
+    "assertNotIsInstance assertCountEqual": ["", 2],
     "assertRegex assertRegexpMatches": ["match", 2],
     "assertRaises raises assertRaisesRegex assertRaisesRegexp": ["raises", 1],
     fail: ["fail", 0],

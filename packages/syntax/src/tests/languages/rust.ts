@@ -1,6 +1,19 @@
 import { type Dialect, matchers, NEVER } from "../dialect.ts";
 import { child, field, type Node, named, textAt } from "../node.ts";
-import { arms, assignment, isNothing, leaf, lowering, number, type Term, term, unescaped } from "../term.ts";
+import { shapeOf } from "../shape.ts";
+import {
+  arms,
+  assignment,
+  detached,
+  isNothing,
+  leaf,
+  lowering,
+  nothing,
+  number,
+  type Term,
+  term,
+  unescaped,
+} from "../term.ts";
 
 export interface Item {
   node: Node;
@@ -32,10 +45,49 @@ export const testItemsIn = (list: Node | undefined): Item[] =>
     return /^(mod|impl)_item$/.test(item.node.type) ? testItemsIn(field(item.node, "body")) : [];
   });
 
-const marked = (items: Item[]): Term[] =>
-  items
-    .map(({ node, attributes }) => ({ ...lower(node), marks: attributes.map(lower) }))
-    .filter((it) => !isNothing(it));
+function marked(items: Item[]): Term[] {
+  const terms = items.map(({ node, attributes }): Term => {
+    const [lowered, marks] = [lower(node), attributes.map(lower)];
+    const isConditional = !/^(function|mod)_item$/.test(node.type) && !isTestItem({ node, attributes });
+    const condition = isConditional && marks.find(({ parts }) => parts[0]?.value === "cfg");
+    return condition ? term("if", node, [condition, lowered]) : { ...lowered, marks };
+  });
+  return terms.filter((it) => !isNothing(it));
+}
+
+/** `?`, `unwrap()` and `expect("…")` all fail the test on an error. */
+const unwrapping = (node: Node, value: Term): Term => term("call", node, [term("member", node, [value], "unwrap")]);
+
+function call(node: Node, callee: Term, args: Term[]): Term {
+  const subject = callee.kind === "member" && callee.value === "expect" && callee.parts[0];
+  return subject ? unwrapping(node, subject) : term("call", node, [callee, ...args]);
+}
+
+/** The tokens of one argument. A negation or a single equality is told apart, as `assert!(a == b)` needs. */
+function expressionOf(tokens: Term[]): Term[] {
+  const [first, ...rest] = tokens;
+  if (!first || rest.length === 0) return tokens;
+  const isToken = (token: Term, pattern: RegExp): boolean => token.kind === "literal" && pattern.test(token.value);
+  const [operator, another] = tokens.filter((token) => isToken(token, /^([=!]=|&&|\|\|?|=>|if|match)$/));
+  if (operator && !another && isToken(operator, /^[=!]=$/)) {
+    const sides = [tokens.slice(0, tokens.indexOf(operator)), tokens.slice(tokens.indexOf(operator) + 1)];
+    return [term("operation", first.node, sides.flatMap(expressionOf), operator.value)];
+  }
+  if (rest.length === 1 && isToken(first, /^&$/)) return rest;
+  const isUnary = rest.length === 1 && isToken(first, /^[!-]$/);
+  return [term("operation", first.node, isUnary ? rest : tokens, isUnary ? first.value : "tokens")];
+}
+
+/** An import is known by its last name, unless that is an alias. */
+function imported(node: Node): Term[] {
+  if (node.type === "use_list" || field(node, "list")) return named(field(node, "list") ?? node).flatMap(imported);
+  const path = textAt(node, "path");
+  const name = textAt(node, "alias") || textAt(node, "name");
+  if (/^assert(_eq|_ne)?$/.test(name) && !/^(pretty_assertions|similar_asserts|std|core)$/.test(path))
+    return [leaf("setting", node)];
+  const original = path.split("::").at(-1);
+  return field(node, "alias") ? [term("declare", node, [leaf("name", node, name), leaf("name", node, original)])] : [];
+}
 
 /** The arguments of a macro are bare tokens. Names, members, calls and lists are all that must be told apart. */
 function argumentsIn(tree: Node | undefined): Term[] {
@@ -49,14 +101,12 @@ function argumentsIn(tree: Node | undefined): Term[] {
     if (token.type === ",") groups.push([]);
     else if (/^(\.|::)$/.test(token.type) && follows) continue;
     else if (/^(\.|::)$/.test(previous) && follows) group.splice(-1, 1, term("member", token, [last], token.text));
+    else if (token.type === "?" && follows) group.splice(-1, 1, unwrapping(token, last));
     else if (token.type !== "token_tree") group.push(token.isNamed ? lower(token) : leaf("literal", token));
-    else if (follows && token.text[0] === "(") group.splice(-1, 1, term("call", token, [last, ...argumentsIn(token)]));
+    else if (follows && token.text[0] === "(") group.splice(-1, 1, call(token, last, argumentsIn(token)));
     else group.push(term("list", token, argumentsIn(token)));
   }
-  return groups.flatMap(([first, ...rest]) => {
-    if (!first) return [];
-    return rest.length === 0 ? first : term("operation", first.node, [first, ...rest], "tokens");
-  });
+  return groups.flatMap(expressionOf);
 }
 
 function callable(node: Node): Term {
@@ -81,9 +131,14 @@ function usedPaths(node: Node): string[] {
 }
 
 const { lower, at, all } = lowering({
-  "use_declaration empty_statement mutable_specifier type_arguments self_parameter extern_crate_declaration": "ignore",
+  "empty_statement mutable_specifier type_arguments self_parameter extern_crate_declaration": "ignore",
   "expression_statement parenthesized_expression else_clause attribute_item mut_pattern reference_pattern": "unwrap",
-  "try_expression reference_expression": "unwrap",
+  reference_expression: "unwrap",
+  try_expression: (node) => unwrapping(node, all(node)[0] ?? nothing(node)),
+  use_declaration: (node) => term("group", node, named(node).flatMap(imported)),
+  inner_attribute_item: (node) =>
+    /^#!\[\s*cfg\s*\((?!test\))/.test(node.text) ? leaf("setting", node, shapeOf(node)) : nothing(node),
+  async_block: (node) => detached(node, term("group", node, all(node))),
   identifier: "name",
   source_file: (node) => {
     const isTestFile = /(^|\/)(tests?|benches)\/|(^|[/_])tests?\.rs$/.test(node.path);
@@ -104,7 +159,7 @@ const { lower, at, all } = lowering({
       ? at(node, "name")
       : term("member", node, [at(node, "path")], textAt(node, "name")),
   index_expression: "index",
-  call_expression: (node) => term("call", node, [at(node, "function"), ...all(field(node, "arguments"))]),
+  call_expression: (node) => call(node, at(node, "function"), all(field(node, "arguments"))),
   macro_invocation: (node) => {
     const name = `${textAt(node, "macro").split("::").at(-1)}!`;
     const tree = child(node, "token_tree");
@@ -164,6 +219,10 @@ export const rust: Dialect = {
   testCalls: NEVER,
   hooks: NEVER,
   skips: /^(ignore|cfg_attr\(\)|cfg\(\)|(std\.)?process\.exit\(\))$/,
+  settings: NEVER,
+  plainMarks:
+    /^(allow|expect|warn|deny|doc|inline|track_caller|should_panic|case|serial|parallel|timeout|(rustfmt|clippy)\.\w+|wasm_bindgen_test)\b/,
+  writes: NEVER,
   mocks: NEVER,
   sameRows: /\.(iter|into_iter|cloned|copied|to_vec)\(\)$/,
   noise: /^(e?print(ln)?|dbg)!\(\)$/,

@@ -1,12 +1,13 @@
 import type { Node } from "../node.ts";
 import { partOf, type Term } from "../term.ts";
-import { evaluate, lookUp, rebind } from "./context.ts";
-import { mock } from "./guards.ts";
-import { memberOf } from "./members.ts";
+import { evaluate, lookUp, rebind, spend } from "./context.ts";
+import { memberOf, nameIn } from "./members.ts";
 import type { Context, Value } from "./model.ts";
+import { mock } from "./suspend.ts";
 import { ABSENT, combine, constant, free, isGlobal, pathOf, stepOf, stepsOf } from "./value.ts";
 
 const MAX_FIELDS = 64;
+const NEW_OBJECT = /^(new|object_creation)_expression$/;
 
 /** What a variable holds after an assignment that may not run. */
 function merged(old: Value | undefined, value: Value, { branch }: Context): Value {
@@ -61,12 +62,39 @@ export function assign(target: Term, value: Value, context: Context): void {
   const place = evaluate(target, context, "receiver");
   const patch = combine("=", [place, value]);
   if (isGlobal(object) && !SETTINGS.test(pathOf(object.links))) mock(place, patch, context);
-  else if (holder.kind === "name" && !object.closure && (object.fields?.size ?? 0) < MAX_FIELDS) {
-    const name = place.links.at(-1)?.name ?? "?";
-    const fields = new Map(object.fields).set(target.kind === "member" ? target.value : name, patch);
-    const steps = [stepOf(patch.key, target.node, stepsOf([object, value]))];
-    rebind(holder.value, { ...object, rows: undefined, fields, steps }, context);
-  } else affect(holder, patch, target.node, context);
+  else if (target.value === "__test__") assign(holder, ABSENT, context);
+  else write(holder, object, patch, fieldOf(target, context), context);
+}
+
+const fieldOf = (target: Term, context: Context): string | undefined =>
+  target.kind === "member" ? target.value : nameIn(evaluate(partOf(target, 1), context));
+
+/** Notes a write to one field of `object`, or to any if `name` is unknown, and so to the objects that hold it. */
+export function write(holder: Term, object: Value, patch: Value, name: string | undefined, context: Context): void {
+  if (object.closure || object.isPrimitive) return;
+  spend(context, object.fields?.size ?? 0);
+  const { key, steps } = combine("written", [object, patch]);
+  const isKnown = name !== undefined && (object.fields?.size ?? 0) < MAX_FIELDS;
+  const changed: Value = isKnown
+    ? {
+        ...object,
+        key,
+        steps,
+        rows: undefined,
+        origin: object.origin ?? object.key,
+        fields: new Map(object.fields).set(name, patch),
+      }
+    : { key, steps, links: object.links };
+  if (holder.kind === "name") {
+    const { written, undo } = context.walk;
+    rebind(holder.value, changed, context);
+    if (object === ABSENT) return;
+    written.set(object, changed);
+    undo.push(() => written.delete(object));
+  } else if (holder.kind === "member" || holder.kind === "index") {
+    const outer = partOf(holder, 0);
+    write(outer, evaluate(outer, context, "receiver"), changed, fieldOf(holder, context), context);
+  } else affect(holder, patch, holder.node, context);
 }
 
 /** Notes a statement that may change the variable at the root of `target`. */
@@ -78,7 +106,8 @@ export function affect(
   changes: Partial<Value> = {},
 ): void {
   let root = target;
-  while (root.kind !== "name" && root.kind !== "function" && root.parts[0]) root = root.parts[0];
+  while (root.kind !== "name" && !NEW_OBJECT.test(root.node.type) && root.kind !== "function" && root.parts[0])
+    root = root.parts[0];
   if (root.kind !== "name") return;
   const old = lookUp(root.value, context) ?? free(root.value);
   if (old.closure || old.isPrimitive || old.key === "t") return;

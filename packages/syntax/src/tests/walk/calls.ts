@@ -1,13 +1,15 @@
 import { partOf, type Term } from "../term.ts";
-import { affect } from "./bindings.ts";
+import { affect, write } from "./bindings.ts";
 import { claimsOf } from "./claims.ts";
-import { evaluate, framed, guess, lookUp, record } from "./context.ts";
+import { evaluate, framed, frameOf, guess, lookUp, record, spend } from "./context.ts";
 import { declareByCall, hook } from "./declare.ts";
 import { type Arguments, callBack, canFollow, enter, follow } from "./functions.ts";
-import { guard, mock, skip, skipOf } from "./guards.ts";
+import { guard, skipOf } from "./guards.ts";
 import { forEachRow, tableFrom } from "./loops.ts";
 import { memberOf } from "./members.ts";
 import type { Context, Use, Value } from "./model.ts";
+import { guardsOfPromise } from "./promises.ts";
+import { configure, mock, skip } from "./suspend.ts";
 import {
   ABSENT,
   ASIDE,
@@ -21,8 +23,6 @@ import {
   stepOf,
   UNKNOWN,
 } from "./value.ts";
-
-const PATCHES = /^(Object|Reflect)\.(assign|set|definePropert(y|ies)|setPrototypeOf)\(/;
 
 interface Call {
   term: Term;
@@ -57,14 +57,14 @@ function calleeOf(term: Term, context: Context): { receiver?: Value; callee: Val
 }
 
 /** The call, with the functions among its arguments walked. */
-function opaque({ receiver, callee, args, path, use }: Call, context: Context): Value {
+function opaque({ term, receiver, callee, args, path }: Call, context: Context): Value {
   const name = callee.links.at(-1)?.name ?? "";
   const owner = receiver?.fields ? [receiver] : [];
   const head = combine("call", [callee, ...owner, ...args.filter(({ closure }) => !closure)]);
   const isPromise = name === "then" && receiver;
   const guards = [
     ...(isPromise || name === "assertAll" ? [] : [guard("callback", name)]),
-    ...(isPromise && use === "statement" ? [guard("unawaited")] : []),
+    ...(isPromise ? guardsOfPromise(term.node) : []),
     ...(isPromise || context.test?.isPlanned || context.file.dialect.assertions.test(path) ? [] : [guard("unplanned")]),
   ];
   const argumentAt: Arguments = (_, index) =>
@@ -84,10 +84,13 @@ function target(arg: Value, { node }: Term, { file, project }: Context): Value {
 
 function effects({ term, receiver, callee, args, path }: Call, value: Value, context: Context): void {
   const head = value.head ?? value;
+  spend(context, (receiver?.rows?.length ?? 0) / 16);
   const [written, ...operands] = term.parts;
   if (written?.kind === "member") {
     const rows = /\.(push|append|add)\(\)$/.test(path) && receiver?.rows ? [...receiver.rows, ...args] : undefined;
-    affect(written, head, term.node, context, { rows, isRecord: false });
+    // A literal may be an expected value, which is another one after a call of its method.
+    const isLiteral = partOf(written, 0).kind === "name" && (receiver?.rows ?? receiver?.isRecord);
+    affect(written, head, term.node, context, { rows, isRecord: false, ...(isLiteral && { key: head.key }) });
   } else if (written && !callee.closure && written.kind === "name" && lookUp(written.value, context))
     affect(written, head, term.node, context);
   for (const operand of operands)
@@ -106,7 +109,7 @@ function followed(call: Call, context: Context): Value | undefined {
     return forEachRow(
       receiver,
       outer,
-      (row, inner) => enter(callback, (_, index) => (index === 0 ? row : ABSENT), inner).body,
+      (row, inner, position) => enter(callback, (_, index) => [row, position][index] ?? ABSENT, inner).body,
     );
   }
   if (!callee.closure || !canFollow(callee.closure, context)) return tableFrom(path, receiver, args, context);
@@ -123,7 +126,7 @@ export function evaluateCall(term: Term, context: Context, use: Use): Value {
   const declaration = declareByCall(term, callee, context);
   if (declaration) return declaration;
   const path = callPath(called(callee.links, []));
-  const isMock = dialect.mocks.test(path);
+  const isMock = dialect.mocks.test(path) && !(path.endsWith(".stub()") && term.parts.length === 1);
   const args = term.parts.slice(1).map((part, index) => {
     const arg = evaluate(part, context);
     return isMock && index === 0 ? target(arg, part, context) : arg;
@@ -137,16 +140,37 @@ export function evaluateCall(term: Term, context: Context, use: Use): Value {
   if (claim || use === "receiver") return claim ?? value;
   const isStatement = use !== "value";
   if (context.test && /^(t\.plan|expect\.(assertions|hasAssertions))\(/.test(path)) context.test.isPlanned = true;
+  // A test that has called `done` is over.
+  if (path === "t()" && args.length === 0) frameOf(context, "test").guards.push(guard("exit", context.branch ?? ""));
   if (dialect.noise.test(path)) return isStatement ? ASIDE : value;
-  if (dialect.skips.test(path) && (isStatement || path.includes("importorskip"))) skip(skipOf(value), context);
-  else if (isMock || (PATCHES.test(path) && args[0] && isGlobal(args[0])))
-    mock(args[0]?.closure ? constant("") : (args[0] ?? callee), value, context);
-  else {
-    const isHandedContext = args.some(({ links }) => /^(t|assert|expect)$/.test(pathOf(links)));
-    const isInTest = context.test ?? context.owner;
-    if (isInTest && (isHandedContext || (isStatement && dialect.helpers.test(path))))
-      record(guess(value.head ?? value), term.node, context, use);
-    if (isStatement && use !== "returned") effects(call, value, context);
+  const [first] = args;
+  const isFailure = /exit\(\)$/i.test(path) && first !== undefined && first.key !== "0" && !first.isText;
+  if (dialect.skips.test(path) && !isFailure && (isStatement || path.includes("importorskip")))
+    skip(skipOf(value), context);
+  else if (dialect.settings.test(path)) configure(value.key, context);
+  else if (isMock) mock(first?.closure ? constant("") : (first ?? callee), value, context);
+  else if (first && dialect.writes.test(path)) {
+    if (isGlobal(first)) mock(first, value, context);
+    else write(partOf(term, 1), first, value, undefined, context);
+  } else {
+    const cases = mayAssert(call, context) ? casesOf(call) : [];
+    for (const each of cases ?? [value.head ?? value]) record(guess(each), each.node ?? term.node, context, use);
+    if (isStatement && use !== "returned" && !cases?.length) effects(call, value, context);
   }
   return value;
+}
+
+/** Whether this may be a call of a helper whose code is not among the files. */
+function mayAssert({ args, path, use }: Call, { test, owner, file }: Context): boolean {
+  if (!(test ?? owner) || path.endsWith(".then()")) return false;
+  const isHandedContext = args.some(({ links }) => /^(t|assert|expect)$/.test(pathOf(links)));
+  return isHandedContext || (use !== "value" && file.dialect.helpers.test(path));
+}
+
+/** A helper that is handed a table makes a claim for each row, so that a new row costs nothing. */
+function casesOf({ callee, args }: Call): Value[] | undefined {
+  const table = args.find(({ rows }) => rows?.length && rows.every((row) => row.rows ?? row.isRecord));
+  if (!table?.rows) return undefined;
+  const rest = combine("call", [callee, ...args.filter((arg) => arg !== table && !arg.closure)]);
+  return table.rows.map((row) => ({ ...combine("case", [rest, row]), node: row.node }));
 }

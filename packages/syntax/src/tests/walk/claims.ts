@@ -1,9 +1,9 @@
-import { EXACT, type Matcher, SAME_OBJECT, SAME_TYPE } from "../dialect.ts";
+import { DEEP, EXACT, type Matcher, SAME_OBJECT, SAME_TYPE } from "../dialect.ts";
 import type { Claim, File, Link, Value } from "./model.ts";
-import { callPath, combine, constant, pathOf, stepsOf } from "./value.ts";
+import { callPath, combine, constant, free, pathOf, stepsOf } from "./value.ts";
 
 const NEGATED: Record<string, string> = { "==": "!=", "!=": "==", "===": "!==", "!==": "===", "!": "ok" };
-const COMPARISON = /^([=!]==?|[<>]=?|is|is not|in|not in)$/;
+const COMPARISON = /^([=!]==?|[<>]=?|is|is not|in|not in|instanceof)$/;
 
 /** One spelling for `assert a == b`, `assertEqual(b, a)` and `if a != b { fail }`. */
 export function claimsFor(operator: string, operands: Value[], strictness = SAME_OBJECT): Claim[] {
@@ -32,10 +32,38 @@ export function matcherOf(links: Link[], { dialect }: File): Matcher | undefined
 
 const isMessage = (arg: Value): boolean => arg.isText === true || /^(msg|message)$/.test(arg.label ?? "");
 
+/** A matcher that abbreviates a comparison, as that comparison. */
+function plainly(operator: string, [subject, operand]: Value[]): Claim[] | undefined {
+  const [, comparison, word] = /^([=!]==) (\w+)$/.exec(operator) ?? [];
+  if (!subject) return undefined;
+  if (comparison && word) return claimsFor(comparison, [subject, { ...constant(word), isPrimitive: true }]);
+  if (!operand) return undefined;
+  if (operator === "length") return claimsFor("===", [combine(".length", [subject]), operand]);
+  if (operator === "isinstance") return claimsFor("ok", [combine("call", [free(operator), subject, operand])]);
+  const [expected] = operand.links.at(-1)?.args ?? [];
+  const isEquality = operator === "hamcrest" && /^(is|equalTo)\(\)$/.test(callPath(operand.links));
+  return isEquality && expected ? claimsFor("equals", [subject, expected]) : undefined;
+}
+
+const OPPOSITES: Record<string, string> = { ok: "!", "!": "ok", match: "doesNotMatch" };
+
+/** The one matcher that `not` and `deep` make of the next. Undefined if there is none. */
+function modified([operator, arity, strictness]: Matcher, modifiers: string, args: Value[]): Matcher | undefined {
+  if (modifiers === "deep") return operator === "==" ? [operator, arity, DEEP] : undefined;
+  if (operator === "==") return [modifiers === "not" && strictness === EXACT ? "!=" : "differs", arity];
+  if (modifiers !== "not") return undefined;
+  if (/^[=!]== /.test(operator)) return [(operator[0] === "=" ? "!" : "=") + operator.slice(1), arity];
+  const opposite = operator === "throws" && args.length === 0 ? "doesNotThrow" : OPPOSITES[operator];
+  return opposite ? [opposite, arity] : undefined;
+}
+
 function matched(name: string, matcher: Matcher | undefined, args: Value[]): Claim[] {
   if (!matcher) return claimsFor(name, args).map((claim) => ({ ...claim, operator: "" }));
   const [operator, arity, strictness] = matcher;
   const extras = args.slice(arity);
+  const options = extras.filter(({ fields }) => fields?.has("skip") || fields?.has("todo"));
+  const plain = options.length === 0 && plainly(operator, args);
+  if (plain) return plain;
   if (/^(throws|rejects|raises)$/.test(operator)) {
     const details = extras.map((arg, index) => (arg.label ? arg.key : `${index} ${arg.key}`));
     return claimsFor(operator, args.slice(0, arity)).map((claim) => ({ ...claim, details, steps: stepsOf(args) }));
@@ -44,7 +72,6 @@ function matched(name: string, matcher: Matcher | undefined, args: Value[]): Cla
   const operands = args
     .slice(0, arity)
     .filter((arg, index) => index < 2 || !(isMessage(arg) || arg.operator === "function"));
-  const options = extras.filter(({ fields }) => fields?.has("skip") || fields?.has("todo"));
   return claimsFor(operator || name, [...operands, ...options], strictness);
 }
 
@@ -67,12 +94,23 @@ function fluent(links: Link[], start: number, whole: Value, { dialect }: File): 
   if (start > 0 || !args[0]) return (first?.args ?? rest[0]) ? matched("fluent", undefined, [whole]) : [];
   let subject = args.length > 1 && !args[1]?.isText ? combine("subject", args) : args[0];
   const claims: Claim[] = [];
-  const words = rest.filter(({ name }) => !dialect.fillers.test(name));
+  // In `expect(a).to.be(b)`, the last filler is the matcher.
+  const words = rest.filter(
+    (link) =>
+      !dialect.fillers.test(link.name) || (link === rest.at(-1) && link.args && dialect.matchers.has(link.name)),
+  );
+  let modifiers: string[] = [];
   for (const [index, { name, args = [] }] of words.entries()) {
-    if (index < words.length - 1 && !dialect.checks.test(name)) subject = combine(name, [subject, ...args]);
+    const isLast = index === words.length - 1;
+    if (!isLast && /^(not|deep)$/.test(name)) modifiers.push(name);
+    else if (!isLast && name === "resolves") subject = combine("await", [subject]);
     else {
-      const matcher = dialect.matchers.get(`expect.${name}`) ?? dialect.matchers.get(name);
-      claims.push(...matched(name, matcher, [subject, ...args]));
+      const known = dialect.matchers.get(`expect.${name}`) ?? dialect.matchers.get(name);
+      const merged = isLast && known && modifiers.length > 0 ? modified(known, modifiers.join(), args) : undefined;
+      if (!merged && modifiers.length > 0) subject = combine(modifiers.join(), [subject]);
+      modifiers = [];
+      if (isLast || dialect.checks.test(name)) claims.push(...matched(name, merged ?? known, [subject, ...args]));
+      else subject = combine(name, [subject, ...args]);
     }
   }
   return claims;

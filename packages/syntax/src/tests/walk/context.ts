@@ -1,11 +1,12 @@
 import type { Node } from "../node.ts";
 import type { Term } from "../term.ts";
 import type { Claim, Context, Frame, Guard, Scope, Use, Value } from "./model.ts";
+import { guardsOfPromise } from "./promises.ts";
 import { keyOf } from "./value.ts";
 
 const MAX_DEPTH = 600;
 const THOROUGH_FACTS = 20_000;
-const MAX_WORK = 5_000_000;
+const MAX_WORK = 1_000_000;
 
 export class TooComplex extends Error {}
 
@@ -27,6 +28,17 @@ export function evaluate(term: Term, context: Context, use: Use = "value"): Valu
   } finally {
     project.depth--;
   }
+}
+
+/** Lowering can nest what the parser kept flat, such as a chain of `elif`, and whatever reads a term recurses. */
+export function checkDepth(root: Term, context: Context): Term {
+  let level = [root];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) throw new TooComplex();
+    spend(context, level.length);
+    level = level.flatMap(({ parts }) => parts);
+  }
+  return root;
 }
 
 export const scoped = (context: Context, parent = context.scope): Context => ({
@@ -57,7 +69,14 @@ export function scopeOf(name: string, { scope }: Context): Scope | undefined {
   return found;
 }
 
-export const lookUp = (name: string, context: Context): Value | undefined => scopeOf(name, context)?.names.get(name);
+export function lookUp(name: string, context: Context): Value | undefined {
+  let value = scopeOf(name, context)?.names.get(name);
+  for (let later = value; later; later = context.walk.written.get(later)) {
+    spend(context, 1);
+    value = later;
+  }
+  return value;
+}
 
 export function rebind(name: string, value: Value, context: Context): void {
   const { names } = scopeOf(name, context) ?? context.walk.file.scope ?? context.scope;
@@ -84,6 +103,7 @@ export function record(claim: Claim, node: Node, context: Context, use: Use = "v
   for (let frame: Frame | undefined = context.frame; frame; frame = frame.parent) guards.push(...frame.guards);
   spend(context, guards.length);
   const isAsynchronous = ASYNCHRONOUS.test(claim.through ?? "");
+  if (isAsynchronous) guards.push(...guardsOfPromise(node));
   context.walk.file.facts.push({
     ...claim,
     node,
@@ -91,7 +111,7 @@ export function record(claim: Claim, node: Node, context: Context, use: Use = "v
     test: context.test,
     owner: context.owner,
     guards,
-    isAwaited: isAsynchronous ? use !== "statement" : use === "awaited" && claim.operator === "",
+    isAwaited: !isAsynchronous && use === "awaited" && claim.operator === "",
     isFloating: use === "statement",
   });
 }

@@ -36,11 +36,12 @@ function guardsOf(callee: Value, options: Value[]): Guard[] {
   const path = callPath(callee.links);
   const isSkipped = /(^|\.)(x[a-z]+|skip|skipIf|runIf|todo|fixme|fail(s|ing)?)\b/.test(path);
   const flags = options.flatMap(({ fields }) =>
-    ["skip", "todo", "expectFailure"].flatMap((name) => fields?.get(name) ?? []),
+    ["skip", "todo", "expectFailure", "fails"].flatMap((name) => fields?.get(name) ?? []),
   );
   const set = flags.filter(({ key }) => !/^(false|undefined|null)$/.test(key));
   return [
     ...(isSkipped ? [skipOf(callee)] : []),
+    ...options.flatMap(({ fields }) => fields?.get("retry") ?? []).map(({ key }) => guard("setting", key)),
     ...set.map((flag) => (flag.isPrimitive ? SKIPPED : guard("skip", flag.key))),
   ];
 }
@@ -61,12 +62,17 @@ export function declareByCall(term: Term, callee: Value, context: Context): Valu
   const guards = [
     ...guardsOf(callee, options),
     ...(body ? [] : [SKIPPED]),
+    // Mocha ignores a test that another test declares.
+    ...(inline?.node.type.startsWith("generator") || (path === "it()" && context.test?.isSuite === false)
+      ? [guard("uncollected")]
+      : []),
     ...(isKnown ? [] : [guard("callback", callee.key)]),
   ];
   const isSuite = /describe|context|^(test\.)?suite(?!\(\)[.(])/.test(isKnown ? path : (written?.node.text ?? ""));
   const text = title === inline ? "" : title.kind === "string" ? title.value : title.node.text;
   const test = declared(term, text, isSuite, guards, context);
   test.body = inline;
+  test.isPlanned ||= /^(done|cb|callback|next)$/.test(inline?.parts[0]?.parts[0]?.value ?? "");
   test.only = /(^f|\.only\b)/.test(isKnown ? path : `.${written?.node.text}`) || options.some(isOnly);
   const table = callee.links.findLast(({ name }) => name === "each" || name === "for");
   const run = (row: Value | undefined, outer: Context): Value => {

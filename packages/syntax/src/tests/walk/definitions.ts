@@ -1,13 +1,15 @@
+import { field, textAt } from "../node.ts";
 import { partOf, type Term } from "../term.ts";
 import { define } from "./bindings.ts";
-import { about, claimsFor } from "./claims.ts";
-import { evaluate, guess, lookUp, record, scoped } from "./context.ts";
+import { claimsFor } from "./claims.ts";
+import { evaluate, guess, lookUp, record, scoped, spend } from "./context.ts";
 import { declared, hook, schedule } from "./declare.ts";
-import { type Arguments, canFollow, closureOf, enter, follow, hasDefault, nameOf } from "./functions.ts";
+import { type Arguments, asFunction, canFollow, closureOf, enter, follow, hasDefault, nameOf } from "./functions.ts";
 import { guard } from "./guards.ts";
 import { forEachRow } from "./loops.ts";
 import { cellOf, expectedBy, guardsIn, nameOfMark, optionOf, type Table, tablesIn } from "./marks.ts";
 import type { Closure, Context, Value } from "./model.ts";
+import { configure } from "./suspend.ts";
 import { ABSENT, ASIDE, callPath, combine, constant, free, stepOf } from "./value.ts";
 
 const marksOf = (term: Term, context: Context): Value[] =>
@@ -42,16 +44,23 @@ function fixture(name: string, context: Context): Value {
   };
 }
 
+const holds = (term: Term, is: (part: Term) => boolean): boolean =>
+  term.parts.some((part) => is(part) || (part.kind !== "function" && holds(part, is)));
+
+/** Calling a generator or a coroutine runs none of its body. One that awaits something is taken to have a runner. */
+function isNeverRun(term: Term): boolean {
+  const isIdle =
+    term.node.text.startsWith("async def") && !term.marks && !/\bawait\b|\basync (with|for)\b/.test(term.node.text);
+  return isIdle || holds(term, ({ kind, value }) => kind === "exit" && value === "yield");
+}
+
 function defineTest(closure: Closure, marks: Value[], context: Context): void {
   const { term } = closure;
   const expected = expectedBy(marks);
-  const name = context.scope.isClass ? `this.${term.value}` : term.value;
-  const last = context.scope.names.get(context.file.dialect.hasImplicitThis ? signatureOf(term) : name);
-  const isShadowed = last?.closure?.term !== term;
   const guards = [
     ...guardsIn(marks, context),
     ...(expected ? [guard("catch")] : []),
-    ...(isShadowed ? [guard("shadowed")] : []),
+    ...(isNeverRun(term) ? [guard("uncollected")] : []),
   ];
   const test = declared(term, term.value, false, guards, context);
   test.body = term;
@@ -64,12 +73,18 @@ function defineTest(closure: Closure, marks: Value[], context: Context): void {
         run(rest, (name, index) => cellOf(table, row, name, index, inner) ?? argumentAt(name, index), inner),
       );
     const { body } = enter(closure, argumentAt, outer);
-    const details = expected?.map(({ key }) => key) ?? [];
-    for (const claim of expected ? claimsFor("raises", []) : [])
-      record(about({ ...claim, details }, body), term.node, outer);
+    const details = expected?.map(({ key }, index) => `${index} ${key}`) ?? [];
+    for (const claim of expected ? claimsFor("throws", [asFunction(body)]) : [])
+      record({ ...claim, details }, term.node, outer);
     return ASIDE;
   };
-  schedule(test, guards, context, (inner) => run(tablesIn(marks, term.value, inner), undefined, inner));
+  const name = context.file.dialect.hasImplicitThis
+    ? signatureOf(term)
+    : `${context.scope.isClass ? "this." : ""}${term.value}`;
+  schedule(test, guards, context, (inner) => {
+    if (context.scope.names.get(name)?.closure?.term !== term) inner.frame.guards.push(guard("shadowed"));
+    run(tablesIn(marks, term.value, inner), undefined, inner);
+  });
 }
 
 function isTest({ kind, value, marks = [] }: Term, { file: { dialect } }: Context): boolean {
@@ -82,12 +97,13 @@ export function defineFunction(term: Term, context: Context): Value {
   const hoisted = context.scope.names.get(signatureOf(term));
   const value = hoisted?.closure?.term === term ? hoisted : closureOf(term, context);
   const { closure } = value;
-  const { hooks, hasImplicitThis } = context.file.dialect;
+  const { hooks, settings, hasImplicitThis } = context.file.dialect;
   const marks = marksOf(term, context);
   const isTopLevel = !context.owner && context.calls === 0 && (context.test?.isSuite ?? true);
   const isHook =
     hooks.test(term.value) || marks.some((it) => hooks.test(nameOfMark(it)) || optionOf(it, "autouse")?.key === "True");
   const decorators = marks.filter((mark) => !/^(staticmethod|classmethod)$/.test(callPath(mark.links)));
+  if (isTopLevel && settings.test(term.value) && (context.test || term.value !== "run")) configure(value.key, context);
   if (closure && isTopLevel && isTest(term, context) && !isFixture(term)) defineTest(closure, marks, context);
   else if (closure && isTopLevel && isHook) hook(closure, context);
   else if (isFixture(term) && closure && isTopLevel && term.node.path.endsWith("conftest.py"))
@@ -103,11 +119,25 @@ export function defineFunction(term: Term, context: Context): Value {
 const holdsTests = (term: Term, context: Context): boolean =>
   term.kind === "class" && partOf(term, 1).parts.some((part) => isTest(part, context) || holdsTests(part, context));
 
+/** A class with another name counts as a mixin, if a class of its file extends it. */
+function isCollected(term: Term, context: Context): boolean {
+  const { dialect, parsed } = context.file;
+  if (!dialect.suiteNames || partOf(term, 0).parts.length > 0) return true;
+  if (dialect.suiteNames.test(term.value)) return !partOf(term, 1).parts.some(({ value }) => value === "__init__");
+  spend(context, parsed.root.children.length);
+  return parsed.root.children.some((node) =>
+    textAt(field(node, "definition") ?? node, "superclasses")
+      .split(/\W+/)
+      .includes(term.value),
+  );
+}
+
 export function defineClass(term: Term, context: Context): Value {
   const bases = partOf(term, 0).parts.map((base) => evaluate(base, context));
   const marks = marksOf(term, context);
   const { scope } = scoped(context);
   scope.isClass = true;
+  for (const { members } of bases) spend(context, members?.names.size ?? 0);
   for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
   const body: Term = { ...partOf(term, 1), kind: "group" };
   const mixins = bases.filter(({ links }) => !/TestCase$|^object$/.test(callPath(links)));
@@ -123,11 +153,12 @@ export function defineClass(term: Term, context: Context): Value {
     define(term.value, { ...combine("class", [...bases, ...marks]), steps, members: scope }, context);
     return ASIDE;
   }
-  const guards = guardsIn(marks, context);
+  const guards = [...guardsIn(marks, context), ...(isCollected(term, context) ? [] : [guard("uncollected")])];
   const tables = marks.filter((mark) => nameOfMark(mark) === "parametrize");
   define(term.value, { ...constant("suite"), members: scope }, context);
   schedule(declared(term, term.value, true, guards, context), guards, context, (outer) => {
     const inner = { ...outer, scope };
+    if (lookUp(term.value, context)?.members !== scope) inner.frame.guards.push(guard("shadowed"));
     for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
     const inherited = (term.marks ?? []).filter((_, index) => tables.some((table) => table === marks[index]));
     const parts = body.parts.map((part) =>

@@ -1,6 +1,6 @@
 import { DIALECTS } from "../dialects.ts";
 import type { Parsed } from "../node.ts";
-import { evaluate, guess, isolated, record, TooComplex } from "./context.ts";
+import { checkDepth, evaluate, guess, isolated, record, TooComplex } from "./context.ts";
 import { guard } from "./guards.ts";
 import type { Context, Declared, File, Frame, Project, Scope } from "./model.ts";
 import { RULES } from "./rules.ts";
@@ -9,6 +9,7 @@ import { combine } from "./value.ts";
 /** How much work a file may take for each of its nodes before helpers and tables are no longer followed. */
 const THOROUGH_WORK_PER_NODE = 30;
 const THOROUGH_WORK = 50_000;
+const MAX_THOROUGH_WORK = 500_000;
 
 export const lineageOf = (test: Declared | undefined): Declared[] => (test ? [...lineageOf(test.parent), test] : []);
 
@@ -60,18 +61,19 @@ export function renamedModules(moves: ReadonlyMap<string, string>): Map<string, 
 function walk(file: File, project: Project): Scope {
   const scope: Scope = { names: new Map() };
   const top: Frame = { kind: "test", guards: [], returns: [] };
-  const thoroughWork = THOROUGH_WORK + THOROUGH_WORK_PER_NODE * file.parsed.nodes.length;
-  const state = { file, top, work: 0, thoroughWork, undo: [] };
+  const thoroughWork = Math.min(THOROUGH_WORK + THOROUGH_WORK_PER_NODE * file.parsed.nodes.length, MAX_THOROUGH_WORK);
+  const state = { file, top, work: 0, thoroughWork, undo: [], written: new Map() };
   const later = { hooks: [], tests: [], functions: [] };
   file.scope = scope;
   try {
     isolated({ project, walk: state, file, scope, frame: top, calls: 0, later }, (context) => {
-      evaluate(file.dialect.lower(file.parsed.root), context, "statement");
+      evaluate(checkDepth(file.dialect.lower(file.parsed.root), context), context, "statement");
       context.later.functions.push(() => file.declared.size === 0 && recordData(context));
     });
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
     file.isTooComplex = true;
+    file.facts = [];
   }
   switchOffOthers(file);
   return scope;

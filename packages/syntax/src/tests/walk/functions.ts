@@ -28,7 +28,7 @@ export function enter(closure: Closure, argumentAt: Arguments, caller: Context):
   return { body, returns: context.frame.returns };
 }
 
-const asFunction = (body: Value): Value => ({ ...combine("function", [body]), operator: "function" });
+export const asFunction = (body: Value): Value => ({ ...combine("function", [body]), operator: "function" });
 
 /** A function's key takes a walk of its body, which is left until the key is read or its suite ends. */
 export function closureOf(term: Term, context: Context): Value {

@@ -1,20 +1,24 @@
-import { branched, framed, isThorough, scoped } from "./context.ts";
+import { branched, framed, isThorough, scoped, spend } from "./context.ts";
 import { guard } from "./guards.ts";
 import { entriesOf, memberOf } from "./members.ts";
 import type { Context, Value } from "./model.ts";
-import { combine, listOf, stepsOf } from "./value.ts";
+import { combine, constant, listOf, positionOf, stepsOf } from "./value.ts";
 
 /** Walks `body` once for each row of a table that is written out, and else once for an unknown row. */
-export function forEachRow(table: Value, context: Context, body: (row: Value, context: Context) => Value): Value {
+export function forEachRow(
+  table: Value,
+  context: Context,
+  body: (row: Value, context: Context, position: Value) => Value,
+): Value {
   const rows = table.rows ?? (table.isRecord ? columnOf(table, 0, context).rows : undefined);
   if (!rows?.length || !isThorough(context)) {
     const inner = scoped(framed(branched(context, guard("loop", table.key), "loop"), "turn"));
-    return combine("each", [table, body(combine("row", [table]), inner)]);
+    return combine("each", [table, body(combine("row", [table]), inner, constant("position"))]);
   }
   const loop = framed(context, "loop");
-  const turns = rows.map((row) => {
+  const turns = rows.map((row, index) => {
     const value = row.closure || table.steps.length === 0 ? row : { ...row, steps: stepsOf([table, row]) };
-    return body(value, scoped(framed({ ...loop, via: row.node ?? context.via }, "turn")));
+    return body(value, scoped(framed({ ...loop, via: row.node ?? context.via }, "turn")), positionOf(index));
   });
   return combine(
     "each",
@@ -36,6 +40,8 @@ export function tableFrom(
 ): Value | undefined {
   const table = args[0] ?? receiver;
   if (!table?.rows && !table?.isRecord) return undefined;
+  if (/(append|entries|items|enumerate|keys|values)\(\)$/.test(path))
+    spend(context, table.rows?.length ?? table.fields?.size ?? 0);
   if (path === "append()" && table.rows) return listOf([...table.rows, ...args.slice(1)]);
   const name = /(?:^|^Object\.|^\?.*\.)(entries|items|enumerate|keys|values)\(\)$/.exec(path)?.[1];
   if (name === "keys" || name === "values") return columnOf(table, name === "keys" ? 0 : 1, context);

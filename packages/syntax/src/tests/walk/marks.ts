@@ -10,12 +10,13 @@ export const nameOfMark = (mark: Value): string => mark.links.at(-1)?.name ?? ""
 export const optionOf = (mark: Value, name: string): Value | undefined =>
   argsOf(mark).find(({ label }) => label === name)?.operands?.[0];
 
-/** The skips and mocks among decorators, annotations and attributes. */
+/** What decorators, annotations and attributes do to a test. One that is not known may do anything. */
 export function guardsIn(marks: Value[], { file: { dialect } }: Context): Guard[] {
   return marks.flatMap((mark) => {
     const path = callPath(mark.links);
     if (dialect.skips.test(path)) return path === "cfg()" && argsOf(mark)[0]?.key === "test" ? [] : skipOf(mark);
-    return dialect.mocks.test(path) ? guard("mock", mark.key) : [];
+    if (dialect.mocks.test(path)) return guard("mock", mark.key);
+    return dialect.plainMarks.test(path) || dialect.testMarks.test(path) ? [] : guard("setting", mark.key);
   });
 }
 

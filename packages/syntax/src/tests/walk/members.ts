@@ -1,5 +1,5 @@
 import type { Context, Value } from "./model.ts";
-import { ABSENT, combine, free, keyOf, linked, listOf, primitive, stepsOf } from "./value.ts";
+import { ABSENT, combine, constant, free, keyOf, linked, listOf, positionOf, primitive, stepsOf } from "./value.ts";
 
 export function moduleValue(name: string, { project }: Context): Value {
   const module = project.renamed(name);
@@ -26,21 +26,25 @@ export function memberOf(object: Value, name: string, context: Context): Value {
   if (own) return own.closure || object.steps.length === 0 ? own : { ...own, steps: stepsOf([object, own]) };
   const found = object.module === undefined ? undefined : exported(object, object.module, name, context);
   if (found) return found;
-  const member = combine(`.${name}`, [object.isRecord ? { ...ABSENT, steps: object.steps } : object]);
+  const whole = object.isRecord ? ABSENT.key : (object.origin ?? object.key);
+  const member = combine(`.${name}`, [{ ...constant(whole), steps: object.steps }]);
   return { ...member, links: linked(object.links, { name }) };
 }
 
+export const nameIn = (index: Value): string | undefined =>
+  index.text ?? (index.isPrimitive ? index.key : index.position?.toString());
+
 export function indexOf(object: Value, index: Value, context: Context): Value {
-  const name = index.text ?? (index.isPrimitive ? index.key : undefined);
+  const name = nameIn(index);
   return name === undefined ? combine("index", [object, index]) : memberOf(object, name, context);
 }
 
-/** Each row with its key. A position is left out, so that a new row moves no other. */
+/** Each row with its key or its position. */
 export function entriesOf(table: Value): Value {
   const entries = table.isRecord
     ? [...(table.fields ?? [])].map(([key, row]) => ({ ...listOf([primitive(key), row]), node: row.node }))
-    : table.rows?.map((row) => ({
-        ...listOf((row.operator === ":" && row.operands) || [ABSENT, row]),
+    : table.rows?.map((row, index) => ({
+        ...listOf((row.operator === ":" && row.operands) || [positionOf(index), row]),
         node: row.node,
       }));
   return { ...combine("entries", [table]), rows: entries };

@@ -9,6 +9,10 @@ export interface Value {
   /** The latest statements that may have changed it. */
   steps: Step[];
   links: Link[];
+  /** The key that it had before anything was written to it. */
+  origin?: string;
+  /** The number of a row, which counts only where it is used as an index. */
+  position?: number;
   node?: Node;
   /** The content of a plain string. */
   text?: string;
@@ -150,6 +154,8 @@ export interface Walk {
   thoroughWork: number;
   /** Takes back assignments, so that one test does not see another's. */
   undo: (() => void)[];
+  /** What each object has become by a write, under whatever name it is read. */
+  written: Map<Value, Value>;
 }
 
 export interface Context {

@@ -1,16 +1,18 @@
 import { type Kind, partOf } from "../term.ts";
 import { asserted, evaluateCall } from "./calls.ts";
-import { branched, evaluate, lookUp, scoped } from "./context.ts";
+import { branched, evaluate, lookUp, scoped, spend } from "./context.ts";
 import { defineClass, defineFunction } from "./definitions.ts";
 import { guard } from "./guards.ts";
 import { entriesOf, indexOf, memberOf, moduleValue } from "./members.ts";
 import type { Rule, Value } from "./model.ts";
 import { assignment, attempt, conditional, declaration, each, exit, loop, managed, sequence } from "./statements.ts";
-import { combine, constant, free, keyOf, listOf, primitive, unlabelled } from "./value.ts";
+import { configure } from "./suspend.ts";
+import { ASIDE, combine, constant, free, keyOf, listOf, positionOf, primitive, unlabelled } from "./value.ts";
 
 const SPREAD = /^(\.\.\.|\*)$/;
 
-const operation: Rule = ({ value: operator, parts }, context, use) => {
+const operation: Rule = ({ value: operator, parts }, outer, use) => {
+  const context = operator === "detached" ? branched(outer, guard("callback")) : outer;
   const isLazy = /^(&&|\|\||\?\?|and|or)$/.test(operator);
   const operands: Value[] = [];
   for (const part of parts) {
@@ -21,6 +23,11 @@ const operation: Rule = ({ value: operator, parts }, context, use) => {
   }
   const [first] = operands;
   if (first && operator === "entries") return entriesOf(first);
+  if (first?.rows && operator === "positions")
+    return {
+      ...combine(operator, operands),
+      rows: first.rows.map(({ node }, index) => ({ ...positionOf(index), node })),
+    };
   if (first && operator === "keys") return { ...first, rows: undefined };
   const isText = operator === "template" || (/^[+%]$/.test(operator) && operands.some((operand) => operand.isText));
   const isPrimitive = isText || (operator === "-" && operands.length === 1);
@@ -31,6 +38,7 @@ const list: Rule = ({ parts, value: type }, context) => {
   const items = parts.flatMap((part) => {
     const item = evaluate(part, context);
     const spread = SPREAD.test(item.operator ?? "") && item.operands?.[0]?.rows;
+    if (spread) spend(context, spread.length);
     return spread || (item.closure ? item : { ...item, node: part.node });
   });
   return listOf(items, type);
@@ -91,6 +99,10 @@ export const RULES: Record<Kind, Rule> = {
   try: attempt,
   with: managed,
   exit,
+  setting({ value }, context) {
+    configure(value, context);
+    return ASIDE;
+  },
   await(term, context, use) {
     const value = evaluate(partOf(term, 0), context, use === "value" || use === "receiver" ? "value" : "awaited");
     const isPlain = value.isAside || value.module !== undefined || value.closure;

@@ -3,10 +3,11 @@ import { assign, bind } from "./bindings.ts";
 import { about, claimsFor, claimsOf, matcherOf } from "./claims.ts";
 import { branched, evaluate, framed, frameOf, record } from "./context.ts";
 import { hoist } from "./definitions.ts";
-import { guard, SKIPPED, skip } from "./guards.ts";
+import { guard, SKIPPED } from "./guards.ts";
 import { forEachRow } from "./loops.ts";
 import { guardsIn } from "./marks.ts";
 import type { Context, Declared, Link, Rule, Value } from "./model.ts";
+import { configure, skip } from "./suspend.ts";
 import { ABSENT, ASIDE, called, callPath, combine, constant } from "./value.ts";
 
 const SIMPLE = /^(call|await|declare|assign|exit|member|operation)$/;
@@ -34,6 +35,7 @@ export const declaration: Rule = (term, context) => {
   const value = isNothing(partOf(term, 1)) ? ABSENT : evaluate(partOf(term, 1), context);
   if (pattern.value === "pytestmark") frameOf(context, "test").guards.push(...guardsIn(value.rows ?? [value], context));
   if (pattern.value === "__test__" && value.key === "False") skip(SKIPPED, context);
+  if (pattern.value === "failureException") configure(value.key, context);
   bind(pattern, value, context);
   return value.isAside || value === ABSENT ? ASIDE : value;
 };
@@ -48,11 +50,17 @@ export const assignment: Rule = (term, context) => {
 const linksOf = (call: Term, context: Context): Link[] =>
   called(evaluate(partOf(call, 0), context, "receiver").links, []);
 
+function mayLeave({ kind, value, parts }: Term): boolean {
+  if (kind === "exit") return value !== "throw";
+  if (kind === "call") return /^(skip|Skip|xfail)/.test(parts[0]?.value ?? "");
+  return kind !== "function" && parts.some(mayLeave);
+}
+
 /** The statement by which a block fails its test whenever it runs. */
 function failureIn(term: Term, context: Context): Term | undefined {
   if (term.kind === "exit" && term.value === "throw") return /Skip/.test(term.node.text) ? undefined : term;
   if (term.kind === "block" || term.kind === "group") {
-    const exit = term.parts.findIndex(({ kind, value }) => kind === "exit" && value !== "throw");
+    const exit = term.parts.findIndex(mayLeave);
     return term.parts.slice(0, exit < 0 ? undefined : exit).find((part) => failureIn(part, context));
   }
   const callee = partOf(term, 0);
@@ -117,7 +125,8 @@ export const managed: Rule = (term, context) => {
     const path = callPath(manager.links);
     const claims = claimsOf(manager, context.file);
     if (context.file.dialect.mocks.test(path)) inner.frame.guards.push(guard("mock", manager.key));
-    if (/suppress\(\)$|[rR]aises\w*\(\)$/.test(path)) inner.frame.guards.push(guard("catch"));
+    // A manager that the tests define may swallow errors too.
+    if (/^\?\(\)$|suppress\(\)$|[rR]aises\w*\(\)$/.test(path)) inner.frame.guards.push(guard("catch"));
     bind(partOf(item, 1), claims[0] ? constant(claims[0].key) : manager, inner);
     return { manager, claims };
   });

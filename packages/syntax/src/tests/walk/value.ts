@@ -15,6 +15,8 @@ export const constant = (key: string): Value => ({ key, steps: [], links: UNKNOW
 export const ASIDE: Value = { ...constant("aside"), isAside: true };
 export const ABSENT = constant("absent");
 
+export const positionOf = (position: number): Value => ({ ...constant("position"), position });
+
 /** A name that the files do not define. */
 export const free = (name: string): Value => ({
   key: name,
