@@ -1,3 +1,4 @@
+import JSON5 from "json5";
 import { LIMITS } from "./limits.ts";
 
 /** A top-level `{…}` of a reply. `members` are the source texts of its `key: value` pairs. */
@@ -10,7 +11,7 @@ export interface Candidate {
 }
 
 const OBJECT_START = /\{\s*(?:["']|\/[/*]|[\p{ID_Continue}$\\]+\s*(?::|\/[/*]))/uy;
-const TOKEN = /"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\],]/g;
+const TOKEN = /"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\],]/g;
 
 /** Finds what looks like a JSON5 object in prose, in one pass. A brace that no key or comment follows is prose. */
 export function findObjects(text: string): Candidate[] {
@@ -41,4 +42,12 @@ export function objectAt(text: string, start: number): Candidate | undefined {
     if (depth === 0) return { start, end: memberStart, members, whole: true };
   }
   return { start, end: text.length, members, whole: false };
+}
+
+/** Throws if it is not JSON5. A line separator in a string is escaped first, or the library would print a warning. */
+export function parseObject(source: string): Record<string, unknown> {
+  const escaped = (text: string): string => (text.length === 1 ? `\\u${text.charCodeAt(0).toString(16)}` : text);
+  const inStrings = (token: string): string =>
+    /^["']/.test(token) ? token.replace(/\\.|[\u2028\u2029]/gs, escaped) : token;
+  return JSON5.parse(/[\u2028\u2029]/.test(source) ? source.replace(TOKEN, inStrings) : source);
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { parseReply } from "./reply.ts";
 
 const verdictOf = (reply, options?) => parseReply(reply, options).verdict;
@@ -66,6 +66,8 @@ test.each([
   ['{"result": {"pass": true}}', "no JSON object"],
   ['{"pass": true} {"pass": true, "score": 1}', "disagree"],
   ['{"pass": false, "p\\u0061ss": true}', "occurs twice"],
+  ['{"pass": false // a\r, "pass": true\n}', "occurs twice"],
+  ['{"pass": false // a\u2028, "pass": true\n}', "occurs twice"],
   ['{"pass": true, "score": 0.1, "score": 0.9}', "occurs twice"],
   ['{"pass": true}\nOn reflection: {"pass": fal', "cut off"],
   ['{"pass": true}\nOn reflection: {"pa', "cut off"],
@@ -128,6 +130,12 @@ test("a reply in UTF-16 is named as that, in either byte order, with or without 
       "the reply is UTF-16; save it as UTF-8",
     ]);
   }
+});
+
+test("a line separator in a reason is kept, and nothing is printed", () => {
+  const warn = vi.spyOn(console, "warn");
+  expect(verdictOf('{pass: true,\u2028reasons: "a\u2028b\\\\\u2029"}').reasons).toEqual(["a\u2028b\\\u2029"]);
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test("bare takes the object alone, fenced or not", () => {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
 import { LIMITS } from "./limits.ts";
 import { answerOf } from "./reply-drafts.ts";
-import { type Candidate, findObjects } from "./reply-objects.ts";
+import { type Candidate, findObjects, parseObject } from "./reply-objects.ts";
 
 export interface Verdict {
   pass: boolean;
@@ -107,14 +107,14 @@ function verdictOf(text: string, { start, end, members, whole }: Candidate): Fie
   const source = text.slice(start, end);
   let fields: Fields;
   try {
-    fields = JSON5.parse<Fields>(source);
+    fields = parseObject(source);
   } catch (error) {
     // Quoted code is passed over. An unreadable verdict is not, or a readable one beside it would win.
     if (!PASS_KEY.test(source)) return undefined;
     throw new Invalid(`an object with a \`pass\` key is not valid JSON5 (${String(error).replace(/^.*JSON5: /, "")})`);
   }
   if (!Object.hasOwn(fields, "pass")) return undefined;
-  for (const [key, value] of members.flatMap((member) => Object.entries(JSON5.parse<Fields>(`{${member}\n}`)))) {
+  for (const [key, value] of members.flatMap((member) => Object.entries(parseObject(`{${member}\n}`)))) {
     if (!isDeepStrictEqual(value, fields[key])) {
       throw new Invalid(`the key ${JSON.stringify(key.slice(0, 50))} occurs twice, with values that disagree`);
     }
