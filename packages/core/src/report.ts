@@ -36,6 +36,10 @@ const subjectSchema = z
     tree: z.string(),
     /** Present if `tree` is the merge of `head` into `base`. */
     merged: z.boolean(),
+    /** The commits that were merged into `base` before `head`. */
+    after: z.array(z.string()),
+    /** The commit that gave the policy, if `base` did not. */
+    policy_from: z.string(),
     integrates: z.array(z.string()),
     patch_digest: digestSchema,
   })

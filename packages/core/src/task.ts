@@ -57,7 +57,20 @@ const inRepo = {
     .describe("Judges the merge into the base's tip, or does not, whatever the policy says."),
 };
 
-const commitTask = z.strictObject({ kind: z.literal("commit"), ...inRepo, head: refSchema, ...common });
+const hash = z.string().regex(/^[0-9a-f]{40}$/, "expected a commit's whole hash, in lower case");
+
+const commitTask = z.strictObject({
+  kind: z.literal("commit"),
+  ...inRepo,
+  head: refSchema,
+  after: z
+    .array(hash)
+    .max(256)
+    .optional()
+    .describe("Commits that are merged into the base, in order, before the head."),
+  policy_from: hash.optional().describe("The commit that gives the policy, in place of the base."),
+  ...common,
+});
 
 const patchTask = z.strictObject({
   kind: z.literal("patch"),
@@ -123,6 +136,7 @@ function foldKind(value: unknown): unknown {
 
 function objectionTo(task: Task): string | undefined {
   if (task.supersede && task.series === undefined) return "supersede needs a series";
+  if (task.kind === "commit" && task.after && !(task.merge && task.base)) return "after needs a base and merge: true";
   if (task.sequence !== undefined && task.series === undefined) return "sequence needs a series";
   if (task.kind === "patch" && task.repo === undefined && (task.base ?? task.integrates ?? task.merge) !== undefined) {
     return "base, integrates and merge need a repo";

@@ -24,6 +24,8 @@ export interface ReviewOptions {
   blobs: Blobs;
   /** Stops git and the sandbox. The review then throws the signal's reason. */
   signal?: AbortSignal;
+  /** Variables for git on top of the host's, such as a credential for this repository. */
+  gitEnv?: NodeJS.ProcessEnv;
   /** Default: 1. */
   attempt?: number;
   /** What an earlier attempt passed to `onResolved`. */

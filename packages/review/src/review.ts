@@ -46,7 +46,7 @@ export async function examine(review: Progress, caches: Caches): Promise<void> {
 }
 
 function requestFor({ assignment, options, caller }: Progress, repo: string): RepositoryRequest {
-  return { tenant: assignment.tenant, repo, env: options.env, signal: caller.signal };
+  return { tenant: assignment.tenant, repo, env: { ...options.env, ...caller.gitEnv }, signal: caller.signal };
 }
 
 /** A bundle, or a patch with no repository, is only read: no disk, no git and no sandbox. */

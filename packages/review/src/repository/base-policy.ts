@@ -18,12 +18,13 @@ import type { Commits } from "./commits.ts";
 import { assertTrustedBase } from "./trust.ts";
 
 /** Settles the review's policy, from the task and from the base. Nothing of the change is read. */
-export async function readPolicy(review: Progress, repository: Repository, { base, head }: Commits): Promise<Policy> {
+export async function readPolicy(review: Progress, repository: Repository, commits: Commits): Promise<Policy> {
+  const { base, head, policyFrom = base } = commits;
   const { task, trusted_branches } = review.assignment;
   if (trusted_branches) {
     await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
   }
-  const policy = review.applyPolicy(base && (await readPolicyFile(repository.mirror, base)));
+  const policy = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
   const { networkRefusal } = review.options;
   if (networkRefusal !== undefined && policy.bootstrap?.network && !whyUnmet("sandbox", policy, task)) {
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);

@@ -9,6 +9,9 @@ export interface Commits {
   /** For a patch, the base that it is applied to. */
   head: Commit;
   integrates: Commit[];
+  /** To be merged into the base before the head. */
+  after: Commit[];
+  policyFrom: Commit | undefined;
 }
 
 /** Fetches the commits that the task names, or that an earlier attempt took it to name, and makes them the subject. */
@@ -21,11 +24,19 @@ export async function resolveCommits(
   const { resolver } = repository;
   const givenBase = resolved?.base ?? task.base;
   const baseName = givenBase ?? (await defaultBranch(repository));
-  const [tip, head, ...integrates] = await resolver.commits([
+  const { after: ahead = [], policy_from } = task.kind === "commit" ? task : {};
+  const [tip, head, ...others] = await resolver.commits([
     baseName,
     task.kind === "patch" ? baseName : (resolved?.head ?? task.head),
+    ...ahead,
+    ...(policy_from ? [policy_from] : []),
     ...(task.kind === "finding" ? [] : (resolved?.integrates ?? task.integrates ?? [])),
   ]);
+  const [after, policyFrom, integrates] = [
+    others.splice(0, ahead.length),
+    policy_from ? others.shift() : undefined,
+    others,
+  ];
   const base = givenBase === undefined ? await defaultBase(repository, task.kind, tip, head) : tip;
   review.options.onCache?.("mirror", !resolver.fetched);
   const hashes = {
@@ -33,9 +44,9 @@ export async function resolveCommits(
     ...(task.kind !== "patch" && { head: head.hash }),
     ...(integrates.length > 0 && { integrates: integrates.map(({ hash }) => hash) }),
   };
-  Object.assign(review.evidence.subject, hashes);
+  Object.assign(review.evidence.subject, hashes, ahead.length > 0 && { after: ahead }, policy_from && { policy_from });
   await review.resolve(hashes);
-  return { base, head, integrates };
+  return { base, head, integrates, after, policyFrom };
 }
 
 async function defaultBranch({ mirror, resolver }: Repository): Promise<string> {

@@ -20,15 +20,17 @@ import { readDiff } from "../changed-files.ts";
 import type { Progress } from "../progress.ts";
 import { Change } from "./change.ts";
 import type { Commits } from "./commits.ts";
+import { speculate } from "./speculate.ts";
 
 /** Finds the two trees to compare, and makes them the subject. Throws a Fault if there are none that can be checked out. */
 export async function compareCommits(
   review: Progress,
   repository: Repository,
-  commits: Commits,
+  resolved: Commits,
   policy: Policy,
 ): Promise<Change> {
   const { mirror } = repository;
+  const commits = await speculate(review, mirror, resolved);
   const { task } = review.assignment;
   const isFinding = task.kind === "finding";
   const { subject } = review.evidence;

@@ -11,6 +11,8 @@ import {
   type Task,
   type Tenant,
 } from "@veto/core";
+import type { Fleet } from "@veto/fleet";
+import { watchOf } from "@veto/forge";
 import { Refusal } from "../problem.ts";
 
 export function requireScope(caller: Caller, scope: Scope, needer: string): void {
@@ -30,6 +32,8 @@ const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, N
   review: ["review", "a reviewer's reply"],
   policy: ["policy", "a policy or a command"],
   commands: ["policy", "a policy or a command"],
+  after: ["policy", "after, which alters the base,"],
+  policy_from: ["policy", "policy_from"],
   merge: ["policy", "merge: false"],
   "finding.reproduce": ["policy", "a reproducer"],
   bundle: ["policy", "a bundle, which brings its own evaluator plan,"],
@@ -51,16 +55,18 @@ export function requireScopesFor(task: Task, caller: Caller, what: string): void
   }
 }
 
-export function requireAllowedRepo(task: Task, tenant: Tenant, fleetPrefixes: string[], what: string): void {
+/** A repository that is watched on one of the tenant's forges is allowed whatever the lists say. */
+export async function requireAllowedRepo(task: Task, tenant: Tenant, fleet: Fleet, what: string): Promise<void> {
   const repo = repoOf(task);
   if (repo === undefined) return;
-  const refuse = (why: string): never => {
+  const refuse = async (why: string): Promise<void> => {
+    if (await watchOf(fleet, { tenant: tenant.name, address: repo })) return;
     throw new InputError(`${what}: repo: ${JSON.stringify(repo)} ${why}`);
   };
-  if (isPath(repo) && !isAbsolute(repo)) refuse("is a relative path, which means nothing to a worker");
+  if (isPath(repo) && !isAbsolute(repo)) await refuse("is a relative path, which means nothing to a worker");
   if (!isRepoAllowed(repo, tenant.allowed_repos))
-    refuse(`is not among the allowed repositories of the tenant ${tenant.name}`);
-  if (!isRepoAllowed(repo, fleetPrefixes)) refuse("is outside VETO_ALLOWED_REPOS");
+    await refuse(`is not among the allowed repositories of the tenant ${tenant.name}`);
+  if (!isRepoAllowed(repo, fleet.settings.allowedRepos ?? [])) await refuse("is outside VETO_ALLOWED_REPOS");
 }
 
 /** The tenant's prefixes that a local repository matches by name, for the worker to hold its real path against. */

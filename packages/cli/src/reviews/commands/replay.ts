@@ -47,6 +47,7 @@ function partsOf({ outcome, reasons, subject, policy_digest, review }: Manifest)
     outcome,
     reasons: [...new Set(reasons.map(({ code }) => code))].sort().join(", "),
     ...subject,
+    after: subject.after?.join(", "),
     integrates: subject.integrates?.join(", "),
     merged: subject.merged?.toString(),
     policy: policy_digest ?? undefined,

@@ -80,11 +80,13 @@ async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number>
 async function assertSubject({ subject, policy_digest, tenant }: Manifest, flags: VerifyFlags, io: Io): Promise<void> {
   const repo = flags.repo && normalizeRepo(validate(repoSchema, absoluteRepo(flags.repo, io.cwd), "--repo"));
   const patch = flags.patch && sha256(await readWhole(flags.patch, io, LIMITS.blobBytes));
+  // Only its tree can show that a merge queue's build is the merge that the caller means.
+  const merge = subject.after && flags.tree === undefined ? "a merge on top of other changes" : "a merge";
   const demands = [
     ["--head", wholeHash("--head", flags.head), subject.head],
     ["--base", wholeHash("--base", flags.base), subject.base],
     ["--tree", wholeHash("--tree", flags.tree), subject.tree],
-    ["--merged", flags.merged && "a merge", subject.merged ? "a merge" : "the head unmerged"],
+    ["--merged", flags.merged && "a merge", subject.merged ? merge : "the head unmerged"],
     ["--repo", repo, subject.repo && normalizeRepo(subject.repo)],
     ["--patch", patch, subject.patch_digest],
     [
