@@ -42,7 +42,7 @@ export async function serveOverHttps(path, password) {
   return { url, envFor };
 }
 
-async function answerWithGit(root, request, response) {
+export async function answerWithGit(root, request, response) {
   const { pathname, search } = new URL(request.url, "https://localhost");
   const backend = spawn("git", ["http-backend"], {
     env: {

@@ -1,0 +1,71 @@
+import { FORGE_KINDS, normalizeRepo, sha256 } from "@veto/core";
+import { type Cipher, loadCipher, type Records, type Store } from "@veto/store";
+import { z } from "zod";
+
+/** A service's way to the store, and the settings that name its keys. */
+export interface StoreAccess {
+  store(): Store;
+  env: NodeJS.ProcessEnv;
+}
+
+/** For what can write to a forge, or sign a webhook. With a key of its own, a worker cannot decrypt that. */
+export function loadForgeCipher({ env }: StoreAccess): Promise<Cipher> {
+  return loadCipher(
+    env,
+    env.VETO_FORGE_KEY?.trim() ? { variable: "VETO_FORGE_KEY", file: "keys/forge.key" } : undefined,
+  );
+}
+
+export const connectionSchema = z.object({
+  schema: z.literal("veto.forge.v1"),
+  name: z.string(),
+  kind: z.enum(FORGE_KINDS),
+  url: z.string(),
+  tenant: z.string(),
+  account: z.string(),
+  reviewer: z.string().optional(),
+  encrypted: z.string(),
+});
+export type Connection = z.infer<typeof connectionSchema>;
+
+export const credentialsSchema = z.object({
+  credential: z.union([z.object({ token: z.string() }), z.object({ app_id: z.int(), private_key: z.string() })]),
+  hook_secret: z.string(),
+  fetch_token: z.string().optional(),
+});
+
+export const watchSchema = z.object({
+  schema: z.literal("veto.watch.v1"),
+  forge: z.string(),
+  tenant: z.string(),
+  repository: z.string(),
+  address: z.string(),
+  public_url: z.string(),
+});
+export type Watch = z.infer<typeof watchSchema>;
+
+/** Names a watch in the store, and its state in Redis. */
+export function watchKey({ tenant, address }: Pick<Watch, "tenant" | "address">): string {
+  return sha256(`${tenant}\n${normalizeRepo(address)}`).slice(-32);
+}
+
+/** A record that was removed holds null. */
+export async function readRecord<Schema extends z.ZodType>(
+  schema: Schema,
+  records: Records,
+  name: string,
+): Promise<z.output<Schema> | undefined> {
+  return schema.nullish().parse(await records.get(name)) ?? undefined;
+}
+
+export async function readRecords<Schema extends z.ZodType>(
+  schema: Schema,
+  records: Records,
+): Promise<z.output<Schema>[]> {
+  const all: z.output<Schema>[] = [];
+  for (const name of await records.names()) {
+    const record = await readRecord(schema, records, name);
+    if (record !== undefined) all.push(record);
+  }
+  return all;
+}
