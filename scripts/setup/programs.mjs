@@ -19,12 +19,15 @@ export const TO_RUN = [
   ...(process.platform === "linux" ? [{ programs: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" }] : []),
 ];
 
+export const GITEA = { programs: ["gitea"], conda: "gitea", brew: "gitea" };
+
 export const FOR_TESTS = [
   { programs: ["weed"], conda: "seaweedfs" },
   // conda-forge's build has no promtool.
   { programs: ["prometheus", "promtool"], apt: "prometheus" },
   { programs: ["chromium"], apt: "chromium" },
   { programs: ["actionlint"], conda: "actionlint" },
+  GITEA,
   { programs: ["docker-compose"], conda: "docker-compose" },
   { programs: ["pytest"], conda: "pytest", apt: "python3-pytest" },
   // The plain package would bring a C compiler of its own.
@@ -50,7 +53,7 @@ const { VETO_TOOLS, XDG_DATA_HOME, PATH = "" } = process.env;
 const TOOLS = resolve(VETO_TOOLS || join(XDG_DATA_HOME || join(homedir(), ".local/share"), "veto/tools"));
 const BIN = join(TOOLS, "bin");
 
-function find(program, folders = [...PATH.split(delimiter).filter(isAbsolute), BIN]) {
+export function find(program, folders = [...PATH.split(delimiter).filter(isAbsolute), BIN]) {
   return folders.map((folder) => resolve(folder, program)).find(existsSync);
 }
 

@@ -45,6 +45,10 @@ export async function main(args: string[], io: Io): Promise<void> {
   program.commandsGroup("Teams:");
   add("token", "create, list and revoke tokens", () => import("./reviews/commands/tokens.ts"));
   add("tenant", "set and list the teams that share the fleet", () => import("./reviews/commands/tenants.ts"));
+  program.commandsGroup("Pull requests and events:");
+  add("forge", "connect Gitea, GitHub or GitLab, and watch repositories", () => import("./forges/forge.ts"));
+  add("queue", "list the merge queues", () => import("./forges/queue.ts"));
+  add("webhook", "add, list and remove outgoing webhooks", () => import("./forges/webhook.ts"));
   program.commandsGroup("Running a fleet:");
   add("up", "run the whole fleet on this machine", () => import("./services/serve.ts"));
   add("producer", "serve the HTTP API and the page", () => import("./services/serve.ts"));

@@ -58,7 +58,9 @@ import { monotonicFactory } from "ulid";
 import type { z } from "zod";
 import { batchesOf } from "./batches.ts";
 import { VetoError } from "./errors.ts";
+import { Forges } from "./forges.ts";
 import { type ClientOptions, type Request, Transport } from "./transport.ts";
+import { Webhooks } from "./webhooks.ts";
 
 /** A shorter patch rides in the request, which saves a round trip for each. */
 const INLINE_PATCH_LENGTH = 1 << 20;
@@ -87,9 +89,13 @@ export interface WaitOptions extends CallOptions {
 /** Throws InputError for what it can refuse by itself, and VetoError for a request that failed. */
 export class VetoClient {
   readonly #transport: Transport;
+  readonly forges: Forges;
+  readonly webhooks: Webhooks;
 
   constructor(options: ClientOptions) {
     this.#transport = new Transport(options);
+    this.forges = new Forges(this.#transport);
+    this.webhooks = new Webhooks(this.#transport);
   }
 
   get url(): string {

@@ -121,7 +121,8 @@ export const eventPageSchema = z.object({
 export type EventPage = z.infer<typeof eventPageSchema>;
 
 /** `POST /v1/webhooks` */
-export const webhookRequestSchema = z.strictObject({ url: webAddressSchema });
+export const webhookRequestSchema = z.strictObject({ url: webAddressSchema, tenant: tenantSchema.optional() });
+export type WebhookRequest = z.infer<typeof webhookRequestSchema>;
 
 export const webhookInfoSchema = z.object({
   id: z.string(),

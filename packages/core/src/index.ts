@@ -85,6 +85,7 @@ export {
   type ReviewEvent,
   type WatchInfo,
   type WebhookInfo,
+  type WebhookRequest,
   watchInfoSchema,
   watchRequestSchema,
   webAddressSchema,

@@ -1,1 +1,2 @@
+export { Tenants } from "./access/tenants.ts";
 export { startProducer } from "./producer.ts";

@@ -7,12 +7,15 @@ import { asApi, identify } from "./routes/api.ts";
 import { eventRoute } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { flakyRoutes } from "./routes/flaky.ts";
+import { forgeRoutes } from "./routes/forges.ts";
+import { hookRoute } from "./routes/hooks.ts";
 import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
 import { secretRoutes } from "./routes/secrets.ts";
 import { signoffRoute } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
+import { webhookRoutes } from "./routes/webhooks.ts";
 
 const ROUTES = [
   openApiRoute,
@@ -23,6 +26,8 @@ const ROUTES = [
   secretRoutes,
   evidenceRoutes,
   eventRoute,
+  forgeRoutes,
+  webhookRoutes,
   teamRoutes,
 ];
 
@@ -75,6 +80,7 @@ export function createServer(producer: Producer, page: Page): FastifyInstance {
     const api = asApi(scope, producer);
     for (const add of ROUTES) await add(api, producer);
   });
+  hookRoute(app, producer);
   for (const { route, contentType, body } of page.files)
     app.get(route, (_request, reply) => reply.type(contentType).send(body));
   for (const [path, answer] of Object.entries(STATUS_ROUTES)) {

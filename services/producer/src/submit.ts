@@ -10,7 +10,7 @@ import {
   type Tenant,
   withLargeFieldsAsBlobs,
 } from "@veto/core";
-import type { Applicant } from "@veto/fleet";
+import type { Applicant, Fleet } from "@veto/fleet";
 import type { TenantStore } from "@veto/store";
 import { monotonicFactory } from "ulid";
 import { localPrefixesFor, requireAllowedRepo, requireScopesFor } from "./access/permit.ts";
@@ -29,7 +29,7 @@ const newId = monotonicFactory();
 export async function submit(producer: Producer, caller: Caller, body: unknown): Promise<Receipt[]> {
   const { fleet } = producer;
   const tenant = await producer.tenants.get(caller.tenant);
-  const tasks = readTasks(body, caller, tenant, fleet.settings.allowedRepos ?? []);
+  const tasks = await readTasks(body, caller, tenant, fleet);
   await fleet.service.monitor.require(NEEDS, SEEN_UP_MS);
   const store = fleet.store().tenant(tenant.name);
   const accepted_at = new Date().toISOString();
@@ -52,19 +52,21 @@ export async function submit(producer: Producer, caller: Caller, body: unknown):
   return applicants.map(({ assignment: { id } }) => ({ id, state: states.get(id) ?? "done" }));
 }
 
-function readTasks(body: unknown, caller: Caller, tenant: Tenant, allowedRepos: string[]): Task[] {
+async function readTasks(body: unknown, caller: Caller, tenant: Tenant, fleet: Fleet): Promise<Task[]> {
   const values: unknown[] = Array.isArray(body) ? body : [body];
   if (values.length === 0) throw new InputError("the list holds no task");
   if (values.length > LIMITS.tasksPerRequest) {
     throw new Refusal(413, `a request holds up to ${LIMITS.tasksPerRequest} tasks, and this one has ${values.length}`);
   }
-  return values.map((value, index) => {
+  const tasks: Task[] = [];
+  for (const [index, value] of values.entries()) {
     const what = Array.isArray(body) ? `task ${index + 1}` : "task";
     const task = parseTask(value, what);
     requireScopesFor(task, caller, what);
-    requireAllowedRepo(task, tenant, allowedRepos, what);
-    return task;
-  });
+    await requireAllowedRepo(task, tenant, fleet, what);
+    tasks.push(task);
+  }
+  return tasks;
 }
 
 async function storeInputs(task: Task, { blobs }: TenantStore): Promise<Task> {

@@ -5,10 +5,12 @@ import {
   type Objection,
   REASONS,
   type Report,
+  repoOf,
   STAGES,
   unreviewedReport,
 } from "@veto/core";
 import { type Delivery, type Entry, type Fleet, idleRun, type LiveReview, persist } from "@veto/fleet";
+import { gitCredentialsFor, watchOf } from "@veto/forge";
 import { CHECKS, type Checker } from "@veto/review";
 import { allowedReposOf, type TenantStore } from "@veto/store";
 import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
@@ -108,13 +110,17 @@ async function review(
   const { fleet } = context;
   const { assignment } = entry;
   const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
-  if (refusal) return unreviewed(context, entry, { code: "repo_unreachable", message: refusal });
+  const place = { tenant: assignment.tenant, address: repoOf(assignment.task) ?? "" };
   try {
+    if (refusal && !(await persist(fleet, signal, () => watchOf(fleet, place)))) {
+      return unreviewed(context, entry, { code: "repo_unreachable", message: refusal });
+    }
     const checker = await context.checker();
     return await checker.review(assignment, {
       ...storeAccess(context, assignment.tenant, signal),
       ...(live && liveHooks(live)),
       signal,
+      gitEnv: await persist(fleet, signal, () => gitCredentialsFor(fleet, place)),
       whyNotToFetch: (repo) =>
         whyNotToFetchOther(repo, assignment.task, {
           own: fleet.settings.allowedRepos ?? [],

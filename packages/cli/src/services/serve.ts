@@ -88,6 +88,13 @@ export function finalizerCommand(command: Command, io: Io): void {
   );
 }
 
+export function serveForges(address: Address, io: Io): Promise<void> {
+  return serve({ name: "forge", io }, async (fleet, keep) => {
+    const { startForgeService } = await import("@veto/forge-service");
+    await behindPort(keep, [async () => startForgeService(fleet)], () => serveStatus(fleet.service, address));
+  });
+}
+
 /** The port opens once the duties have started, and closes once they have drained, so that no liveness probe cuts that short. */
 async function behindPort(
   keep: Keep,
@@ -106,13 +113,16 @@ async function behindPort(
 function up(options: Address & Sandboxing & { workers: number }, io: Io): Promise<void> {
   const settings = readSettings(io.env);
   if (LOOPBACK.test(options.host)) settings.allowedRepos ??= [ANY_REPO];
+  if (LOOPBACK.test(options.host)) settings.allowedWebhooks ??= [ANY_REPO];
   return serve({ name: "up", io, settings }, async (fleet, keep) => {
     const [{ startWorker }, { startProducer }] = await Promise.all([import("@veto/worker"), import("@veto/producer")]);
+    const { startForgeService } = await import("@veto/forge-service");
     const duties = [
       () => startFinalizer(fleet),
       () => startWorker(fleet, { ...options, concurrency: options.workers }),
     ];
     const { url } = await behindPort(keep, duties, () => startProducer(fleet, options));
+    keep(startForgeService(fleet, settings.publicUrl ?? url));
     const token = io.env.VETO_TOKEN ? "VETO_TOKEN" : join(settings.dataFolder, "token");
     note(io, `Veto is up at ${url}\n  The page there signs in with the token in ${token}`);
     note(

@@ -1,0 +1,122 @@
+import { FORGE_KINDS, type ForgeInfo, type ForgeKind, forgeRequestSchema, InputError, validate } from "@veto/core";
+import type { Command } from "commander";
+import type { Io } from "../io.ts";
+import { choiceOption, examples, jsonOption, wholeNumber, withAddress } from "../options.ts";
+import { connect } from "../reviews/fleet.ts";
+import { note, printJson, printLines, table } from "../reviews/output/lines.ts";
+import { readText } from "../reviews/tasks/files.ts";
+
+interface AddFlags {
+  kind: ForgeKind;
+  url: string;
+  tokenFile?: string;
+  fetchTokenFile?: string;
+  appId?: number;
+  keyFile?: string;
+  reviewer?: string;
+  tenant?: string;
+  json?: boolean;
+}
+type JsonFlag = Pick<AddFlags, "json">;
+
+const SECRET_FILE_BYTES = 16_384;
+
+export function forgeCommand(command: Command, io: Io): void {
+  command.addHelpText(
+    "after",
+    examples(
+      "veto forge add work --kind gitea --url https://git.example.com --token-file bot.token",
+      "veto forge watch work web/shop",
+    ),
+  );
+  command
+    .command("add")
+    .description("connect a forge, or replace its credentials")
+    .argument("<name>", "your name for it")
+    .addOption(choiceOption("--kind <kind>", "which forge it is", FORGE_KINDS).makeOptionMandatory())
+    .requiredOption("--url <url>", "its address, such as https://github.com")
+    .option("--token-file <file>", "the token of the account that comments and merges; - is stdin")
+    .option("--fetch-token-file <file>", "a token that can only read, for the workers")
+    .option("--app-id <id>", "a GitHub App's id, in place of --token-file", wholeNumber)
+    .option("--key-file <file>", "that App's private key")
+    .option("--reviewer <account>", "its review of a pull request is the reviewer's reply")
+    .option("--tenant <name>", "whose reviews these are (default: default)")
+    .addOption(jsonOption())
+    .action((name, flags) => add(name, flags, io));
+
+  command
+    .command("watch")
+    .description("install a webhook, and review the repository's pull requests from now on")
+    .argument("<name>", "the forge")
+    .argument("<repository>", "OWNER/REPO")
+    .addOption(jsonOption())
+    .action((name, repository, flags) => watch(name, repository, flags, io));
+
+  command
+    .command("unwatch")
+    .description("remove the webhook, and stop reviewing the repository")
+    .argument("<name>", "the forge")
+    .argument("<repository>", "OWNER/REPO")
+    .addOption(jsonOption())
+    .action(async (name, repository, flags) =>
+      print([await (await connect(io)).forges.unwatch(name, bareName(repository))], flags, io),
+    );
+
+  command
+    .command("list")
+    .description("list the forges and their watched repositories")
+    .addOption(jsonOption())
+    .action(async (flags) => print(await (await connect(io)).forges.list(), flags, io));
+
+  command
+    .command("remove")
+    .description("disconnect a forge, and remove its webhooks")
+    .argument("<name>", "the forge")
+    .addOption(jsonOption())
+    .action(async (name, flags) => print([await (await connect(io)).forges.remove(name)], flags, io));
+
+  withAddress(command.command("serve"), 7384)
+    .description("run the forge service by itself; `veto up` includes it")
+    .action(async (address) => (await import("../services/serve.ts")).serveForges(address, io));
+}
+
+async function add(name: string, flags: AddFlags, io: Io): Promise<void> {
+  const { kind, url, appId, reviewer, tenant } = flags;
+  const secretIn = async (file: string | undefined): Promise<string | undefined> => {
+    const secret = file === undefined ? undefined : (await readText(file, io, SECRET_FILE_BYTES)).trim();
+    if (secret === "") throw new InputError(`${file} is empty`);
+    return secret?.replaceAll("\r\n", "\n");
+  };
+  const request = {
+    ...{ kind, url: url.trim(), tenant, app_id: appId, reviewer: reviewer?.trim().replace(/^@/, "") },
+    token: await secretIn(flags.tokenFile),
+    fetch_token: await secretIn(flags.fetchTokenFile),
+    private_key: await secretIn(flags.keyFile),
+  };
+  const forge = await (await connect(io)).forges.add(name, validate(forgeRequestSchema, request, "forge"));
+  print([forge], flags, io);
+  if (forge.repositories.length === 0) note(io, `Next: veto forge watch ${forge.name} OWNER/REPO`);
+}
+
+async function watch(name: string, repository: string, { json }: JsonFlag, io: Io): Promise<void> {
+  const watched = await (await connect(io)).forges.watch(name, bareName(repository));
+  const row = [watched.repository, watched.hook_url];
+  if (json) printJson(io, watched);
+  else printLines(io, table([["WATCHING", "WEBHOOK"], row]));
+  for (const warning of watched.warnings) note(io, `warning: ${warning}`);
+}
+
+/** As it is when copied from the end of a clone address. */
+function bareName(repository: string): string {
+  return repository.trim().replace(/^\/|(\.git)?\/?$/g, "");
+}
+
+function print(forges: ForgeInfo[], { json }: JsonFlag, io: Io): void {
+  const rows = forges.map(({ name, kind, url, account, tenant, reviewer = "-", repositories }) => [
+    ...[name, kind, url, account, tenant, reviewer],
+    repositories.join(", ") || "-",
+  ]);
+  if (json) for (const forge of forges) printJson(io, forge);
+  else if (rows.length === 0) note(io, "No forge is connected. `veto forge add` connects one.");
+  else printLines(io, table([["NAME", "KIND", "URL", "ACCOUNT", "TENANT", "REVIEWER", "REPOSITORIES"], ...rows]));
+}

@@ -1,0 +1,23 @@
+import type { Service } from "@veto/fleet";
+import type { ForgeRepository, RepositoryInfo } from "@veto/forge";
+import type { ForgeMetrics } from "./metrics.ts";
+import type { Reviews } from "./reviews.ts";
+import type { State } from "./state.ts";
+
+/** What the steps for one repository work with. */
+export interface Context {
+  forge: { name: string; account: string; reviewer?: string | undefined };
+  repo: ForgeRepository;
+  info: RepositoryInfo;
+  state: State;
+  reviews: Reviews;
+  metrics: ForgeMetrics;
+  log: Service["log"];
+  backoffMs: number;
+  /** Once it aborts, no new step starts. */
+  stopping: AbortSignal;
+  /** Throws unless this process still holds the repository. Nothing goes to the forge that was not saved first. */
+  save(): Promise<void>;
+  /** The branches that have been read since they may last have moved. */
+  branches: Map<string, Awaited<ReturnType<ForgeRepository["branch"]>>>;
+}

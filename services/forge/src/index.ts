@@ -1,0 +1,1 @@
+export { startForgeService } from "./service.ts";
