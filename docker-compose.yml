@@ -30,6 +30,7 @@ x-settings: &settings
   VETO_STORE: s3://veto/fleet
   VETO_REDIS_URL: redis://:${VETO_REDIS_PASSWORD:?run infra/make-env.sh}@redis:6379
   VETO_ALLOWED_REPOS: ${VETO_ALLOWED_REPOS:?name in .env the repositories that may be fetched}
+  VETO_ALLOWED_IMAGES: ${VETO_ALLOWED_IMAGES:-}
   VETO_LOG_LEVEL: ${VETO_LOG_LEVEL:-info}
 
 x-health: &health

@@ -8,10 +8,11 @@ COPY . .
 RUN npm ci --ignore-scripts && node scripts/build.mjs
 
 FROM ${NODE_IMAGE}
-# Reviews run with this image's programs. Name here what your repositories need besides Node, such as "python3 make".
+# A policy with no `image` runs with this image's programs. Name here what your repositories need besides Node, such as "python3 make".
 ARG EXTRA_PACKAGES=""
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client ${EXTRA_PACKAGES} \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client \
+    skopeo umoci ${EXTRA_PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /var/lib/veto /keys
 COPY --from=build /src/package.json /opt/veto/package.json

@@ -45,7 +45,13 @@ export const FOR_TESTS = [
   // Under root, sshd needs a system account, which only the distribution's package makes.
   { programs: ["sshd", "ssh", "ssh-keygen"], conda: isRoot ? undefined : "openssh", apt: "openssh-server" },
   { programs: ["openssl"], conda: "openssl", apt: "openssl" },
-  { programs: ["unshare"], conda: "util-linux", apt: "util-linux" },
+  { programs: ["unshare", "nsenter"], conda: "util-linux", apt: "util-linux" },
+  { programs: ["skopeo"], conda: "skopeo", apt: "skopeo" },
+  { programs: ["umoci"], apt: "umoci" },
+  { programs: ["docker-registry"], apt: "docker-registry" },
+  { programs: ["zstd"], conda: "zstd", apt: "zstd" },
+  { programs: ["busybox"], apt: "busybox-static" },
+  { programs: ["initdb"], conda: "postgresql" },
 ];
 
 // The same place as toolsFolder of @veto/installation, which plain Node cannot import.

@@ -102,6 +102,7 @@ export {
   signoffsFor,
   signoffsOn,
 } from "./give-signoff.ts";
+export { type ImageReference, imagePrefixSchema, isImageAllowed, parseImage } from "./image.ts";
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
 export {
@@ -144,6 +145,7 @@ export {
   policySchema,
   policySectionsSchema,
   type ReviewPolicy,
+  type ServicePolicy,
   type StepPolicy,
   strengthOf,
   usesLfs,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { choice, commandSchema, refSchema } from "./fields.ts";
+import { imageSchema } from "./image.ts";
 import { WARNABLE } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
 import { secretNameSchema } from "./secrets.ts";
@@ -55,6 +56,7 @@ const step = z.strictObject({
   tolerate_base_failures: z.boolean().default(false),
   harness: globs.optional().describe("Default: .veto.yml and the usual runners' hooks and settings. [] turns it off."),
   needs: z.array(name).max(50).optional().describe("The steps whose files this one sees."),
+  services: z.array(name).max(20).optional().describe("The services that start before each run, in this order."),
   when: globs.min(1).optional().describe("The step is skipped unless a changed path matches."),
   env: env.optional(),
   select: commandSchema
@@ -67,6 +69,29 @@ const step = z.strictObject({
     .optional()
     .describe("Tests that are laid over the tree for one more run, and never shown."),
 });
+
+const service = z
+  .strictObject({
+    run: commandSchema.optional().describe("Default: the image's own command."),
+    image: imageSchema.optional().describe("Default: the policy's."),
+    ready: commandSchema.optional().describe("Runs beside the service, again and again, until it exits with 0."),
+    timeout_s: seconds.default(60).describe("The time that it has to become ready."),
+    env: env.optional(),
+    volumes: z
+      .array(z.string().regex(/^\/[^\0]{1,1024}$/, "expected an absolute path"))
+      .max(20)
+      .optional()
+      .describe("Folders of the image that it may write to, besides those that the image declares."),
+  })
+  .refine(({ run, image }) => run !== undefined || image !== undefined, "needs run or image");
+
+const toolchain = z.record(
+  z.string().regex(/^[a-z][\w.+-]{0,39}$/i, "expected a program's name"),
+  z.preprocess(
+    (version) => (Number.isInteger(version) ? String(version) : version),
+    z.string("expected a version in quotes, since YAML reads 3.10 as 3.1").regex(/\S/, "must not be blank").max(200),
+  ),
+);
 
 const coverage = z.strictObject({
   format: choice(["istanbul", "lcov", "cobertura", "jacoco", "go"]),
@@ -110,8 +135,11 @@ const sections = z
     version: z.literal([1, 2], "expected 1 or 2; a higher one needs a newer release of Veto"),
     merge: z.boolean().describe("Judges the merge into the base's tip. Default: true under version 2."),
     signoff: choice(["ask", "reject"]).describe("Default: ask under version 2, and otherwise reject."),
+    image: imageSchema.describe("The commands' root file system, in place of the worker's."),
+    toolchain: toolchain.describe("The versions that the commands must find."),
     env,
     bootstrap,
+    services: z.record(name, service),
     steps: z.record(name, step),
     test: step,
     submodules: z.boolean().describe("Checks submodules out. Default: true under version 2."),
@@ -167,6 +195,7 @@ export type PolicySections = z.output<typeof policySectionsSchema>;
 export type Policy = z.output<typeof policySchema>;
 export type StepPolicy = z.output<typeof step>;
 export type BootstrapPolicy = z.output<typeof bootstrap>;
+export type ServicePolicy = z.output<typeof service>;
 export type CoveragePolicy = z.output<typeof coverage>;
 export type ReviewPolicy = z.output<typeof review>;
 export type Limits = z.output<typeof limits>;

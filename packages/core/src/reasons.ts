@@ -63,12 +63,19 @@ export const REASONS = {
     "If the items are intended, have a maintainer read them and run `veto signoff ID --why TEXT`.",
   ),
   secret_missing: repository("Store the named secret with `veto secret set`, then submit again."),
+  service_failed: repository("Read the service's log, and correct its `run`, `image` or `ready` on the base."),
   tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add NAME`."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),
   commit_missing: environment("Check the name and push the commit, then submit again."),
   checkout_mismatch: environment("Check the worker's disk and delete its cache folder, then submit again."),
   sandbox_unavailable: environment("Run `veto doctor` on the worker, then submit again."),
+  toolchain_missing: environment(
+    "Install that version on the workers, or name an `image` that has it, then submit again.",
+  ),
+  image_unavailable: environment(
+    "Check the image's name, `VETO_ALLOWED_IMAGES` and the worker's registry credentials, then submit again.",
+  ),
   attempts_exhausted: environment("Look in the workers' logs for this review's id, then submit again."),
   internal_error: environment("Look in the logs for this review's id, then submit again."),
 } as const satisfies Record<string, ReasonInfo>;

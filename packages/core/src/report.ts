@@ -138,7 +138,7 @@ export type Reproduction = z.infer<typeof reproductionSchema>;
 export const STAGES = ["fetch", "checkout", "inspect", "bootstrap", "tests", "control"] as const;
 export type Stage = (typeof STAGES)[number];
 
-export const CACHES = ["mirror", "checkout", "layer", "base_result"] as const;
+export const CACHES = ["mirror", "checkout", "layer", "base_result", "image"] as const;
 export type CacheName = (typeof CACHES)[number];
 
 export const runRecordSchema = z.object({
@@ -151,6 +151,11 @@ export const runRecordSchema = z.object({
   stage_ms: z.record(z.string(), z.number()).optional(),
   /** How each limit was enforced, such as `{memory: "rlimit"}`. */
   limits: z.record(z.string(), z.string()).optional(),
+  /** The policy's image, and each service's own, as NAME@DIGEST. */
+  image: z.string().optional(),
+  service_images: z.record(z.string(), z.string()).optional(),
+  /** The version that was found of each tool in the policy's `toolchain`. */
+  toolchain: z.record(z.string(), z.string()).optional(),
   /** The commands that this review ran, in order. */
   commands: z
     .array(z.object({ step: z.string(), side: z.string(), exit_code: z.int().nullable(), duration_ms: z.number() }))

@@ -21,7 +21,7 @@ export function stepsOf(policy: Policy): Step[] {
   return steps;
 }
 
-function inOrder({ steps = {}, test, env }: Policy): Step[] {
+function inOrder({ steps = {}, services = {}, test, env }: Policy): Step[] {
   if (Object.hasOwn(steps, TEST_STEP))
     throw new InputError("policy: steps.test is the section test:, so move it there");
   const stated = new Map(Object.entries({ ...steps, ...(test && { [TEST_STEP]: test }) }));
@@ -31,6 +31,11 @@ function inOrder({ steps = {}, test, env }: Policy): Step[] {
     const rules = stated.get(name);
     if (!rules) throw new InputError(`policy: the step ${path.at(-1)} needs ${name}, and there is no such step`);
     if (path.includes(name)) throw new InputError(`policy: steps need each other: ${[...path, name].join(", ")}`);
+    const unknown = rules.services?.find((service) => !Object.hasOwn(services, service));
+    if (unknown)
+      throw new InputError(
+        `policy: the step ${name} needs the service ${unknown}, and services: has none of that name`,
+      );
     const step = ordered.get(name) ?? {
       ...rules,
       name,

@@ -1,4 +1,4 @@
-import { ANY_REPO, choice, InputError, repoSchema, validate, webAddressSchema } from "@veto/core";
+import { ANY_REPO, choice, InputError, imagePrefixSchema, repoSchema, validate, webAddressSchema } from "@veto/core";
 import { dataFolder } from "@veto/installation";
 import { z } from "zod";
 
@@ -22,6 +22,11 @@ const variablesSchema = z.object({
     .string()
     .transform((list) => list.split(",").flatMap((prefix) => prefix.trim() || []))
     .pipe(z.array(z.union([z.literal(ANY_REPO), webAddressSchema], "expected * or an http or https address")))
+    .optional(),
+  VETO_ALLOWED_IMAGES: z
+    .string()
+    .transform((list) => list.split(",").flatMap((prefix) => prefix.trim() || []))
+    .pipe(z.array(imagePrefixSchema))
     .optional(),
   VETO_PUBLIC_URL: webAddressSchema.transform((url) => url.replace(/\/+$/, "")).optional(),
   VETO_FORGE_POLL_S: number.min(0.1).max(86_400).optional(),
@@ -49,6 +54,7 @@ export interface Settings {
   redisCa: string | undefined;
   /** Undefined when the operator has said nothing. */
   allowedRepos: string[] | undefined;
+  allowedImages: string[] | undefined;
   allowedWebhooks: string[] | undefined;
   publicUrl: string | undefined;
   /** Without it, each kind of forge has its own. */
@@ -83,6 +89,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     redisUrl: variables.VETO_REDIS_URL,
     redisCa: variables.VETO_REDIS_CA,
     allowedRepos: variables.VETO_ALLOWED_REPOS,
+    allowedImages: variables.VETO_ALLOWED_IMAGES,
     allowedWebhooks: variables.VETO_ALLOWED_WEBHOOKS,
     publicUrl: variables.VETO_PUBLIC_URL,
     forgePollMs: variables.VETO_FORGE_POLL_S && variables.VETO_FORGE_POLL_S * 1000,

@@ -1,12 +1,16 @@
 import { Fault, messageOf } from "@veto/core";
-import { BaseRuns, Cache } from "@veto/workspace";
+import { BaseRuns, Cache, Environments } from "@veto/workspace";
 import type { Checker, CheckerOptions } from "./options.ts";
 import { createPolicies } from "./policies.ts";
 import { CallerError, Progress } from "./progress.ts";
 import { examine } from "./review.ts";
 
 export function createChecker(options: CheckerOptions): Checker {
-  const caches = { cache: new Cache(options.cacheFolder, options.cacheBytes), baseRuns: new BaseRuns() };
+  const caches = {
+    cache: new Cache(options.cacheFolder, options.cacheBytes),
+    baseRuns: new BaseRuns(),
+    environments: new Environments(options),
+  };
   const policies = createPolicies(options);
   return {
     async review(assignment, caller) {

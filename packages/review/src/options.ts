@@ -16,6 +16,8 @@ export interface CheckerOptions {
   caps?: Partial<Limits> & { timeout_s?: number };
   /** If set, `bootstrap.network: true` is `policy_invalid`, and this says why. */
   networkRefusal?: string;
+  /** The prefixes of the images that may be pulled. Default: any may. */
+  allowedImages?: string[] | undefined;
   onCache?: (cache: CacheName, hit: boolean) => void;
 }
 

@@ -35,12 +35,14 @@ export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Pol
 }
 
 function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Policy {
-  const { limits, bootstrap, test, steps } = policy;
+  const { limits, bootstrap, test, steps, services } = policy;
   const under = (name: keyof typeof caps, wanted: number): number => Math.min(wanted, caps[name] ?? wanted);
   const timed = <Rules extends { timeout_s: number }>(rules: Rules): Rules => ({
     ...rules,
     timeout_s: under("timeout_s", rules.timeout_s),
   });
+  const allTimed = <Rules extends { timeout_s: number }>(named: Record<string, Rules>): Record<string, Rules> =>
+    Object.fromEntries(Object.entries(named).map(([name, rules]) => [name, timed(rules)]));
   return {
     ...policy,
     limits: {
@@ -51,7 +53,8 @@ function capped(policy: Policy, caps: NonNullable<CheckerOptions["caps"]>): Poli
     },
     ...(bootstrap && { bootstrap: timed(bootstrap) }),
     ...(test && { test: timed(test) }),
-    ...(steps && { steps: Object.fromEntries(Object.entries(steps).map(([name, step]) => [name, timed(step)])) }),
+    ...(steps && { steps: allTimed(steps) }),
+    ...(services && { services: allTimed(services) }),
   };
 }
 

@@ -103,7 +103,13 @@ export class Progress {
 
   stopWith({ code, message }: Fault): void {
     if (code === "checkout_mismatch") this.evidence.checks = [];
-    const own = { policy_invalid: "policy", sandbox_unavailable: "sandbox", merge_conflict: "merge" }[String(code)];
+    const own = {
+      policy_invalid: "policy",
+      sandbox_unavailable: "sandbox",
+      image_unavailable: "image",
+      toolchain_missing: "toolchain",
+      merge_conflict: "merge",
+    }[String(code)];
     const name = own ?? this.check ?? (REASONS[code].owner === "change" ? "patch" : (this.#stage ?? "inspect"));
     this.evidence.checks.push({ name, message, objections: [{ code, message }] });
   }

@@ -12,6 +12,7 @@ import { parseDiff } from "@veto/diff";
 import {
   type BaseRuns,
   type Cache,
+  type Environments,
   type Repository,
   type RepositoryRequest,
   readOverlay,
@@ -34,6 +35,7 @@ import { TestSide } from "./test-side/test-side.ts";
 export interface Caches {
   cache: Cache;
   baseRuns: BaseRuns;
+  environments: Environments;
 }
 
 /** Gathers the evidence on one task. Throws a Fault where it cannot go on. */
@@ -104,12 +106,16 @@ async function prepareWorkspace(
   repository: Repository,
   policy: Policy,
   { base, head }: Change,
-  { baseRuns }: Caches,
+  { baseRuns, environments }: Caches,
 ): Promise<Workspace> {
   const { run, options, caller } = review;
-  const driver = await options.sandbox();
+  const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
+  const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
+  Object.assign(run, record);
   return Workspace.prepare({
-    ...{ repository, driver, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache },
+    ...{ ...shared, driver, services },
+    onServiceLog: (step, service, side, log) =>
+      review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
     onOutput: caller.onOutput,
     onCommand(step, side) {
       review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");

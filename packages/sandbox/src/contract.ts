@@ -21,6 +21,23 @@ export interface SandboxDriver {
   /** How each limit is enforced on this machine, for the manifest. */
   readonly enforcement: Record<string, string>;
   open(tree: TreeSpec): Promise<Sandbox>;
+  openLoopback(): Promise<Loopback>;
+}
+
+/** A private network that several commands share. With --unsafe-no-sandbox it is the host's. */
+export interface Loopback {
+  /** The words that go before a program, to start it there. */
+  readonly enter: string[];
+  close(): void;
+}
+
+/** An unpacked image, which commands see read-only in place of the host's system and toolchain. */
+export interface RootImage {
+  root: string;
+  /** Its ENV. */
+  variables: Record<string, string>;
+  /** Folders that each command gets a writable copy of, besides /run and /var/tmp. */
+  volumes: string[];
 }
 
 export interface TreeSpec {
@@ -30,6 +47,8 @@ export interface TreeSpec {
   mounts?: { source: string; target: string }[];
   /** An absolute path that also leads to the tree, for files that name their old place. Dropped if it is taken. */
   alias?: string;
+  /** It needs bubblewrap. */
+  image?: RootImage | undefined;
 }
 
 /**
@@ -48,6 +67,8 @@ export interface Sandbox {
   write(path: string, entry: { bytes: Uint8Array; executable: boolean } | { link: string }): Promise<void>;
   /** Removes whatever is at the path, be it a file, a link or a folder. */
   remove(path: string): Promise<void>;
+  /** Another sandbox, with a copy of the tree as it is now, and with this one's image unless it is given another. */
+  fork(image?: RootImage): Promise<Sandbox>;
   /**
    * Ends the sandbox, and leaves what it holds at `folder`, to be used as a layer. With overlays that is only what
    * was written, so always stack it on layers that hold the files which this sandbox started with.
@@ -61,6 +82,8 @@ export interface Command {
   /** Default: sh. */
   shell?: "sh" | "bash";
   network?: boolean;
+  /** Default: one of its own. */
+  loopback?: Loopback | undefined;
   timeoutMs: number;
   /** Ends the command after this long with no output. */
   stallMs?: number;

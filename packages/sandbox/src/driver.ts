@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { resolve } from "node:path";
+import { findProgram } from "@veto/installation";
 import type { SandboxDriver, SandboxOptions } from "./contract.ts";
 import { asFault } from "./fault.ts";
 import { openLayeredSandbox } from "./layered-sandbox.ts";
 import { delegatedCgroup } from "./limits/cgroup.ts";
 import { probe } from "./probe.ts";
 import type { Machine } from "./process/execute.ts";
+import { openLoopback } from "./process/loopback.ts";
 import { sweep } from "./scratch.ts";
 import { fingerprint } from "./view/fingerprint.ts";
 import { inspectHost } from "./view/host-view.ts";
@@ -42,6 +44,7 @@ export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
         void sweepAll();
         return openLayeredSandbox(machine, scratch, tree);
       },
+      openLoopback: () => asFault("make a network", () => openLoopback(bwrap, findProgram("nsenter", options.env))),
     };
   });
 }

@@ -13,16 +13,19 @@ import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } fro
 import { Overlay } from "./tree/overlay.ts";
 import { removeTree } from "./tree/remove.ts";
 import type { Placement } from "./view/bwrap-arguments.ts";
+import { makeVolumes } from "./view/image-root.ts";
 import { TREE } from "./view/layout.ts";
 import { makePrivateFolders } from "./view/private-folders.ts";
 
 export const NOTHING: Command = { run: ":", timeoutMs: 60_000, limits: DEFAULT_POLICY.limits };
 
-export function openLayeredSandbox(machine: Machine, scratch: string, spec: TreeSpec): Promise<Sandbox> {
+/** `like` is the writable folder of another sandbox on the same layers, to start from. */
+export function openLayeredSandbox(machine: Machine, scratch: string, spec: TreeSpec, like?: string): Promise<Sandbox> {
   return asFault("prepare a tree", async () => {
+    if (spec.image && !machine.bwrap) throw unavailable("an image cannot be used with --unsafe-no-sandbox");
     const lease = await leaseFolder(scratch);
     try {
-      return await new LayeredSandbox(machine, lease, spec).fill();
+      return await new LayeredSandbox(machine, lease, spec).fill(like);
     } catch (error) {
       await lease.release();
       throw error;
@@ -36,29 +39,31 @@ class LayeredSandbox implements Sandbox {
   readonly #lease: Lease;
   readonly #layers: string[];
   readonly #layerInodes: number[];
-  readonly #surroundings: Pick<Placement, "mounts" | "alias">;
+  readonly #surroundings: Pick<Placement, "mounts" | "alias" | "image">;
   readonly #tree: string;
   readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(machine: Machine, lease: Lease, { layers, mounts = [], alias }: TreeSpec) {
+  constructor(machine: Machine, lease: Lease, { layers, mounts = [], alias, image }: TreeSpec) {
     this.#machine = machine;
     this.#lease = lease;
     // The kernel refuses a layer that is there twice. Only its upper place counts.
     this.#layers = layers.map((layer) => resolve(layer)).filter((layer, at, all) => all.lastIndexOf(layer) === at);
     this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
-    this.#surroundings = { mounts, alias };
+    this.#surroundings = { mounts, alias, image };
     this.#tree = join(lease.folder, "tree");
     this.root = machine.bwrap ? TREE : join(realpathSync(lease.folder), "tree");
     const isOverlay = machine.bwrap?.overlays && layers.length > 0;
     this.#overlay = isOverlay ? new Overlay(this.#layers, join(lease.folder, "work")) : undefined;
   }
 
-  async fill(): Promise<this> {
+  async fill(like: string | undefined): Promise<this> {
     mkdirSync(this.#tree);
     if (this.#overlay) mkdirSync(this.#overlay.work);
-    else await copyLayers(this.#layers, this.#tree);
+    // With -a, cp keeps the marks by which an overlay hides what lies below.
+    if (like) await system("cp", "-a", `${like}/.`, this.#tree);
+    else if (!this.#overlay) await copyLayers(this.#layers, this.#tree);
     this.#assertLayersExist();
     return this;
   }
@@ -88,6 +93,13 @@ class LayeredSandbox implements Sandbox {
     return this.#inTurn(`remove ${path}`, async () => {
       if (!(await this.#noLayer((layer) => holds(layer, path)))) await removeEntry(await this.#merged(), path);
     });
+  }
+
+  fork(image = this.#surroundings.image): Promise<Sandbox> {
+    const spec = { ...this.#surroundings, layers: this.#layers, image };
+    return this.#inTurn("copy a tree", () =>
+      openLayeredSandbox(this.#machine, dirname(this.#lease.folder), spec, this.#tree),
+    );
   }
 
   keep(folder: string): Promise<void> {
@@ -130,10 +142,17 @@ class LayeredSandbox implements Sandbox {
     chmodSync(this.#tree, 0o755);
     const { host } = this.#machine;
     const network = command.network === true;
-    const privateFolders = makePrivateFolders(this.#lease.folder, network ? host.online : host.offline, host);
-    const placement = { ...this.#surroundings, tree: this.#tree, overlay: this.#overlay, privateFolders, network };
+    const { image } = this.#surroundings;
+    const view = (image ? host.inImage : host)[network ? "online" : "offline"];
+    const privateFolders = makePrivateFolders(this.#lease.folder, view, host);
     const signal = AbortSignal.any([this.#disposal.signal, ...(command.signal ? [command.signal] : [])]);
     try {
+      const placement = {
+        ...this.#surroundings,
+        ...{ tree: this.#tree, overlay: this.#overlay, view, privateFolders },
+        volumes: image ? makeVolumes(image, privateFolders) : [],
+        sharesNetwork: network || command.loopback !== undefined,
+      };
       const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) =>
         this.#overlay?.hold(pid),
       );

@@ -6,6 +6,7 @@ import type { SandboxOptions } from "./contract.ts";
 export function sandboxOptions(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false } = {}): SandboxOptions {
   const data = dataFolder(env);
   // Under `veto up` the other services' keys are on this machine too.
-  const hidden = [data, env.VETO_SIGNING_KEY, env.VETO_SECRETS_KEY].flatMap((path) => path || []);
+  const keys = [env.VETO_SIGNING_KEY, env.VETO_SECRETS_KEY];
+  const hidden = [data, ...keys, env.REGISTRY_AUTH_FILE, env.DOCKER_CONFIG].flatMap((path) => path || []);
   return { scratch: join(data, "scratch"), env, hidden, unsafe: unsafeNoSandbox };
 }

@@ -8,14 +8,12 @@ import type { Run, Runnable } from "./run.ts";
 export async function execute(
   sandbox: Sandbox,
   { run: command, env = {}, timeout_s, network, report: wanted, coverage: floors }: Runnable,
-  options: { limits: Limits } & Pick<Command, "signal" | "onOutput">,
+  options: { limits: Limits } & Pick<Command, "signal" | "onOutput" | "loopback">,
 ): Promise<Run> {
   for (const path of [wanted?.path, floors?.path]) if (path !== undefined) await removeReports(sandbox, path);
-  // Set by the shell, so that a variable such as LD_PRELOAD never reaches the program that makes the sandbox.
-  const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellQuoted(value)}; `);
   const { ending, exitCode, log, durationMs, stdout } = await sandbox.run({
     ...options,
-    run: exports.join("") + command,
+    run: exporting(env) + command,
     network,
     timeoutMs: timeout_s * 1000,
     capture: wanted && wanted.path === undefined ? { stdout: REPORT_LIMITS.bytes } : undefined,
@@ -29,4 +27,11 @@ export async function execute(
   const coverage = floors && (await readingOf(() => readCoverage(floors, textsAt(floors.path))));
   const unexplained = exitCode !== 0 && !(report?.value && countOf(report.value, "failed") > 0);
   return { ...run, unexplained, report, coverage };
+}
+
+/** Variables are set by the shell, so that one such as LD_PRELOAD never reaches the program that makes the sandbox. */
+export function exporting(env: Record<string, string>): string {
+  return Object.entries(env)
+    .map(([name, value]) => `export ${name}=${shellQuoted(value)}; `)
+    .join("");
 }

@@ -3,6 +3,7 @@ export { Cache } from "./cache/cache.ts";
 export { isDiskFull } from "./cache/disk.ts";
 export { trimCaches } from "./cache/trim.ts";
 export type { Edits } from "./edits.ts";
+export { Environments } from "./environment.ts";
 export { type Overlay, readOverlay } from "./overlay.ts";
 export { type Repository, type RepositoryRequest, type Snapshot, withRepository } from "./repository.ts";
 export { mergeRuns } from "./retry.ts";

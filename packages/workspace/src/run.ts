@@ -10,7 +10,7 @@ export type Side = "base" | "head";
 /** Bootstrap, a step of the policy or a finding's reproducer. */
 export interface Runnable
   extends Pick<Step, "name" | "run" | "timeout_s">,
-    Partial<Pick<Step, "env" | "report" | "retries" | "after">> {
+    Partial<Pick<Step, "env" | "report" | "retries" | "after" | "services">> {
   network?: boolean;
   /** The coverage report to read after it. */
   coverage?: CoveragePolicy | undefined;
@@ -29,7 +29,7 @@ export interface RunRequest {
 
 /** What a step did on one tree, over all its retries. */
 export interface Run {
-  /** `blocked` if the command never ran, since `blockedBy` failed: bootstrap, or a step that it needs. */
+  /** `blocked` if the command never ran, since `blockedBy` failed: bootstrap, a step that it needs, or a service. */
   ending: Execution["ending"] | "blocked";
   blockedBy?: string;
   exitCode: number | null;
@@ -44,6 +44,17 @@ export interface Run {
   /** Present if the step asks for it and the command came to its own end. */
   report?: Reading<Results> | undefined;
   coverage?: Reading<Coverage> | undefined;
+  serviceLogs?: Map<string, Buffer>;
+  serviceFailure?: ServiceFailure | undefined;
+}
+
+export interface ServiceFailure {
+  name: string;
+  /** Completes "the service NAME …". */
+  what: string;
+  wasReady: boolean;
+  /** It ran out of time to become ready. */
+  isLate: boolean;
 }
 
 export function isGreen({ unexplained, report }: Run): boolean {

@@ -6,12 +6,14 @@ import { checkOut } from "./checkouts.ts";
 import { execute } from "./execute.ts";
 import { outputListener } from "./live-output.ts";
 import type { Repository, Snapshot } from "./repository.ts";
-import type { Run, Runnable, RunRequest, Side } from "./run.ts";
+import { isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
+import { besideServices, type Service } from "./services.ts";
 
 export interface WorkspaceOptions {
   repository: Repository;
   driver: SandboxDriver;
   policy: Policy;
+  services: Map<string, Service>;
   head: Snapshot;
   /** A root commit and a finding have none. */
   base: Snapshot | undefined;
@@ -22,6 +24,8 @@ export interface WorkspaceOptions {
   onOutput?: ((chunk: Buffer) => void) | undefined;
   /** Called as each command starts. What it returns is called once the command has ended. */
   onCommand(label: string, side: Side): (run: Run) => void;
+  /** Called after a run on an unedited tree, for each of its services. */
+  onServiceLog(step: string, service: string, side: Side, log: Buffer): Promise<void>;
 }
 
 /** The checkouts of a review's two sides. It lets no result out that a lost cache could have caused. */
@@ -51,12 +55,20 @@ export class Trees {
 
   async execute(sandbox: Sandbox, step: Runnable, request: RunRequest): Promise<Run> {
     const { side, label = step.name } = request;
-    const { repository, policy, signal, onCommand } = this.options;
+    const { repository, driver, policy, signal, onCommand, onServiceLog } = this.options;
     const onEnd = onCommand(label, side);
     const onOutput = outputListener(this.options, request);
-    const run = await execute(sandbox, step, { limits: policy.limits, signal, onOutput });
+    const { limits } = policy;
+    const services = [...new Set(step.services)].flatMap((name) => this.options.services.get(name) ?? []);
+    const run = await besideServices(services, { sandbox, driver, limits, signal }, (loopback) =>
+      execute(sandbox, step, { limits, signal, onOutput, loopback }),
+    );
     onEnd(run);
-    repository.leases.assertIntact();
+    repository.leases.assertIntact({ thoroughly: !isGreen(run) });
+    // An edited tree may hold tests that are never shown, and a service may log what they send.
+    for (const [name, log] of (request.onEditedTree ? [] : run.serviceLogs) ?? []) {
+      await onServiceLog(step.name, name, side, log);
+    }
     const commits = [...this.#checkouts.keys()].map((side) => this.snapshot(side).commit.hash);
     if (run.exitCode !== 0 && !(await repository.mirror.holdsFilesOf(commits))) {
       throw new GitError("the mirror lost files while a command ran");

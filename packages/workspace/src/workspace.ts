@@ -4,6 +4,7 @@ import { type Built, bootstrapLayer, keepAsLayer } from "./bootstrap.ts";
 import { applyEdits } from "./edits.ts";
 import { mergeRuns } from "./retry.ts";
 import { hitLimit, isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
+import { runWithServiceControl } from "./service-control.ts";
 import { Trees, type WorkspaceOptions } from "./trees.ts";
 
 const keyOf = (side: Side, steps: readonly Runnable[]): string => [side, ...steps.map(({ name }) => name)].join(" ");
@@ -36,8 +37,13 @@ export class Workspace {
     return built.run;
   }
 
-  /** Runs a step once. */
-  async run(step: Runnable, request: RunRequest): Promise<Run> {
+  /** Runs a step once, unless one of its services fails. */
+  run(step: Runnable, request: RunRequest): Promise<Run> {
+    const hasBase = this.#trees.options.base !== undefined;
+    return runWithServiceControl((...run) => this.#runOnce(...run), step, request, hasBase);
+  }
+
+  async #runOnce(step: Runnable, request: RunRequest): Promise<Run> {
     const { side } = request;
     const { signal, driver, repository } = this.#trees.options;
     signal?.throwIfAborted();

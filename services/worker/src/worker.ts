@@ -43,6 +43,7 @@ export async function startWorker(
       worker: name,
       env,
       caps: settings.caps,
+      allowedImages: settings.allowedImages ?? [],
       networkRefusal: refusal,
       onCache: (cache, hit) => metrics.caches.inc({ cache, result: hit ? "hit" : "miss" }),
     });

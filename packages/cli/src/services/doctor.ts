@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { messageOf } from "@veto/core";
+import { DEFAULT_POLICY, messageOf } from "@veto/core";
 import {
   Connection,
   describeAddress,
@@ -27,6 +27,8 @@ const PATIENCE_MS = 20_000;
 const EXAMINATIONS: Record<string, { examine: Examine; mend: string }> = {
   git: { examine: examineGit, mend: "Install git, as with `apt-get install git`." },
   sandbox: { examine: examineSandbox, mend: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
+  images: { examine: examineImages, mend: "Install them, as with `apt-get install skopeo umoci`." },
+  services: { examine: examineServices, mend: "Install util-linux, for nsenter. docs/services.md has the details." },
   redis: { examine: examineRedis, mend: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
   store: { examine: examineStore, mend: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
   disk: { examine: examineDisk, mend: "Run `veto gc`, or move VETO_DATA to a larger disk." },
@@ -66,6 +68,29 @@ async function examineSandbox(_settings: Settings, env: NodeJS.ProcessEnv): Prom
   const limits = Object.entries(enforcement).map(([limit, means]) => `${limit}: ${means}`);
   const trees = overlays ? "with overlays" : "without overlays, so each tree is copied (bubblewrap 0.11 has them)";
   return `${kind}, ${trees}\n${limits.join(", ")}`;
+}
+
+/** Only a worker that the operator allows some images needs the tools. */
+async function examineImages({ allowedImages = [] }: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const missing = ["skopeo", "umoci"].filter((name) => !findProgram(name, env));
+  const lack = `${missing.join(" and ")} not found, so a policy cannot use an image`;
+  if (missing.length > 0 && allowedImages.length > 0) throw new Error(lack);
+  if (missing.length > 0) return lack;
+  return `skopeo and umoci are installed; VETO_ALLOWED_IMAGES is ${allowedImages.join(", ") || "not set"}`;
+}
+
+async function examineServices(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const driver = await openSandbox(sandboxOptions(env)).catch(() => undefined);
+  if (!driver) return "not tried, since they need the sandbox";
+  const loopback = await driver.openLoopback();
+  const sandbox = await driver.open({ layers: [] });
+  try {
+    await sandbox.run({ run: ":", loopback, timeoutMs: PATIENCE_MS, limits: DEFAULT_POLICY.limits });
+    return "commands can share a private loopback";
+  } finally {
+    loopback.close();
+    await sandbox.dispose();
+  }
 }
 
 async function examineRedis(settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {

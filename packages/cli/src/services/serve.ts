@@ -113,6 +113,7 @@ async function behindPort(
 function up(options: Address & Sandboxing & { workers: number }, io: Io): Promise<void> {
   const settings = readSettings(io.env);
   if (LOOPBACK.test(options.host)) settings.allowedRepos ??= [ANY_REPO];
+  if (LOOPBACK.test(options.host)) settings.allowedImages ??= [ANY_REPO];
   if (LOOPBACK.test(options.host)) settings.allowedWebhooks ??= [ANY_REPO];
   return serve({ name: "up", io, settings }, async (fleet, keep) => {
     const [{ startWorker }, { startProducer }] = await Promise.all([import("@veto/worker"), import("@veto/producer")]);

@@ -66,9 +66,9 @@ function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Co
     ? { HOME, TMPDIR: "/tmp" }
     : { HOME: join(at.privateFolders, "home"), TMPDIR: join(at.privateFolders, "tmp") };
   return {
-    wrapper: bwrap && [bwrap.program, ...bwrapArguments(bwrap, host, at)],
+    wrapper: bwrap && [...(command.loopback?.enter ?? []), bwrap.program, ...bwrapArguments(bwrap, host, at)],
     launcher: launcher(command, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
-    env: { ...own, ...(at.network ? host.online : host.offline).variables },
+    env: { ...own, ...at.view.variables },
     cwd: bwrap ? "/" : at.tree,
     folder: at.privateFolders,
   };

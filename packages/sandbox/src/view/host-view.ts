@@ -26,6 +26,9 @@ const HOME_SECRETS = [
 const PREFIX_SECRETS = ["etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "conf/settings.xml"];
 const SYSTEM_SECRETS = ["/usr/local/etc/redis", "/usr/local/etc/redis.conf", "/etc/maven/settings.xml"];
 
+/** For an image that sets none, as in Docker. */
+const IMAGE_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
 /** What a command is shown of the host. */
 export interface View {
   /** Read-only, each at its own path. */
@@ -37,6 +40,8 @@ export interface View {
 export interface HostView {
   offline: View;
   online: View;
+  /** The same without the host's system and toolchain, for commands that run in an image. */
+  inImage: { offline: View; online: View };
   /** Covered wherever a mount would show them. */
   hidden: string[];
   /** Covered too, unless the operator mounts that very path. */
@@ -55,17 +60,23 @@ export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): Host
   const network = networkSettings(env, home, npm);
   // Without it, node-gyp downloads headers that the toolchain already has.
   const headers = npm.has("nodedir") ? { nodedir: npm.get("nodedir") } : {};
-  const mounts = [...SYSTEM_FOLDERS, ...systemSettings(), ...toolchain.mounts, ...operatorMounts(env)];
-  const variables = { LANG: "C.UTF-8", CI: "true", USER: USER.name, LOGNAME: USER.name, ...toolchain.variables };
   const operator = operatorVariables(env);
   const present = (paths: string[]): string[] => outermost(paths.filter((path) => existsSync(path)));
+  const viewsWith = (system: string[], selectors: Record<string, string>, npmrc: object): HostView["inImage"] => {
+    const mounts = [...system, ...operatorMounts(env)];
+    const variables = { LANG: "C.UTF-8", CI: "true", USER: USER.name, LOGNAME: USER.name, ...selectors };
+    return {
+      offline: { mounts: present(mounts), variables: { ...variables, ...operator }, npmrc: npmrcOf(npmrc) },
+      online: {
+        mounts: present([...mounts, ...RESOLVER_FILES, ...network.mounts]),
+        variables: { ...variables, ...network.variables, ...operator },
+        npmrc: npmrcOf({ ...npmrc, ...network.npmrc }),
+      },
+    };
+  };
   return {
-    offline: { mounts: present(mounts), variables: { ...variables, ...operator }, npmrc: npmrcOf(headers) },
-    online: {
-      mounts: present([...mounts, ...RESOLVER_FILES, ...network.mounts]),
-      variables: { ...variables, ...network.variables, ...operator },
-      npmrc: npmrcOf({ ...headers, ...network.npmrc }),
-    },
+    ...viewsWith([...SYSTEM_FOLDERS, ...systemSettings(), ...toolchain.mounts], toolchain.variables, headers),
+    inImage: viewsWith([], { PATH: IMAGE_PATH }, {}),
     hidden: [scratch, ...hidden].map((path) => resolve(path)),
     secrets: present([
       ...SYSTEM_SECRETS,

@@ -12,6 +12,9 @@ export class CacheLost extends Error {
 const CONTENT = "content";
 export const SIZE_FILE = "bytes";
 const STAMP_FILE = "seal.json";
+const FULL_STAMP_FILE = "full-seal.json";
+/** The levels of a large entry that every review looks at. */
+const SHALLOW = 2;
 
 /**
  * A folder in the cache, as one review holds it. The review's lease is a file inside: it keeps trimming away, it goes
@@ -48,14 +51,25 @@ export class Entry {
     return files;
   }
 
+  /** For content with too many folders to look at in each review: a loss deep inside shows in `isDamagedWithin`. */
+  async stampLarge(): Promise<void> {
+    const { stamp, bytes } = await survey(this.content);
+    writeFileSync(join(this.path, FULL_STAMP_FILE), JSON.stringify(stamp));
+    const folders = stamp.folders.filter(([folder]) => folder.split("/").length <= SHALLOW + 1);
+    this.#stamp = { ...stamp, folders, partial: true };
+    this.bytes = bytes;
+  }
+
+  isDamagedWithin(): boolean {
+    if (!this.#stamp?.partial) return false;
+    const stamp = this.#read(FULL_STAMP_FILE);
+    return !stamp || !isUnbroken(this.content, stamp);
+  }
+
   /** Reads the stamp that the entry was published with. False if it is absent or broken. */
   adoptStamp(): boolean {
-    try {
-      this.#stamp = stampSchema.parse(JSON.parse(readFileSync(join(this.path, STAMP_FILE), "utf8")));
-    } catch {
-      return false;
-    }
-    return this.isIntact();
+    this.#stamp = this.#read(STAMP_FILE);
+    return this.#stamp !== undefined && this.isIntact();
   }
 
   /** One rename, so that others see all of the entry or none. Throws ENOTEMPTY if the place is taken. */
@@ -90,6 +104,14 @@ export class Entry {
       rmSync(join(this.path, this.#lease), { force: true });
     } catch {
       // A lease that cannot be removed runs out by itself.
+    }
+  }
+
+  #read(stampFile: string): Stamp | undefined {
+    try {
+      return stampSchema.parse(JSON.parse(readFileSync(join(this.path, stampFile), "utf8")));
+    } catch {
+      return undefined;
     }
   }
 }

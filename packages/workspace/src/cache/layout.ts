@@ -12,6 +12,9 @@ export const LEASE_PREFIX = "lease-";
 export const DRAFTS = "drafts";
 export const LOCKS = "locks";
 
+/** Stands in a repository's place, for what all of a tenant's repositories share. */
+export const SHARED = "0".repeat(32);
+
 /** FORMAT/TENANT/REPOSITORY, which holds KIND/NAME for each entry. */
 export function scopeFolder(cacheFolder: string, tenant: string, repo: string): string {
   const repository = createHash("sha256").update(repo.replace(/\/+$/, "")).digest("hex").slice(0, 32);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "@veto/core";
 import { CacheLost, Entry } from "./entry.ts";
-import { DRAFTS, LEASE_MS, LOCKS } from "./layout.ts";
+import { DRAFTS, LEASE_MS, LOCKS, SHARED } from "./layout.ts";
 import { withLock } from "./lock.ts";
 import { withdraw } from "./withdraw.ts";
 
@@ -20,6 +20,7 @@ export class Leases {
   readonly #upkeep: Upkeep;
   readonly #signal: AbortSignal | undefined;
   readonly #entries = new Set<Entry>();
+  #ofTenant: Leases | undefined;
   readonly #renewal = setInterval(() => {
     for (const entry of this.#entries) entry.renew();
   }, LEASE_MS / 12).unref();
@@ -28,6 +29,12 @@ export class Leases {
     this.#folder = folder;
     this.#upkeep = upkeep;
     this.#signal = signal;
+  }
+
+  /** The entries that the tenant's repositories share. They are checked and released with these. */
+  ofTenant(): Leases {
+    this.#ofTenant ??= new Leases(join(dirname(this.#folder), SHARED), this.#upkeep, this.#signal);
+    return this.#ofTenant;
   }
 
   /** A stamped entry, if it is there and whole. One that is not whole is removed. */
@@ -89,10 +96,12 @@ export class Leases {
   }
 
   areIntact(): boolean {
-    return [...this.#entries].every((entry) => entry.isIntact());
+    return [...this.#entries].every((entry) => entry.isIntact()) && this.#ofTenant?.areIntact() !== false;
   }
 
-  assertIntact(): void {
+  /** Only with `thoroughly` does it look at all of a large entry. */
+  assertIntact({ thoroughly = false } = {}): void {
+    if (thoroughly) this.#discardDamaged();
     if (!this.areIntact()) throw new CacheLost("part of the cache was deleted while it was in use");
   }
 
@@ -103,11 +112,17 @@ export class Leases {
 
   release(): void {
     clearInterval(this.#renewal);
+    this.#ofTenant?.release();
     for (const entry of this.#entries) {
       if (dirname(entry.path) === join(this.#folder, DRAFTS)) this.#upkeep.remove(entry.path);
       else entry.release();
     }
     this.#upkeep.released();
+  }
+
+  #discardDamaged(): void {
+    for (const entry of this.#entries) if (entry.isDamagedWithin()) this.discard(entry);
+    if (this.#ofTenant) this.#ofTenant.#discardDamaged();
   }
 
   #lease(name: string): Entry | undefined {

@@ -11,6 +11,8 @@ export const stampSchema = z.object({
   boot: z.string(),
   /** Each folder's path, one byte to a character, with its time. */
   folders: z.array(z.tuple([z.string(), z.number()])),
+  /** It lists only the top folders. */
+  partial: z.boolean().optional(),
 });
 export type Stamp = z.infer<typeof stampSchema>;
 

@@ -99,7 +99,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
 }
 
 function checkerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
-  const { dataFolder: data, cacheBytes, caps, allowNetwork } = readSettings(env);
+  const { dataFolder: data, cacheBytes, caps, allowNetwork, allowedImages } = readSettings(env);
   let sandbox: Promise<SandboxDriver> | undefined;
   return createChecker({
     cacheFolder: join(data, "cache"),
@@ -107,6 +107,7 @@ function checkerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
     worker: hostname(),
     cacheBytes,
     caps,
+    allowedImages,
     ...(!allowNetwork && { networkRefusal: "VETO_NETWORK is deny on this machine" }),
     env,
   });
