@@ -17,7 +17,7 @@ const FILES = 5000;
 /** Larger files are mostly bundles, which a repository would not hold. */
 const SOURCE_BYTES = 2 ** 16;
 
-const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
+export const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";
 
 export default async function measure() {
@@ -140,7 +140,7 @@ async function race(fleet, folder, task, file, baselines) {
   return warming.map((_, at) => counted.map((times) => times[at]).sort((a, b) => a - b)[ROUNDS >> 1]);
 }
 
-async function timed(work) {
+export async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
@@ -148,7 +148,7 @@ async function timed(work) {
 
 const ms = (time) => `${Math.round(time)} ms`;
 
-async function createRepository(repo, files) {
+export async function createRepository(repo, files) {
   for (const [name, text] of Object.entries(files)) {
     await mkdir(dirname(join(repo, name)), { recursive: true });
     await writeFile(join(repo, name), text);
@@ -156,13 +156,13 @@ async function createRepository(repo, files) {
   return sh(repo, `git init -q -b main; ${COMMIT}; git rev-parse HEAD`);
 }
 
-async function change(repo, base, file, number) {
+export async function change(repo, base, file, number) {
   await sh(repo, `git checkout -q -b change-${number} ${base}`);
   await appendFile(join(repo, file), `// Change ${number}\n`);
   return sh(repo, `${COMMIT}; git rev-parse HEAD`);
 }
 
-async function startFleet(data) {
+export async function startFleet(data) {
   const env = { ...process.env, VETO_DATA: data, VETO_TOKEN: TOKEN, VETO_REDIS_URL: undefined, VETO_STORE: undefined };
   const up = spawn(process.execPath, [VETO, "up", "--port", "0", "--workers", "1"], { env, stdio: "pipe" });
   const closed = once(up, "close");
