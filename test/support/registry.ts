@@ -84,7 +84,9 @@ export async function registryForTest({ locked = false } = {}) {
     const [name] = tagged.split(":");
     const tars = await Promise.all(layers.map(tarOf));
     const compress = (input) =>
-      compression === "gzip" ? gzipSync(input, { level: 1 }) : execFileSync(findProgram("zstd"), { input, maxBuffer: 2 ** 26 });
+      compression === "gzip"
+        ? gzipSync(input, { level: 1 })
+        : execFileSync(findProgram("zstd"), { input, maxBuffer: 2 ** 26 });
     const platform = { os: "linux", architecture };
     const json = JSON.stringify({ ...platform, config, rootfs: { type: "layers", diff_ids: tars.map(sha256) } });
     const image = await putManifest(tagged, `${OCI}.manifest.v1+json`, {
