@@ -26,6 +26,11 @@ export const FOR_TESTS = [
   // conda-forge's build has no promtool.
   { programs: ["prometheus", "promtool"], apt: "prometheus" },
   { programs: ["chromium"], apt: "chromium" },
+  { programs: ["git-lfs"], conda: "git-lfs", apt: "git-lfs" },
+  { programs: ["cosign"], conda: "cosign" },
+  { programs: ["helm"], conda: "kubernetes-helm" },
+  { programs: ["kube-apiserver"], conda: "kubernetes-server" },
+  { programs: ["etcd"], conda: "etcd", apt: "etcd-server" },
   { programs: ["actionlint"], conda: "actionlint" },
   GITEA,
   { programs: ["docker-compose"], conda: "docker-compose" },

@@ -56,7 +56,8 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("finalizer", "sign and store manifests", () => import("./services/serve.ts"));
   add("doctor", "check git, the sandbox, Redis and the store", () => import("./services/doctor.ts"));
   add("reindex", "rebuild the list of reviews in Redis from the store", () => import("./services/upkeep.ts"));
-  add("gc", "remove old logs, inputs and caches; never a manifest", () => import("./services/upkeep.ts"));
+  add("gc", "remove old logs, inputs and caches, and manifests if asked", () => import("./services/upkeep.ts"));
+  add("store", "copy a store, between folders and S3", () => import("./services/store.ts"));
   add("keygen", "write a signing key, and print its public half", () => import("./services/keygen.ts"));
   program.commandsGroup("Finding recurring failures:");
   add("scan", "find recurring failures, and try to reproduce each", () => import("./scan/scan.ts"));

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding, SignoffRecords } from "@veto/core";
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
@@ -27,14 +28,23 @@ export interface ManifestQuery {
   onDamage?(error: DamageError): void;
 }
 
+export interface OpenBlob {
+  bytes: number;
+  /** Read on demand. For a damaged blob it ends with a DamageError, in place of its last piece. */
+  content: Readable;
+}
+
+export interface StoredBlobs extends Blobs {
+  open(digest: string): Promise<OpenBlob | undefined>;
+  /** Whether it is there. A blob that is, counts as new again for retention. */
+  touch(digest: string): Promise<boolean>;
+}
+
 /** One tenant's part of the store. */
 export interface TenantStore {
-  blobs: Blobs & {
-    /** Whether it is there. A blob that is, counts as new again for retention. */
-    touch(digest: string): Promise<boolean>;
-  };
+  blobs: StoredBlobs;
   /** The logs of held-out tests, which a change's author must not read. */
-  hiddenBlobs: Blobs;
+  hiddenBlobs: StoredBlobs;
   signoffs: SignoffRecords;
   flaky: FlakyTests;
   secrets: Secrets;
@@ -76,7 +86,7 @@ export interface Store {
   publishKey(key: KeyToPublish): Promise<void>;
   /** The current key comes first. */
   keys(): Promise<PublicKey[]>;
-  /** Writes and reads a few bytes, within two seconds. It is cheap enough to call every second. */
+  /** Shows within two seconds that the store can be written and read. It is cheap enough to call every second. */
   probe(): Promise<void>;
   close(): void;
 }

@@ -8,6 +8,7 @@ export interface Entry {
 /** Bytes under paths. A write is whole or absent, and durable once it returns. Failures are StoreErrors. */
 export interface Objects {
   get(path: string): Promise<Buffer | undefined>;
+  range(path: string, start: number, length: number): Promise<Buffer | undefined>;
   stat(path: string): Promise<Entry | undefined>;
   put(path: string, content: Uint8Array | string): Promise<void>;
   /** Writes only if nothing is there, and says whether it did. */
@@ -15,6 +16,7 @@ export interface Objects {
   /** Makes it new again, and says whether it is there. */
   touch(path: string): Promise<boolean>;
   remove(path: string): Promise<void>;
+  /** The root is the folder "". */
   list(folder: string): AsyncIterable<Entry & { name: string }>;
   subfolders(folder: string): Promise<string[]>;
 }
@@ -30,7 +32,15 @@ export interface Envelopes {
   /** Says of each whether it was written, as opposed to there already. */
   create(folder: string, envelopes: readonly NamedEnvelope[]): Promise<boolean[]>;
   read(folder: string, names: readonly string[]): Promise<(Buffer | undefined)[]>;
+  remove(folder: string, name: string): Promise<void>;
   scan(folder: string, query: { sinceMs?: number }): AsyncIterable<NamedEnvelope | DamageError>;
+}
+
+export interface OpenOptions {
+  /** Whether a store that is absent is made. Without, that is StoreAbsent. Default: true. */
+  create?: boolean;
+  /** The caller will only read, so nothing is written to test the server. */
+  readOnly?: boolean;
 }
 
 export interface Driver {

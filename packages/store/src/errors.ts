@@ -7,3 +7,10 @@ export class StoreError extends Error {
 export class DamageError extends StoreError {
   override name = "DamageError";
 }
+
+/** There is no store at the location, where one was expected. A volume may have gone away. */
+export class StoreAbsent extends StoreError {
+  constructor(location: string) {
+    super(`the store at ${location} is gone`);
+  }
+}

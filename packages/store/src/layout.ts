@@ -3,6 +3,8 @@ import { createHash } from "node:crypto";
 import { InputError, tenantSchema } from "@veto/core";
 
 export const FORMAT_FILE = "format.json";
+/** A random id, by which Redis tells its store from others. A copy has the same. */
+export const IDENTITY_FILE = "records/fleet/identity.json";
 export const TEMPORARY = "tmp";
 export const KEYS = "keys";
 export const CURRENT_KEY = "current-key";
@@ -26,6 +28,7 @@ export function pathsOf(tenant: string) {
     signoffs: `${root}/signoffs`,
     flaky: `${root}/flaky`,
     secrets: `${root}/secrets`,
+    series: `${root}/series`,
     attempt: (series: string, number: number) => `${root}/series/${hashed(series)}-${number}.json`,
   };
 }

@@ -2,8 +2,8 @@ import { InputError, tenantSchema } from "@veto/core";
 import { z } from "zod";
 import { loadCipher } from "./cipher.ts";
 import type { Store } from "./contract.ts";
-import type { Driver, Objects } from "./driver.ts";
-import { StoreError } from "./errors.ts";
+import type { Driver, Objects, OpenOptions } from "./driver.ts";
+import { StoreAbsent, StoreError } from "./errors.ts";
 import { openFolder } from "./folder/driver.ts";
 import { FORMAT_FILE, TENANTS } from "./layout.ts";
 import { normalizeLocation } from "./location.ts";
@@ -16,12 +16,16 @@ const FORMAT = "veto.store.v1";
 const PROBE_TIMEOUT_MS = 2000;
 
 /** Throws InputError for a store that can never serve, and StoreError for one that does not serve now. */
-export async function openStore(given: string, env: NodeJS.ProcessEnv = process.env): Promise<Store> {
+export async function openStore(
+  given: string,
+  env: NodeJS.ProcessEnv = process.env,
+  options: OpenOptions = {},
+): Promise<Store> {
   const location = normalizeLocation(given);
-  const driver = await openDriver(location, env);
+  const driver = await openDriver(location, env, options);
   const { objects } = driver;
   try {
-    await checkFormat(objects, location);
+    await checkFormat(objects, location, options);
   } catch (error) {
     driver.close();
     throw error;
@@ -39,15 +43,16 @@ export async function openStore(given: string, env: NodeJS.ProcessEnv = process.
   };
 }
 
-async function openDriver(location: string, env: NodeJS.ProcessEnv): Promise<Driver> {
-  if (!location.startsWith("s3://")) return openFolder(location);
+async function openDriver(location: string, env: NodeJS.ProcessEnv, options: OpenOptions): Promise<Driver> {
+  if (!location.startsWith("s3://")) return openFolder(location, options);
   const { openBucket } = await import("./s3/driver.ts");
-  return openBucket(location, env);
+  return openBucket(location, env, options);
 }
 
-async function checkFormat(objects: Objects, location: string): Promise<void> {
+async function checkFormat(objects: Objects, location: string, { create = true }: OpenOptions = {}): Promise<void> {
   const stored = await objects.get(FORMAT_FILE);
   if (!stored) {
+    if (!create) throw new StoreAbsent(location);
     if (await objects.create(FORMAT_FILE, `${JSON.stringify({ schema: FORMAT })}\n`)) return;
     return checkFormat(objects, location);
   }

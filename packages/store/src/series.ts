@@ -1,6 +1,7 @@
-// A series is a run of numbered write-once records with no gaps. Each holds its attempt's signed envelope, and nobody
+// A series is a run of numbered records with no gaps. Each holds its attempt's signed envelope, and nobody
 // adds a record before the last one's manifest is in place. So a review with no manifest is in no record yet, a record
-// and its manifest never disagree, and an attempt reads only the record before it.
+// and its manifest never disagree, and an attempt reads only the record before it. That one then has no use for its
+// scores and its envelope, and in a long series loses them.
 import {
   type Envelope,
   envelopeSchema,
@@ -25,6 +26,10 @@ const recordSchema = z.object({
 type SeriesRecord = z.infer<typeof recordSchema>;
 
 const READ_AT_ONCE = 16;
+/** With fewer scores, a record is too small to be worth a second write. */
+const COMPACTED_FROM = 32;
+/** The first release demands these fields of every record. */
+const COMPACTED = { scores: [], envelope: { payloadType: "", payload: "", signatures: [] } };
 
 export class Series {
   readonly #driver: Driver;
@@ -54,7 +59,7 @@ export class Series {
     for (;;) {
       const length = await this.#length();
       const last = length > 0 ? await this.#read(length) : undefined;
-      if (last && !(await this.#manifest(last.attempt.id))) await this.#writeManifest(last);
+      if (last?.envelope.payload && !(await this.#manifest(last.attempt.id))) await this.#writeManifest(last);
       const existing = await this.#manifest(attempt.id);
       if (existing) {
         // Its writer may not have synced it yet. A write that loses still does that.
@@ -73,6 +78,9 @@ export class Series {
       };
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
         await this.#writeManifest(record);
+        if (earlier.length >= COMPACTED_FROM) {
+          await this.#driver.objects.put(this.#path(length), `${JSON.stringify({ ...last, ...COMPACTED })}\n`);
+        }
         return true;
       }
     }

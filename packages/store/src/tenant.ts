@@ -1,7 +1,8 @@
-import { digestSchema, envelopeSchema, manifestIn, sha256 } from "@veto/core";
+import { envelopeSchema, manifestIn } from "@veto/core";
+import { blobsIn } from "./blobs.ts";
 import type { Cipher } from "./cipher.ts";
 import type { StoredReview, TenantStore } from "./contract.ts";
-import type { Driver, NamedEnvelope, Objects } from "./driver.ts";
+import type { Driver, NamedEnvelope } from "./driver.ts";
 import { DamageError, StoreError } from "./errors.ts";
 import { FlakyTests } from "./flaky.ts";
 import { hashed, pathsOf } from "./layout.ts";
@@ -87,23 +88,4 @@ function reviewOrDamage(tenant: string, envelope: NamedEnvelope): StoredReview |
     if (error instanceof DamageError) return error;
     throw error;
   }
-}
-
-function blobsIn(objects: Objects, folder: string): TenantStore["blobs"] {
-  const pathOf = (digest: string): string => `${folder}/${digest.slice("sha256:".length)}`;
-  const isDigest = (digest: string): boolean => digestSchema.safeParse(digest).success;
-  return {
-    async put(bytes) {
-      const digest = sha256(bytes);
-      // Writing over an equal blob renews it for retention, and repairs it if it was damaged.
-      await objects.put(pathOf(digest), bytes);
-      return digest;
-    },
-    async get(digest) {
-      const bytes = isDigest(digest) ? await objects.get(pathOf(digest)) : undefined;
-      if (!bytes || sha256(bytes) === digest) return bytes;
-      throw new DamageError(`${pathOf(digest)} is damaged in the store: its bytes do not have that digest`);
-    },
-    touch: async (digest) => isDigest(digest) && objects.touch(pathOf(digest)),
-  };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "@veto/core";
 import {
   blobsInFlight,
   createService,
@@ -13,7 +14,7 @@ import {
   startPrivateRedis,
 } from "@veto/fleet";
 import { trimCaches } from "@veto/review";
-import { collectGarbage } from "@veto/store";
+import { collectGarbage, type Expired, expireManifests } from "@veto/store";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Io } from "../io.ts";
 import { jsonOption } from "../options.ts";
@@ -29,6 +30,7 @@ export function reindexCommand(command: Command, io: Io): void {
 export function gcCommand(command: Command, io: Io): void {
   command
     .option("--logs-days <n>", "keep logs and inputs for this long", amount, 30)
+    .option("--manifests-days <n>", "keep manifests for this long (default: VETO_RETENTION_DAYS, or for good)", amount)
     .option("--cache-gb <n>", "trim the caches to this size (default: VETO_CACHE_GB)", amount)
     .option("--dry-run", "only say what would go")
     .addOption(jsonOption())
@@ -74,12 +76,29 @@ async function reindex({ json }: { json?: boolean }, io: Io): Promise<number> {
 
 interface GcOptions {
   logsDays: number;
+  manifestsDays?: number;
   cacheGb?: number;
   dryRun?: boolean;
   json?: boolean;
 }
 
-async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io): Promise<void> {
+/** 0 is refused, since many programs take it for "for ever" and here it would remove everything. */
+function retentionDays(io: Io, flag: number | undefined): number | undefined {
+  const typed = flag ?? (io.env.VETO_RETENTION_DAYS?.trim() || undefined);
+  if (typed === undefined || Number(typed) > 0) return typed === undefined ? undefined : Number(typed);
+  const what = flag === undefined ? "VETO_RETENTION_DAYS" : "--manifests-days";
+  throw new InputError(`${what} must be a number of days above 0; leave it out to keep every manifest`);
+}
+
+async function expire(fleet: Fleet, days: number, dryRun: boolean, hasIndex: boolean, io: Io): Promise<Expired> {
+  const onDamage = (error: Error): void => note(io, `kept: ${error.message}`);
+  const expired = await expireManifests(fleet.store(), { olderThanMs: days * DAY_MS, dryRun, onDamage });
+  if (hasIndex && !dryRun && expired.removedManifests > 0) await rebuild(fleet, () => {});
+  return expired;
+}
+
+async function gc({ logsDays, manifestsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io): Promise<void> {
+  const days = retentionDays(io, manifestsDays);
   const { redisUrl, dataFolder, cacheBytes } = readSettings(io.env);
   // A machine that has only ever run `veto review` has no tasks in flight, and may have no Redis.
   const needsRedis = redisUrl !== undefined || existsSync(join(dataFolder, "redis"));
@@ -89,6 +108,8 @@ async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io
   await withFleet(io, { needsRedis }, async (fleet) => {
     const keep = needsRedis ? await blobsInFlight(fleet) : undefined;
     const store = await collectGarbage(fleet.store(), { olderThanMs: logsDays * DAY_MS, dryRun, keep });
+    const expired = days === undefined ? undefined : await expire(fleet, days, dryRun, needsRedis, io);
+    const removed = dryRun ? "would remove" : "removed";
     const size = (bytes: number): string => `${(bytes / MB).toFixed(1)} MB`;
     if (json) {
       printJson(io, {
@@ -98,6 +119,7 @@ async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io
           bytes: store.bytes,
           removed_blobs: store.removedBlobs,
           removed_bytes: store.removedBytes,
+          ...(expired && { manifests: expired.manifests, removed_manifests: expired.removedManifests }),
         },
         caches: {
           entries: caches.entries,
@@ -109,7 +131,8 @@ async function gc({ logsDays, cacheGb, dryRun = false, json }: GcOptions, io: Io
       return;
     }
     printLines(io, [
-      `Store: ${dryRun ? "would remove" : "removed"} ${counted(store.removedBlobs, "blob")} (${size(store.removedBytes)}), keeping ${store.blobs} (${size(store.bytes)})`,
+      ...(expired ? [`Manifests: ${removed} ${expired.removedManifests}, keeping ${expired.manifests}`] : []),
+      `Store: ${removed} ${counted(store.removedBlobs, "blob")} (${size(store.removedBytes)}), keeping ${store.blobs} (${size(store.bytes)})`,
       dryRun
         ? `Caches: hold ${size(caches.bytes)}, and would be trimmed to ${size(maxBytes)} at most`
         : `Caches: removed ${size(caches.removedBytes)}, keeping ${size(caches.bytes)}`,

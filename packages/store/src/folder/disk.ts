@@ -3,11 +3,13 @@ import { type BigIntStats, existsSync, statSync } from "node:fs";
 import { mkdir, open, opendir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errnoOf, messageOf } from "@veto/core";
-import { StoreError } from "../errors.ts";
+import { StoreAbsent, StoreError } from "../errors.ts";
 import { TEMPORARY } from "../layout.ts";
+import { RefusedWrites } from "../refused-writes.ts";
 
 /** The file operations of a folder store. Paths are relative to its root. */
 export class Disk {
+  readonly refusedWrites = new RefusedWrites();
   readonly #root: string;
   readonly #durableFolders = new Set<string>();
 
@@ -64,6 +66,8 @@ export class Disk {
       // Also when the names were taken: whoever took them may not have got this far.
       await syncFolder(this.at(folder));
       return result;
+    } catch (error) {
+      throw ["ENOSPC", "EDQUOT"].includes(errnoOf(error) ?? "") ? this.refusedWrites.note(this.failure(error)) : error;
     } finally {
       await rm(temporary, { force: true });
     }
@@ -79,7 +83,7 @@ export class Disk {
 
   /** A volume that went away must not pass for a store that holds nothing. */
   #assertMounted(): void {
-    if (!existsSync(this.at(TEMPORARY))) throw new StoreError(`the store at ${this.#root} is gone`);
+    if (!existsSync(this.at(TEMPORARY))) throw new StoreAbsent(this.#root);
   }
 }
 

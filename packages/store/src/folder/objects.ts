@@ -1,5 +1,5 @@
 import { type BigIntStats, linkSync } from "node:fs";
-import { readFile, rename, rm, utimes } from "node:fs/promises";
+import { open, readFile, rename, rm, utimes } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errnoOf } from "@veto/core";
 import type { Entry, Objects } from "../driver.ts";
@@ -19,6 +19,12 @@ export function folderObjects(disk: Disk): Objects {
 
   return {
     get: (path) => disk.guarded(() => readFile(disk.at(path)).catch(disk.ifAbsent)),
+    range: (path, start, length) =>
+      disk.guarded(async () => {
+        const file = await open(disk.at(path)).catch(disk.ifAbsent);
+        const read = await file?.read(Buffer.allocUnsafe(length), 0, length, start).finally(() => file.close());
+        return read?.buffer.subarray(0, read.bytesRead);
+      }),
     stat: (path) =>
       disk.guarded(async () => {
         const stats = disk.stat(path);

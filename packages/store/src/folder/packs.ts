@@ -1,6 +1,7 @@
 // Group commits. A batch of envelopes is one JSON Lines file, synced once and hard-linked under each review's name.
 // A review's envelope is the line with its name, in the file with its name. A line whose name was taken is never read.
 import { readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import type { Envelopes, NamedEnvelope } from "../driver.ts";
 import { DamageError } from "../errors.ts";
 import type { Disk } from "./disk.ts";
@@ -46,6 +47,9 @@ export function packedEnvelopes(disk: Disk): Envelopes {
       };
       return disk.guarded(async () => names.map(readOne));
     },
+
+    // The pack's bytes go with its last name.
+    remove: (folder, name) => disk.guarded(() => rm(disk.at(pathOf(folder, name)), { force: true })),
 
     async *scan(folder, { sinceMs = 0 }) {
       // A pack is read once. The start of each name in it is kept, to notice a name that is linked but has no line.

@@ -1,17 +1,24 @@
 import { S3Client, S3ServiceException } from "@aws-sdk/client-s3";
 import { errnoOf, InputError, messageOf } from "@veto/core";
 import { StoreError } from "../errors.ts";
+import { RefusedWrites } from "../refused-writes.ts";
 
 const CONNECT_TIMEOUT_MS = 2000;
 /** Of silence, not in all, so that a large blob on a slow link still arrives. */
 const IDLE_TIMEOUT_MS = 5000;
 const MAX_SOCKETS = 64;
 
+/** S3 has no error for a full bucket, so each server has its own. */
+const FULL = /Quota|StorageFull|InsufficientStorage/i;
+
 /** A connection to one prefix of one bucket. */
 export class Bucket {
   readonly client: S3Client;
   readonly name: string;
   readonly location: string;
+  readonly refusedWrites = new RefusedWrites();
+  /** When a request last failed, by `performance.now()`. */
+  failedAtMs = Number.NEGATIVE_INFINITY;
   readonly #prefix: string;
 
   constructor(location: string, env: NodeJS.ProcessEnv) {
@@ -31,7 +38,10 @@ export class Bucket {
       cause instanceof S3ServiceException
         ? `${cause.name} (HTTP ${statusOf(cause)}): ${cause.message}`
         : messageOf(cause) || errnoOf(cause);
-    return new StoreError(`the store at ${this.location} failed: ${detail}`, { cause });
+    const error = new StoreError(`the store at ${this.location} failed: ${detail}`, { cause });
+    this.failedAtMs = performance.now();
+    const isFull = statusOf(cause) === 507 || (cause instanceof S3ServiceException && FULL.test(cause.name));
+    return isFull ? this.refusedWrites.note(error) : error;
   }
 
   readonly fail = (cause: unknown): never => {

@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "@veto/core";
-import type { Driver, Objects } from "../driver.ts";
+import type { Driver, Objects, OpenOptions } from "../driver.ts";
 import { StoreError } from "../errors.ts";
 import { TEMPORARY } from "../layout.ts";
 import { Bucket, statusOf } from "./bucket.ts";
 import { objectEnvelopes } from "./envelopes.ts";
 import { bucketObjects } from "./objects.ts";
+import { bucketProbe } from "./probe.ts";
 
-export async function openBucket(location: string, env: NodeJS.ProcessEnv): Promise<Driver> {
+export async function openBucket(location: string, env: NodeJS.ProcessEnv, { readOnly }: OpenOptions): Promise<Driver> {
   const bucket = new Bucket(location, env);
   const objects = bucketObjects(bucket);
   const close = (): void => bucket.client.destroy();
   try {
-    if (!(await honoursConditionalWrites(objects))) {
+    if (!readOnly && !(await honoursConditionalWrites(objects))) {
       throw new InputError(
         `the server of ${location} does not honour conditional writes (If-None-Match), so a review could get two manifests. Use a server or a version that does`,
       );
@@ -21,18 +22,7 @@ export async function openBucket(location: string, env: NodeJS.ProcessEnv): Prom
     close();
     throw error;
   }
-  const probePath = `${TEMPORARY}/${randomUUID()}`;
-  return {
-    objects,
-    envelopes: objectEnvelopes(objects),
-    async probe() {
-      const written = randomUUID();
-      await objects.put(probePath, written);
-      if ((await objects.get(probePath))?.toString() === written) return;
-      throw new StoreError(`the store at ${location} gave back other bytes than were written`);
-    },
-    close,
-  };
+  return { objects, envelopes: objectEnvelopes(objects), probe: bucketProbe(bucket, objects), close };
 }
 
 /** Many servers accept the condition and ignore it, so only a second write that fails and leaves no trace proves it. */

@@ -17,6 +17,7 @@ export function objectEnvelopes(objects: Objects): Envelopes {
     create: (folder, envelopes) =>
       Promise.all(envelopes.map(({ name, json }) => objects.create(pathOf(folder, name), json))),
     read,
+    remove: (folder, name) => objects.remove(pathOf(folder, name)),
     async *scan(folder, { sinceMs = 0 }) {
       const names: string[] = [];
       for await (const { name: file, modifiedMs } of objects.list(folder)) {

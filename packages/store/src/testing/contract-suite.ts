@@ -2,7 +2,8 @@ import { createSigner, generateKeyPem } from "@veto/attest";
 import { decide, InputError, sha256, standingOf, toManifest, toSeriesEntry, unreviewedReport } from "@veto/core";
 import { attemptReport, patchReport } from "@veto/core/testing";
 import { expect, test } from "vitest";
-import { collectGarbage, DamageError } from "../index.ts";
+import { scratchFolder } from "../../../../test/support/scratch.ts";
+import { collectGarbage, copyStore, DamageError, expireManifests, openStore } from "../index.ts";
 import { hashed } from "../layout.ts";
 
 export const newSigner = () => createSigner(generateKeyPem());
@@ -13,14 +14,14 @@ export async function save(reports, { store, signer }) {
   await store.recordKey(signer);
   const tenant = store.tenant("default");
   const sign = (report, standing) => {
-    const manifest = toManifest(report, decide(report), standing);
+    const manifest = toManifest(report, decide(report, []), standing);
     return { manifest, envelope: signer.sign(manifest) };
   };
   if (!reports[0]?.task.series) return tenant.add(reports.map((report) => sign(report)));
   const written = [];
   for (const report of reports) {
     const append = tenant.seriesWriter(report.task.series);
-    written.push(await append(toSeriesEntry(report, decide(report)), (standing) => sign(report, standing)));
+    written.push(await append(toSeriesEntry(report, decide(report, [])), (standing) => sign(report, standing)));
   }
   return written;
 }
@@ -52,6 +53,46 @@ export function storeContract(newPlace) {
     expect(await store.records("tokens").get("absent")).toBeUndefined();
     const lists = [store.tenants(), store.keys(), tenant.series("x"), idsIn(tenant), store.records("tokens").names()];
     expect(await Promise.all(lists)).toEqual([[], [], [], [], []]);
+  });
+
+  test("a copy to a folder and back holds all that the store did", async () => {
+    const [{ store, tenant, write }, back] = [await fresh(), await fresh()];
+    const [{ envelope }] = await write(patchReport("a"), patchReport("b"));
+    await write(attemptReport("c", 0.1), attemptReport("d", 0.2));
+    const digest = await tenant.hiddenBlobs.put(Buffer.from("log"));
+    await store.records("tokens").put("one", { name: "agent" });
+    const between = await openStore(scratchFolder(), {});
+    const options = { onProblem: expect.unreachable, onExtra: expect.unreachable };
+    await copyStore(store, between, options);
+    expect(await copyStore(between, back.store, options)).toMatchObject({ copied: 10, present: 0 });
+    expect(await copyStore(store, back.store, options)).toMatchObject({ copied: 0, present: 10 });
+    expect([(await back.tenant.review("a")).envelope, await back.store.keys()]).toEqual([envelope, await store.keys()]);
+    expect(String(await back.tenant.hiddenBlobs.get(digest))).toBe("log");
+    expect((await back.write(attemptReport("e", 0.3)))[0].manifest.series.score_history).toEqual([0.1, 0.2, 0.3]);
+  });
+
+  test("old manifests expire, and those of a series only with its last attempt", async () => {
+    const { store, tenant, write } = await fresh();
+    const finished = (report, at) => ({ ...report, run: { ...report.run, finished_at: new Date(at).toISOString() } });
+    await write(finished(patchReport("old"), 0), finished(patchReport("new"), Date.now()));
+    await write(finished(attemptReport("first", 0.1), 0));
+    const expire = (olderThanMs, dryRun?) =>
+      expireManifests(store, { olderThanMs, dryRun, onDamage: expect.unreachable });
+    expect(await expire(0, true)).toEqual({ manifests: 0, removedManifests: 3 });
+    expect(await expire(3_600_000)).toEqual({ manifests: 2, removedManifests: 1 });
+    expect([await idsIn(tenant), await tenant.review("old")]).toEqual([["first", "new"], undefined]);
+    await expire(0);
+    expect((await write(attemptReport("again", 0.2)))[0].manifest.series.attempt).toBe(1);
+    expect(await idsIn(tenant)).toEqual(["again"]);
+  });
+
+  test("a blob can be read in pieces", async () => {
+    const { blobs } = (await fresh()).tenant;
+    for (const bytes of [Buffer.alloc(0), Buffer.alloc(1_200_000, "pieces!")]) {
+      const { content, ...entry } = await blobs.open(await blobs.put(bytes));
+      expect([entry, Buffer.concat(await content.toArray()).equals(bytes)]).toEqual([{ bytes: bytes.length }, true]);
+    }
+    expect(await blobs.open(sha256("absent"))).toBeUndefined();
   });
 
   test("a batch comes back in order, and is there after reopening", async () => {

@@ -1,8 +1,9 @@
-import { digestSchema, InputError, keysSchema, LIMITS, sha256, validate } from "@veto/core";
+import { digestSchema, InputError, keysSchema, sha256, validate } from "@veto/core";
 import { z } from "zod";
 import { requireScope } from "../access/permit.ts";
 import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
+import { assertWithinLimit, Uploads } from "../uploads.ts";
 import type { Api } from "./api.ts";
 
 const BYTES = "application/octet-stream";
@@ -14,37 +15,43 @@ export function evidenceRoutes(api: Api, { fleet }: Producer): void {
   api.get("/v1/blobs/:digest", {
     config: { access: "read", needs: ["store"] },
     schema: { operationId: "getBlob", summary: "A log or an input", params, produces: [BYTES], response },
-    async handler({ caller, params }) {
+    async handler({ caller, params }, reply) {
       const { blobs, hiddenBlobs } = fleet.store().tenant(caller.tenant);
       const digest = validate(digestSchema, params.digest, "digest");
-      const shown = await blobs.get(digest);
-      if (shown) return shown;
-      const hidden = (await hiddenBlobs.get(digest)) ?? notFound("blob");
-      requireScope(caller, "policy", "the log of held-out tests");
-      return hidden;
+      const shown = await blobs.open(digest);
+      const { bytes, content } = shown ?? (await hiddenBlobs.open(digest)) ?? notFound("blob");
+      if (!shown) requireScope(caller, "policy", "the log of held-out tests");
+      reply.type(BYTES).header("content-length", bytes);
+      return content;
     },
   });
 
-  api.put("/v1/blobs/:digest", {
-    config: { access: "submit", needs: ["store"], refusals: [413] },
-    schema: {
-      operationId: "putBlob",
-      summary: "Upload an input",
-      params,
-      consumes: [BYTES],
-      body: z.unknown(),
-      response: { 201: params },
-    },
-    bodyLimit: LIMITS.blobBytes,
-    validatorCompiler: () => () => true,
-    async handler({ caller, params, body }, reply) {
-      const bytes = body instanceof Uint8Array ? body : new Uint8Array();
-      const digest = sha256(bytes);
-      if (digest !== params.digest) throw new InputError(`the body's digest is ${digest}, not the one in the path`);
-      await fleet.store().tenant(caller.tenant).blobs.put(bytes);
-      reply.code(201);
-      return { digest };
-    },
+  api.register(async (scope: Api) => {
+    const uploads = new Uploads(fleet.settings.dataFolder);
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", (_request, _body, done) => done(null));
+    scope.put("/v1/blobs/:digest", {
+      config: { access: "submit", needs: ["store"], refusals: [413] },
+      schema: {
+        operationId: "putBlob",
+        summary: "Upload an input",
+        params,
+        consumes: [BYTES],
+        body: z.unknown(),
+        response: { 201: params },
+      },
+      validatorCompiler: () => () => true,
+      async handler({ caller, params, raw, headers }, reply) {
+        assertWithinLimit(Number(headers["content-length"] ?? 0));
+        const digest = await uploads.receive(raw, (bytes) => {
+          const digest = sha256(bytes);
+          if (digest !== params.digest) throw new InputError(`the body's digest is ${digest}, not the one in the path`);
+          return fleet.store().tenant(caller.tenant).blobs.put(bytes);
+        });
+        reply.code(201);
+        return { digest };
+      },
+    });
   });
 
   api.get("/v1/key", {

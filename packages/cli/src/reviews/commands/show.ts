@@ -1,3 +1,4 @@
+import { toSigstoreBundle } from "@veto/attest";
 import { EXIT_CODES, type ReviewStatus } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
@@ -9,6 +10,7 @@ import { type SourceFlags, withSource } from "../source.ts";
 interface ShowFlags extends FormatFlags, SourceFlags {
   wait?: boolean;
   attestation?: boolean;
+  sigstore?: boolean;
 }
 
 export function showCommand(command: Command, io: Io): void {
@@ -16,6 +18,7 @@ export function showCommand(command: Command, io: Io): void {
     .argument("<id>")
     .option("--wait", "wait until it has a result")
     .addOption(new Option("--attestation", "print the signed envelope, and exit 0").conflicts("format"))
+    .addOption(new Option("--sigstore", "the same as a Sigstore bundle, for cosign").conflicts("format"))
     .addOption(localOption())
     .addHelpText(
       "after",
@@ -30,8 +33,9 @@ function show(id: string, flags: ShowFlags, io: Io): Promise<number> {
     const status: ReviewStatus = flags.wait
       ? { id, state: "done" as const, manifest: await source.wait(id) }
       : await source.get(id);
-    if (flags.attestation) {
-      printJson(io, await source.attestation(id));
+    if (flags.attestation || flags.sigstore) {
+      const envelope = await source.attestation(id);
+      printJson(io, flags.sigstore ? toSigstoreBundle(envelope) : envelope);
       return 0;
     }
     const { manifest } = status;
