@@ -37,7 +37,7 @@ console.log(JSON.stringify({
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 const title = (suite, index) => `handles input number ${index} of the family ${suite} as specified`;
 
-/** As node:test writes them. With `broken`, one test in each suite fails. */
+/** JUnit and TAP are as node:test writes them. With `broken`, one test in each suite fails. */
 const WRITERS = {
   junit: (suites, broken) => {
     const test = (suite, index) =>
@@ -59,7 +59,43 @@ const WRITERS = {
     );
     return `TAP version 13\n${all.join("")}1..${suites}\n`;
   },
+  go: (suites, broken) => {
+    const event = (suite, Action, Test, Output) =>
+      `${JSON.stringify({ Action, Package: `example.test/family${suite}`, Test, Output })}\n`;
+    const test = (suite, index) => {
+      const name = `TestInputs/${title(suite, index).replaceAll(" ", "_")}`;
+      const ending = event(suite, broken && index === 0 ? "fail" : "pass", name);
+      return event(suite, "run", name) + event(suite, "output", name, `=== RUN   ${name}\n`) + ending;
+    };
+    const tests = (suite) => range(PER_SUITE).map((index) => test(suite, index));
+    return range(suites)
+      .map((suite) => tests(suite).join("") + event(suite, broken ? "fail" : "pass"))
+      .join("");
+  },
+  libtest: (suites, broken) => {
+    const name = (suite, index) => `family${suite}::${title(suite, index).replaceAll(" ", "_")}`;
+    const test = (suite, index) => `test ${name(suite, index)} ... ${broken && index === 0 ? "FAILED" : "ok"}\n`;
+    const all = range(suites).flatMap((suite) => range(PER_SUITE).map((index) => test(suite, index)));
+    const failed = broken ? range(suites).map((suite) => `    ${name(suite, 0)}\n`) : [];
+    const counts = `${all.length - failed.length} passed; ${failed.length} failed; 0 ignored; 0 measured`;
+    return `running ${all.length} tests\n${all.join("")}${broken ? `\nfailures:\n${failed.join("")}` : ""}\ntest result: done. ${counts}\n`;
+  },
+  jest: (suites, broken) => {
+    const test = (suite, index) => ({
+      ancestorTitles: [`family ${suite}`],
+      title: title(suite, index),
+      fullName: `family ${suite} ${title(suite, index)}`,
+      status: broken && index === 0 ? "failed" : "passed",
+      failureMessages: broken && index === 0 ? ["Error: 1 == 2"] : [],
+    });
+    const testResults = range(suites).map((suite) => ({
+      name: `/tree/test/family-${suite}.test.js`,
+      assertionResults: range(PER_SUITE).map((index) => test(suite, index)),
+    }));
+    return JSON.stringify({ testResults });
+  },
 };
+const NAMES = { junit: "JUnit", tap: "TAP", go: "Go", libtest: "libtest", jest: "jest" };
 
 export default async function measure() {
   const folder = mkdtempSync(join(tmpdir(), "veto-bench-"));
@@ -93,7 +129,7 @@ function scaling(format, run) {
   });
   const ratio = large.ms / small.ms;
   return {
-    work: `Comparing two ${format === "tap" ? "TAP" : "JUnit"} reports of 100,000 tests`,
+    work: `Comparing two ${NAMES[format]} reports of 100,000 tests`,
     baseline: `10,000 tests: ${small.ms.toFixed(0)} ms of CPU`,
     measured: `${ratio.toFixed(1)} times as long, in ${large.mb.toFixed(0)} MB`,
     reach: "at most 12 times as long, in under 300 MB",

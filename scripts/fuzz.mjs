@@ -10,7 +10,8 @@ import { bundleTarget } from "./fuzz/bundle.mjs";
 import { MAX_BYTES } from "./fuzz/mutate.mjs";
 import { ROOT } from "./setup/run.mjs";
 
-const STALL_MS = 60_000;
+/** By the time of the processor, so that a busy machine makes no finding. */
+const STALL_CPU_MS = 20_000;
 
 process.chdir(ROOT);
 const options = { seconds: { type: "string", default: "600" } };
@@ -38,15 +39,15 @@ async function fuzz(name, seconds) {
     console.log(`${path}: ${problem}`);
     process.exitCode = 1;
   };
-  let runsSeen = 0;
+  let last = { runs: 0 };
   const watch = setInterval(() => {
     const [runs, length] = progress;
-    if (runs > 0 && runs === runsSeen) {
+    if (runs === 0 || runs !== last.runs) last = { runs, cpu: process.cpuUsage() };
+    else if (process.cpuUsage(last.cpu).user / 1000 > STALL_CPU_MS) {
       report("it does not return", input.slice(0, length));
       worker.terminate();
     }
-    runsSeen = runs;
-  }, STALL_MS);
+  }, 1000);
   worker.on("message", ({ problem, bytes, summary }) =>
     summary ? console.log(`${name}: ${summary}`) : report(problem, bytes),
   );

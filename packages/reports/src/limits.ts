@@ -7,6 +7,7 @@ export const REPORT_LIMITS = {
   files: 10_000,
   tests: 500_000,
   nesting: 64,
+  pathChars: 4096,
   /** Later failures have no excerpt. */
   excerpts: 1000,
   /** One attribute, comment or tag of an XML report. */

@@ -1,4 +1,11 @@
 import { posix } from "node:path";
+import { InvalidReport, REPORT_LIMITS } from "./limits.ts";
+
+/** The work on a path grows faster than its length. */
+export function checkedPath(path: string): string {
+  if (path.length <= REPORT_LIMITS.pathChars) return path;
+  throw new InvalidReport(`names a path of more than ${REPORT_LIMITS.pathChars} characters`);
+}
 
 /** A path as a report wrote it, relative to the tree's root if it lies there. */
 export function relativeTo(root: string, written: string): string {
@@ -75,7 +82,7 @@ export function commonFolder(paths: Iterable<string>): string {
   let common: string | undefined;
   for (const path of paths) {
     common ??= path.slice(0, path.lastIndexOf("/") + 1);
-    while (!path.startsWith(common)) common = common.replace(/[^/]*\/$/, "");
+    while (!path.startsWith(common)) common = common.slice(0, common.slice(0, -1).lastIndexOf("/") + 1);
   }
   return common ?? "";
 }

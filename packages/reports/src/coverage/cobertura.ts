@@ -1,4 +1,5 @@
 import { InvalidReport } from "../limits.ts";
+import { checkedPath } from "../tree-paths.ts";
 import { type Attributes, walkXml } from "../xml.ts";
 import { type FileLines, mark } from "./files.ts";
 import { addTo, type Coverage, type Lines, type Ratio } from "./measures.ts";
@@ -37,7 +38,7 @@ export async function readCobertura(xml: string, named?: FileLines): Promise<Cov
       if (source !== undefined) source += text;
     },
     close(name) {
-      if (source?.trim() && sources.length < MOST_SOURCES) sources.push(source.trim());
+      if (source?.trim() && sources.length < MOST_SOURCES) sources.push(checkedPath(source.trim()));
       source = undefined;
       if (name !== "method") return;
       addTo(functions, { covered: method?.isHit ? 1 : 0, total: 1 });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { commonFolder, only, relativeTo, TreePaths } from "../tree-paths.ts";
+import { checkedPath, commonFolder, only, relativeTo, TreePaths } from "../tree-paths.ts";
 import type { Coverage, Lines, Origin } from "./measures.ts";
 
 /** Where a Java package lies in a tree. */
@@ -20,7 +20,7 @@ export class FileLines {
   /** The lines of a file of the report at hand, to be marked. `sources` are the folders that it may lie in. */
   of(written: string, origin: Origin = "relative", sources: string[] = []): Lines {
     const folders = [...new Set(sources.map((source) => posix.normalize(`${source}/`)))];
-    const isWhole = posix.isAbsolute(written) || written.startsWith("file:");
+    const isWhole = posix.isAbsolute(checkedPath(written)) || written.startsWith("file:");
     const whole = folders.length === 1 && !isWhole ? folders[0] + written : written;
     const path = relativeTo(this.#root, whole);
     if (folders.length > 1 && !isWhole)

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { InvalidReport } from "../limits.ts";
 import { type Attributes, walkXml } from "../xml.ts";
 import { type FileLines, mark } from "./files.ts";
@@ -15,7 +14,7 @@ export async function readJacoco(xml: string, named?: FileLines): Promise<Covera
     roots: ["report"],
     open(name, attributes) {
       if (name === "package") folder = attributes.name ?? "";
-      if (name === "sourcefile") file = named?.of(posix.join(folder, attributes.name ?? ""), "package");
+      if (name === "sourcefile") file = named?.of(`${folder || "."}/${attributes.name}`, "package");
       if (name === "method") inMethod = true;
       if (name === "counter" && inMethod && attributes.type === "METHOD") {
         addTo(coverage.functions, counted(attributes, "covered", "missed"));

@@ -82,3 +82,12 @@ test.each([
     message: expect.stringMatching(problem),
   });
 });
+
+test.each([
+  ["go", (path) => `mode: set\n${path}:1.2,2.3 1 1\n`],
+  ["lcov", (path) => `SF:${path}\nDA:1,1\nend_of_record\n`],
+  ["cobertura", (path) => `<coverage><source>${path}</source></coverage>`],
+  ["jacoco", (path) => `<report><package name="${path}"><sourcefile name="a"/></package></report>`],
+])("in %s, an endless path is refused before any work on it", async (format, report) => {
+  await expect(read(format, report(`${"../".repeat(90_000)}a`))).rejects.toThrow("a path of more than 4096");
+});

@@ -1,6 +1,7 @@
 const MAX_LINES = 20;
 const MAX_CHARS = 1500;
 const LINE_CHARS = 300;
+const LONG_LINE = /^([^\n]{300})[^\n]+([^\n]{100})$/gm;
 
 const FRAME =
   /^\s*(?:(?:at|❯) .*(?::\d+\)?|<anonymous>\)?|\((?:\S+\.\w+|native|index \d+|Native Method|Unknown Source)\))(?: \{)?$|\.\.\. \d+ (?:more|lines matching)|Node\.js v\d|note: run with `RUST_BACKTRACE)/;
@@ -17,7 +18,9 @@ const COMPILER_ERROR = /^error(?:\[E\d+\])?: |\berror TS\d+: |^Parse failure: /;
 
 /** A failure's message and diff, on their own lines, without its stack. */
 export function excerptOf(text: string): string {
-  const written = PREAMBLES.reduce((rest, preamble) => rest.replace(preamble, ""), text).split("\n");
+  // Lines are cut first, since some of these patterns take long on a long one.
+  const short = text.replace(LONG_LINE, "$1…$2");
+  const written = PREAMBLES.reduce((rest, preamble) => rest.replace(preamble, ""), short).split("\n");
   const all = markedByPytest(written) ?? written.map((line) => line.trimEnd());
   const end = all.findIndex((line) => END.test(line));
   const lines = withoutEcho(all.slice(0, end === -1 ? undefined : end).filter((line) => !FRAME.test(line)));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InvalidReport, REPORT_LIMITS } from "../limits.ts";
 import { eachLine } from "../lines.ts";
-import { commonFolder } from "../tree-paths.ts";
+import { checkedPath, commonFolder } from "../tree-paths.ts";
 import { isFraming, messageOf, placeInPackage } from "./go-failures.ts";
 import { withoutGoReruns } from "./go-reruns.ts";
 import type { Observation, Recorder } from "./recorder.ts";
@@ -39,12 +39,19 @@ interface Run {
 export async function readGo(output: string, recorder: Recorder): Promise<void> {
   const runs = new Map<string, Run>();
   const builds = new Map<string, string>();
-  const packages = new Map<string, Observation[][]>();
+  const packages = new Set<string>();
+  /** A package that failed waits, since a later run of it may be a retry. */
+  const held = new Map<string, Observation[][]>();
+  const record = (path: string, entries: Observation[], module = ""): void => {
+    placeInPackage(entries, path, `${path}/`.slice(module.length), recorder);
+    const suite = recorder.nest("", path);
+    for (const entry of entries) recorder.add({ ...entry, suite });
+  };
   const finish = (path: string, entries: Observation[]): void => {
-    const earlier = packages.get(path);
-    if (earlier) earlier.push(entries);
-    else packages.set(path, [entries]);
-    if (packages.size > REPORT_LIMITS.tests) throw new InvalidReport("holds too many packages");
+    if (packages.add(checkedPath(path)).size > REPORT_LIMITS.tests) throw new InvalidReport("holds too many packages");
+    if (held.has(path)) held.get(path)?.push(entries);
+    else if (entries.some(({ status }) => status === "failed")) held.set(path, [entries]);
+    else record(path, entries);
   };
   await eachLine(output, (line) => {
     const event = eventIn(line);
@@ -68,12 +75,10 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
   const [unfinished] = runs.keys();
   if (unfinished !== undefined) throw new InvalidReport(`is cut off: ${unfinished.slice(0, 200)} has no result`);
   if (packages.size === 0) throw new InvalidReport("holds no events of `go test -json`");
-  const module = commonFolder([...packages.keys()].map((path) => `${path}/`));
-  for (const [path, runsOfPackage] of packages) {
-    const suite = recorder.nest("", path);
-    const entries = withoutGoReruns(runsOfPackage.flat());
-    placeInPackage(entries, path, `${path}/`.slice(module.length), recorder);
-    for (const entry of entries) recorder.add({ ...entry, suite });
+  const module = commonFolder([...packages].map((path) => `${path}/`));
+  for (const [path, attempts] of held) {
+    record(path, withoutGoReruns(attempts.flat()), module);
+    held.delete(path);
   }
 }
 

@@ -22,7 +22,7 @@ const fileSchema = z.object({
 const runSchema = z.object({
   success: z.boolean().optional(),
   wasInterrupted: z.boolean().optional(),
-  testResults: z.array(z.unknown()),
+  testResults: z.array(z.object({ start: z.int(), end: z.int() })),
 });
 
 const START = /^\s*\{\s*"(?<vague>success|startTime)"|\{\s*"(?:num\w*Test\w*|testResults)"/g;
@@ -35,8 +35,8 @@ export async function readJest(output: string, recorder: Recorder): Promise<void
     const { success, wasInterrupted, testResults } = parsed(runSchema, json);
     if (wasInterrupted) throw new InvalidReport("is of a run that was interrupted");
     let anyFailed = false;
-    for (const file of testResults) {
-      anyFailed = recordFile(parsed(fileSchema, file), recorder) || anyFailed;
+    for (const { start, end } of testResults) {
+      anyFailed = recordFile(parsed(fileSchema, jsonOf(output.slice(start, end))), recorder) || anyFailed;
       // A worker has locks to renew while it reads.
       await setImmediate();
     }
@@ -96,26 +96,38 @@ function parsed<Schema extends z.ZodType>(schema: Schema, json: unknown): z.outp
 function* objectsIn(output: string): Generator<unknown> {
   const start = new RegExp(START);
   for (let match = start.exec(output); match; match = start.exec(output)) {
-    start.lastIndex = endOfObject(output, match.index);
-    let json: unknown;
-    try {
-      json = JSON.parse(output.slice(match.index, start.lastIndex));
-    } catch {
-      throw new InvalidReport("is cut off or is not JSON");
-    }
+    const { outline, end } = outlineAt(output, match.index);
+    start.lastIndex = end;
+    const json = jsonOf(outline);
     if (!match.groups?.vague || Object.hasOwn(Object(json), "testResults")) yield json;
   }
 }
 
-function endOfObject(text: string, start: number): number {
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidReport("is cut off or is not JSON");
+  }
+}
+
+/** An object with the `start` and `end` of each inner object in its place, so that one file is in memory at a time. */
+function outlineAt(text: string, start: number): { outline: string; end: number } {
+  let outline = "";
+  let from = start;
   let depth = 0;
   let inString = false;
   for (let at = start; at < text.length; at++) {
     const char = text[at];
     if (char === "\\") at++;
     else if (char === '"') inString = !inString;
-    else if (!inString && char === "{") depth++;
-    else if (!inString && char === "}" && --depth === 0) return at + 1;
+    else if (!inString && char === "{" && ++depth === 2) {
+      outline += `${text.slice(from, at)}{"start":${at},`;
+    } else if (!inString && char === "}" && --depth <= 1) {
+      if (depth === 0) return { outline: outline + text.slice(from, at + 1), end: at + 1 };
+      from = at + 1;
+      outline += `"end":${from}}`;
+    }
   }
-  return text.length;
+  throw new InvalidReport("is cut off");
 }

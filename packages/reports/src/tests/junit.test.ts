@@ -83,3 +83,16 @@ test("a failure needs no <failure>, and a pass under the same name does not undo
     <testcase name="c"><failure/></testcase><testcase name="c"/>`);
   expect(await read(xml)).toEqual(["a: 1 failed", "b: 1 failed", "c: 1 passed, 1 failed"]);
 });
+
+test.each([
+  ['file="a&#9;.js" line="3"', undefined],
+  ['file=".." line="3"', undefined],
+  ['file="/elsewhere/a.js" line="3"', undefined],
+  ['file="/tree" line="3"', undefined],
+  ['file="a.js" line="1.5"', "a.js"],
+  ['file="a.js" line="-1"', "a.js"],
+  ['file="a.js" line="1e999"', "a.js"],
+])("the place %s has no line that a manifest could hold", async (place, file) => {
+  const [test] = (await resultsOf(readJunit, `<testcase name="a" ${place}><failure/></testcase>`)).values();
+  expect([test.file, test.line]).toEqual([file, undefined]);
+});

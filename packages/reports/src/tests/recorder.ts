@@ -28,6 +28,7 @@ export interface Observation extends TestName {
 const NAME_CHARS = 400;
 const MESSAGE_CHARS = 300;
 const DETAIL_CHARS = 32_000;
+const NOT_IN_TREE = /^(?:\/|\.\.?(?:\/|$))|\p{Cc}/u;
 
 /** Gathers what the readers see, from any number of files, under names that are the same in every checkout. */
 export class Recorder {
@@ -96,7 +97,8 @@ export class Recorder {
     const place = placeOf(frames, declared);
     const file = this.#inTree(place?.file);
     if (file !== undefined) test.file = file;
-    if (file !== undefined && place?.line) test.line = place.line;
+    const { line = 0 } = place ?? {};
+    if (file !== undefined && Number.isSafeInteger(line) && line > 0) test.line = line;
 
     const excerpt = excerptOf(text);
     if (excerpt !== "" && ++this.#excerpts <= REPORT_LIMITS.excerpts) test.excerpt = copyOf(excerpt);
@@ -107,12 +109,12 @@ export class Recorder {
   }
 
   #inTree(written: string | undefined): string | undefined {
-    if (!written || written.length > 4096) return undefined;
+    if (!written || written.length > REPORT_LIMITS.pathChars) return undefined;
     let file = this.#files.get(written);
     if (file === undefined) {
       const path = relativeTo(this.#root, this.#relative(written));
       const isRooted = written.includes(this.#root);
-      file = /^(\/|\.\.\/)/.test(path) ? "" : ((isRooted ? undefined : this.tree?.endingIn(path)) ?? copyOf(path));
+      file = NOT_IN_TREE.test(path) ? "" : ((isRooted ? undefined : this.tree?.endingIn(path)) ?? copyOf(path));
       this.#files.set(written, file);
     }
     return file || undefined;

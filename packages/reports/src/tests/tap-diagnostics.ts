@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { parse } from "yaml";
 import { z } from "zod";
 import type { Observation } from "./recorder.ts";
 
@@ -28,8 +29,8 @@ const diagnosticsSchema = z.looseObject({
 type Diagnostics = z.output<typeof diagnosticsSchema>;
 
 /** `printed` is what stands in the comments above the point, where node:test puts the error of a file that died. */
-export function failureOf(title: string, yaml: unknown, printed: string[]): Failure {
-  const diagnostics = diagnosticsSchema.safeParse(yaml).data;
+export function failureOf(title: string, yaml: string | undefined, printed: string[]): Failure {
+  const diagnostics = diagnosticsSchema.safeParse(yaml && yamlOrNothing(yaml)).data;
   if (!diagnostics) return {};
   const { error, expected, actual, exitCode, at, location, stack = "" } = diagnostics;
   const [name, said] =
@@ -52,6 +53,14 @@ export function failureOf(title: string, yaml: unknown, printed: string[]): Fail
     isProcess: "exitCode" in diagnostics,
     isCancelled: diagnostics.failureType === "cancelledByParent",
   };
+}
+
+function yamlOrNothing(yaml: string): unknown {
+  try {
+    return parse(yaml, { logLevel: "error", uniqueKeys: false });
+  } catch {
+    return undefined;
+  }
 }
 
 function differenceOf(diagnostics: Diagnostics, said: string | undefined): string[] {

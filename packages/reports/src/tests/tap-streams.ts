@@ -54,26 +54,34 @@ function* linesWorthParsing(output: string): Generator<string> {
   let pointIndent = 0;
   let afterPoint = false;
   let yamlIndent: string | undefined;
+  let keepsYaml = false;
   let isStrict = false;
   for (const written of withQuotesJoined(linesOf(output.replace(/\r(?!\n)/g, "\n")))) {
-    // A blank line within a diff is part of it.
-    if (written === "" && yamlIndent !== undefined && detailsLeft-- > 0) yield yamlIndent;
+    if (yamlIndent !== undefined && (written === "" || written.startsWith(yamlIndent))) {
+      const isEnd = written === `${yamlIndent}...`;
+      if (isEnd ? keepsYaml : detailsLeft-- > 0) yield isEnd ? written : ` ${tidied(written) || yamlIndent}`;
+      if (isEnd) yamlIndent = undefined;
+      continue;
+    }
     if (written === "") continue;
     const line = tidied(written);
-    if (afterPoint && /^ +---$/.test(line)) yamlIndent = line.slice(0, -3);
-    else if (yamlIndent !== undefined && !line.startsWith(yamlIndent)) yamlIndent = undefined;
-    const inYaml = yamlIndent !== undefined;
-    if (inYaml && line === `${yamlIndent}...`) yamlIndent = undefined;
+    yamlIndent = afterPoint && /^ +---$/.test(line) ? line.slice(0, -3) : undefined;
+    afterPoint = POINT.test(line);
+    if (yamlIndent !== undefined) {
+      keepsYaml = detailsLeft > 0;
+      // The parser gets the block as one text, since it would print a warning for any YAML that is odd.
+      if (keepsYaml) yield* [line, `${yamlIndent}text: |1`];
+      continue;
+    }
 
     const indent = line.search(/\S/);
-    afterPoint = !inYaml && POINT.test(line);
     isStrict ||= line.trim() === "pragma +strict";
     if (afterPoint) {
       if (/^ *(not )?ok 0+( |$)/.test(line)) throw new InvalidReport("holds test 0, which is outside its plan");
       pointIndent = indent;
       detailsLeft = line.startsWith("not", indent) && ++failures <= REPORT_LIMITS.excerpts ? DETAIL_LINES : 0;
     }
-    const isTap = afterPoint || (!inYaml && (isStrict || STRUCTURE.test(line) || /^TAP version \d+$/i.test(line)));
+    const isTap = afterPoint || isStrict || STRUCTURE.test(line) || /^TAP version \d+$/i.test(line);
     if (!isTap && !(indent > pointIndent && detailsLeft-- > 0)) continue;
     if (indent > 4 * REPORT_LIMITS.nesting) {
       if (afterPoint) throw new InvalidReport(`is nested more than ${REPORT_LIMITS.nesting} deep`);

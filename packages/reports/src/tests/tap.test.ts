@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { linesRead, resultsOf } from "../testing/read.ts";
 import { readTap } from "./tap.ts";
 
@@ -136,4 +136,23 @@ test.each([
   ["is a flood of comments", "#\n".repeat(2_000_001), /lines of TAP/],
 ])("a report that %s is invalid", async (_what, text, problem) => {
   await expect(read(text)).rejects.toMatchObject({ name: "InvalidReport", message: expect.stringMatching(problem) });
+});
+
+const failureWith = (yaml) => `1..2\nnot ok 1 - a\n  ---\n${yaml.replace(/^/gm, "  ")}\n  ...\nok 2 - b\n`;
+
+test("odd YAML prints no warning", async () => {
+  const warn = vi.spyOn(process, "emitWarning");
+  expect(await read(failureWith("&a: b: !unknown c\nmessage: boom"))).toEqual(["a: 1 failed (boom)", "b: 1 passed"]);
+  expect(warn).not.toHaveBeenCalled();
+});
+
+test("a diff of any length keeps its start and its place", async () => {
+  const text = failureWith(`location: /tree/a.test.js:3:1\nerror: |-\n${"  + line\n".repeat(500)}stack: x`);
+  const [failed, passed] = (await resultsOf(readTap, text)).values();
+  expect([failed.file, failed.line, failed.excerpt.slice(0, 13), passed.passed]).toEqual([
+    "a.test.js",
+    3,
+    "+ line\n+ line",
+    1,
+  ]);
 });

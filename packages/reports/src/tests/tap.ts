@@ -62,7 +62,7 @@ function collect(parser: Parser, runner: TapStream["runner"]): Point[] {
   });
   parser.on("assert", (result) => {
     const { id, name, ok, diag } = result;
-    const failure = ok ? undefined : failureOf(name, diag, printed);
+    const failure = ok ? undefined : failureOf(name, diag?.text, printed);
     points.push({ id, name, status: statusOf(result), failure, heading, subtests });
     subtests = NO_SUBTESTS;
     printed = [];
