@@ -73,7 +73,7 @@ function conclusionOf({ proposal, manifest, networkErrors }: Trial): string[] {
   }
   if (manifest.outcome !== "passed")
     return [
-      `The trial did not pass. Fix the cause or edit ${POLICY_FILE}; \`veto review --policy ${POLICY_FILE}\` tries an edit.`,
+      `The trial did not pass. Fix the cause or edit ${POLICY_FILE}; \`veto review --trial --policy ${POLICY_FILE}\` tries an edit.`,
     ];
   return [
     ...Object.keys(proposal.offered ?? {}).map(

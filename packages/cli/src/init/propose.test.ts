@@ -1,6 +1,8 @@
+import { execSync } from "node:child_process";
 import { parsePolicyFile, resolvePolicy } from "@veto/core";
 import { expect, test } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
+import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
 import { policyText } from "./policy-text.ts";
 import { openProject } from "./project.ts";
 import { propose } from "./propose.ts";
@@ -189,6 +191,20 @@ test.each([
   const { steps, text } = await policyFor(files);
   expect(steps?.lint).toBeUndefined();
   expect(text.split("\n").find((line) => /# +lint:/.test(line))).toContain(command);
+});
+
+test.each([
+  ["go.mod", "go", "a_test.go b/b_test.go b/testdata/c/d.txt", /-vet=off \. \.\/b$/],
+  ["Cargo.toml", "cargo", "tests/a.rs b/tests/c.rs", /--no-fail-fast --test a --test c$/],
+  ["Cargo.toml", "cargo", "tests/a.rs src/tests/b.rs", /--no-fail-fast$/],
+  ["pom.xml", "mvn", "a/src/test/java/b/CTest.java src/test/kotlin/DTest.kt", /-Dtest=b\/CTest,DTest$/],
+  ["build.gradle", "gradle", "a/src/test/java/b/CTest.java", /test --tests b\.CTest$/],
+])("with %s, select hands %s what holds %s", async (mark, program, files, expected) => {
+  const { select } = (await policyFor({ [mark]: "" })).test;
+  const folder = scratchFolder();
+  writeFiles(folder, { [program]: { script: '#!/bin/sh\necho "$@"' } });
+  const env = { PATH: `${folder}:${process.env.PATH}` };
+  expect(String(execSync(select.replace("{files}", files), { env })).trim()).toMatch(expected);
 });
 
 test("a second language gets steps of its own", async () => {

@@ -1,5 +1,6 @@
 import { type Manifest, parsePolicyFile, parseTask } from "@veto/core";
 import type { LocalChecker } from "../reviews/local/checker.ts";
+import { HARMLESS_PATCH } from "../reviews/tasks/checkout.ts";
 import { policyText } from "./policy-text.ts";
 import type { Project } from "./project.ts";
 import type { Proposal } from "./proposal.ts";
@@ -12,15 +13,6 @@ export interface Trial {
   /** What the installer said, if bootstrap failed because it could not reach a server. */
   networkErrors: string[];
 }
-
-/** A review needs a change, so the trial makes one that no test can notice. */
-const HARMLESS_PATCH = `diff --git a/.veto-trial b/.veto-trial
-new file mode 100644
---- /dev/null
-+++ b/.veto-trial
-@@ -0,0 +1 @@
-+This file exists only in the trial of a policy.
-`;
 
 const NETWORK_ERROR = new RegExp(
   [
