@@ -1,6 +1,6 @@
 import { type Manifest, parsePolicyFile, parseTask } from "@veto/core";
 import type { LocalChecker } from "../reviews/local/checker.ts";
-import { HARMLESS_PATCH } from "../reviews/tasks/checkout.ts";
+import { trialTask } from "../reviews/tasks/checkout.ts";
 import { policyText } from "./policy-text.ts";
 import type { Project } from "./project.ts";
 import type { Proposal } from "./proposal.ts";
@@ -29,7 +29,7 @@ const SHOWN_ERRORS = 3;
 export async function tryProposal(proposal: Proposal, project: Project, checker: LocalChecker): Promise<Trial> {
   const review = (tried: Proposal): Promise<Manifest> => {
     const policy = parsePolicyFile(Buffer.from(policyText(tried)));
-    const task = { kind: "patch", repo: project.root, base: project.commit, patch: HARMLESS_PATCH, policy };
+    const task = { ...trialTask(project.root), base: project.commit, policy };
     return checker.review(parseTask(task));
   };
   const offered = Object.keys(proposal.offered ?? {});

@@ -51,6 +51,6 @@ test("a part of a log is its end, the lines from one on, or those that match", (
 });
 
 test("the log of held-out tests is neither given nor listed", () => {
-  const manifest = { ...manifestOf(), artifacts: { test_log: "a", test_held_out_log: "b" } };
-  expect(() => chooseLog(manifest, "test_held_out")).toThrow(/its artifacts are test_log$/);
+  const manifest = { ...manifestOf(), artifacts: { test_log: "a", held_out_log: "b" } };
+  expect(() => chooseLog(manifest, "held_out")).toThrow(/its artifacts are test_log$/);
 });

@@ -66,7 +66,9 @@ test("the SDK's client takes the built command from a failing change to a passin
 
   writeFiles(path, { "calc.mjs": "export const add = (a, b) => a - b;\n" });
   const rejected = await call("review_worktree", { seconds: 280 });
-  expect(rejected).toMatch(/^rejected: [\s\S]*\n2\. The test "adds" fails[\s\S]*\nNext: fix/);
+  expect(rejected).toMatch(
+    /^rejected: [\s\S]*\n2\. The test "adds" fails at test\/calc\.test\.mjs:4[\s\S]*\nNext: fix/,
+  );
   expect(rejected.length).toBeLessThan(2000);
   expect(await call("read_failure", { id: idIn(rejected), number: 2 })).toContain("-1 !== 5");
   expect(await call("read_log", { id: idIn(rejected), search: "NOT OK" })).toMatch(

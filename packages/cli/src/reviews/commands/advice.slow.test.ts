@@ -35,6 +35,14 @@ test("a section of --policy that is not whole is refused with the cause", async 
   expect(err).toMatch(/test\.run is required.*replaces the whole/);
 });
 
+test("the command that init suggests tries an edited policy", async () => {
+  const { run, cwd } = fixture();
+  createRepository({ "package.json": '{"scripts": {"test": "node missing.js"}}' }, cwd);
+  const { err } = await run(["init"]);
+  writeFiles(cwd, { ".veto.yml": "test:\n  run: test -f package.json\n" });
+  expect((await run(suggested(err, "veto review"))).code).toBe(0);
+});
+
 test("a stacked branch is told which base an agent's token may name", async () => {
   const [fleet, repo] = [await fleetForTest(), calcRepository()];
   repo.git("checkout", "-q", "-b", "upper", "good");

@@ -5,7 +5,7 @@ import { absoluteRepo, enclosingRepo } from "./files.ts";
 import type { Fields } from "./flags.ts";
 
 /** A review needs a change, so a trial makes one that no test can notice. */
-export const HARMLESS_PATCH = `diff --git a/.veto-trial b/.veto-trial
+const HARMLESS_PATCH = `diff --git a/.veto-trial b/.veto-trial
 new file mode 100644
 --- /dev/null
 +++ b/.veto-trial
