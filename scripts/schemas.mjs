@@ -35,6 +35,7 @@ const WARNINGS = {
   several_merge_bases: "The change has several merge bases, and was compared with the one that is named.",
   submodules_not_fetched: "The named submodules were empty folders.",
   lfs_not_fetched: "The named Git LFS files were pointers.",
+  token_in_policy: "A command or a variable of the policy holds a token. Use a [secret](secrets.md) instead.",
   failure_intermittent: "A finding's failure showed in only some of its runs.",
   series_damaged: "The series' last record cannot be read, so this attempt is left out of it.",
   cancelled: "The task was withdrawn; the message says why.",

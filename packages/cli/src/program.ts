@@ -43,6 +43,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("verify", "check a signed envelope offline, as a gate", () => import("./reviews/commands/verify.ts"));
   add("key", "print the public key that signs manifests", () => import("./reviews/commands/key.ts"));
   program.commandsGroup("Teams:");
+  add("secret", "set, list and remove bootstrap's secrets", () => import("./reviews/commands/secret.ts"));
   add("token", "create, list and revoke tokens", () => import("./reviews/commands/tokens.ts"));
   add("tenant", "set and list the teams that share the fleet", () => import("./reviews/commands/tenants.ts"));
   program.commandsGroup("Pull requests and events:");

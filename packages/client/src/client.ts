@@ -32,11 +32,16 @@ import {
   receiptsSchema,
   reviewPageSchema,
   reviewStatusSchema,
+  type SecretInfo,
+  type SecretKey,
+  type SecretRequest,
   type SeriesView,
   type SignoffRequest,
   type State,
   type Stats,
   type StatsWindow,
+  secretInfoSchema,
+  secretsSchema,
   seriesViewSchema,
   sha256,
   statsSchema,
@@ -77,6 +82,10 @@ const nextId = monotonicFactory();
 export interface CallOptions {
   /** Ends the call, which then throws the signal's reason. It does not cancel a review. */
   signal?: AbortSignal | undefined;
+}
+
+interface OfTenant {
+  tenant?: string | undefined;
 }
 
 export interface WaitOptions extends CallOptions {
@@ -208,6 +217,21 @@ export class VetoClient {
   async removeFlakyTest({ repo, name }: Omit<FlakyRequest, "until">, options?: CallOptions): Promise<FlakyTest> {
     const path = `/v1/flaky?${new URLSearchParams({ repo, name })}`;
     return this.#transport.json(flakyTestSchema, { method: "DELETE", path, ...options });
+  }
+
+  /** Of one repository, or of all. Only the operator may name a tenant, here and in the next two. */
+  async secrets(filter: { repo?: string | undefined } & OfTenant = {}, options?: CallOptions): Promise<SecretInfo[]> {
+    return (await this.#get(secretsSchema, `/v1/secrets?${queryOf(filter)}`, options)).secrets;
+  }
+
+  async setSecret(request: SecretRequest & OfTenant, options?: CallOptions): Promise<SecretInfo> {
+    const body = JSON.stringify(request);
+    return this.#transport.json(secretInfoSchema, { method: "PUT", path: "/v1/secrets", body, ...options });
+  }
+
+  async removeSecret({ repo, name, tenant }: SecretKey & OfTenant, options?: CallOptions): Promise<SecretInfo> {
+    const path = `/v1/secrets?${queryOf({ repo, name, tenant })}`;
+    return this.#transport.json(secretInfoSchema, { method: "DELETE", path, ...options });
   }
 
   async attestation(id: string, options?: CallOptions): Promise<Envelope> {

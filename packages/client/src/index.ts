@@ -39,6 +39,8 @@ export {
   type ReviewStatus,
   type ReviewSummary,
   type Scope,
+  type SecretInfo,
+  type SecretRequest,
   type SeriesView,
   type SignoffItem,
   type SignoffRequest,

@@ -7,12 +7,10 @@ import { entryAt, isBlob, type Tree } from "./tree.ts";
 export async function readConfig(mirror: Mirror, tree: Tree, path: string): Promise<Map<string, string> | undefined> {
   const entry = entryAt(tree, path);
   if (!entry || !isBlob(entry) || entry.mode === MODES.link) return new Map();
-  const { exitCode, stdout } = await mirror.run(["config", "--blob", entry.hash, "--no-includes", "--null", "--list"]);
-  if (exitCode === 0) {
-    const pairs = stdout.toString().matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g);
-    return new Map(Array.from(pairs, ([, name = "", value = ""]) => [name, value]));
-  }
-  // Throws if it is the mirror that is at fault.
-  await readBlob(mirror, entry.hash);
-  return undefined;
+  // Through stdin, since `--blob` stumbles over a byte order mark in some releases of git.
+  const input = await readBlob(mirror, entry.hash);
+  const { exitCode, stdout } = await mirror.run(["config", "--file=-", "--no-includes", "--null", "--list"], { input });
+  if (exitCode !== 0) return undefined;
+  const pairs = stdout.toString().matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g);
+  return new Map(Array.from(pairs, ([, name = "", value = ""]) => [name, value]));
 }

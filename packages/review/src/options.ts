@@ -1,4 +1,14 @@
-import type { Assignment, Blobs, CacheName, Limits, Report, ResolvedCommits, SignoffRecords, Stage } from "@veto/core";
+import type {
+  Assignment,
+  Blobs,
+  CacheName,
+  Limits,
+  Report,
+  ResolvedCommits,
+  SecretReading,
+  SignoffRecords,
+  Stage,
+} from "@veto/core";
 import type { SandboxDriver } from "@veto/sandbox";
 
 export interface CheckerOptions {
@@ -40,13 +50,15 @@ export interface ReviewOptions {
   onCommand?: (step: string, side: string) => void;
   /** Sees what commands print, as they do. It is never given a secret, nor the output of held-out or planted tests. */
   onOutput?: (chunk: Buffer) => void;
+  /** Those of a repository's named secrets that are set. Default: none is. */
+  secrets?: (repo: string, names: readonly string[]) => Promise<SecretReading[]>;
   /** The tests of a repository that are known to flake, as "suite > name". */
   knownFlakes?: (repo: string) => Promise<string[]>;
   /** The tenant's sign-offs, for `signoffsOn`. They may unlock a step, but only the finalizer lets them answer an item. */
   signoffs?: Pick<SignoffRecords, "find">;
   /** Stores a blob that only a token with the `policy` scope may read, and returns its digest. */
   putHidden?: (bytes: Uint8Array) => Promise<string>;
-  /** Why another repository that the policy names may not be fetched. Default: any may. */
+  /** Why another repository that the policy or a tree names may not be fetched. Default: any may. */
   whyNotToFetch?: (repo: string) => Promise<string | undefined>;
 }
 

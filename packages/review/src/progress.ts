@@ -32,6 +32,8 @@ export class Progress {
   patch: Uint8Array | undefined;
   /** The check that is running, which a fault is put down to. */
   check: string | undefined;
+  /** A check has found that no command may run. */
+  isHalted = false;
   readonly #stageMs: Record<string, number> = {};
   #stage: Stage | undefined;
   #stageSince = 0;
@@ -64,6 +66,7 @@ export class Progress {
 
   /** Whether the reviewer or a check has rejected the change, or bootstrap has left no tree to run anything in. */
   get isOver(): boolean {
+    if (this.isHalted) return true;
     const { checks, policy } = this.evidence;
     return [judgeOpinion(this.assignment.task, policy).check, ...checks].some(({ name, objections }) =>
       objections.some((objection) => name === "bootstrap" || weightOf(objection, policy) === "rejection"),
@@ -98,6 +101,7 @@ export class Progress {
   /** Forgets what was seen, since a cache that it rests on may have been damaged. The commands that ran stay. */
   startOver(): void {
     this.evidence = noEvidence();
+    this.isHalted = false;
     this.check = undefined;
   }
 

@@ -21,7 +21,7 @@ import {
 } from "@veto/workspace";
 import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { SandboxContext } from "./checks/check.ts";
-import type { Progress } from "./progress.ts";
+import { asCallerError, type Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
 import { attachDiff } from "./repository/attach-diff.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
@@ -84,7 +84,7 @@ async function reviewChange(
   await runChecks("repository", { review, policy, change, testSide });
   if (review.isOver || whyUnmet("sandbox", policy, task)) return;
   review.enter("checkout");
-  review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree)));
+  review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, policy)));
   const workspace = await prepareWorkspace(review, repository, policy, change, caches);
   const overlayFrom: SandboxContext["overlayFrom"] = (repo, ref, isWanted) =>
     readOverlay(caches.cache, requestFor(review, repo), ref, isWanted);
@@ -106,7 +106,7 @@ async function prepareWorkspace(
   repository: Repository,
   policy: Policy,
   { base, head }: Change,
-  { baseRuns, environments }: Caches,
+  { cache, baseRuns, environments }: Caches,
 ): Promise<Workspace> {
   const { run, options, caller } = review;
   const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
@@ -114,6 +114,11 @@ async function prepareWorkspace(
   Object.assign(run, record);
   return Workspace.prepare({
     ...{ ...shared, driver, services },
+    others: {
+      open: (repo, work) => withRepository(cache, requestFor(review, repo), work),
+      whyNotToFetch: async (repo) => caller.whyNotToFetch?.(repo).catch(asCallerError),
+      env: options.env,
+    },
     onServiceLog: (step, service, side, log) =>
       review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
     onOutput: caller.onOutput,

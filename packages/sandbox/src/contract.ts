@@ -84,6 +84,8 @@ export interface Command {
   network?: boolean;
   /** Default: one of its own. */
   loopback?: Loopback | undefined;
+  /** Variables that are kept off every command line, and masked in all output. `eraseSecrets` takes them out of files. */
+  secrets?: Record<string, string> | undefined;
   timeoutMs: number;
   /** Ends the command after this long with no output. */
   stallMs?: number;

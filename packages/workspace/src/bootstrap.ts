@@ -1,12 +1,9 @@
 import { rmdirSync } from "node:fs";
-import { type BootstrapPolicy, digestOf } from "@veto/core";
-import { isBlob, leavesOf, type TreeEntry } from "@veto/git";
-import { matcherOf } from "@veto/globs";
-import type { Sandbox } from "@veto/sandbox";
+import { type BootstrapPolicy, digestOf, named, usesLfs, usesSubmodules } from "@veto/core";
+import { eraseSecrets, type Sandbox } from "@veto/sandbox";
+import { inputsOf } from "./bootstrap-inputs.ts";
 import type { Entry } from "./cache/entry.ts";
 import type { Leases } from "./cache/leases.ts";
-import { applyEdits } from "./edits.ts";
-import type { Snapshot } from "./repository.ts";
 import { isGreen, type Run, type Side } from "./run.ts";
 import type { Trees } from "./trees.ts";
 
@@ -19,24 +16,26 @@ export type Built = { layer: Entry; run?: Run } | { layer?: undefined; run: Run 
  */
 export async function bootstrapLayer(trees: Trees, rules: BootstrapPolicy, side: Side, fresh: boolean): Promise<Built> {
   const { repository, driver, policy, onCache } = trees.options;
-  const { leases, mirror } = repository;
-  const inputs = inputsOf(rules, trees.snapshot(side));
+  const { leases } = repository;
+  const inputs = await inputsOf(trees, side);
   // Without `inputs`, the command can read the commit's history too.
-  const sees = inputs?.map(({ key, mode, hash }) => [key, mode, hash]) ?? trees.snapshot(side).commit.hash;
+  const sees = inputs?.files ?? [trees.snapshot(side).commit.hash, usesSubmodules(policy), usesLfs(policy)];
+  const secrets = Object.fromEntries(trees.secrets.map(({ name, value }) => [name, value]));
+  const versions = trees.secrets.map(({ version }) => version);
   const { limits, env } = policy;
-  const key = digestOf({ rules, env, limits, toolchain: driver.toolchain, sees }).slice("sha256:".length);
+  const key = digestOf({ rules, env, limits, toolchain: driver.toolchain, sees, versions }).slice("sha256:".length);
 
   const build = async (): Promise<Built> => {
     // Inputs go into a plain folder. In an overlay, some kernels mark each new folder as hiding what lies below it,
     // and the layer will lie over a tree that bootstrap has not seen.
     const sandbox = await driver.open(inputs ? { layers: [] } : await trees.checkout(side));
     try {
-      await applyEdits(sandbox, mirror, new Map(inputs?.map((entry) => [entry.path, entry])));
-      const run = await trees.execute(sandbox, { ...rules, name: "bootstrap", env }, { side });
+      await inputs?.writeTo(sandbox);
+      const run = await trees.execute(sandbox, { ...rules, name: "bootstrap", env, secretValues: secrets }, { side });
       if (!isGreen(run)) return { run };
       // The layer goes over other commits, whose .git it must not cover.
       if (inputs) await sandbox.remove(".git");
-      const layer = await keepAsLayer(sandbox, leases);
+      const layer = await keepAsLayer(sandbox, leases, (folder) => withoutSecrets(folder, secrets, run));
       leases.publish(layer, `layers/${key}`);
       return { layer, run };
     } finally {
@@ -54,16 +53,24 @@ export async function bootstrapLayer(trees: Trees, rules: BootstrapPolicy, side:
   return built;
 }
 
-/** Ends the sandbox. */
-export async function keepAsLayer(sandbox: Sandbox, leases: Leases): Promise<Entry> {
+/** Ends the sandbox. `finish` may alter the layer before it is declared final. */
+export async function keepAsLayer(
+  sandbox: Sandbox,
+  leases: Leases,
+  finish?: (folder: string) => Promise<void>,
+): Promise<Entry> {
   const layer = leases.draft();
   rmdirSync(layer.content);
   await sandbox.keep(layer.content);
+  await finish?.(layer.content);
   await layer.stamp();
   return layer;
 }
 
-function inputsOf({ inputs }: BootstrapPolicy, { tree }: Snapshot): TreeEntry[] | undefined {
-  const isInput = inputs && matcherOf(inputs);
-  return isInput && leavesOf(tree).filter((entry) => isBlob(entry) && isInput(entry.path));
+/** The tests see the layer, and the cache keeps it. The log names the files, since one of them may now be broken. */
+async function withoutSecrets(folder: string, secrets: Record<string, string>, run: Run): Promise<void> {
+  const values = Object.values(secrets);
+  const altered = values.length > 0 ? await eraseSecrets(folder, values) : [];
+  if (altered.length === 0) return;
+  run.log = Buffer.concat([run.log, Buffer.from(`\n[veto] A secret was overwritten in ${named(altered)}.\n`)]);
 }

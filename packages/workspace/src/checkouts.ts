@@ -1,7 +1,8 @@
 import { Fault, named } from "@veto/core";
-import { isBlob, leavesOf, readTree, type Tree, writeEntries, writeSandboxGit } from "@veto/git";
+import { assumeUnchanged, isBlob, leavesOf, readTree, type Tree, writeEntries, writeSandboxGit } from "@veto/git";
 import type { SandboxDriver, TreeSpec } from "@veto/sandbox";
 import { CacheLost, type Entry } from "./cache/entry.ts";
+import type { Content } from "./content/contents.ts";
 import { canBeCopied, type Delta, deltaBetween, writeWhiteouts } from "./delta.ts";
 import type { Repository, Snapshot } from "./repository.ts";
 
@@ -16,12 +17,14 @@ const GIT_FOLDER = ".git";
 
 /**
  * Checks a commit out as two layers: a whole tree from the cache, its own or a near neighbour's, and over that a
- * throwaway one with .git and the files that differ. Both are confirmed against the commit's tree.
+ * throwaway one with .git and the files that differ. Both are confirmed against the commit's tree. Submodules and LFS
+ * files, if there are any, are a third.
  */
 export async function checkOut(
   repository: Repository,
   driver: SandboxDriver,
   { commit, tree }: Snapshot,
+  content: Content | undefined,
 ): Promise<Checkout> {
   const { mirror, leases } = repository;
   if (tree.unsafePaths.length > 0) throw new Fault("base_broken", `no checkout can hold ${named(tree.unsafePaths)}`);
@@ -36,9 +39,10 @@ export async function checkOut(
   const { written, removed } = near.delta;
   await writeEntries(mirror, index, written, top.content);
   await writeWhiteouts(top, removed);
+  await assumeUnchanged(mirror, index, content?.pointers ?? []);
   await stamp(top, written.filter(isBlob).length + removed.length, tree);
   return {
-    layers: [near.entry.content, top.content],
+    layers: [near.entry.content, top.content, ...(content ? [content.layer.content] : [])],
     mounts: [{ source: mirror.objectsFolder, target: OBJECTS_IN_SANDBOX }],
     cached: near.cached,
   };

@@ -7,7 +7,7 @@ import type { Run, Runnable } from "./run.ts";
 /** The one way in which a command runs: in a sandbox, under limits, into a log and the reports that it should write. */
 export async function execute(
   sandbox: Sandbox,
-  { run: command, env = {}, timeout_s, network, report: wanted, coverage: floors }: Runnable,
+  { run: command, env = {}, timeout_s, network, secretValues: secrets, report: wanted, coverage: floors }: Runnable,
   options: { limits: Limits } & Pick<Command, "signal" | "onOutput" | "loopback">,
 ): Promise<Run> {
   for (const path of [wanted?.path, floors?.path]) if (path !== undefined) await removeReports(sandbox, path);
@@ -15,6 +15,7 @@ export async function execute(
     ...options,
     run: exporting(env) + command,
     network,
+    secrets,
     timeoutMs: timeout_s * 1000,
     capture: wanted && wanted.path === undefined ? { stdout: REPORT_LIMITS.bytes } : undefined,
   });

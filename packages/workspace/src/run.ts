@@ -12,6 +12,8 @@ export interface Runnable
   extends Pick<Step, "name" | "run" | "timeout_s">,
     Partial<Pick<Step, "env" | "report" | "retries" | "after" | "services">> {
   network?: boolean;
+  /** By name. Only bootstrap has any. */
+  secretValues?: Record<string, string>;
   /** The coverage report to read after it. */
   coverage?: CoveragePolicy | undefined;
   overlay?: Overlay;

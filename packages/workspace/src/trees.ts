@@ -1,8 +1,10 @@
-import type { CacheName, Policy } from "@veto/core";
+import type { CacheName, Policy, Secret } from "@veto/core";
 import { GitError } from "@veto/git";
 import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
 import type { BaseRuns } from "./base-runs.ts";
 import { checkOut } from "./checkouts.ts";
+import { Contents } from "./content/contents.ts";
+import type { OtherRepositories } from "./content/sources.ts";
 import { execute } from "./execute.ts";
 import { outputListener } from "./live-output.ts";
 import type { Repository, Snapshot } from "./repository.ts";
@@ -11,6 +13,7 @@ import { besideServices, type Service } from "./services.ts";
 
 export interface WorkspaceOptions {
   repository: Repository;
+  others: OtherRepositories;
   driver: SandboxDriver;
   policy: Policy;
   services: Map<string, Service>;
@@ -31,10 +34,14 @@ export interface WorkspaceOptions {
 /** The checkouts of a review's two sides. It lets no result out that a lost cache could have caused. */
 export class Trees {
   readonly options: WorkspaceOptions;
+  readonly contents: Contents;
+  /** Bootstrap's, once the review has allowed it to have them. */
+  secrets: readonly Secret[] = [];
   readonly #checkouts = new Map<Side, TreeSpec>();
 
   constructor(options: WorkspaceOptions) {
     this.options = options;
+    this.contents = new Contents(options);
   }
 
   snapshot(side: Side): Snapshot {
@@ -47,7 +54,8 @@ export class Trees {
     const known = this.#checkouts.get(side);
     if (known) return known;
     const { repository, driver, onCache } = this.options;
-    const { cached, ...checkout } = await checkOut(repository, driver, this.snapshot(side));
+    const snapshot = this.snapshot(side);
+    const { cached, ...checkout } = await checkOut(repository, driver, snapshot, await this.contents.of(snapshot));
     onCache?.("checkout", cached);
     this.#checkouts.set(side, checkout);
     return checkout;

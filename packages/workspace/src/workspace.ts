@@ -1,6 +1,7 @@
-import { digestOf, stepsOf } from "@veto/core";
+import { digestOf, type Secret, stepsOf } from "@veto/core";
 import type { Sandbox } from "@veto/sandbox";
 import { type Built, bootstrapLayer, keepAsLayer } from "./bootstrap.ts";
+import { inputsOf } from "./bootstrap-inputs.ts";
 import { applyEdits } from "./edits.ts";
 import { mergeRuns } from "./retry.ts";
 import { hitLimit, isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
@@ -26,6 +27,15 @@ export class Workspace {
 
   private constructor(trees: Trees) {
     this.#trees = trees;
+  }
+
+  giveSecrets(secrets: readonly Secret[]): void {
+    this.#trees.secrets = secrets;
+  }
+
+  /** The change's files that `bootstrap.inputs` matches, and that come from a submodule or from LFS. */
+  async inputsInContent(): Promise<string[]> {
+    return (await inputsOf(this.#trees, "head"))?.inContent ?? [];
   }
 
   /** Undefined if there was no need to run it. With `fresh` it runs whatever the cache holds. */
@@ -66,7 +76,7 @@ export class Workspace {
     }
     const sandbox = await driver.open({ layers: stack, mounts });
     try {
-      await applyEdits(sandbox, repository.mirror, edits);
+      await applyEdits(sandbox, repository.mirror, await this.#trees.contents.fillIn(edits));
       for (const need of edits.size > 0 ? needed : []) {
         const run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
         if (run.unexplained) return blocked(need.name, run);

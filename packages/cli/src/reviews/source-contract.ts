@@ -15,6 +15,9 @@ export interface Source
     | "flakyTests"
     | "addFlakyTest"
     | "removeFlakyTest"
+    | "secrets"
+    | "setSecret"
+    | "removeSecret"
   > {
   origin: "fleet" | "local";
   wait(id: string): Promise<Manifest>;

@@ -12,6 +12,7 @@ import { paths } from "./paths.ts";
 import { pin } from "./pin.ts";
 import { prove } from "./prove.ts";
 import { reproduce } from "./reproduce.ts";
+import { secrets } from "./secrets.ts";
 import { steps } from "./steps.ts";
 import { tricks } from "./tricks.ts";
 
@@ -22,6 +23,7 @@ export const CHECKS = [
   paths,
   integrates,
   harness,
+  secrets,
   bootstrap,
   reproduce,
   steps,

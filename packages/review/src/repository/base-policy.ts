@@ -1,4 +1,4 @@
-import { Fault, LIMITS, named, POLICY_FILE, type Policy, stepsOf, whyUnmet } from "@veto/core";
+import { Fault, LIMITS, named, POLICY_FILE, type Policy, stepsOf, tokensWrittenIn, whyUnmet } from "@veto/core";
 import {
   type Commit,
   entryAt,
@@ -25,6 +25,8 @@ export async function readPolicy(review: Progress, repository: Repository, commi
     await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
   }
   const policy = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
+  for (const { path, message } of tokensWrittenIn(policy))
+    review.warn("token_in_policy", `${path.join(".")} ${message}`);
   const { networkRefusal } = review.options;
   if (networkRefusal !== undefined && policy.bootstrap?.network && !whyUnmet("sandbox", policy, task)) {
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);

@@ -7,6 +7,7 @@ import { createCgroup } from "../limits/cgroup.ts";
 import { hardLimitsOf, MB } from "../limits/hard-limits.ts";
 import { oomKills, sandboxProcesses, sessionProcesses } from "../limits/usage.ts";
 import { prepareWatch, type Watch } from "../limits/watch.ts";
+import { carrySecrets, maskOutput } from "../secrets/command.ts";
 import { type Bubblewrap, bwrapArguments, type Placement } from "../view/bwrap-arguments.ts";
 import type { HostView } from "../view/host-view.ts";
 import { HOME } from "../view/layout.ts";
@@ -41,11 +42,12 @@ export async function execute(
   const supervisor = new Supervisor(command);
   const killsBefore = oomKills();
 
-  const child = await launch(invocation(machine, at, command), (chunk, stream) => {
+  const masked = maskOutput(command, (chunk, stream) => {
     log.add(chunk);
     captures[stream]?.add(chunk);
     supervisor.onOutput(chunk, stream);
   });
+  const child = await launch(invocation(machine, at, command), masked.add);
   try {
     const result = await supervisor.run(child, watch, (pid) => {
       cgroup?.admit(pid);
@@ -54,6 +56,7 @@ export async function execute(
       onReady(pid);
       return machine.bwrap ? sandboxProcesses(pid) : sessionProcesses(pid);
     });
+    masked.end();
     const output = { log: log.result(), stdout: captures.stdout?.result(), stderr: captures.stderr?.result() };
     return { ...(await conclude(result, watch, output.log, killsBefore)), ...output };
   } finally {
@@ -65,10 +68,11 @@ function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Co
   const own = bwrap
     ? { HOME, TMPDIR: "/tmp" }
     : { HOME: join(at.privateFolders, "home"), TMPDIR: join(at.privateFolders, "tmp") };
+  const { run, variables } = carrySecrets(command);
   return {
     wrapper: bwrap && [...(command.loopback?.enter ?? []), bwrap.program, ...bwrapArguments(bwrap, host, at)],
-    launcher: launcher(command, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
-    env: { ...own, ...at.view.variables },
+    launcher: launcher({ ...command, run }, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
+    env: { ...own, ...at.view.variables, ...variables },
     cwd: bwrap ? "/" : at.tree,
     folder: at.privateFolders,
   };

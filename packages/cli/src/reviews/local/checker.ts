@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import {
+  ANY_REPO,
   type Assignment,
   blobsOf,
   contentDigest,
@@ -17,6 +18,7 @@ import { readSettings } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
 import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
 import type { TenantStore } from "@veto/store";
+import { whyNotToFetchOther } from "@veto/worker";
 import { ulid } from "ulid";
 import type { Io } from "../../io.ts";
 import { withProgress } from "../output/progress.ts";
@@ -65,6 +67,9 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
         signal: watch.signal ?? signal,
         putHidden: (bytes) => tenant.hiddenBlobs.put(bytes),
         signoffs: tenant.signoffs,
+        secrets: (repo, names) => tenant.secrets.read(repo, names),
+        whyNotToFetch: (repo) =>
+          whyNotToFetchOther(repo, task, { own: readSettings(io.env).allowedRepos ?? [ANY_REPO] }),
         knownFlakes: (repo) => tenant.flaky.names(repo),
         onStage: (stage) => show({ stage, step: undefined }),
         onCommand: (step, side) => show({ step, side }),

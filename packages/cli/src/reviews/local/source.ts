@@ -45,6 +45,9 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
       return attempts.length > 0 ? summarizeSeries(name, attempts) : absent(`series ${name}`);
     },
     keys: () => store.keys(),
+    secrets: (filter) => tenant.secrets.list(filter?.repo),
+    setSecret: (request) => tenant.secrets.set(request, "local"),
+    removeSecret: async (key) => (await tenant.secrets.remove(key)) ?? absent(`secret ${key.name} of ${key.repo}`),
     flakyTests: (repo) => tenant.flaky.list(repo),
     addFlakyTest: (request) => tenant.flaky.add(request, "local"),
     removeFlakyTest: async ({ repo, name }) =>
