@@ -32,7 +32,12 @@ export const go: Style = {
     if (usage.path.startsWith("t.")) return failing(usage.name, sample);
     const [, library, instance] = /^(assert|require)(\.New\(\))?\.\w+[^f]\(\)$/.exec(usage.path) ?? [];
     const args = library && pick(argumentsFor(sample), usage);
-    return args && (instance ? `${library}.New(t).${usage.name}(${args})` : `${library}.${usage.name}(t, ${args})`);
+    return (
+      args &&
+      (instance
+        ? `${library}.New(t).${usage.name}(${args})`
+        : `${usage.head.includes(".") ? usage.head : `${library}.${usage.name}`}(t, ${args})`)
+    );
   },
   lastResort: (sample) => failing("Fatalf", sample),
   declare: (title, failure) => `func ${title}(t *testing.T) {\n${indented([failure])}\n}`,

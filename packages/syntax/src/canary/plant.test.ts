@@ -167,6 +167,11 @@ test.each([
     goTest('if f() != 1 { tt.Errorf("no") }'),
     /func Test_k3xq9\(t \*testing.T\) {\n\tif got := .*\n\t\tt.Errorf\("got %d/,
   ],
+  [
+    "a_test.go",
+    goTest("must.True(tt, f())").replace('"testing"', '("testing"; must "github.com/stretchr/testify/require")'),
+    /\tmust.True\(t, /,
+  ],
   ["a_test.go", goTest("require.Equal(tt, 1, f())"), /\trequire.Equal\(t, \d+, \d+ \+ \d+\)\n}\n$/],
   [
     "ATest.java",

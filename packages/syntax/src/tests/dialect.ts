@@ -3,7 +3,7 @@ import type { Term } from "./term.ts";
 
 /** What an equality also demands. An assertion answers for another if it has all of the other's bits. */
 export const SAME_TYPE = 1;
-export const SAME_SHAPE = 2;
+const SAME_SHAPE = 2;
 export const SAME_OBJECT = 4;
 export const DEEP = SAME_TYPE | SAME_SHAPE;
 export const EXACT = DEEP | SAME_OBJECT;

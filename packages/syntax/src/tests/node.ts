@@ -27,7 +27,7 @@ export interface Parsed {
 }
 
 /** Everything that reads a tree recurses, so this is what keeps the stack small. */
-export const MAX_NESTING = 400;
+const MAX_NESTING = 400;
 
 /** Undefined if the language is unknown, or the file is too large or nested too deeply. */
 export function parse(source: Source): Promise<Parsed | undefined> {

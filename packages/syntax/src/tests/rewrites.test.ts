@@ -394,6 +394,7 @@ func TestRows(t *testing.T) {
   rows := []row{{1, 2}, {3, 4}}
   runAll(t, rows, Ship)
   for i := range rows { assert.Equal(t, rows[i][1], Vat(rows[i][0])) }
+  for i := 0; i < turns; i++ { assert.True(t, Next()) }
   want := []int{5, 6}
   for i := 0; i < len(want); i++ { assert.Equal(t, want[i], Split()[i]) }
   for i := 0; i < 40; i++ { require.NoError(t, ioutil.WriteFile(Name(i))) }
@@ -408,6 +409,7 @@ func TestRows(t *testing.T) {
     ],
     free: [
       ["a new row", "{{1, 2}", "{{0, 0}, {1, 2}"],
+      ["a range with no variable", "i := 0; i < turns; i++", "range turns"],
       ["newer spellings", "i := 0; i < 40; i++", "i := range 40", "ioutil", "os"],
     ],
   },

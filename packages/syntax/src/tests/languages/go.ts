@@ -57,7 +57,7 @@ function loop(node: Node): Term {
   const clause = child(node, "for_clause");
   if (!range) return loopOver(node, clause ? all(clause) : named(node).slice(0, -1).map(lower), at(node, "body"));
   const [names, right] = [all(field(range, "left")), at(range, "right")];
-  if (right.kind === "literal" || right.parts[0]?.value === "len")
+  if (names.length === 0 || right.kind === "literal" || right.parts[0]?.value === "len")
     return term("each", node, [several(range, names), below(right), at(node, "body")]);
   return term("each", node, [
     term("list", range, names),

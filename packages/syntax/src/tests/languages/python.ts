@@ -161,7 +161,7 @@ const { lower, at, all } = lowering({
     term("exit", node, all(node), node.type.replace("_statement", "").replace("raise", "throw")),
 });
 
-export const dotted = (path: string): string => path.replace(/(\/?__init__)?\.py$/, "").replaceAll("/", ".");
+const dotted = (path: string): string => path.replace(/(\/?__init__)?\.py$/, "").replaceAll("/", ".");
 
 /** The dotted name, from the root of the tree, of what a relative import names. */
 export function absolute(specifier: string, importer: string): string {

@@ -21,7 +21,7 @@ export interface Item {
 }
 
 /** The grammar makes attributes the siblings of what they mark. */
-export function itemsIn(list: Node | undefined): Item[] {
+function itemsIn(list: Node | undefined): Item[] {
   const items: Item[] = [];
   let attributes: Node[] = [];
   for (const node of named(list)) {

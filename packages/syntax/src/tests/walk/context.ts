@@ -63,7 +63,7 @@ export function frameOf({ frame }: Context, ...kinds: Frame["kind"][]): Frame {
   return found;
 }
 
-export function scopeOf(name: string, { scope }: Context): Scope | undefined {
+function scopeOf(name: string, { scope }: Context): Scope | undefined {
   let found: Scope | undefined = scope;
   while (found && !found.names.has(name)) found = found.parent;
   return found;

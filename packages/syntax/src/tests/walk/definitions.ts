@@ -137,8 +137,13 @@ export function defineClass(term: Term, context: Context): Value {
   const marks = marksOf(term, context);
   const { scope } = scoped(context);
   scope.isClass = true;
-  for (const { members } of bases) spend(context, members?.names.size ?? 0);
-  for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
+  const inherit = (): void => {
+    for (const names of bases.flatMap(({ members }) => members?.names ?? [])) {
+      spend(context, names.size);
+      for (const [name, value] of names) scope.names.set(name, value);
+    }
+  };
+  inherit();
   const body: Term = { ...partOf(term, 1), kind: "group" };
   const mixins = bases.filter(({ links }) => !/TestCase$|^object$/.test(callPath(links)));
   const isSuite = holdsTests(term, context) || partOf(term, 0).parts.some(({ node }) => /Test/.test(node.text));
@@ -159,7 +164,8 @@ export function defineClass(term: Term, context: Context): Value {
   schedule(declared(term, term.value, true, guards, context), guards, context, (outer) => {
     const inner = { ...outer, scope };
     if (lookUp(term.value, context)?.members !== scope) inner.frame.guards.push(guard("shadowed"));
-    for (const base of bases) for (const [name, value] of base.members?.names ?? []) scope.names.set(name, value);
+    // A base that is a suite has its members only now.
+    inherit();
     const inherited = (term.marks ?? []).filter((_, index) => tables.some((table) => table === marks[index]));
     const parts = body.parts.map((part) =>
       part.kind === "function" ? { ...part, marks: [...inherited, ...(part.marks ?? [])] } : part,

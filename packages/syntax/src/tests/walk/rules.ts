@@ -23,7 +23,7 @@ const operation: Rule = ({ value: operator, parts }, outer, use) => {
   }
   const [first] = operands;
   if (first && operator === "entries") return entriesOf(first);
-  if (first?.rows && operator === "positions")
+  if (first?.rows && /^(positions|below)$/.test(operator))
     return {
       ...combine(operator, operands),
       rows: first.rows.map(({ node }, index) => ({ ...positionOf(index), node })),
