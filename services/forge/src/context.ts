@@ -1,12 +1,12 @@
 import type { Service } from "@veto/fleet";
-import type { ForgeRepository, RepositoryInfo } from "@veto/forge";
+import type { Connection, ForgeRepository, RepositoryInfo } from "@veto/forge";
 import type { ForgeMetrics } from "./metrics.ts";
 import type { Reviews } from "./reviews.ts";
 import type { State } from "./state.ts";
 
 /** What the steps for one repository work with. */
 export interface Context {
-  forge: { name: string; account: string; reviewer?: string | undefined };
+  forge: Connection;
   repo: ForgeRepository;
   info: RepositoryInfo;
   state: State;

@@ -1,3 +1,4 @@
+import { FORGE_KINDS } from "@veto/core";
 import { counter, DURATION_BUCKETS_S } from "@veto/fleet";
 import { Gauge, Histogram, type Registry } from "prom-client";
 
@@ -42,7 +43,12 @@ export function createMetrics(registry: Registry, queuedAtMs: () => number[]) {
       registers,
     }),
     exits: byResult("veto_merge_queue_exits_total", "Pull requests that left a merge queue.", QUEUE_EXITS),
-    errors: counter(registry, "veto_forge_errors_total", "Requests to a forge that failed.", [], ["forge"]),
+    errors: counter(
+      registry,
+      "veto_forge_errors_total",
+      "Requests to a forge that failed.",
+      FORGE_KINDS.map((kind) => ({ kind })),
+    ),
     deliveries: byResult("veto_webhook_deliveries_total", "Attempts to deliver a webhook.", DELIVERY_RESULTS),
   };
 }

@@ -27,7 +27,7 @@ export class Retries {
       const { log, metrics, forge } = this.#context;
       const pauseMs = Math.min(failure ? 2 * failure.pauseMs : FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
       this.#failed.set(name, { pauseMs, dueMs: Date.now() + pauseMs });
-      if (err instanceof ForgeError) metrics.errors.inc({ forge: forge.name });
+      if (err instanceof ForgeError) metrics.errors.inc({ kind: forge.kind });
       log.warn({ err, step: name }, "a step failed, and is tried again");
     }
   }

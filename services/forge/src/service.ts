@@ -26,7 +26,6 @@ export function startForgeService(fleet: Fleet, publicUrl = fleet.settings.publi
 
   async function ensureWatcher(key: string, connection: Connection, watch: Watch): Promise<void> {
     if (!watchers.has(key)) {
-      metrics.errors.inc({ forge: connection.name }, 0);
       // A forge's repositories share one client, and so one rate limit.
       const sibling = [...watchers.values()].find(
         ({ options }) => options.connection.encrypted === connection.encrypted,
@@ -56,7 +55,7 @@ export function startForgeService(fleet: Fleet, publicUrl = fleet.settings.publi
     }
     for (const { key, connection, watch } of wanted) {
       await ensureWatcher(key, connection, watch).catch((err: unknown) => {
-        metrics.errors.inc({ forge: connection.name });
+        metrics.errors.inc({ kind: connection.kind });
         log.error({ err, forge: connection.name, repository: watch.repository }, "a repository cannot be watched");
       });
     }

@@ -62,7 +62,7 @@ export class Watcher implements Part {
   }
 
   async #run(): Promise<void> {
-    const { fleet, watch, metrics } = this.options;
+    const { fleet, connection, watch, metrics } = this.options;
     const log = fleet.service.log.child({ forge: watch.forge, repository: watch.repository });
     while (!this.#stopping.signal.aborted) {
       const lease = new Lease(fleet, watchKey(watch));
@@ -77,7 +77,7 @@ export class Watcher implements Part {
         await this.#watch(lease, saved, log).catch((err: unknown) => {
           log.warn({ err }, "the lease on the repository is released, and will be taken again");
           if (!(err instanceof ForgeError)) return;
-          metrics.errors.inc({ forge: watch.forge });
+          metrics.errors.inc({ kind: connection.kind });
           pauseMs = AFTER_FAILURE_MS;
         });
         this.state = undefined;

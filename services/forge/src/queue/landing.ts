@@ -8,12 +8,16 @@ import { type Build, type Entry, type Landing, land, nextMove, type Queue } from
 
 /** How long a forge may refuse a merge, or put it off, before the pull request is taken out. */
 const GRACE_MS = { refused: 10_000, later: 600_000 };
+/** Between those attempts Veto waits a quarter of the time since the first, within these bounds. */
+const PAUSE_MS = { least: 200, most: 15_000 };
 
 /** Asks the forge to merge the first entry, if it is ready. Returns whether there may be more to do at once. */
 export async function landFirst(context: Context, branch: string, queue: Queue): Promise<boolean> {
   const first = readyEntry(context, queue);
   if (!first) return false;
   const { repo, info, state } = context;
+  const waitMs = (first.entry.refusal?.retryAtMs ?? 0) - Date.now();
+  if (waitMs > 0) return waitMs < 1000;
   const { number, head } = first.entry;
   // A push, a cancellation or a new review may not have been announced yet.
   await readPull(context, number);
@@ -33,11 +37,13 @@ export async function landFirst(context: Context, branch: string, queue: Queue):
   if ("merged" in answer) return true;
   queue.landing = earlier;
   const [kind, why] = "later" in answer ? (["later", answer.later] as const) : (["refused", answer.refused] as const);
-  if (first.entry.refusal?.kind !== kind) first.entry.refusal = { kind, sinceMs: Date.now() };
-  if (!earlier && Date.now() - first.entry.refusal.sinceMs > GRACE_MS[kind]) {
+  const sinceMs = first.entry.refusal?.kind === kind ? first.entry.refusal.sinceMs : Date.now();
+  const pauseMs = Math.min(Math.max((Date.now() - sinceMs) / 4, PAUSE_MS.least), PAUSE_MS.most);
+  first.entry.refusal = { kind, sinceMs, retryAtMs: Date.now() + pauseMs };
+  if (!earlier && Date.now() - sinceMs > GRACE_MS[kind]) {
     takeOut(context, tracked, "refused", `The forge refuses to merge it: ${code(why, 300)}`);
   }
-  return kind === "later";
+  return true;
 }
 
 /** While the fate of a merge is unknown, only that same merge may be sent again. */

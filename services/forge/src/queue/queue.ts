@@ -22,7 +22,7 @@ const entrySchema = z.object({
   by: z.string(),
   queuedAtMs: z.number(),
   build: buildSchema.optional(),
-  refusal: z.object({ kind: z.enum(["later", "refused"]), sinceMs: z.number() }).optional(),
+  refusal: z.object({ kind: z.enum(["later", "refused"]), sinceMs: z.number(), retryAtMs: z.number() }).optional(),
 });
 export type Entry = z.infer<typeof entrySchema>;
 
