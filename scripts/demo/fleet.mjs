@@ -56,7 +56,7 @@ export async function startFleet(folder, flags, signal) {
   };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

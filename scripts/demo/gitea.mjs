@@ -9,7 +9,7 @@ import { find } from "../setup/programs.mjs";
 import { freePort } from "./fleet.mjs";
 
 const exec = promisify(execFile);
-const PASSWORD = "only-on-loopback";
+export const PASSWORD = "only-on-loopback";
 
 const settingsFor = (folder, port) => `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = ${process.getuid?.() === 0}
 WORK_PATH = ${folder}
