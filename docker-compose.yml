@@ -31,7 +31,14 @@ x-settings: &settings
   VETO_REDIS_URL: redis://:${VETO_REDIS_PASSWORD:?run infra/make-env.sh}@redis:6379
   VETO_ALLOWED_REPOS: ${VETO_ALLOWED_REPOS:?name in .env the repositories that may be fetched}
   VETO_ALLOWED_IMAGES: ${VETO_ALLOWED_IMAGES:-}
+  VETO_SECRETS_KEY: /secrets/secrets.key
   VETO_LOG_LEVEL: ${VETO_LOG_LEVEL:-info}
+
+# Workers lack the key to the forges' tokens that can write.
+x-forge-settings: &forge-settings
+  VETO_FORGE_KEY: /forge/forge.key
+  VETO_PUBLIC_URL: ${VETO_PUBLIC_URL:-http://127.0.0.1:7380}
+  VETO_ALLOWED_WEBHOOKS: ${VETO_ALLOWED_WEBHOOKS:-}
 
 x-health: &health
   interval: 10s
@@ -106,8 +113,9 @@ services:
     <<: *veto
     command: [producer, --host, 0.0.0.0, --port, "7380"]
     environment:
-      <<: *settings
+      <<: [*settings, *forge-settings]
       VETO_TOKEN: ${VETO_TOKEN:?run infra/make-env.sh}
+    volumes: ["secrets:/secrets", "forge:/forge"]
     ports: ["127.0.0.1:7380:7380"]
     healthcheck:
       <<: *health
@@ -128,7 +136,7 @@ services:
     # kernel refuses while parts of the container's own are masked. It needs no capability and no root.
     security_opt: ["no-new-privileges:true", seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     # A volume with no name, so that each replica has a cache of its own.
-    volumes: [/var/lib/veto]
+    volumes: [/var/lib/veto, "secrets:/secrets:ro"]
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:7381/readyz"]
@@ -143,6 +151,16 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:7382/readyz"]
+
+  forge:
+    <<: *veto
+    command: [forge, serve, --host, 0.0.0.0, --port, "7384"]
+    environment:
+      <<: [*settings, *forge-settings]
+    volumes: ["secrets:/secrets:ro", "forge:/forge:ro"]
+    healthcheck:
+      <<: *health
+      test: [CMD, curl, -fsS, "http://127.0.0.1:7384/readyz"]
 
   # It starts only when asked for, since its token has to be made by a fleet that is already running.
   scanner:
@@ -204,6 +222,8 @@ volumes:
   redis:
   store:
   keys:
+  secrets:
+  forge:
   scanner:
   prometheus:
   grafana:

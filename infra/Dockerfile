@@ -14,7 +14,7 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client \
     skopeo umoci ${EXTRA_PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
-  && install -d -o node -g node -m 700 /var/lib/veto /keys
+  && install -d -o node -g node -m 700 /var/lib/veto /keys /secrets /forge
 COPY --from=build /src/package.json /opt/veto/package.json
 COPY --from=build /src/dist /opt/veto/dist
 RUN chmod +x /opt/veto/dist/veto.js && ln -s /opt/veto/dist/veto.js /usr/local/bin/veto

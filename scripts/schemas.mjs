@@ -32,6 +32,8 @@ const WARNINGS = {
   base_not_compared: "The base has no whole report, so removed tests cannot be seen.",
   coverage_low_on_base: "Coverage misses a floor, but is no lower than the base's.",
   coverage_empty: "A measure with a floor has nothing to cover.",
+  after_changes_policy: "The commits queued ahead of the change edit the policy, and the base's own was used.",
+  after_shares_history: "The change shares commits with one queued ahead of it, so a squash would alter its merge.",
   several_merge_bases: "The change has several merge bases, and was compared with the one that is named.",
   submodules_not_fetched: "The named submodules were empty folders.",
   lfs_not_fetched: "The named Git LFS files were pointers.",

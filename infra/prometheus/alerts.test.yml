@@ -325,3 +325,58 @@ tests:
         values: 1x30
     promql_expr_test:
       - { expr: 'ALERTS{severity="page"}', eval_time: 30m, exp_samples: [] }
+
+  - name: a long merge queue is fine while it moves, and is stuck an hour after its last exit
+    interval: 1m
+    input_series:
+      - series: veto_merge_queue_oldest_age_seconds{instance="g1"}
+        values: 0+60x200
+      - series: veto_merge_queue_exits_total{instance="g1", result="landed"}
+        values: 0+1x100 100x100
+      - series: veto_merge_queue_exits_total{instance="g1", result="landed_untested"}
+        values: 0x50 1x150
+    alert_rule_test:
+      - { alertname: VetoMergeQueueStuck, eval_time: 100m, exp_alerts: [] }
+      - alertname: VetoMergeQueueStuck
+        eval_time: 180m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Pull requests are queued, and none has left a merge queue for an hour.
+              runbook: docs/runbook.md#vetomergequeuestuck
+      - { alertname: VetoUntestedLanding, eval_time: 45m, exp_alerts: [] }
+      - { alertname: VetoUntestedLanding, eval_time: 120m, exp_alerts: [] }
+      - alertname: VetoUntestedLanding
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: A merge queue landed a tree that was not tested.
+              runbook: docs/runbook.md#vetountestedlanding
+
+  - name: one failed request or delivery is no alert, and a run of them is
+    interval: 1m
+    input_series:
+      - series: veto_forge_errors_total{instance="g1", kind="gitea"}
+        values: 0x5 1x25 2+2x30
+      - series: veto_webhook_deliveries_total{instance="g1", result="retried"}
+        values: 0x5 3x25 3+5x30
+      - series: veto_webhook_deliveries_total{instance="g1", result="failed"}
+        values: 0x60
+    alert_rule_test:
+      - { alertname: VetoForgeFailing, eval_time: 28m, exp_alerts: [] }
+      - alertname: VetoForgeFailing
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: { severity: ticket, kind: gitea }
+            exp_annotations:
+              summary: Requests to gitea keep failing.
+              runbook: docs/runbook.md#vetoforgefailing
+      - { alertname: VetoWebhooksFailing, eval_time: 28m, exp_alerts: [] }
+      - alertname: VetoWebhooksFailing
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Outgoing webhooks are not being delivered.
+              runbook: docs/runbook.md#vetowebhooksfailing

@@ -76,3 +76,38 @@ groups:
         annotations:
           summary: The {{ $labels.service }} at {{ $labels.instance }} cannot use its {{ $labels.dependency }}.
           runbook: docs/runbook.md#vetoinstanceimpaired
+
+      - alert: VetoMergeQueueStuck
+        expr: |
+          max(veto_merge_queue_oldest_age_seconds) > 3600
+          unless sum(increase(veto_merge_queue_exits_total[1h])) > 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: Pull requests are queued, and none has left a merge queue for an hour.
+          runbook: docs/runbook.md#vetomergequeuestuck
+
+      - alert: VetoUntestedLanding
+        expr: sum(increase(veto_merge_queue_exits_total{result="landed_untested"}[1h])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: A merge queue landed a tree that was not tested.
+          runbook: docs/runbook.md#vetountestedlanding
+
+      - alert: VetoForgeFailing
+        expr: sum by (kind) (rate(veto_forge_errors_total[5m])) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: Requests to {{ $labels.kind }} keep failing.
+          runbook: docs/runbook.md#vetoforgefailing
+
+      - alert: VetoWebhooksFailing
+        expr: |
+          sum(increase(veto_webhook_deliveries_total{result="failed"}[1h])) > 0
+          or sum(increase(veto_webhook_deliveries_total{result="retried"}[15m])) >= 20
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: Outgoing webhooks are not being delivered.
+          runbook: docs/runbook.md#vetowebhooksfailing

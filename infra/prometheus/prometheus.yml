@@ -19,3 +19,5 @@ scrape_configs:
     dns_sd_configs: [{ names: [finalizer], type: A, port: 7382, refresh_interval: 15s }]
   - job_name: veto-scanner
     dns_sd_configs: [{ names: [scanner], type: A, port: 7383, refresh_interval: 15s }]
+  - job_name: veto-forge
+    dns_sd_configs: [{ names: [forge], type: A, port: 7384, refresh_interval: 15s }]

@@ -54,6 +54,7 @@ test("the finalizer alone has the signing key, and the producer alone the operat
   const holding = (text) => namesWhere(services, (service) => JSON.stringify(service).includes(text));
   expect(holding("VETO_SIGNING_KEY")).toEqual(["finalizer"]);
   expect(holding('"source":"keys"')).toEqual(["finalizer"]);
+  expect(holding('"source":"forge"')).toEqual(["forge", "producer"]);
   expect(holding(services.producer.environment.VETO_TOKEN)).toEqual(["producer"]);
 });
 
@@ -67,11 +68,10 @@ test("only workers are let out of Docker's profiles, and they get no capability"
   }
 });
 
-test("workers can be scaled, since they share no volume, port or name", ({ services: { worker } }) => {
+test("workers can be scaled, since they share no writable volume, port or name", ({ services: { worker } }) => {
   expect(worker.deploy.replicas).toBe(2);
-  expect([worker.ports, worker.container_name, ...worker.volumes.map(({ source }) => source)].filter(Boolean)).toEqual(
-    [],
-  );
+  const writable = worker.volumes.filter(({ read_only }) => !read_only);
+  expect([worker.ports, worker.container_name, ...writable.map(({ source }) => source)].filter(Boolean)).toEqual([]);
 });
 
 test("Grafana is given the dashboard, and the address of Prometheus", ({ services: { grafana, prometheus } }) => {

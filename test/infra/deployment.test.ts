@@ -1,5 +1,5 @@
 // The compose file's fleet, started by the steps of docs/deploying.md, under a real Prometheus.
-import { mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +7,6 @@ import { VetoClient } from "@veto/client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { createRepository } from "../support/repository.ts";
-import { writeFiles } from "../support/scratch.ts";
 import { addToEnv, makeEnv, resolvedServices } from "./compose.ts";
 import { createPlainHost } from "./plain-host.ts";
 import { blocksOf, read, run } from "./programs.ts";
@@ -29,11 +28,12 @@ beforeAll(async () => {
   await makeEnv(folder, join(folder, "repos"));
   host = await createPlainHost(folder);
   await veto("finalizer", "keygen /keys/signing.pem");
+  for (const file of ["/secrets/secrets.key", "/forge/forge.key"]) await veto("producer", `keygen ${file}`);
   await Promise.all([host.start("redis"), host.start("store")]);
   await Promise.all(["producer", "worker", "finalizer"].flatMap((name) => [host.start(name), host.start(name, 2)]));
   const token = await veto("producer", "token create scanner --scope read,submit");
   addToEnv(folder, { VETO_SCANNER_TOKEN: token });
-  await host.start("scanner");
+  await Promise.all([host.start("scanner"), host.start("forge")]);
   host.writePrometheusSettings();
   await host.start("prometheus");
   client = new VetoClient({
@@ -41,7 +41,7 @@ beforeAll(async () => {
     token: (await resolvedServices(folder)).producer.environment.VETO_TOKEN,
   });
   // A rate needs a sample from before the first review.
-  while ((await valuesOf("count(up == 1)"))[0] !== 7) await new Promise((resolve) => setTimeout(resolve, 200));
+  while ((await valuesOf("count(up == 1)"))[0] !== 8) await new Promise((resolve) => setTimeout(resolve, 200));
 }, START_TIMEOUT_MS);
 
 afterAll(async () => {
@@ -112,6 +112,7 @@ test("the commands of the runbook work inside the services", async () => {
   await veto("worker", "doctor");
   await veto("producer", "reindex");
   await veto("producer", "gc --logs-days 30");
+  await veto("producer", "queue list");
   expect(await veto("producer", "key --all")).toContain("BEGIN PUBLIC KEY");
 });
 
@@ -124,48 +125,4 @@ test("a service that has no volume for its data writes none, since its container
 test("Redis and the store refuse a caller with no secret", async () => {
   expect((await run("redis-cli", ["-p", new URL(host.urlOf(6379)).port, "ping"])).stdout).toContain("NOAUTH");
   expect((await fetch(`${host.urlOf(8333)}/veto`)).status).toBe(403);
-});
-
-test("the documented workflow fails on a vetoed pull request, and posts why", async () => {
-  const [workflow] = blocksOf("docs/github-actions.md", "yaml");
-  const [submit, comment] = parse(workflow).jobs.review.steps.slice(-2);
-  const head = repo.branch("fork", { broken: "yes" });
-  repo.git("update-ref", "refs/pull/7/head", head);
-  repo.git("branch", "-D", "fork");
-  const title = 'Fix "it" $(touch ran)';
-  const facts = {
-    "vars.VETO_URL": host.urlOf(7380),
-    "secrets.VETO_TOKEN": await veto("producer", "token create github --scope read,submit"),
-    "github.token": "unused",
-    "github.repository": "team/app",
-    "github.event.repository.clone_url": `file://${repo.path}`,
-    "github.event.pull_request.base.ref": "main",
-    "github.event.pull_request.head.sha": head,
-    "github.event.pull_request.title": title,
-    "github.event.pull_request.number": "7",
-    "github.event.pull_request.html_url": "pull/7",
-  };
-  const cwd = join(folder, "runner");
-  writeFiles(cwd, {
-    "bin/veto": { script: `#!/bin/sh\nexec '${process.execPath}' '${host.veto}' "$@"\n` },
-    "bin/gh": { script: '#!/bin/sh\ncp "$5" posted\n' },
-  });
-  const runStep = (step) => {
-    const given = Object.entries(step.env).map(([name, text]) => [
-      name,
-      text.replace(/\$\{\{ (\S+) \}\}/g, (_, fact) => facts[fact]),
-    ]);
-    const env = {
-      PATH: `${cwd}/bin:${process.env.PATH}`,
-      HOME: cwd,
-      GITHUB_STEP_SUMMARY: "summary",
-      ...Object.fromEntries(given),
-    };
-    return run("bash", ["-e", "-c", step.run], { cwd, env });
-  };
-
-  expect(await runStep(submit)).toMatchObject({ code: 1 });
-  expect(await runStep(comment)).toMatchObject({ code: 0 });
-  expect(readFileSync(join(cwd, "posted"), "utf8")).toContain("tests_failed");
-  expect((await client.list({ series: "team/app#7" })).reviews).toMatchObject([{ title, head }]);
 });

@@ -12,7 +12,7 @@ import { parse, stringify } from "yaml";
 import { resolvedServices } from "./compose.ts";
 import { program, ROOT, read, run } from "./programs.ts";
 
-const PORTS = ["6379", "7380", "7381", "7382", "7383", "8080", "8333", "8888", "9090", "9333"];
+const PORTS = ["6379", "7380", "7381", "7382", "7383", "7384", "8080", "8333", "8888", "9090", "9333"];
 /** SeaweedFS opens a second port this far above each that it is given. */
 const GRPC_OFFSET = 10_000;
 const ENTRY_POINTS = { redis: [], store: ["weed"], prometheus: ["prometheus"] };

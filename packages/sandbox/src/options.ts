@@ -6,7 +6,7 @@ import type { SandboxOptions } from "./contract.ts";
 export function sandboxOptions(env: NodeJS.ProcessEnv, { unsafeNoSandbox = false } = {}): SandboxOptions {
   const data = dataFolder(env);
   // Under `veto up` the other services' keys are on this machine too.
-  const keys = [env.VETO_SIGNING_KEY, env.VETO_SECRETS_KEY];
+  const keys = [env.VETO_SIGNING_KEY, env.VETO_SECRETS_KEY, env.VETO_FORGE_KEY];
   const hidden = [data, ...keys, env.REGISTRY_AUTH_FILE, env.DOCKER_CONFIG].flatMap((path) => path || []);
   return { scratch: join(data, "scratch"), env, hidden, unsafe: unsafeNoSandbox };
 }
