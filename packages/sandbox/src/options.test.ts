@@ -4,7 +4,13 @@ import { sandboxOptions } from "./index.ts";
 import { layer, setUp } from "./testing/set-up.ts";
 
 test("the data folder and the key files stay hidden inside a folder that the operator mounts", async () => {
-  const folder = layer({ "data/token": "secret", signing: "secret", secrets: "secret", forge: "secret", tool: "shown" });
+  const folder = layer({
+    "data/token": "secret",
+    signing: "secret",
+    secrets: "secret",
+    forge: "secret",
+    tool: "shown",
+  });
   const env = {
     VETO_SANDBOX_MOUNTS: folder,
     VETO_DATA: join(folder, "data"),
