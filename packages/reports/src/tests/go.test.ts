@@ -45,6 +45,11 @@ test("a package that fails after its tests have passed has a stand-in", async ()
   ]);
 });
 
+test("an event's keys may come in any order", async () => {
+  const failure = '{"Elapsed":0,"Test":"TestA","Package":"m/p","Action":"fail"}\n';
+  expect(await read(failure + events(["fail"]))).toEqual(["m/p > TestA: 1 failed"]);
+});
+
 test("a second run of the whole package does not undo a failure", async () => {
   const run = (result) => events(...ran("TestA", result), ...ran("TestB", "pass"), [result]);
   expect(await read(run("fail") + run("pass"))).toEqual(["m/p > TestA: 1 passed, 1 failed", "m/p > TestB: 2 passed"]);

@@ -83,7 +83,7 @@ export async function readGo(output: string, recorder: Recorder): Promise<void> 
 }
 
 function eventIn(line: string): Event | undefined {
-  const start = line.search(/\{\s*"(?:Time|Action|ImportPath|Package)"\s*:/);
+  const start = line.search(/\{\s*"(?:Time|Action|ImportPath|Package|Test|Elapsed|Output|FailedBuild)"\s*:/);
   if (start === -1) return undefined;
   try {
     return eventSchema.safeParse(JSON.parse(line.slice(start))).data;

@@ -96,3 +96,9 @@ test.each([
   const [test] = (await resultsOf(readJunit, `<testcase name="a" ${place}><failure/></testcase>`)).values();
   expect([test.file, test.line]).toEqual([file, undefined]);
 });
+
+test("an accent is the same however it is composed", async () => {
+  expect(await read(suite('<testcase name="caf\u00e9"/><testcase name="cafe\u0301"/>'))).toEqual([
+    "caf\u00e9: 2 passed",
+  ]);
+});

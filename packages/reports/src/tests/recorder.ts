@@ -133,7 +133,7 @@ export class Recorder {
   }
 
   #stable(name: string): string {
-    return bounded(this.#relative(printable(name)).replace(/\s+/g, " ").trim());
+    return bounded(this.#relative(printable(name.normalize())).replace(/\s+/g, " ").trim());
   }
 }
 

@@ -48,6 +48,7 @@ test.each([
 
 test.each([
   "HTTP N",
+  "HTTP\u00a0N",
   "upstream answered HTTP/2 N",
   "Request failed with status code N",
   '{"statusCode":N}',

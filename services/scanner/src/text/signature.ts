@@ -45,7 +45,8 @@ interface Particulars {
 export function signaturesOf(redacted: string, { keepsNames, status }: Particulars = {}): Signatures {
   const whole = redacted.normalize();
   const formerSignature = shortened(marked(whole));
-  const named = keepsNames ? whole : withoutQuotedNames(whole, MARK);
+  const spaced = whole.replace(/[^\S ]/g, " ");
+  const named = keepsNames ? spaced : withoutQuotedNames(spaced, MARK);
   const text = status && statusesIn(named).length === 0 ? `HTTP ${status}: ${named}` : named;
   const statuses = statusesIn(text);
   if (text === whole && statuses.length === 0) return { signature: formerSignature, formerSignature };
