@@ -1,5 +1,4 @@
 # One image for every service. Build it from the repository's root: docker build -f infra/Dockerfile .
-# Debian 13 has a bubblewrap that mounts overlays; with an older one, every review would copy its checkout.
 ARG NODE_IMAGE=node:22-trixie-slim
 
 FROM ${NODE_IMAGE} AS build

@@ -12,5 +12,6 @@ export const AUTHORSHIP = Object.fromEntries(
 
 export async function commitTree(mirror: Mirror, tree: string, parents: string[], message: string): Promise<Commit> {
   const args = ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), "-m", message, tree];
+  mirror.wasWritten = true;
   return { hash: (await mirror.git(args, { variables: AUTHORSHIP })).toString().trim(), tree, parents };
 }

@@ -15,4 +15,5 @@ export { Resolver } from "./resolver.ts";
 export { GitError, type GitOptions, type GitResult, git, OutputTooLarge, runGit } from "./run.ts";
 export { resolveAddress, submodulesOf, writeSubmodule } from "./submodules.ts";
 export { EMPTY_TREE, entriesNotIn, entryAt, isBlob, leavesOf, type Tree, topmostRemovals } from "./tree.ts";
+export { checkGitVersion } from "./version.ts";
 export { commitWorktree } from "./worktree.ts";

@@ -4,7 +4,8 @@ import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { deleteRef } from "isomorphic-git";
 import { writeGitFolder } from "./layout.ts";
-import { type GitOptions, type GitResult, outputOf, runGit } from "./run.ts";
+import { accountForPacks } from "./packs.ts";
+import { type GitOptions, type GitResult, git, outputOf, runGit } from "./run.ts";
 
 export interface MirrorOptions extends Pick<GitOptions, "env" | "signal"> {
   /** A folder that `createMirror` has filled. */
@@ -18,6 +19,10 @@ export type CommandOptions = Omit<GitOptions, "env" | "signal">;
 /** A ref here, named after its commit, says that the commit arrived whole. A fetch that died leaves objects but no ref. */
 const MARKS = "refs/veto";
 const MARKS_KEPT = 64;
+const TIDIED_FILE = "tidied";
+const TIDY_EVERY_MS = 3_600_000;
+/** Nothing refers to the commit of a patch or a merge. A review that outlasts this loses it, and starts over. */
+const UNREFERENCED_FOR = "6.hours.ago";
 
 const FETCH = [
   ...["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120", "-c", "gc.auto=0"],
@@ -25,13 +30,16 @@ const FETCH = [
 ];
 
 export function createMirror(folder: string): void {
-  writeGitFolder(folder, "ref: refs/heads/unborn", true);
+  writeGitFolder(folder, "ref: refs/heads/unborn", true, { [TIDIED_FILE]: "" });
 }
 
 /** A bare repository of Veto's own, which holds the commits that reviews asked for. It keeps no branch names. */
 export class Mirror {
   readonly folder: string;
   readonly repo: string;
+  /** Whether this object has added to the folder, and at least how much. */
+  wasWritten = false;
+  addedBytes = 0;
   readonly #host: Pick<GitOptions, "env" | "signal">;
 
   constructor({ folder, repo, env, signal }: MirrorOptions) {
@@ -66,10 +74,27 @@ export class Mirror {
   /** Throws GitError. For commits that are whole in the mirror already, git does not contact the repository. */
   async fetch(hashes: readonly string[]): Promise<void> {
     if (hashes.length === 0) return;
-    const depth = this.shallow ? "--unshallow" : "--update-shallow";
-    await this.git([...FETCH, depth, "--", this.repo], { credentials: true, input: `${hashes.join("\n")}\n` });
-    fs.mkdirSync(join(this.folder, MARKS), { recursive: true });
+    await this.#fetch(hashes);
     for (const hash of hashes.slice(0, MARKS_KEPT)) this.#mark(hash);
+  }
+
+  /** Fetches whatever a ref of the repository points to now. Throws GitError. */
+  async fetchRef(ref: string): Promise<{ hash: string; isNew: boolean }> {
+    const draft = `${MARKS}/${randomUUID()}`;
+    await this.#fetch([`${ref}:${draft}`]);
+    const hash = fs.readFileSync(join(this.folder, draft), "latin1").trim();
+    const isNew = !this.#isMarked(hash);
+    fs.renameSync(join(this.folder, draft), join(this.folder, MARKS, hash));
+    return { hash, isNew };
+  }
+
+  async #fetch(refspecs: readonly string[]): Promise<void> {
+    const args = [...FETCH, this.shallow ? "--unshallow" : "--update-shallow", "--", this.repo];
+    const options = { credentials: true, input: `${refspecs.join("\n")}\n` };
+    this.wasWritten = true;
+    const bytes = await accountForPacks(this.objectsFolder, () => this.git(args, options));
+    this.addedBytes += bytes;
+    fs.mkdirSync(join(this.folder, MARKS), { recursive: true });
   }
 
   /** By a rename: git's own lock file would outlive a killed worker, and half a ref would break every later fetch. */
@@ -99,17 +124,35 @@ export class Mirror {
     return (await this.run(["fsck", "--connectivity-only", "--no-dangling", "--no-progress"])).exitCode === 0;
   }
 
-  /** Forgets all but the newest marks, since each one slows every fetch, and lets git pack what has piled up. */
+  /**
+   * Forgets all but the newest marks, since each one slows every fetch, removes what patches, merges and dead fetches
+   * left, and lets git pack the rest.
+   */
   async tidy(): Promise<void> {
     const gitdir = this.folder;
-    const names = await readdir(join(gitdir, MARKS));
-    if (names.length <= 2 * MARKS_KEPT) return;
+    const names = await readdir(join(gitdir, MARKS)).catch(() => []);
+    const tidiedMs = fs.statSync(join(gitdir, TIDIED_FILE), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (names.length <= 2 * MARKS_KEPT && Date.now() - tidiedMs < TIDY_EVERY_MS) return;
+    fs.writeFileSync(join(gitdir, TIDIED_FILE), "");
     const marks = await Promise.all(
       names.map(async (name) => ({ ref: `${MARKS}/${name}`, madeMs: (await stat(join(gitdir, MARKS, name))).mtimeMs })),
     );
     for (const { ref } of marks.sort((a, b) => b.madeMs - a.madeMs).slice(MARKS_KEPT)) {
       await deleteRef({ fs, gitdir, ref });
     }
-    await this.git(["-c", "gc.packRefs=false", "-c", "gc.auto=1000", "gc", "--auto", "--quiet"]);
+    // The review that asked for this may have been aborted.
+    const options = { cwd: "/", env: this.#host.env };
+    const gc = [
+      "-c",
+      "gc.packRefs=false",
+      "-c",
+      "gc.auto=1000",
+      "gc",
+      "--auto",
+      "--quiet",
+      `--prune=${UNREFERENCED_FOR}`,
+    ];
+    for (const args of [["prune", `--expire=${UNREFERENCED_FOR}`], gc])
+      await git([`--git-dir=${gitdir}`, ...args], options);
   }
 }

@@ -16,9 +16,9 @@ const CLONE_DEFAULTS = [
   "refs/remotes/origin/master",
 ];
 
-export async function listRemote(mirror: Mirror): Promise<Refs> {
+export async function listRemote(mirror: Mirror, filters: string[] = []): Promise<Map<string, string>> {
   const listing = await mirror
-    .git(["ls-remote", "--", mirror.repo], { credentials: true, timeoutMs: LISTING_TIMEOUT_MS })
+    .git(["ls-remote", ...filters, "--", mirror.repo], { credentials: true, timeoutMs: LISTING_TIMEOUT_MS })
     .catch((error: unknown) => {
       throw error instanceof GitError ? new Fault("repo_unreachable", `${mirror.repo}: ${error.message}`) : error;
     });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createRepository } from "../../../test/support/repository.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { mirrorOf } from "./testing/mirror.ts";
-import { serveOverSsh } from "./testing/servers.ts";
+import { serveOverHttps, serveOverSsh } from "./testing/servers.ts";
 
 const missing = (text) => ({ code: "commit_missing", message: expect.stringContaining(text) });
 
@@ -129,4 +129,21 @@ test("tidying bounds the mirror's refs, and loses no commit", async () => {
   expect(readdirSync(join(mirror.folder, "refs/veto"))).toHaveLength(64);
   expect(await resolve(hashes[0])).toEqual([hashes[0]]);
   expect(await mirror.isSound()).toBe(true);
+});
+
+test("a server's refs for other pull requests are listed only for a name that nothing else fits", async () => {
+  const repo = createRepository({ a: "1\n" });
+  const [pull, branch] = [hidden(repo, "refs/pull/7/head"), hidden(repo, "refs/heads/refs/pull/9/head")];
+  hidden(repo, "refs/pull/8/head");
+  repo.git("tag", "-a", "-m", "Release", "v1", repo.base);
+  const { url, envFor, answers } = await serveOverHttps(repo.path, "secret");
+  const { resolve } = mirrorOf(url, envFor("secret"));
+  const names = ["main", "v1", "HEAD", "refs/pull/7/head", branch.slice(0, 12)];
+  expect(await resolve(...names)).toEqual([repo.base, repo.base, repo.base, pull, branch]);
+  expect(answers.join("")).toContain("refs/pull/7/head");
+  expect(answers.join("")).not.toContain("refs/pull/8");
+  expect(await resolve("pull/7/head")).toEqual([pull]);
+  for (const absent of ["refs/pull/9/head", "refs/pull/10/head"]) {
+    await expect(resolve(absent)).rejects.toMatchObject(missing(`no ref or commit ${absent}`));
+  }
 });

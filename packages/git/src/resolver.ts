@@ -2,7 +2,8 @@ import { Fault } from "@veto/core";
 import { type Commit, readCommits } from "./commits.ts";
 import type { Mirror } from "./mirror.ts";
 import { describeObjects } from "./objects.ts";
-import { listRemote, type Refs, refsNamed } from "./remote.ts";
+import { type Refs, refsNamed } from "./remote.ts";
+import { RemoteRefs } from "./remote-refs.ts";
 import { GitError } from "./run.ts";
 
 const FULL_HASH = /^[0-9a-f]{40}$/i;
@@ -12,24 +13,29 @@ const BRANCH_OR_TAG = /^(?:HEAD$|refs\/(?:heads|tags|remotes)\/)/;
 const SERVER_REFUSES = /not our ref|unadvertised object/;
 
 /** Runs `work` while nothing else fetches into the mirror. */
-type Exclusively = (work: () => Promise<void>) => Promise<void>;
+type Exclusively = <Result>(work: () => Promise<Result>) => Promise<Result>;
 
-/** Turns one review's hashes and refs into commits that are whole in the mirror. It asks for the refs at most once. */
+/** Turns one review's hashes and refs into commits that are whole in the mirror. It asks for a ref at most once. */
 export class Resolver {
   /** Whether anything had to be fetched. */
   fetched = false;
   readonly #mirror: Mirror;
   readonly #exclusively: Exclusively;
-  #refs: Promise<Refs> | undefined;
+  readonly #remote: RemoteRefs;
 
   constructor(mirror: Mirror, exclusively: Exclusively = (work) => work()) {
     this.#mirror = mirror;
     this.#exclusively = exclusively;
+    this.#remote = new RemoteRefs(mirror, async (ref) => {
+      const { hash, isNew } = await exclusively(() => mirror.fetchRef(ref));
+      this.fetched ||= isNew;
+      return hash;
+    });
   }
 
-  refs(): Promise<Refs> {
-    this.#refs ??= listRemote(this.#mirror);
-    return this.#refs;
+  /** At least the branches, the tags, and those refs that these full names or globs match. */
+  refs(names: readonly string[] = ["HEAD"]): Promise<Refs> {
+    return this.#remote.including(names);
   }
 
   /** Throws a `repo_unreachable` or `commit_missing` Fault, or GitError if the mirror is at fault. */
@@ -52,7 +58,8 @@ export class Resolver {
 
   async #hashOf(name: string): Promise<string> {
     if (FULL_HASH.test(name)) return name.toLowerCase();
-    const refs = await this.refs();
+    const usual = await this.refs([name === "@" ? "HEAD" : name]);
+    const refs = refsNamed(name, usual).length > 0 || SHORT_HASH.test(name) ? usual : await this.#remote.all();
     const meanings = new Map(refsNamed(name, refs).map((ref) => [refs.get(ref), ref]));
     if (SHORT_HASH.test(name)) {
       for (const hash of await this.#commitsStartingWith(name.toLowerCase(), meanings.size > 0))
@@ -99,7 +106,9 @@ export class Resolver {
   }
 
   async #fetchRefs(among: RegExp): Promise<void> {
-    const tips = [...(await this.refs())].filter(([ref]) => among.test(ref)).map(([, hash]) => hash);
+    const tips = [...(await (among === BRANCH_OR_TAG ? this.refs([]) : this.#remote.all()))]
+      .filter(([ref]) => among.test(ref))
+      .map(([, hash]) => hash);
     const cause = await this.#refusalOf([...new Set(tips)]);
     if (cause) throw new Fault("repo_unreachable", `${this.#mirror.repo}: ${cause.message}`, { cause });
   }

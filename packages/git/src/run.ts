@@ -96,7 +96,24 @@ export function outputOf({ exitCode, stdout, complaint }: GitResult): Buffer {
   return stdout;
 }
 
+/** Failures whose fix git leaves out, or gives in lines that are not shown. */
+const EXPLANATIONS: [symptom: RegExp, explanation: string][] = [
+  [
+    /detected dubious ownership/,
+    "it belongs to another user. If you trust it, run `git config --global --add safe.directory PATH` as the user that Veto runs as, with the path that git names",
+  ],
+  [
+    /lazy fetching disabled|from promisor remote/,
+    "it is a partial clone, which lacks files of its history. Name its origin instead, or run `git config --unset remote.origin.partialclonefilter && git fetch --refetch` there",
+  ],
+];
+
 function complaintIn(stderr: string): string {
+  const explanation = EXPLANATIONS.find(([symptom]) => symptom.test(stderr))?.[1];
+  return ownLinesIn(stderr) + (explanation ? ` (${explanation})` : "");
+}
+
+function ownLinesIn(stderr: string): string {
   const lines = stderr.split(/[\r\n]+/).filter((line) => OWN_LINE.test(line));
   return [...new Set(lines)]
     .slice(0, 4)

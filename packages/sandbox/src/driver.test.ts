@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "@veto/installation";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { layer, setUp } from "./testing/set-up.ts";
 
 /** The environment of a worker whose bwrap is this script. */
@@ -29,8 +29,26 @@ test("a bwrap that exits with 0 and runs nothing passes nothing", async () => {
   await expect(setUp({ env: withBwrap("exit 0") })).rejects.toThrow("the sandbox did not start");
 });
 
-test.each(["--overlay", "--disable-userns"])("a bwrap that lacks %s works on copies", async (option) => {
-  const env = withBwrap(`case " $* " in *" ${option} "*) exit 1;; esac; exec ${findProgram("bwrap")} "$@"`);
+const lacking = (option) => `case " $* " in *" ${option} "*) exit 1;; esac; exec ${findProgram("bwrap")} "$@"`;
+
+test.each(["--overlay", "--disable-userns"])("a bwrap that lacks %s still gets overlays", async (option) => {
+  const lower = join(layer({ "odd,name:/a": "lower", "odd,name:/b": "lower" }), "odd,name:");
+  const { driver, open } = await setUp({ env: withBwrap(lacking(option)) });
+  const layers = [lower, layer({ a: "upper" })];
+  const { say, sandbox } = await open(layers);
+  const loopback = await driver.openLoopback();
+  onTestFinished(() => loopback.close());
+  expect(await say("stat -fc %T .; cat a; rm b; echo >c", { loopback })).toBe("overlayfs\nupper");
+  expect(await sandbox.find("*")).toEqual(["a", "c"]);
+  const kept = join(layer(), "kept");
+  await sandbox.keep(kept);
+  expect(await (await open([...layers, kept])).say("echo *")).toBe("a c");
+  expect(readdirSync(lower)).toEqual(["a", "b"]);
+});
+
+test("where no overlay can be mounted, trees are copied", async () => {
+  const { PATH } = withBwrap(lacking("--overlay"));
+  const env = { PATH: `${layer({ mount: { script: "#!/bin/sh\nexit 32\n" } })}:${PATH}` };
   const { driver, say } = await setUp({ env, files: { a: "copied" } });
   expect(driver).toMatchObject({ kind: "bubblewrap", overlays: false });
   expect(await say("cat a")).toBe("copied");

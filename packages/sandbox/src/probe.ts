@@ -33,11 +33,14 @@ export async function probe(options: SandboxOptions, machine: Omit<Machine, "bwr
       "bubblewrap (bwrap) is not installed. It needs Linux: run `npm run setup` in Veto's checkout, or `sudo apt-get install bubblewrap`. For code that you trust, --unsafe-no-sandbox does without.",
     );
   }
-  const candidates: Bubblewrap[] = [
-    ...(options.overlays === false ? [] : [{ program, overlays: true, disablesUserns: true }]),
-    { program, overlays: false, disablesUserns: true },
-    { program, overlays: false, disablesUserns: false },
-  ];
+  const [unshare, mount] = [findProgram("unshare", options.env), findProgram("mount", options.env)];
+  const withMounter = unshare && mount ? [{ overlays: true, mounter: { unshare, mount } }] : [];
+  const ways = [{ overlays: true }, ...withMounter, { overlays: false }];
+  const candidates = [true, false].flatMap((disablesUserns) =>
+    ways
+      .filter(({ overlays }) => !overlays || options.overlays !== false)
+      .map((way) => ({ program, disablesUserns, ...way })),
+  );
   let failure: unknown;
   for (const bwrap of candidates) {
     try {

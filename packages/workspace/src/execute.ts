@@ -1,14 +1,19 @@
-import { type Limits, shellQuoted } from "@veto/core";
+import { shellQuoted } from "@veto/core";
 import { countOf, REPORT_LIMITS, readCoverage, readResults } from "@veto/reports";
 import type { Command, Sandbox } from "@veto/sandbox";
 import { outputOf, readingOf, readReports, removeReports } from "./report-files.ts";
 import type { Run, Runnable } from "./run.ts";
 
+interface Options extends Pick<Command, "limits" | "signal" | "onOutput" | "loopback"> {
+  /** The files of the tree, by which a report's short names are completed. */
+  treePaths?: () => string[];
+}
+
 /** The one way in which a command runs: in a sandbox, under limits, into a log and the reports that it should write. */
 export async function execute(
   sandbox: Sandbox,
   { run: command, env = {}, timeout_s, network, secretValues: secrets, report: wanted, coverage: floors }: Runnable,
-  options: { limits: Limits } & Pick<Command, "signal" | "onOutput" | "loopback">,
+  { treePaths, ...options }: Options,
 ): Promise<Run> {
   for (const path of [wanted?.path, floors?.path]) if (path !== undefined) await removeReports(sandbox, path);
   const { ending, exitCode, log, durationMs, stdout } = await sandbox.run({
@@ -24,8 +29,9 @@ export async function execute(
 
   const textsAt = (path?: string): AsyncIterable<string> | string[] =>
     path === undefined ? outputOf(stdout) : readReports(sandbox, path);
-  const report = wanted && (await readingOf(() => readResults(wanted, textsAt(wanted.path), sandbox.root)));
-  const coverage = floors && (await readingOf(() => readCoverage(floors, textsAt(floors.path))));
+  const report =
+    wanted && (await readingOf(() => readResults(wanted, textsAt(wanted.path), sandbox.root, treePaths?.())));
+  const coverage = floors && (await readingOf(() => readCoverage(floors, textsAt(floors.path), sandbox.root)));
   const unexplained = exitCode !== 0 && !(report?.value && countOf(report.value, "failed") > 0);
   return { ...run, unexplained, report, coverage };
 }

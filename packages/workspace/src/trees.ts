@@ -1,5 +1,5 @@
 import type { CacheName, Policy, Secret } from "@veto/core";
-import { GitError } from "@veto/git";
+import { GitError, leavesOf } from "@veto/git";
 import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
 import type { BaseRuns } from "./base-runs.ts";
 import { checkOut } from "./checkouts.ts";
@@ -68,8 +68,11 @@ export class Trees {
     const onOutput = outputListener(this.options, request);
     const { limits } = policy;
     const services = [...new Set(step.services)].flatMap((name) => this.options.services.get(name) ?? []);
+    const treePaths = (): string[] => [
+      ...new Set([...leavesOf(this.snapshot(side).tree).map(({ path }) => path), ...(request.edits?.keys() ?? [])]),
+    ];
     const run = await besideServices(services, { sandbox, driver, limits, signal }, (loopback) =>
-      execute(sandbox, step, { limits, signal, onOutput, loopback }),
+      execute(sandbox, step, { limits, signal, onOutput, loopback, treePaths }),
     );
     onEnd(run);
     repository.leases.assertIntact({ thoroughly: !isGreen(run) });
@@ -77,10 +80,16 @@ export class Trees {
     for (const [name, log] of (request.onEditedTree ? [] : run.serviceLogs) ?? []) {
       await onServiceLog(step.name, name, side, log);
     }
-    const commits = [...this.#checkouts.keys()].map((side) => this.snapshot(side).commit.hash);
-    if (run.exitCode !== 0 && !(await repository.mirror.holdsFilesOf(commits))) {
-      throw new GitError("the mirror lost files while a command ran");
-    }
+    if (run.exitCode !== 0) await this.#assertMirrorIsWhole();
     return run;
+  }
+
+  /** A command may read the mirror through git. A corrupt file that only the change has would fail only the change. */
+  async #assertMirrorIsWhole(): Promise<void> {
+    const { repository, base, head } = this.options;
+    const commits = [...this.#checkouts.keys()].map((side) => this.snapshot(side).commit.hash);
+    if (!(await repository.mirror.holdsFilesOf(commits)))
+      throw new GitError("the mirror lost files while a command ran");
+    if (base) await repository.mirror.git(["diff-tree", "-r", "--shortstat", base.tree.hash, head.tree.hash]);
   }
 }

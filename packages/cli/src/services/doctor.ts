@@ -1,5 +1,3 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { DEFAULT_POLICY, messageOf } from "@veto/core";
 import {
   Connection,
@@ -10,6 +8,7 @@ import {
   type Settings,
   within,
 } from "@veto/fleet";
+import { checkGitVersion } from "@veto/git";
 import { findProgram } from "@veto/installation";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { openStore, storeLocation } from "@veto/store";
@@ -25,7 +24,7 @@ type Examine = (settings: Settings, env: NodeJS.ProcessEnv) => Promise<string>;
 const PATIENCE_MS = 20_000;
 
 const EXAMINATIONS: Record<string, { examine: Examine; mend: string }> = {
-  git: { examine: examineGit, mend: "Install git, as with `apt-get install git`." },
+  git: { examine: examineGit, mend: "Install git 2.38 or later, as with `apt-get install git`." },
   sandbox: { examine: examineSandbox, mend: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
   images: { examine: examineImages, mend: "Install them, as with `apt-get install skopeo umoci`." },
   services: { examine: examineServices, mend: "Install util-linux, for nsenter. docs/services.md has the details." },
@@ -58,15 +57,16 @@ async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
 }
 
 async function examineGit(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
-  const git = findProgram("git", env);
-  if (!git) throw new Error("git is not on PATH");
-  return (await promisify(execFile)(git, ["--version"], { env })).stdout.trim();
+  if (!findProgram("git", env)) throw new Error("git is not on PATH");
+  return `git version ${await checkGitVersion(env)}`;
 }
 
 async function examineSandbox(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
   const { kind, overlays, enforcement } = await openSandbox(sandboxOptions(env));
   const limits = Object.entries(enforcement).map(([limit, means]) => `${limit}: ${means}`);
-  const trees = overlays ? "with overlays" : "without overlays, so each tree is copied (bubblewrap 0.11 has them)";
+  const trees = overlays
+    ? "with overlays"
+    : "without overlays, so each tree is copied (docs/sandbox.md says what they need)";
   return `${kind}, ${trees}\n${limits.join(", ")}`;
 }
 

@@ -22,9 +22,11 @@ export async function serveOverHttps(path, password) {
   const request =
     "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
   execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
+  const answers = [];
   const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (request, response) => {
     const given = atob(request.headers.authorization?.slice("Basic ".length) ?? "");
-    if (given === `worker:${password}`) return answerWithGit(dirname(path), request, response);
+    if (given === `worker:${password}`)
+      return answerWithGit(dirname(path), request, response).then((answer) => answers.push(answer));
     // A careless server repeats what it was sent, and git shows that to its user.
     response.writeHead(401, { "www-authenticate": "Basic", "content-type": "text/plain" }).end(`bad login ${given}`);
   });
@@ -39,7 +41,7 @@ export async function serveOverHttps(path, password) {
       GIT_TRACE_CURL: "1",
     };
   };
-  return { url, envFor };
+  return { url, envFor, answers };
 }
 
 export async function answerWithGit(root, request, response) {
@@ -67,6 +69,7 @@ export async function answerWithGit(root, request, response) {
       .map((line) => line.split(": ")),
   );
   response.writeHead(Number.parseInt(headers.Status ?? "200", 10), headers).end(output.subarray(end + 4));
+  return output;
 }
 
 /** A real sshd for each connection, which speaks git's oldest protocol. `envFor` gives a host with the right key or another. */

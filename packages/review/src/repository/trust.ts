@@ -31,7 +31,7 @@ const baseFlag = (ref: string): string => `\`--base ${shellQuoted(ref)}\``;
 
 /** Only branches count, since a tag of the same name is easier to push. */
 async function trustedRefs({ mirror, resolver }: Repository, branches: readonly string[]): Promise<string[]> {
-  const refs = await resolver.refs();
+  const refs = await resolver.refs(branches);
   const patterns = branches.flatMap((name) => {
     if (name === "HEAD") return defaultBranchOf(mirror.repo, refs) ?? [];
     return name.startsWith("refs/") ? name : `refs/heads/${name}`;

@@ -1,6 +1,8 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { oomKills } from "../limits/usage.ts";
 import { setUp } from "../testing/set-up.ts";
@@ -156,4 +158,25 @@ test("a failure is a fault if the host ran out of memory meanwhile", async () =>
     ...FAULT,
     message: expect.stringContaining("out of memory"),
   });
+});
+
+test("a worker that is paused past a timeout, while output fills the pipe, reports a fault of its own", async () => {
+  const { sleep, sleepers } = markedSleep();
+  const run = `${sleep} & until [ -e go ]; do sleep 0.05; done; head -c 1000000 /dev/zero; wait`;
+  const { start, scratch } = workerHome();
+  const worker = start({ options: { overlays: false }, commands: [{ run, timeoutMs: 4000 }] });
+  await expect.poll(sleepers).toHaveLength(1);
+  worker.kill("SIGSTOP");
+  writeFileSync(join(scratch, readdirSync(scratch)[0], "tree/go"), "");
+  await setTimeout(4000);
+  worker.kill("SIGCONT");
+  expect(await text(worker.stdout)).toMatch(/"fault":"sandbox_unavailable","message":"the worker was paused for/);
+});
+
+test("an ordinary user's command on a shared loopback has no rights, and is not on the host's network", async () => {
+  const run =
+    "id -u; grep CapEff /proc/self/status; cat /proc/sys/net/ipv4/ip_unprivileged_port_start; readlink /proc/self/ns/net";
+  const [, { log }] = await workerHome({ ordinary: true }).finish({ commands: [{ run, shared: true }] });
+  expect(log).toMatch(/^1000\nCapEff:\s0+\n0\nnet:/);
+  expect(log).not.toContain(readlinkSync("/proc/self/ns/net"));
 });

@@ -8,6 +8,7 @@ import { hardLimitsOf, MB } from "../limits/hard-limits.ts";
 import { oomKills, sandboxProcesses, sessionProcesses } from "../limits/usage.ts";
 import { prepareWatch, type Watch } from "../limits/watch.ts";
 import { carrySecrets, maskOutput } from "../secrets/command.ts";
+import { mountOverlay } from "../tree/mount-overlay.ts";
 import { type Bubblewrap, bwrapArguments, type Placement } from "../view/bwrap-arguments.ts";
 import type { HostView } from "../view/host-view.ts";
 import { HOME } from "../view/layout.ts";
@@ -70,12 +71,19 @@ function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Co
     : { HOME: join(at.privateFolders, "home"), TMPDIR: join(at.privateFolders, "tmp") };
   const { run, variables } = carrySecrets(command);
   return {
-    wrapper: bwrap && [...(command.loopback?.enter ?? []), bwrap.program, ...bwrapArguments(bwrap, host, at)],
+    wrapper: bwrap && [...(command.loopback?.enter ?? []), ...wrapper(bwrap, host, at)],
     launcher: launcher({ ...command, run }, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
     env: { ...own, ...at.view.variables, ...variables },
     cwd: bwrap ? "/" : at.tree,
     folder: at.privateFolders,
   };
+}
+
+function wrapper(bwrap: Bubblewrap, host: HostView, at: Placement): string[] {
+  if (!bwrap.mounter || !at.overlay) return [bwrap.program, ...bwrapArguments(bwrap, host, at)];
+  const { layers, work } = at.overlay;
+  const { enter, merged } = mountOverlay(bwrap.mounter, { layers, work, upper: at.tree }, at.privateFolders);
+  return [...enter, ...wrapper(bwrap, host, { ...at, tree: merged, overlay: undefined })];
 }
 
 /** Throws for each end that is the host's doing, so that none of them is charged to the command. */

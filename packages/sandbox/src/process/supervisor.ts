@@ -3,13 +3,14 @@ import { unavailable } from "../fault.ts";
 import type { Processes } from "../limits/usage.ts";
 import type { Watch } from "../limits/watch.ts";
 import type { Child } from "./child.ts";
+import { startDeadline } from "./deadline.ts";
 
 /** A sandbox is up in milliseconds. One that takes this long is stuck, as on a dead network mount. */
 const SETUP_MS = 60_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 type Ending = Execution["ending"];
-type Stop = { ending: Ending } | { error: unknown };
+type Stop = { ending: Ending; pausedMs?: number | undefined } | { error: unknown };
 
 export interface Result {
   ending: Ending;
@@ -24,7 +25,7 @@ export class Supervisor {
   readonly #command: Command;
   #child: Child | undefined;
   #stop: Stop | undefined;
-  #deadline: NodeJS.Timeout | undefined;
+  #cancelDeadline = (): void => {};
   #stall: NodeJS.Timeout | undefined;
   #chunks = 0;
 
@@ -51,7 +52,7 @@ export class Supervisor {
     signal?.addEventListener("abort", abort, { signal: over.signal });
     if (signal?.aborted) abort();
     const stuck = (): void => this.#end({ error: unavailable(`the sandbox did not start in ${SETUP_MS / 1000} s`) });
-    this.#deadline = setTimeout(stuck, SETUP_MS);
+    this.#cancelDeadline = startDeadline(SETUP_MS, stuck);
 
     let began: number | undefined;
     try {
@@ -63,7 +64,7 @@ export class Supervisor {
     }
     const status = await child.ended;
     over.abort();
-    clearTimeout(this.#deadline);
+    this.#cancelDeadline();
     clearTimeout(this.#stall);
     signal?.throwIfAborted();
     return { ending: this.#endingOf(status), status, durationMs: began && Math.round(performance.now() - began) };
@@ -75,8 +76,8 @@ export class Supervisor {
       (ending) => ending && this.#end({ ending }),
       (error) => this.#end({ error }),
     );
-    clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(() => this.#end({ ending: "timeout" }), Math.min(timeoutMs, MAX_TIMER_MS));
+    this.#cancelDeadline();
+    this.#cancelDeadline = startDeadline(timeoutMs, (pausedMs) => this.#end({ ending: "timeout", pausedMs }));
     if (stallMs !== undefined) this.#stall = setTimeout(() => this.#checkStall(), Math.min(stallMs, MAX_TIMER_MS));
     child.start();
     return performance.now();
@@ -94,10 +95,12 @@ export class Supervisor {
   }
 
   #endingOf(status: number | string): Ending {
-    const stop = this.#stop ?? { ending: "exited" };
+    const stop: Stop = this.#stop ?? { ending: "exited" };
     if ("error" in stop) throw stop.error;
     // A command that ended by itself was not too slow, however late the worker came to look.
     const wasClock = stop.ending === "timeout" || stop.ending === "stalled";
-    return wasClock && typeof status === "number" ? "exited" : stop.ending;
+    if (wasClock && typeof status === "number") return "exited";
+    if (stop.pausedMs === undefined) return stop.ending;
+    throw unavailable(`the worker was paused for ${Math.round(stop.pausedMs / 1000)} s of the command's time`);
   }
 }

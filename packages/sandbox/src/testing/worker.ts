@@ -15,8 +15,9 @@ try {
   const driver = await openSandbox({ env: process.env, ...options });
   const sandbox = await driver.open({ layers });
   tell({ overlays: driver.overlays, enforcement: driver.enforcement });
-  for (const { run, limits } of commands) {
-    const result = await sandbox.run({ run, timeoutMs: 120_000, limits: { ...DEFAULT_POLICY.limits, ...limits } });
+  for (const { run, limits, timeoutMs = 120_000, shared } of commands) {
+    const loopback = shared && (await driver.openLoopback());
+    const result = await sandbox.run({ run, timeoutMs, loopback, limits: { ...DEFAULT_POLICY.limits, ...limits } });
     tell({ ...result, log: String(result.log) });
   }
   for (const path of read ? await sandbox.find(read) : []) {

@@ -2,6 +2,7 @@ import { readlinkSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { RootImage, TreeSpec } from "../contract.ts";
 import { orUndefined } from "../if-present.ts";
+import type { Mounter } from "../tree/mount-overlay.ts";
 import type { HostView, View } from "./host-view.ts";
 import { type Graft, resolveIn, showImage } from "./image-root.ts";
 import { HOME, isWithin, outermost, realPathOf, TREE, USER } from "./layout.ts";
@@ -12,6 +13,8 @@ import { IDENTITY_FILES, SYSTEM_FOLDERS } from "./system-folders.ts";
 export interface Bubblewrap {
   program: string;
   overlays: boolean;
+  /** Mounts them for a bubblewrap before 0.11. */
+  mounter?: Mounter;
   /** It can forbid nested user namespaces, as it can from 0.8 on. */
   disablesUserns: boolean;
 }

@@ -5,10 +5,12 @@ import { Leases, type Upkeep } from "./leases.ts";
 import { trimCaches } from "./trim.ts";
 
 const DEFAULT_BYTES = 20 * 2 ** 30;
-/** What a fetch is taken to add, until a trim measures it. */
-const FETCH_BYTES = 2 ** 20;
+/** What a review is taken to add to a mirror in loose objects, until a trim measures it. */
+const LOOSE_BYTES = 2 ** 20;
 /** A trim reads the size of every entry, so it waits until the cache may have grown by this share of its limit. */
 const GROWTH_PER_TRIM = 0.01;
+/** One loose object can be of any size, so a mirror that grows is measured this often too. */
+const TRIM_EVERY_MS = 5 * 60_000;
 
 /** The cache folder, and the work on it that no review waits for. */
 export class Cache implements Upkeep {
@@ -18,6 +20,7 @@ export class Cache implements Upkeep {
   /** Since the last trim. Undefined before the first, since earlier processes may have left the cache full. */
   #addedBytes: number | undefined;
   #trimIsDue = false;
+  #trimmedMs = 0;
   #trims: Promise<unknown> = Promise.resolve();
 
   constructor(folder: string, maxBytes = DEFAULT_BYTES) {
@@ -38,9 +41,10 @@ export class Cache implements Upkeep {
     this.#trimIsDue ||= this.#addedBytes >= GROWTH_PER_TRIM * this.#maxBytes;
   }
 
-  /** A mirror has grown, and `tidy` keeps it quick. */
-  grew(tidy: () => Promise<void>): void {
-    this.added(FETCH_BYTES);
+  /** A mirror has grown by at least `bytes`, and `tidy` keeps it small and quick. */
+  grew(bytes: number, tidy: () => Promise<void>): void {
+    this.added(bytes + LOOSE_BYTES);
+    this.#trimIsDue ||= Date.now() - this.#trimmedMs > TRIM_EVERY_MS;
     this.#inBackground(tidy());
   }
 
@@ -49,6 +53,7 @@ export class Cache implements Upkeep {
     if (!this.#trimIsDue) return;
     this.#trimIsDue = false;
     this.#addedBytes = 0;
+    this.#trimmedMs = Date.now();
     this.#trim(this.#maxBytes);
   }
 
