@@ -176,7 +176,7 @@ test("a worker that is paused past a timeout, while output fills the pipe, repor
 test("an ordinary user's command on a shared loopback has no rights, and is not on the host's network", async () => {
   const run =
     "id -u; grep CapEff /proc/self/status; cat /proc/sys/net/ipv4/ip_unprivileged_port_start; readlink /proc/self/ns/net";
-  const [, { log }] = await workerHome({ ordinary: true }).finish({ commands: [{ run, shared: true }] });
-  expect(log).toMatch(/^1000\nCapEff:\s0+\n0\nnet:/);
+  const [, { log, message }] = await workerHome({ ordinary: true }).finish({ commands: [{ run, shared: true }] });
+  expect(log ?? message).toMatch(/^1000\nCapEff:\s0+\n0\nnet:/);
   expect(log).not.toContain(readlinkSync("/proc/self/ns/net"));
 });

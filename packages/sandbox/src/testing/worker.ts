@@ -18,6 +18,7 @@ try {
   for (const { run, limits, timeoutMs = 120_000, shared } of commands) {
     const loopback = shared && (await driver.openLoopback());
     const result = await sandbox.run({ run, timeoutMs, loopback, limits: { ...DEFAULT_POLICY.limits, ...limits } });
+    loopback?.close();
     tell({ ...result, log: String(result.log) });
   }
   for (const path of read ? await sandbox.find(read) : []) {
