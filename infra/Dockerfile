@@ -10,7 +10,7 @@ FROM ${NODE_IMAGE}
 # A policy with no `image` runs with this image's programs. Name here what your repositories need besides Node, such as "python3 make".
 ARG EXTRA_PACKAGES=""
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git git-lfs openssh-client \
     skopeo umoci ${EXTRA_PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /var/lib/veto /keys /secrets /forge

@@ -29,8 +29,6 @@ export const FOR_TESTS = [
   { programs: ["git-lfs"], conda: "git-lfs", apt: "git-lfs" },
   { programs: ["cosign"], conda: "cosign" },
   { programs: ["helm"], conda: "kubernetes-helm" },
-  { programs: ["kube-apiserver"], conda: "kubernetes-server" },
-  { programs: ["etcd"], conda: "etcd", apt: "etcd-server" },
   { programs: ["actionlint"], conda: "actionlint" },
   GITEA,
   { programs: ["docker-compose"], conda: "docker-compose" },
