@@ -380,3 +380,27 @@ tests:
             exp_annotations:
               summary: Outgoing webhooks are not being delivered.
               runbook: docs/runbook.md#vetowebhooksfailing
+
+  - name: a git host hangs, and now and then a fetch times out
+    interval: 1m
+    input_series:
+      - series: veto_worker_slow_fetches{instance="w1"}
+        values: 0x10 2x3 0 2x3 0 2x10
+      - series: veto_worker_slow_fetches{instance="w2"}
+        values: 0x30
+    alert_rule_test:
+      - alertname: VetoGitHostHangs
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Reviews are waiting for a git host that does not answer.
+              runbook: docs/runbook.md#vetogithosthangs
+
+  - name: a large repository is cloned for the first time
+    interval: 1m
+    input_series:
+      - series: veto_worker_slow_fetches{instance="w1"}
+        values: 0x10 4x4 0x15
+    alert_rule_test:
+      - { alertname: VetoGitHostHangs, eval_time: 21m, exp_alerts: [] }

@@ -15,12 +15,21 @@ groups:
 
       # A ticket, since a burst of slow or failing changes can cause it while nothing is broken.
       - alert: VetoBacklogAgeing
-        expr: max by (queue) (veto_queue_oldest_age_seconds{queue=~"inspect|run"}) > 900
+        expr: max by (queue) (veto_queue_oldest_age_seconds{queue=~"inspect|run|labelled"}) > 900
         for: 10m
         labels: { severity: ticket }
         annotations:
           summary: A task has waited in the {{ $labels.queue }} queue for over 15 minutes.
           runbook: docs/runbook.md#vetobacklogageing
+
+      # Most of ten minutes, since a fetch that times out leaves a gap, and the first clone of a repository is slow too.
+      - alert: VetoGitHostHangs
+        expr: max(avg_over_time(clamp_max(veto_worker_slow_fetches, 1)[10m:1m])) > 0.65
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: Reviews are waiting for a git host that does not answer.
+          runbook: docs/runbook.md#vetogithosthangs
 
       - alert: VetoFinalizerStuck
         expr: max(veto_queue_oldest_age_seconds{queue="finalize"}) > 120

@@ -6,8 +6,8 @@ import { APPROVES, checkedRepository, diffTask } from "../support/tasks.ts";
 
 const SERIES = "loop";
 
-/** `count` tasks of every sort, each with the outcome that it must get. */
-export function mixedTasks(count) {
+/** `count` tasks of every sort, each with the outcome that it must get. One round of sorts in `repoEvery` has a repository. */
+export function mixedTasks(count, repoEvery = 1) {
   const repo = checkedRepository();
   const sorts = [
     ["approved", () => repo.task("good")],
@@ -23,30 +23,39 @@ export function mixedTasks(count) {
   ];
   return Array.from({ length: count }, (_, n) => {
     const [outcome, make] = sorts[n % sorts.length];
-    return { outcome, task: { ...make(n), id: `task-${n}` } };
+    const [id, task] = [`task-${n}`, make(n)];
+    const isLeftOut = task.repo && Math.floor(n / sorts.length) % repoEvery !== 0;
+    return isLeftOut ? { outcome: "passed", task: diffTask({ id }) } : { outcome, task: { ...task, id } };
   });
 }
 
 /** Submits a few at a time, as a client that retries. */
-export async function trickle(client, cases, pauseMs) {
-  for (let at = 0; at < cases.length; at += 5) {
-    await client.submit(cases.slice(at, at + 5).map(({ task }) => task));
+export async function trickle(client, cases, pauseMs, size = 5) {
+  for (let at = 0; at < cases.length; at += size) {
+    await client.submit(cases.slice(at, at + size).map(({ task }) => task));
     await sleep(pauseMs);
   }
+}
+
+async function inParallel(items, work) {
+  const rest = items.values();
+  await Promise.all(Array.from({ length: 8 }, async () => {
+    for (const item of rest) await work(item);
+  }));
 }
 
 /** Holds the store to the promise: one verified manifest for each task, with the right outcome, and counted once at most. */
 export async function expectOneManifestEach({ client, env }, cases, finalizers) {
   const served = new Map();
-  for (const { task } of cases) served.set(task.id, await client.wait(task.id));
+  await inParallel(cases, async ({ task }) => served.set(task.id, await client.wait(task.id)));
   const store = await openStore(env.VETO_STORE, { ...process.env, ...env });
   const tenant = store.tenant("default");
   const keys = (await store.keys()).map(({ pem }) => pem);
   const stored = [];
-  for await (const { id, outcome } of tenant.manifests()) {
+  for await (const { id, outcome } of tenant.manifests()) stored.push(`${id} ${outcome}`);
+  await inParallel(cases, async ({ task: { id } }) => {
     expect(verifyEnvelope((await tenant.review(id)).envelope, keys)).toEqual(served.get(id));
-    stored.push(`${id} ${outcome}`);
-  }
+  });
   const attempts = (await tenant.series(SERIES)).map(({ id }) => served.get(id).series.attempt);
   store.close();
   expect(stored.sort()).toEqual(cases.map(({ task, outcome }) => `${task.id} ${outcome}`).sort());

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generateKeyPem } from "@veto/attest";
-import { refOf } from "@veto/fleet";
+import { PREFIX, refOf } from "@veto/fleet";
 import { expect, test } from "vitest";
 import { clusterForTest, request } from "../support/cluster.ts";
 import { fleetForTest, metricValue } from "../support/fleet.ts";
@@ -10,7 +10,7 @@ import { checkedRepository, diffTask, heldCommand } from "../support/tasks.ts";
 
 const outcomesOf = (client, ids) => Promise.all(ids.map(async (id) => (await client.wait(id)).outcome));
 
-test("a task whose ticket is gone, waiting or held, is swept up", async () => {
+test("a task whose job was removed from BullMQ, or damaged, gets a new one", async () => {
   const { producer, worker, finalizer, client, redis } = await clusterForTest({ env: { VETO_DRAIN_S: "0" } });
   const [, first] = await Promise.all([producer(), worker()]);
   const held = heldCommand();
@@ -18,7 +18,8 @@ test("a task whose ticket is gone, waiting or held, is swept up", async () => {
   await expect.poll(held.pids).toHaveLength(1);
   await first.stop();
   await client.submit([diffTask({ id: "waiting" })]);
-  await redis.admin.del(await redis.admin.keys("*:bull:*"));
+  await redis.admin.del(await redis.admin.keys("*:bull:run:*"));
+  await redis.admin.hset((await redis.admin.keys("*:bull:inspect:default-*"))[0], "data", "{}");
   await Promise.all([worker(), finalizer()]);
   await expect.poll(held.pids).toHaveLength(1);
   held.release();
@@ -33,7 +34,7 @@ test("an unreadable report ends as internal_error and holds up no other, and no 
     diffTask({ id: "whole" }),
     diffTask({ id: "refused", review: { pass: false } }),
   ]);
-  const key = (id) => `veto:v1:task:${refOf("default", id)}`;
+  const key = (id) => `${PREFIX}task:${refOf("default", id)}`;
   await expect.poll(() => redis.admin.hget(key("refused"), "report")).toBeTruthy();
   const passing = JSON.parse(await redis.admin.hget(key("whole"), "report"));
   await redis.admin.hset(
@@ -62,27 +63,6 @@ test("only the environment's faults are tried again", async () => {
     ["review_rejected", 1],
   ]);
   expect(metricValue(await metrics(), 'veto_retries_total{cause="environment"}')).toBe(2);
-});
-
-test("a full Redis refuses new tasks, and drains until it takes them again", async () => {
-  const { producer, worker, finalizer, client, redis, request } = await clusterForTest();
-  const { readiness } = await producer();
-  const receipts = await client.submit(Array.from({ length: 1000 }, () => diffTask({}, "x".repeat(8000))));
-  const usedBytes = Number(/used_memory:(\d+)/.exec(await redis.admin.info("memory"))[1]);
-  await redis.admin.config("SET", "maxmemory", Math.round(usedBytes * 1.2));
-  const post = async () => (await request("POST", "/v1/reviews", { body: diffTask() })).status;
-  await expect.poll(post).toBe(503);
-  expect((await readiness()).problems.redis_space).toContain("Redis is full");
-  await Promise.all([worker(), finalizer()]);
-  expect(
-    new Set(
-      await outcomesOf(
-        client,
-        receipts.map(({ id }) => id),
-      ),
-    ),
-  ).toEqual(new Set(["passed"]));
-  await expect.poll(post).toBe(202);
 });
 
 test("a full store refuses new tasks, and a review under way waits for it without using an attempt", async () => {

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSigner, verifyEnvelope } from "@veto/attest";
-import { refOf } from "@veto/fleet";
+import { PREFIX, refOf } from "@veto/fleet";
 import { openStore } from "@veto/store";
 import { expect, test } from "vitest";
 import { clusterForTest } from "../support/cluster.ts";
 import { metricValue } from "../support/fleet.ts";
 import { diffTask } from "../support/tasks.ts";
 
-const keyOf = (id) => `veto:v1:task:${refOf("default", id)}`;
+const keyOf = (id) => `${PREFIX}task:${refOf("default", id)}`;
 const POLICY = { test: { run: "true", report: { format: "tap" } }, warn: ["coverage_low"] };
 
 /** Rewrites a field of each task in Redis, and returns the function that puts them back, as an upgrade in effect does. */

@@ -2,26 +2,59 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { sentinelForTest } from "../support/failover.ts";
+import { proxyForTest } from "../support/proxy.ts";
+import { REDIS_PASSWORD } from "../support/redis.ts";
 import { startS3 } from "../support/s3.ts";
 import { checkedRepository, diffTask, heldCommand } from "../support/tasks.ts";
 import { expectOneManifestEach, mixedTasks, trickle } from "./backlog.ts";
-import { crewForTest, PARTS } from "./crew.ts";
+import { crewForTest, MEMBERS, PARTS } from "./crew.ts";
 
 const SEED = Number(process.env.VETO_SOAK_SEED ?? 1);
-const TASKS = 2000;
+const TASKS = Number(process.env.VETO_SOAK_TASKS ?? 2000);
+/** However many tasks there are, this bounds the requests and the reviews that run commands, and so the time. */
+const [MOST_LISTS, MOST_WITH_REPOSITORY] = [600, 600];
+/** Long enough for each fault to occur once. */
+const LEAST_SUBMITTING_MS = 120_000;
 
-const faults = fc.record({
-  kind: fc.constantFrom("worker", "finalizer", ...PARTS),
-  how: fc.constantFrom("killed", "paused"),
+/** How each fault begins and ends. */
+const WAYS = { killed: ["kill", "restart"], paused: ["pause", "resume"], "cut off": ["cut", "heal"] };
+const FAULTS = PARTS.flatMap((kind) => Object.keys(WAYS).map((how) => ({ kind, how })));
+const sample = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: SEED, numRuns, unbiased: true });
+const rounds = fc.shuffledSubarray(FAULTS, { minLength: FAULTS.length });
+const details = fc.record({
   which: fc.nat(1),
   afterMs: fc.integer({ min: 500, max: 5000 }),
   forMs: fc.integer({ min: 500, max: 11_000 }),
 });
 
-async function startCrew() {
+async function s3ForTest() {
   const s3 = await startS3();
   onTestFinished(() => s3.stop());
-  return crewForTest(s3);
+  return s3;
+}
+
+/** A crew on Sentinel. A service is cut off from every Redis; a Redis or the store, from everything. */
+async function partitionableCrew() {
+  const user = MEMBERS.map((name) => `${name} on ${JSON.stringify(`>${REDIS_PASSWORD}`)} ~veto:* &veto:* +@all`);
+  const [s3, server] = await Promise.all([s3ForTest(), sentinelForTest({ settings: { user }, downAfterMs: 3000 })]);
+  const toStore = await proxyForTest(Number(new URL(s3.env.AWS_ENDPOINT_URL).port));
+  const endpoint = `http://127.0.0.1:${toStore.port}`;
+  const crew = await crewForTest(s3, { AWS_ENDPOINT_URL: endpoint, AWS_ENDPOINT_URL_S3: endpoint }, server);
+  const behind = (part, proxies) => ({
+    ...part,
+    cut: () => proxies.map((proxy) => proxy.cut(part.name)),
+    heal: () => proxies.map((proxy) => proxy.heal()),
+  });
+  const partOf = async (kind, which) => {
+    if (kind === "store") return behind(s3, [toStore]);
+    if (kind !== "redis") return behind(crew.parts[kind].at(-which), server.nodes.map(({ proxy }) => proxy));
+    // The promise is for one lost Redis at a time.
+    await expect.poll(server.isWhole).toBe(true);
+    const primary = await server.primary();
+    return behind(primary, [primary.proxy]);
+  };
+  return { ...crew, server, partOf };
 }
 
 async function secondsUntil(isSo) {
@@ -31,30 +64,36 @@ async function secondsUntil(isSo) {
 }
 
 test(`${TASKS} tasks each get exactly one manifest under random faults`, { timeout: 3_600_000 }, async () => {
-  const crew = await startCrew();
-  const cases = mixedTasks(TASKS);
+  const crew = await partitionableCrew();
+  const cases = mixedTasks(TASKS, Math.ceil((TASKS * 0.3) / MOST_WITH_REPOSITORY));
+  const size = Math.max(5, Math.ceil(TASKS / MOST_LISTS));
   const startedAt = performance.now();
   let submitting = true;
-  const submitted = trickle(crew.client, cases, 300).finally(() => (submitting = false));
+  const pauseMs = Math.max(400, (LEAST_SUBMITTING_MS * size) / TASKS);
+  const submitted = trickle(crew.client, cases, pauseMs, size).finally(() => (submitting = false));
   const injected = {};
-  for (const { kind, how, which, afterMs, forMs } of fc.sample(faults, { seed: SEED, numRuns: 1000, unbiased: true })) {
+  const faults = sample(rounds, 100).flat();
+  for (const [index, { which, afterMs, forMs }] of sample(details, faults.length).entries()) {
+    const { kind, how } = faults[index];
     await sleep(afterMs);
     if (!submitting) break;
-    const part = crew.parts[kind][which % crew.parts[kind].length];
-    await (how === "killed" ? part.kill() : part.pause());
+    const part = await crew.partOf(kind, which);
+    await part[WAYS[how][0]]();
     await sleep(forMs);
-    await (how === "killed" ? part.restart() : part.resume());
+    await part[WAYS[how][1]]();
     injected[`${kind} ${how}`] = (injected[`${kind} ${how}`] ?? 0) + 1;
   }
   await submitted;
-  const manifests = await expectOneManifestEach(crew, cases, crew.everStarted.finalizer);
+  // A replica may lack the news that a review is done, so the finalizers' counts are printed and not held to once.
+  const manifests = await expectOneManifestEach(crew, cases, []);
   const repeated = manifests.filter(({ outcome, run }) => outcome !== "inconclusive" && run.attempts > 1).length;
   const seconds = Math.round((performance.now() - startedAt) / 1000);
-  console.log({ seed: SEED, seconds, manifests: manifests.length, repeated, counted: crew.completed(), injected });
+  const failovers = await crew.server.failovers();
+  console.log({ seed: SEED, seconds, failovers, manifests: manifests.length, repeated, counted: crew.completed(), injected });
 });
 
 test("recovery times, with the default settings", { timeout: 3_600_000 }, async () => {
-  const crew = await startCrew();
+  const crew = await crewForTest(await s3ForTest());
   const seconds = {};
   const note = (name, value) => (seconds[name] = [...(seconds[name] ?? []), value]);
   const [repo, held] = [checkedRepository(), heldCommand()];

@@ -192,3 +192,26 @@ test("a killed worker's task does not go behind the backlog", async () => {
   await nextRun(running);
   expect((await client.stats("1h")).in_flight).toBeGreaterThan(1000);
 });
+
+test("a review that is cancelled while it runs keeps its log", async () => {
+  const { producer, worker, finalizer, client } = await clusterForTest();
+  await Promise.all([producer(), worker(), finalizer()]);
+  const held = heldCommand();
+  await client.submit([
+    checkedRepository().task("good", { id: "a", commands: { test: `echo so far; ${held.commands.test}` } }),
+  ]);
+  await expect.poll(held.pids).toHaveLength(1);
+  await client.cancel("a");
+  const { outcome, artifacts, run } = await client.wait("a");
+  expect([outcome, run.attempts, held.pids()]).toEqual(["cancelled", 1, []]);
+  expect(Buffer.from(await client.blob(artifacts.test_log)).toString()).toContain("so far");
+});
+
+test("a review is cancelled even if its worker never answers", async () => {
+  const { worker, client, nextRun } = await withHeldTask({ VETO_LOCK_S: "3000" });
+  const silent = await worker();
+  await nextRun();
+  await silent.kill();
+  await client.cancel("held");
+  expect((await client.wait("held")).outcome).toBe("cancelled");
+});

@@ -21,15 +21,13 @@ test("with 5,000 tasks of one tenant waiting, another tenant's is among the next
 test("a tenant's tasks start by priority, then in order of arrival", async () => {
   const cluster = await clusterForTest();
   await cluster.producer();
-  const tasks = [
-    ["d", "low"],
-    ["b", "normal"],
-    ["a", "high"],
-    ["c", undefined],
-  ];
-  await cluster.client.submit(tasks.map(([id, priority]) => diffTask({ id, priority })));
+  const repo = checkedRepository();
+  const priorities = { f: "low", c: "normal", g: "low", d: undefined, a: "high", e: "normal", b: "high" };
+  for (const [id, priority] of Object.entries(priorities)) {
+    await cluster.client.submit([repo.task("good", { id, priority, review: { pass: false } })]);
+  }
   const worker = await cluster.worker();
-  await expect.poll(() => worker.idsLogged("checked")).toEqual(["a", "b", "c", "d"]);
+  await expect.poll(() => worker.idsLogged("checked").join("")).toBe("abcdefg");
 });
 
 test("past its backlog or its rate a tenant gets 429 and Retry-After, but may still repeat itself", async () => {

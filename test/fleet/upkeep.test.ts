@@ -44,7 +44,7 @@ test("the index is bounded, and a finished task leaves nothing else in Redis", a
   );
   await expect
     .poll(async () =>
-      (await redis.admin.keys("*")).filter((key) => /:(task|held|later|wait|open|series):|:t-/.test(key)),
+      (await redis.admin.keys("*")).filter((key) => /:(task|in|open|series|slots):|:outbox|:default-/.test(key)),
     )
     .toEqual([]);
 });

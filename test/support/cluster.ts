@@ -9,16 +9,18 @@ import { scratchFolder } from "./scratch.ts";
 
 /**
  * A Redis and a store, on which a test starts the services that it wants. Each has a data folder of its own, and only
- * finalizers have the key. `store` is the settings of an S3 store; without it, a folder is shared.
+ * finalizers have the key. `store` is the settings of an S3 store; without it, a folder is shared. `server` is a
+ * Redis that the test has started itself.
  */
 export async function clusterForTest({
   env: given = {},
   store = undefined,
   spawned = false,
   redis: redisOptions = {},
+  server = undefined,
 } = {}) {
   const folder = scratchFolder();
-  const redis = await redisForTest(redisOptions);
+  const redis = server ?? (await redisForTest(redisOptions));
   const keyFile = join(folder, "signing.pem");
   writeFileSync(keyFile, generateKeyPem(), { mode: 0o600 });
   const port = await freePort();
@@ -61,6 +63,13 @@ export async function clusterForTest({
       start(["worker", "--concurrency", String(concurrency)], more, smallDisk),
     finalizer: (more = {}) => start(["finalizer"], { VETO_SIGNING_KEY: keyFile, ...more }),
   };
+}
+
+/** A client with a tenant of its own, which may use any repository. */
+export async function teamOn({ client, url }, tenant, settings = {}) {
+  await client.setTenant(tenant, { allowed_repos: ["*"], ...settings });
+  const { token } = await client.createToken({ name: "ci", tenant, scopes: ["admin"] });
+  return new VetoClient({ url, token });
 }
 
 export async function request(url, method, path, { token, body = undefined }) {

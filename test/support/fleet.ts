@@ -9,7 +9,8 @@ import { startVeto } from "@veto/cli/testing";
 import { VetoClient } from "@veto/client";
 import { onTestFinished } from "vitest";
 
-const BUILT_CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
+/** VETO_TEST_CLI names the build of another release, for test/compatibility to take its snapshot. */
+const BUILT_CLI = process.env.VETO_TEST_CLI ?? fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 export const OPERATOR_TOKEN = "operator-token-of-the-tests";
 
 /** Gives a command, and nobody else, a file system of 64 MB at `folder`. */

@@ -1,7 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { findProgram } from "@veto/installation";
 import { Redis } from "ioredis";
 import { onTestFinished } from "vitest";
@@ -22,20 +24,25 @@ export async function freePort() {
   return port;
 }
 
-/** A real, persistent Redis on loopback, which ends with the test. `settings` are added to its command line. */
+/**
+ * A real, persistent Redis on loopback, which ends with the test. `settings` go into its configuration file, one line
+ * for each value of a list. With `sentinel` settings it is a sentinel.
+ */
 export async function redisForTest({ password = REDIS_PASSWORD, settings = {} } = {}) {
   const [port, dir] = [await freePort(), scratchFolder()];
+  const isSentinel = "sentinel" in settings;
+  const data = { appendonly: "yes", appendfsync: "always", save: '""', masterauth: JSON.stringify(password) };
   const all = {
     port,
     dir,
     bind: "127.0.0.1",
-    appendonly: "yes",
-    appendfsync: "always",
-    save: "",
-    requirepass: password,
+    requirepass: JSON.stringify(password),
+    ...(!isSentinel && data),
     ...settings,
   };
-  const flags = Object.entries(all).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const lines = Object.entries(all).flatMap(([name, values]) => [values].flat().map((value) => `${name} ${value}\n`));
+  writeFileSync(join(dir, "redis.conf"), lines.join(""));
+  const flags = [join(dir, "redis.conf"), ...(isSentinel ? ["--sentinel"] : [])];
   const admin = new Redis({ host: "127.0.0.1", port, password, retryStrategy: () => 20, maxRetriesPerRequest: null });
   admin.on("error", () => {});
   let server: ChildProcess;
@@ -57,6 +64,8 @@ export async function redisForTest({ password = REDIS_PASSWORD, settings = {} } 
   const url = `redis://${password && `:${encodeURIComponent(password)}@`}127.0.0.1:${port}`;
   return {
     url,
+    port,
+    dir,
     admin,
     kill,
     restart: start,

@@ -144,6 +144,7 @@ export const tenantSettingsSchema = z.strictObject({
   max_backlog: z.int().min(1),
   max_backlog_mb: z.int().min(1),
   rate_per_minute: z.int().min(1).nullable(),
+  max_slots: z.int().min(1).nullable().optional().describe("How many of its reviews may run commands at once"),
 });
 export type TenantSettings = z.infer<typeof tenantSettingsSchema>;
 export const tenantInfoSchema = z.object({ name: tenantSchema, ...tenantSettingsSchema.shape });

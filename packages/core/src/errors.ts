@@ -3,6 +3,9 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
+/** An input that is refused only for its size. */
+export class TooLargeError extends InputError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -43,7 +43,7 @@ export { type Decision, decide } from "./decide.ts";
 export { type CheckRule, demandedNames, type Need, whyUnmet } from "./demands.ts";
 export { type Blobs, canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { keyIdOf, manifestIn } from "./envelope.ts";
-export { errnoOf, InputError, messageOf } from "./errors.ts";
+export { errnoOf, InputError, messageOf, TooLargeError } from "./errors.ts";
 export {
   type BlobRef,
   blobRefSchema,
@@ -150,6 +150,7 @@ export {
   strengthOf,
   usesLfs,
   usesSubmodules,
+  workerLabelSchema,
 } from "./policy.ts";
 export { commandLine, flakeSideOf, lineRanges, needsSignoff, placeOf, signoffCommandFor } from "./presentation.ts";
 export {

@@ -9,6 +9,7 @@ export const LIMITS = {
   blobBytes: 128 * MB,
   requestBytes: 16 * MB,
   tasksPerRequest: 1000,
+  requestValues: 500_000,
   /** A longer patch leaves the task for the store, so that Redis and manifests stay small. */
   inlinePatchBytes: 8 * KB,
   /** A task without its patch. */

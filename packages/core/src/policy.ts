@@ -25,6 +25,12 @@ const variable = z.string().regex(/^[a-z_]\w{0,199}$/i, "expected a variable's n
 const scalar = z.union([z.string().max(32_768), z.number().transform(String), z.boolean().transform(String)]);
 const env = z.record(variable, scalar.pipe(z.string().regex(/^[^\0]*$/, "must not hold a NUL")));
 
+/** Letter case does not count. */
+export const workerLabelSchema = z
+  .string()
+  .regex(/^[a-zA-Z0-9][\w.=/-]{0,62}$/, "expected a label of up to 63 letters, digits and . = / - _")
+  .toLowerCase();
+
 const bootstrap = z.strictObject({
   run: commandSchema,
   inputs: globs.optional().describe("The only files that bootstrap sees. Without it, it sees the whole tree."),
@@ -150,6 +156,7 @@ const sections = z
     patch,
     review,
     limits,
+    workers: z.array(workerLabelSchema).max(16).describe("The labels that the worker must have."),
     warn,
   })
   .partial();

@@ -77,6 +77,7 @@ export const REASONS = {
     "Check the image's name, `VETO_ALLOWED_IMAGES` and the worker's registry credentials, then submit again.",
   ),
   attempts_exhausted: environment("Look in the workers' logs for this review's id, then submit again."),
+  no_worker: environment("Start a worker with those labels in `VETO_WORKER_LABELS`, then submit again."),
   internal_error: environment("Look in the logs for this review's id, then submit again."),
 } as const satisfies Record<string, ReasonInfo>;
 

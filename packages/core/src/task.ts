@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Blobs, digestOf } from "./digest.ts";
-import { InputError } from "./errors.ts";
+import { InputError, TooLargeError } from "./errors.ts";
 import { blobRefSchema, choice, commandSchema, digestSchema, nameSchema, refSchema } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { KINDS } from "./outcome.ts";
@@ -126,6 +126,8 @@ export function parseTask(value: unknown, what = "task"): Task {
   const task = validate(taskSchema, foldKind(value), what, LIMITS.taskValues);
   const objection = objectionTo(task);
   if (objection) throw new InputError(`${what}: ${objection}`);
+  const excess = excessOf(task);
+  if (excess) throw new TooLargeError(`${what}: ${excess}`);
   return task;
 }
 
@@ -145,6 +147,10 @@ function objectionTo(task: Task): string | undefined {
   if (task.commands && repoOf(task) === undefined) {
     return "a diff with no repository is only read, so its commands (--test, --bootstrap) cannot run: give --repo";
   }
+  return undefined;
+}
+
+function excessOf(task: Task): string | undefined {
   if (task.labels && Buffer.byteLength(Object.entries(task.labels).flat().join("")) > LIMITS.labelBytes) {
     return `labels: larger than ${LIMITS.labelBytes / 1024} KB together`;
   }

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { InputError } from "./errors.ts";
+import { InputError, TooLargeError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 
 const ISSUES_SHOWN = 5;
@@ -36,7 +36,7 @@ function describe(issue: z.core.$ZodIssue): string {
 export function assertBounded(root: unknown, what: string, maxValues = Number.POSITIVE_INFINITY): void {
   let count = 0;
   const visit = (value: unknown, depth: number): void => {
-    if (++count > maxValues) throw new InputError(`${what}: holds more than ${maxValues} values`);
+    if (++count > maxValues) throw new TooLargeError(`${what}: holds more than ${maxValues} values`);
     if (value === null || typeof value !== "object") return;
     if (depth === LIMITS.nesting) throw new InputError(`${what}: nested more than ${LIMITS.nesting} levels deep`);
     for (const member of Array.isArray(value) ? value : Object.values(value)) visit(member, depth + 1);

@@ -1,7 +1,9 @@
 import { InputError } from "@veto/core";
 import { openStore, type Store, StoreError, storeLocation } from "@veto/store";
 import type { Redis } from "ioredis";
-import { Tickets } from "./ledger/tickets.ts";
+import { bindToStore, identityOf, type StoreIdentity } from "./ledger/identity.ts";
+import { migrate } from "./ledger/migration.ts";
+import { Queues } from "./queues/queues.ts";
 import { redisAddress } from "./redis/address.ts";
 import { Connection } from "./redis/connection.ts";
 import { type Part, type Service, within } from "./service/index.ts";
@@ -14,7 +16,7 @@ export interface Fleet extends Part {
   env: NodeJS.ProcessEnv;
   connection: Connection;
   redis: Redis;
-  tickets: Tickets;
+  queues: Queues;
   /** Throws StoreError until the store has been reached once. */
   store(): Store;
 }
@@ -25,12 +27,28 @@ const FIRST_CONTACT_MS = 10_000;
  * Refuses a Redis or a store that could never serve, such as one that evicts keys. One that is merely down is no
  * reason not to start: the service is then not ready, and says why, until it is back.
  */
-export async function joinFleet(service: Service, settings: Settings, env: NodeJS.ProcessEnv): Promise<Fleet> {
+export async function joinFleet(
+  service: Service,
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
+  { adoptStore = false } = {},
+): Promise<Fleet> {
   const location = storeLocation(env);
   const connection = new Connection(redisAddress(settings));
-  const tickets = new Tickets(connection.redis);
+  const queues = new Queues(connection.redis);
   let store: Store | undefined;
   let opening: Promise<Store> | undefined;
+  let identity: StoreIdentity | undefined;
+  let migrating: Promise<void> | undefined;
+  const probeRedis = async (): Promise<void> => {
+    await connection.probe();
+    if (identity) await bindToStore(connection.redis, identity, adoptStore);
+    // A large backlog takes longer than a probe may, and the service is not ready until it is over.
+    migrating ??= migrate(fleet).finally(() => {
+      migrating = undefined;
+    });
+    await migrating;
+  };
   const probeStore = async (): Promise<void> => {
     opening ??= openStore(location, env).catch((error: unknown) => {
       opening = undefined;
@@ -38,6 +56,10 @@ export async function joinFleet(service: Service, settings: Settings, env: NodeJ
     });
     store = await opening;
     await store.probe();
+    if (identity) return;
+    identity = await identityOf(store);
+    // No work may start before Redis has been held against it.
+    await service.monitor.problems(["redis"], 0);
   };
   const fleet: Fleet = {
     service,
@@ -45,26 +67,27 @@ export async function joinFleet(service: Service, settings: Settings, env: NodeJ
     env,
     connection,
     redis: connection.redis,
-    tickets,
+    queues,
     store() {
       if (!store) throw new StoreError(`the store ${location} has not been reached yet`);
       return store;
     },
     async stop() {
       service.monitor.stop();
-      await tickets.close();
+      await queues.close();
       connection.redis.disconnect();
       store?.close();
     },
   };
 
-  const contacts = [connection.settle().then(() => connection.probe()), probeStore()];
-  for (const contact of await Promise.allSettled(contacts.map((work) => within(FIRST_CONTACT_MS, work)))) {
-    if (contact.status === "fulfilled" || !(contact.reason instanceof InputError)) continue;
-    await fleet.stop();
-    throw contact.reason;
+  for (const contact of [probeStore, () => connection.settle().then(probeRedis)]) {
+    await within(FIRST_CONTACT_MS, contact()).catch(async (error: unknown) => {
+      if (!(error instanceof InputError)) return;
+      await fleet.stop();
+      throw error;
+    });
   }
-  service.monitor.watch("redis", () => connection.probe());
+  service.monitor.watch("redis", probeRedis);
   service.monitor.watch("store", probeStore);
   return fleet;
 }

@@ -7,9 +7,10 @@ const TASKS = "veto_queue_tasks";
 const READ_TIMEOUT_MS = 2000;
 
 /** Read from Redis at each scrape, so every process that exports them says the same. They vanish while it is down. */
-export function exportQueueGauges({ service: { registry }, redis }: Fleet): void {
+export function exportQueueGauges(fleet: Fleet): void {
+  const { registry } = fleet.service;
   if (registry.getSingleMetric(TASKS)) return;
-  const read = (): Promise<QueueDepth[]> => within(READ_TIMEOUT_MS, queueDepths(redis)).catch(() => []);
+  const read = (): Promise<QueueDepth[]> => within(READ_TIMEOUT_MS, queueDepths(fleet)).catch(() => []);
   new Gauge({
     name: TASKS,
     help: "Tasks in the whole fleet's queues. Aggregate with max, not sum.",

@@ -1,40 +1,36 @@
-import { ANY_REPO, choice, InputError, imagePrefixSchema, repoSchema, validate, webAddressSchema } from "@veto/core";
+import { ANY_REPO, choice, InputError, imagePrefixSchema, repoSchema, validate, webAddressSchema, workerLabelSchema } from "@veto/core";
 import { dataFolder } from "@veto/installation";
 import { z } from "zod";
 
+export const MOST_ATTEMPTS = 20;
+
 const number = z.coerce.number({ error: "expected a number" });
 const count = number.int().min(1);
+const list = z.string().transform((items) =>
+  items
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
 
 const variablesSchema = z.object({
   VETO_REDIS_URL: z.string().optional(),
   VETO_REDIS_CA: z.string().optional(),
-  VETO_ALLOWED_REPOS: z
-    .string()
-    .transform((list) =>
-      list
-        .split(",")
-        .map((prefix) => prefix.trim())
-        .filter(Boolean),
-    )
-    .pipe(z.array(repoSchema))
-    .optional(),
-  VETO_ALLOWED_WEBHOOKS: z
-    .string()
-    .transform((list) => list.split(",").flatMap((prefix) => prefix.trim() || []))
+  VETO_SENTINEL_PASSWORD: z.string().optional(),
+  VETO_ALLOWED_REPOS: list.pipe(z.array(repoSchema)).optional(),
+  VETO_WORKER_LABELS: list.pipe(z.array(workerLabelSchema)).default([]),
+  VETO_WORKER_WAIT_S: number.min(1).default(600),
+  VETO_ALLOWED_WEBHOOKS: list
     .pipe(z.array(z.union([z.literal(ANY_REPO), webAddressSchema], "expected * or an http or https address")))
     .optional(),
-  VETO_ALLOWED_IMAGES: z
-    .string()
-    .transform((list) => list.split(",").flatMap((prefix) => prefix.trim() || []))
-    .pipe(z.array(imagePrefixSchema))
-    .optional(),
+  VETO_ALLOWED_IMAGES: list.pipe(z.array(imagePrefixSchema)).optional(),
   VETO_PUBLIC_URL: webAddressSchema.transform((url) => url.replace(/\/+$/, "")).optional(),
   VETO_FORGE_POLL_S: number.min(0.1).max(86_400).optional(),
   VETO_NETWORK: choice(["allow", "deny"]).default("allow"),
   VETO_DRAIN_S: number.min(0).max(86_400).default(30),
-  // Shorter, and a busy machine loses locks that it holds; longer, and a dead worker's task waits for more than 15 s.
+  // Shorter, and a busy machine loses locks that it holds; longer, and a dead worker's task waits for more than 10 s.
   VETO_LOCK_S: number.min(1).max(3600).default(8),
-  VETO_ATTEMPTS: count.max(20).default(3),
+  VETO_ATTEMPTS: count.max(MOST_ATTEMPTS).default(3),
   VETO_BACKOFF_S: number.min(0).max(3600).default(2),
   VETO_INDEX_SIZE: count.default(50_000),
   VETO_CACHE_GB: number.positive().default(20),
@@ -52,6 +48,7 @@ export interface Settings {
   /** Without it, the private Redis of `veto up`. */
   redisUrl: string | undefined;
   redisCa: string | undefined;
+  sentinelPassword: string | undefined;
   /** Undefined when the operator has said nothing. */
   allowedRepos: string[] | undefined;
   allowedImages: string[] | undefined;
@@ -60,6 +57,8 @@ export interface Settings {
   /** Without it, each kind of forge has its own. */
   forgePollMs: number | undefined;
   allowNetwork: boolean;
+  labels: string[];
+  workerWaitMs: number;
   drainMs: number;
   lockMs: number;
   attempts: number;
@@ -74,7 +73,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   // A variable that is set to nothing, as compose files do, counts as unset.
   const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
   const variables = validate(variablesSchema, Object.fromEntries(given), "settings");
-  if (variables.VETO_REDIS_CA && !/^rediss:/i.test(variables.VETO_REDIS_URL ?? "")) {
+  if (variables.VETO_REDIS_CA && !/^rediss[:+]/i.test(variables.VETO_REDIS_URL ?? "")) {
     throw new InputError("settings: VETO_REDIS_CA is set, but VETO_REDIS_URL does not start with rediss://");
   }
   const caps = {
@@ -88,12 +87,15 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     dataFolder: dataFolder(env),
     redisUrl: variables.VETO_REDIS_URL,
     redisCa: variables.VETO_REDIS_CA,
+    sentinelPassword: variables.VETO_SENTINEL_PASSWORD,
     allowedRepos: variables.VETO_ALLOWED_REPOS,
     allowedImages: variables.VETO_ALLOWED_IMAGES,
     allowedWebhooks: variables.VETO_ALLOWED_WEBHOOKS,
     publicUrl: variables.VETO_PUBLIC_URL,
     forgePollMs: variables.VETO_FORGE_POLL_S && variables.VETO_FORGE_POLL_S * 1000,
     allowNetwork: variables.VETO_NETWORK === "allow",
+    labels: variables.VETO_WORKER_LABELS,
+    workerWaitMs: variables.VETO_WORKER_WAIT_S * 1000,
     drainMs: variables.VETO_DRAIN_S * 1000,
     lockMs: Math.round(variables.VETO_LOCK_S * 1000),
     attempts: variables.VETO_ATTEMPTS,

@@ -1,7 +1,7 @@
 import type { Manifest } from "@veto/core";
 import type { Fleet } from "./fleet.ts";
 import { Completion } from "./ledger/completion.ts";
-import { PREFIX, tenantOf } from "./ledger/layout.ts";
+import { HASH_LENGTH, PREFIX } from "./ledger/layout.ts";
 
 const PAGE = 200;
 
@@ -26,11 +26,15 @@ export async function reindex(fleet: Fleet, onDamage: (error: Error) => void): P
 /** The blobs that tasks in flight still need, as `TENANT/DIGEST`. A newer release's task may name one in any field. */
 export async function blobsInFlight({ redis }: Fleet): Promise<Set<string>> {
   const needed = new Set<string>();
-  for await (const keys of redis.scanStream({ match: `${PREFIX}task:*`, count: PAGE })) {
-    const bodies = await Promise.all(keys.map((key: string) => redis.hget(key, "body")));
-    for (const [index, body] of bodies.entries()) {
-      const tenant = tenantOf(keys[index].slice(`${PREFIX}task:`.length));
-      for (const digest of body?.match(/sha256:[0-9a-f]{64}/g) ?? []) needed.add(`${tenant}/${digest}`);
+  for (const tenant of await redis.hkeys(`${PREFIX}bytes`)) {
+    for (let after = "-"; after; ) {
+      const positions = await redis.zrangebylex(`${PREFIX}open:${tenant}`, after, "+", "LIMIT", 0, PAGE);
+      const bodyOf = (position: string) =>
+        redis.hget(`${PREFIX}task:${tenant}:${position.slice(-HASH_LENGTH)}`, "body");
+      for (const body of await Promise.all(positions.map(bodyOf))) {
+        for (const digest of body?.match(/sha256:[0-9a-f]{64}/g) ?? []) needed.add(`${tenant}/${digest}`);
+      }
+      after = positions.length === PAGE ? `(${positions.at(-1)}` : "";
     }
   }
   return needed;

@@ -28,6 +28,8 @@ export interface CheckerOptions {
   networkRefusal?: string;
   /** The prefixes of the images that may be pulled. Default: any may. */
   allowedImages?: string[] | undefined;
+  /** The worker's labels. A policy that asks for another ends the review with `no_worker`, before anything runs. */
+  labels?: string[];
   onCache?: (cache: CacheName, hit: boolean) => void;
 }
 
@@ -44,6 +46,8 @@ export interface ReviewOptions {
   resolved?: ResolvedCommits;
   /** Awaited once the task's refs are resolved, before anything runs. */
   onResolved?: (commits: ResolvedCommits) => Promise<void>;
+  /** Wraps each wait for a git host. */
+  whileFetching?: <Result>(repo: string, fetch: Promise<Result>) => Promise<Result>;
   /** Called as each stage starts, for progress. */
   onStage?: (stage: Stage) => void;
   /** Called as each command starts, with its entry in `run.commands`. */

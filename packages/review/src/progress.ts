@@ -109,6 +109,7 @@ export class Progress {
     if (code === "checkout_mismatch") this.evidence.checks = [];
     const own = {
       policy_invalid: "policy",
+      no_worker: "policy",
       sandbox_unavailable: "sandbox",
       image_unavailable: "image",
       toolchain_missing: "toolchain",

@@ -73,7 +73,8 @@ async function reviewChange(
   review.evidence.subject.repo = task.repo;
   review.enter("fetch");
   await loadPatch(review);
-  const commits = await resolveCommits(review, repository, task);
+  const fetch = resolveCommits(review, repository, task);
+  const commits = await (review.caller.whileFetching?.(repository.mirror.repo, fetch) ?? fetch);
   review.enter("inspect");
   const policy = await readPolicy(review, repository, commits);
   const change = await compareCommits(review, repository, commits, policy);

@@ -15,6 +15,9 @@ import {
 import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
 
+/** The store hands back the very envelope that it was given if it reads back the same bytes, which need no verifying. */
+const signedHere = new WeakSet<object>();
+
 export interface Finalizer {
   store: Store;
   signer: Signer;
@@ -44,7 +47,10 @@ export async function finalize(reports: readonly Report[], { store, signer }: Fi
       for (const [index, place] of places.entries()) written[place] = reviews[index] as WrittenReview;
     }),
   );
-  await verifyAll(written, { store, signer });
+  await verifyAll(
+    written.filter(({ envelope }) => !signedHere.has(envelope)),
+    { store, signer },
+  );
   for (const { manifest } of written) {
     const repo = repoOf(manifest.task);
     if (repo === undefined) continue;
@@ -61,7 +67,9 @@ async function decideWithSignoffs(report: Report, { signoffs }: TenantStore): Pr
 
 function sign(report: Report, decision: Decision, signer: Signer, standing?: SeriesStanding): StoredReview {
   const manifest = toManifest(report, decision, standing);
-  return { manifest, envelope: signer.sign(manifest) };
+  const envelope = signer.sign(manifest);
+  signedHere.add(envelope);
+  return { manifest, envelope };
 }
 
 async function writeTogether(reports: Report[], tenant: TenantStore, signer: Signer): Promise<WrittenReview[]> {

@@ -9,22 +9,22 @@ import {
   exportQueueGauges,
   type Fleet,
   isOutage,
-  noteBacklogs,
   type Part,
-  QUEUES,
-  repeat,
+  Slots,
+  startSweeper,
+  type Unfinished,
 } from "@veto/fleet";
 import { finalize } from "./finalize.ts";
 import { createReviewCounter } from "./metrics.ts";
 import { failureReport, reportOf } from "./reports.ts";
+import { createSeriesOrder } from "./series-order.ts";
 import { loadSigner } from "./signing-key.ts";
 
 /** While one batch waits for the disk, the next is signed. */
-const BATCHES_AT_ONCE = 4;
-const SWEEP_MS = 2000;
+const BATCHES_AT_ONCE = 8;
 const RETRY_MS = 2000;
 
-/** Turns reports into stored manifests, and sweeps the queues for tasks that have lost their ticket. */
+/** Turns reports into stored manifests, and sweeps the queues. */
 export async function startFinalizer(fleet: Fleet): Promise<Part> {
   const { log, monitor, registry } = fleet.service;
   const signer = await loadSigner(fleet.env);
@@ -33,9 +33,10 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
   exportQueueGauges(fleet);
   const count = createReviewCounter(registry);
   const completion = new Completion(fleet.redis, fleet.settings.indexSize);
+  const inOrder = createSeriesOrder();
 
-  async function handle({ entries }: Delivery): Promise<{ retryInMs: number } | undefined> {
-    const manifests = await finalizeAll(entries, fleet, signer);
+  async function handle({ entries }: Delivery): Promise<Unfinished | undefined> {
+    const manifests = await inOrder(entries, () => finalizeAll(entries, fleet, signer));
     await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
     for (const manifest of await completion.finish(manifests)) {
       const { id, tenant, kind, outcome, reasons } = manifest;
@@ -45,18 +46,13 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
     return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;
   }
 
-  async function sweep(): Promise<void> {
-    for (const queue of QUEUES) await fleet.tickets.reconcile(queue);
-    await noteBacklogs(fleet.redis);
-  }
-
   const consumer = new Consumer(fleet, {
     queue: "finalize",
-    concurrency: BATCHES_AT_ONCE,
+    slots: new Slots(BATCHES_AT_ONCE),
     needs: ["store", "key"],
     handle,
   });
-  const sweeper = repeat(SWEEP_MS, sweep, (err) => log.debug({ err }, "a sweep failed"));
+  const sweeper = startSweeper(fleet);
   return {
     async stop() {
       await Promise.all([sweeper.stop(), consumer.stop()]);

@@ -3,8 +3,16 @@ import { type Entry, idleRun } from "@veto/fleet";
 
 /** The worker's report or, for a task that has no usable one, a report that says why. */
 export function reportOf(entry: Entry): Report {
-  const { assignment, report, cancelled, damage = "there is no report" } = entry;
-  if (cancelled !== undefined) return unreviewedReport(assignment, { cancelled }, idleRun(entry, "none"));
+  const { assignment, report, cancelled, unserved, damage = "there is no report" } = entry;
+  if (cancelled !== undefined) {
+    // A worker that was running it has left its log, and nothing else of its report counts.
+    const withdrawn = unreviewedReport(assignment, { cancelled }, report?.run ?? idleRun(entry, "none"));
+    return { ...withdrawn, artifacts: report?.artifacts ?? {} };
+  }
+  if (unserved !== undefined) {
+    const objection = { code: "no_worker", message: unserved } as const;
+    return unreviewedReport(assignment, { objection }, idleRun(entry, "none"));
+  }
   return report ?? failureReport(entry, damage);
 }
 

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { InputError, messageOf, NothingToSignOff, type Problem } from "@veto/core";
+import { InputError, messageOf, NothingToSignOff, type Problem, TooLargeError } from "@veto/core";
 import { isOutage } from "@veto/fleet";
 import { DamageError } from "@veto/store";
 
@@ -32,7 +32,7 @@ export function notFound(what: string): never {
 export function toRefusal(error: unknown, maxBodyBytes: number): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof NothingToSignOff) return new Refusal(409, error.message);
-  if (error instanceof InputError) return new Refusal(400, error.message);
+  if (error instanceof InputError) return new Refusal(error instanceof TooLargeError ? 413 : 400, error.message);
   if (error instanceof DamageError) return new Refusal(500, error.message);
   if (isOutage(error)) return new Refusal(503, messageOf(error), { "retry-after": "1" });
   const status = error instanceof Error && "statusCode" in error ? Number(error.statusCode) : 500;

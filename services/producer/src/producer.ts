@@ -23,7 +23,7 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
     fleet,
     waiters,
     events,
-    intake: new Intake(fleet.redis, fleet.tickets),
+    intake: new Intake(fleet),
     tokens: new Tokens(fleet, operatorToken),
     tenants: new Tenants(fleet),
     metrics: createMetrics(service.registry),

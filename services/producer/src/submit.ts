@@ -3,7 +3,6 @@ import {
   type Caller,
   contentDigest,
   InputError,
-  LIMITS,
   parseTask,
   type Receipt,
   type Task,
@@ -55,9 +54,6 @@ export async function submit(producer: Producer, caller: Caller, body: unknown):
 async function readTasks(body: unknown, caller: Caller, tenant: Tenant, fleet: Fleet): Promise<Task[]> {
   const values: unknown[] = Array.isArray(body) ? body : [body];
   if (values.length === 0) throw new InputError("the list holds no task");
-  if (values.length > LIMITS.tasksPerRequest) {
-    throw new Refusal(413, `a request holds up to ${LIMITS.tasksPerRequest} tasks, and this one has ${values.length}`);
-  }
   const tasks: Task[] = [];
   for (const [index, value] of values.entries()) {
     const what = Array.isArray(body) ? `task ${index + 1}` : "task";

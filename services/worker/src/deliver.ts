@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Report } from "@veto/core";
-import { type Delivery, type Entry, persist, SUSPECT_AFTER } from "@veto/fleet";
+import { type Delivery, persist, SUSPECT_AFTER, type Unfinished } from "@veto/fleet";
 import { runTask, type WorkerContext } from "./run-task.ts";
 
 /** The one place in a process for a task that has been lost before. */
@@ -9,48 +9,49 @@ export interface Quarantine {
 }
 
 const RETRY_MS = 2000;
+const ROOM_SEEN_MS = 500;
 
 /**
- * Runs each task of a delivery. Suspects run one at a time in this process, and report at once: one that kills its
- * worker then takes no other suspect with it.
+ * Runs each task of a job. A job that has lost workers is a suspect: a batch is split, and a single task runs with no
+ * other suspect in this process, so that one which kills its worker takes none with it.
  */
 export async function deliver(
   context: WorkerContext,
   quarantine: Quarantine,
   delivery: Delivery,
-): Promise<{ retryInMs: number } | undefined> {
+): Promise<Unfinished | undefined> {
+  const { entries, claim } = delivery;
+  if (entries.every(({ lost }) => lost < SUSPECT_AFTER)) return runAll(context, delivery);
+  if (entries.length > 1) return claim.pass(entries, claim.queue).then(() => undefined);
+  // Waiting here would hold a slot for as long as the other suspect's tests run.
+  if (quarantine.taken) return { retryInMs: RETRY_MS };
+  quarantine.taken = true;
+  try {
+    return await runAll(context, delivery);
+  } finally {
+    quarantine.taken = false;
+  }
+}
+
+async function runAll(context: WorkerContext, delivery: Delivery): Promise<Unfinished | undefined> {
   const { entries, claim, signal } = delivery;
+  const { fleet } = context;
   const reports: Report[] = [];
-  let retry: { retryInMs: number } | undefined;
-  const run = async (entry: Entry): Promise<void> => {
+  let unfinished: Unfinished | undefined;
+  for (const entry of entries) {
     signal.throwIfAborted();
     const result = await runTask(context, delivery, entry).catch((err: unknown) => {
       signal.throwIfAborted();
-      context.fleet.service.log.warn({ err, ref: entry.ref }, "a task was handed back");
+      fleet.service.log.warn({ err, ref: entry.ref }, "a task was handed back");
       return { retryInMs: RETRY_MS };
     });
-    if ("retryInMs" in result) retry = result;
-    else reports.push(result);
+    if (result && "checks" in result) reports.push(result);
+    else unfinished = result ?? unfinished;
     // Timers get a turn between tasks, so that locks are renewed during a large batch.
     await setImmediate();
-  };
-  const send = async (): Promise<void> => {
-    const batch = reports.splice(0);
-    if (batch.length > 0) await persist(context.fleet, signal, () => claim.report(batch));
-  };
-
-  for (const entry of entries.filter(({ lost }) => lost < SUSPECT_AFTER)) await run(entry);
-  await send();
-  for (const entry of entries.filter(({ lost }) => lost >= SUSPECT_AFTER)) {
-    // Waiting here would hold a slot for as long as the other suspect's tests run.
-    if (quarantine.taken) return { retryInMs: RETRY_MS };
-    quarantine.taken = true;
-    try {
-      if (await claim.start(entry)) await run(entry);
-      await send();
-    } finally {
-      quarantine.taken = false;
-    }
   }
-  return retry;
+  if (reports.length > 0) await persist(fleet, signal, () => claim.report(reports));
+  // Diffs become reports faster than an idle monitor asks.
+  await fleet.service.monitor.problems(["redis_room"], ROOM_SEEN_MS);
+  return unfinished;
 }

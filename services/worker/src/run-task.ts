@@ -9,13 +9,24 @@ import {
   STAGES,
   unreviewedReport,
 } from "@veto/core";
-import { type Delivery, type Entry, type Fleet, idleRun, type LiveReview, persist } from "@veto/fleet";
+import {
+  Cancellation,
+  type Delivery,
+  type Entry,
+  type Fleet,
+  idleRun,
+  type LiveReview,
+  persist,
+  runQueueOf,
+  type Unfinished,
+} from "@veto/fleet";
 import { gitCredentialsFor, watchOf } from "@veto/forge";
 import { CHECKS, type Checker } from "@veto/review";
 import { allowedReposOf, type TenantStore } from "@veto/store";
 import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
 import { liveHooks, startLive } from "./live.ts";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
+import type { SlowFetches } from "./slow-fetches.ts";
 
 export interface WorkerContext {
   fleet: Fleet;
@@ -24,21 +35,23 @@ export interface WorkerContext {
   metrics: WorkerMetrics;
   /** The reviews that may be running commands in this worker. */
   running: Set<Assignment>;
+  slowFetches: SlowFetches;
   checker(): Promise<Checker>;
 }
+
+/** A report for the finalizer, or what becomes of the job. Undefined once the task has gone to another queue. */
+export type TaskResult = Report | Unfinished | undefined;
 
 /** More than SUSPECT_AFTER by two, so that a task which only shared a worker with a killer has starts to spare. */
 const MOST_LOST = 4;
 
 /** One attempt at a task. Its report is for the finalizer, unless the environment deserves another try. */
-export async function runTask(
-  context: WorkerContext,
-  delivery: Delivery,
-  entry: Entry,
-): Promise<Report | { retryInMs: number }> {
+export async function runTask(context: WorkerContext, delivery: Delivery, entry: Entry): Promise<TaskResult> {
   const { fleet, metrics, queue } = context;
   const { log } = fleet.service;
   if (entry.damage) return unreviewed(context, entry, { code: "internal_error", message: entry.damage });
+  const postponementMs = context.slowFetches.postponementMs(repoOf(entry.assignment.task));
+  if (postponementMs) return { retryInMs: postponementMs, yields: true };
   if (entry.starts === 1) metrics.wait.observe({ queue }, entry.waitedMs / 1000);
   if (entry.lost >= MOST_LOST) {
     log.error(about(entry), "given up: its workers keep dying");
@@ -56,13 +69,28 @@ export async function runTask(
   context.running.add(entry.assignment);
   try {
     const result = await attempt(context, delivery, entry, live);
-    await live.end({ again: "retryInMs" in result });
+    await live.end({ again: !result || "fault" in result });
     return result;
   } catch (error) {
+    if (delivery.signal.reason instanceof Cancellation) await keepLog(context, delivery, entry, live.takeTail());
     await live.abandon();
     throw error;
   } finally {
     context.running.delete(entry.assignment);
+  }
+}
+
+/** Where this fails, the cancelled review only ends without its log. */
+async function keepLog({ fleet, name }: WorkerContext, { claim }: Delivery, entry: Entry, log: string): Promise<void> {
+  try {
+    const { blobs } = fleet.store().tenant(entry.assignment.tenant);
+    const artifacts: Report["artifacts"] = log ? { test_log: await blobs.put(Buffer.from(log)) } : {};
+    await claim.reportStopped({
+      ...unreviewedReport(entry.assignment, { cancelled: "" }, idleRun(entry, name)),
+      artifacts,
+    });
+  } catch (err) {
+    fleet.service.log.warn({ ...about(entry), err }, "the log of a cancelled review was not kept");
   }
 }
 
@@ -71,7 +99,7 @@ async function attempt(
   delivery: Delivery,
   entry: Entry,
   live?: LiveReview,
-): Promise<Report | { retryInMs: number }> {
+): Promise<TaskResult> {
   const { fleet, metrics } = context;
   const { log } = fleet.service;
   const startedAt = performance.now();
@@ -81,12 +109,18 @@ async function attempt(
   const fault = report.checks
     .flatMap((check) => check.objections)
     .find(({ code }) => REASONS[code].owner === "environment");
-  if (fault && entry.faults + 1 < fleet.settings.attempts && decide(report, CHECKS).outcome === "inconclusive") {
+  const isUndecided = fault && decide(report, CHECKS).outcome === "inconclusive";
+  if (isUndecided && fault.code === "no_worker") {
+    const labels = report.policy?.workers;
+    log.info({ ...about(entry), labels }, "passed on to a worker with the policy's labels");
+    await persist(fleet, delivery.signal, () => delivery.claim.pass([entry], runQueueOf(labels)));
+    return undefined;
+  }
+  if (isUndecided && entry.faults + 1 < fleet.settings.attempts) {
     log.warn({ ...about(entry), reason: fault.code, detail: fault.message }, "the environment failed; trying again");
     metrics.retries.inc({ cause: "environment" });
     live?.noteFault(fault.code, fault.message);
-    await delivery.claim.countFault(entry);
-    return { retryInMs: fleet.settings.backoffMs * 2 ** entry.faults };
+    return { fault: `${fault.code}: ${fault.message}` };
   }
   log.info({ ...about(entry), duration_ms: Math.round(durationMs) }, "checked");
   return report;
@@ -101,12 +135,8 @@ async function unlessDiskFilled(context: WorkerContext, entry: Entry, report: Re
     : report;
 }
 
-async function review(
-  context: WorkerContext,
-  { claim, signal }: Delivery,
-  entry: Entry,
-  live?: LiveReview,
-): Promise<Report> {
+async function review(context: WorkerContext, delivery: Delivery, entry: Entry, live?: LiveReview): Promise<Report> {
+  const { claim, signal } = delivery;
   const { fleet } = context;
   const { assignment } = entry;
   const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
@@ -128,12 +158,13 @@ async function review(
         }),
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),
+      whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
       onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
     });
   } catch (error) {
     // Whichever noticed first, a task that is no longer ours has no report.
     signal.throwIfAborted();
-    if (!(await claim.isHolding())) throw error;
+    if ((await claim.standing()) !== "held") throw error;
     fleet.service.log.error({ ...about(entry), err: error }, "a review failed");
     return unreviewed(context, entry, { code: "internal_error", message: messageOf(error) });
   }

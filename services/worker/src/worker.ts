@@ -1,12 +1,23 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Assignment } from "@veto/core";
-import { announceWorker, Consumer, type Fleet, type Part, subscribe } from "@veto/fleet";
+import {
+  announceWorker,
+  Consumer,
+  type Fleet,
+  type Part,
+  probeRoomForReports,
+  type QueueName,
+  Slots,
+  subscribe,
+} from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
 import { openSandbox, sandboxOptions } from "@veto/sandbox";
 import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
-import { createMetrics, exportSlots, type WorkerQueue } from "./metrics.ts";
+import { serveLabels } from "./labelled.ts";
+import { createMetrics, exportSlots } from "./metrics.ts";
+import { SlowFetches } from "./slow-fetches.ts";
 
 export interface WorkerOptions {
   /** How many reviews may run commands at once. */
@@ -17,7 +28,7 @@ export interface WorkerOptions {
 /** Reading diffs keeps one core busy. A second slot only overlaps that with waiting for Redis or the store. */
 const INSPECT_SLOTS = 2;
 
-/** Takes tasks from both queues. It refuses to start without a working sandbox. */
+/** Takes tasks from the queues that its labels allow. It refuses to start without a working sandbox. */
 export async function startWorker(
   fleet: Fleet,
   { concurrency, unsafeNoSandbox = false }: WorkerOptions,
@@ -29,6 +40,7 @@ export async function startWorker(
   if (!settings.allowedRepos?.length)
     service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");
   service.monitor.watch("disk", diskProbeThatMakesRoom(settings));
+  service.monitor.watch("redis_room", () => probeRoomForReports(fleet));
   const metrics = createMetrics(service.registry);
 
   // It depends on what Redis says of itself, so it waits for the first task.
@@ -41,6 +53,7 @@ export async function startWorker(
       cacheBytes: settings.cacheBytes,
       sandbox: async () => sandbox,
       worker: name,
+      labels: settings.labels,
       env,
       caps: settings.caps,
       allowedImages: settings.allowedImages ?? [],
@@ -52,29 +65,32 @@ export async function startWorker(
   const running = new Set<Assignment>();
   const presence = announceWorker(fleet.redis, () => ({
     name,
-    labels: [],
+    labels: settings.labels,
     slots: concurrency,
     reviews: Array.from(running, ({ tenant, id }) => ({ tenant, id })),
   }));
   const quarantine = { taken: false };
-  const consume = (queue: WorkerQueue, slots: number): Consumer =>
-    new Consumer(fleet, {
+  const shared = { fleet, name, metrics, running, checker, slowFetches: new SlowFetches(service, concurrency) };
+  const slots = { inspect: new Slots(INSPECT_SLOTS), run: new Slots(concurrency) };
+  const consume = (queue: QueueName): Consumer => {
+    const kind = queue === "inspect" ? queue : "run";
+    return new Consumer(fleet, {
       queue,
-      concurrency: slots,
-      needs: ["store", "disk"],
-      handle: (delivery) => deliver({ fleet, name, queue, metrics, running, checker }, quarantine, delivery),
+      slots: slots[kind],
+      needs: ["store", "disk", "redis_room"],
+      handle: (delivery) => deliver({ ...shared, queue: kind }, quarantine, delivery),
     });
-  const consumers = { inspect: consume("inspect", INSPECT_SLOTS), run: consume("run", concurrency) };
+  };
+  const consumers = { inspect: consume("inspect"), run: consume("run") };
+  const labelled = serveLabels(fleet, consume);
   exportSlots(service.registry, consumers);
-  // The consumer's own patrol would notice too, a second later.
-  const cancellations = subscribe(
-    fleet.connection,
-    "cancelled",
-    () => void consumers.run.confirmClaims().catch(() => undefined),
-  );
+  // The consumers' own patrols would notice too, a second later.
+  const cancellations = subscribe(fleet.connection, "cancelled", () => {
+    for (const consumer of [consumers.run, ...labelled.consumers()]) consumer.confirmClaims().catch(() => undefined);
+  });
   return {
     async stop() {
-      await Promise.all([consumers.inspect.stop(), consumers.run.stop()]);
+      await Promise.all([consumers.inspect.stop(), consumers.run.stop(), labelled.stop()]);
       await Promise.all([cancellations.stop(), presence.stop()]);
       await opened?.close();
     },

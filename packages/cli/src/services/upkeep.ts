@@ -24,7 +24,10 @@ const DAY_MS = 86_400_000;
 const MB = 1024 ** 2;
 
 export function reindexCommand(command: Command, io: Io): void {
-  command.addOption(jsonOption()).action((options) => reindex(options, io).then(io.setExitCode));
+  command
+    .option("--adopt-store", "let a Redis that belongs to another store belong to this one")
+    .addOption(jsonOption())
+    .action((options) => reindex(options, io).then(io.setExitCode));
 }
 
 export function gcCommand(command: Command, io: Io): void {
@@ -45,7 +48,7 @@ function amount(typed: string): number {
 /** Runs one job against the fleet's Redis and store. The private Redis is started for it if `veto up` is not running. */
 async function withFleet(
   io: Io,
-  { needsRedis }: { needsRedis: boolean },
+  { needsRedis, adoptStore }: { needsRedis: boolean; adoptStore?: boolean | undefined },
   job: (fleet: Fleet) => Promise<void>,
 ): Promise<void> {
   const settings = readSettings(io.env);
@@ -54,15 +57,15 @@ async function withFleet(
     if (needsRedis && settings.redisUrl === undefined && !(await isListening(privateSocket(settings.dataFolder)))) {
       keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
     }
-    const fleet = keep(await joinFleet(service, settings, io.env));
+    const fleet = keep(await joinFleet(service, settings, io.env, { adoptStore }));
     await service.monitor.require(needsRedis ? ["redis", "store"] : ["store"]);
     await job(fleet);
   });
 }
 
-async function reindex({ json }: { json?: boolean }, io: Io): Promise<number> {
+async function reindex({ json, adoptStore }: { json?: boolean; adoptStore?: boolean }, io: Io): Promise<number> {
   let damaged = 0;
-  await withFleet(io, { needsRedis: true }, async (fleet) => {
+  await withFleet(io, { needsRedis: true, adoptStore }, async (fleet) => {
     const tenants = await rebuild(fleet, (error) => {
       damaged += 1;
       note(io, `skipped: ${error.message}`);

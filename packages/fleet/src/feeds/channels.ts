@@ -1,5 +1,6 @@
 import type { Redis } from "ioredis";
 import { z } from "zod";
+import { hear } from "../ledger/notices.ts";
 import type { Connection } from "../redis/connection.ts";
 import type { Part } from "../service/index.ts";
 
@@ -29,16 +30,8 @@ export function onBroadcast<Name extends Channel>(
   channel: Name,
   onMessage: (message: Message<Name> | undefined) => void,
 ): Part {
-  const subscriber = connection.open({ autoResubscribe: false });
-  subscriber.on("message", (_channel, json: string) => onMessage(messageIn(channel, json)));
-  subscriber.on("ready", () => {
-    // If this fails the link is down, and the next "ready" tries again.
-    subscriber.subscribe(`veto:${channel}`).then(
-      () => onMessage(undefined),
-      () => undefined,
-    );
-  });
-  return { stop: async () => subscriber.disconnect() };
+  const onText = (json: string | undefined): void => onMessage(json === undefined ? json : messageIn(channel, json));
+  return hear(connection, `veto:${channel}`, onText, { polls: channel === "finished" });
 }
 
 function messageIn<Name extends Channel>(channel: Name, json: string): Message<Name> | undefined {

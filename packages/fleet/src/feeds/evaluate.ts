@@ -8,5 +8,5 @@ export function redisIsDown(error: unknown): never {
 
 /** One atomic step on keys that share a hash tag. */
 export function evaluate(redis: Redis, lua: string, keys: string[], args: (string | number)[]): Promise<unknown> {
-  return redis.call("EVAL", [lua, keys.length, ...keys, ...args]).catch(redisIsDown);
+  return redis.call("eval", [lua, keys.length, ...keys, ...args]).catch(redisIsDown);
 }

@@ -15,6 +15,8 @@ import { evaluate } from "./evaluate.ts";
  */
 const APPEND = `
 local order, bodies, marks = unpack(KEYS)
+-- A Redis at maxmemory refuses a script only at its first write, and never refuses a deletion.
+redis.call("HDEL", marks, "")
 local time = redis.call("TIME")
 local last = math.max(tonumber(redis.call("HGET", marks, "last")) or 0, time[1] * 1000000 + time[2])
 for at = 2, #ARGV, 2 do
@@ -62,6 +64,11 @@ export async function appendEvents(redis: Redis, manifests: Manifest[], kept: nu
     await evaluate(redis, APPEND, keysOf(tenant), [kept, ...pairs]);
     await broadcast(redis, "finished", { tenant, ids: own.map(({ id }) => id) });
   }
+}
+
+/** Drops all but the newest events. */
+export async function trimEvents(redis: Redis, tenant: string, kept: number): Promise<void> {
+  await evaluate(redis, APPEND, keysOf(tenant), [kept]);
 }
 
 export async function readEvents(redis: Redis, tenant: string, after: string, limit: number): Promise<EventsRead> {

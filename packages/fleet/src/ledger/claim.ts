@@ -1,127 +1,149 @@
 import { type Report, type ResolvedCommits, type RunRecord, resolvedCommitsSchema } from "@veto/core";
-import type { Redis } from "ioredis";
+import type { Job } from "bullmq";
 import { z } from "zod";
-import { type QueueName, refOf, SUSPECT_AFTER, tenantOf } from "./layout.ts";
-import { script } from "./lua.ts";
+import type { Fleet } from "../fleet.ts";
+import { type QueueName, refOf } from "./layout.ts";
+import { type Script, script } from "./lua.ts";
+import { type JobData, jobDataSchema, MOVES, type Orders, ordersSchema } from "./moves.ts";
 import { type Reading, readReport, readTask } from "./reading.ts";
-import { type Tickets, ticketCountsSchema } from "./tickets.ts";
 
 export const NOT_OURS = "the task was cancelled, or has gone to another worker";
 
+/** These scripts start with a job's queue, its id and the token of its lock. Only the holder of the lock may write. */
+const HOLDER = `
+local queue, job, token = unpack(ARGV, 1, 3)
+local is_locked = lock_of(queue, job) == token
+local function holds(ref) return is_locked and call("HGET", task_key(ref), "job") == job end
+`;
+
 const text = z.string().nullable();
+const int = z.int();
+const rowSchema = z.tuple([z.string(), z.string(), text, int, int, int, text, text, text, text, int, int]);
 
 /**
- * In: queue, ticket, holder. A ticket that was delivered before gets its tasks again; a new one takes the next,
- * one tenant after another.
+ * In: the job's place, base and rank, how often it has failed and stalled, then its tasks.
+ * Out: the tasks that it still has; or the later place that it belongs in; or that its tenant has no slot free.
  */
-const claim = script(
-  z.array(z.tuple([z.string(), z.string(), text, z.int(), z.int(), z.int(), z.int(), z.int(), text, text, text])),
-  `
-local queue, ticket, holder = unpack(ARGV)
-local refs = held_by(queue, ticket)
-if #refs == 0 then
-  enqueue_due(queue)
-  local turns = P .. "turn:" .. queue
-  while #refs < BATCH[queue] do
-    local share = math.ceil((BATCH[queue] - #refs) / math.max(1, call("ZCARD", turns)))
-    local tenant = call("ZPOPMIN", turns)[1]
-    if not tenant then break end
-    local popped = call("ZPOPMIN", wait_key(queue, tenant), share)
-    for at = 1, #popped, 2 do
-      refs[#refs + 1] = popped[at]
-      call("ZADD", P .. "held:" .. queue, "0", ticket .. "|" .. popped[at])
-    end
-    if call("EXISTS", wait_key(queue, tenant)) == 1 then call("ZADD", turns, next_number(), tenant) end
+const take = script(
+  z.union([
+    z.tuple([z.literal("taken"), z.array(rowSchema)]),
+    z.tuple([z.literal("early"), z.int(), z.int()]),
+    z.tuple([z.literal("parked")]),
+  ]),
+  `${MOVES}${HOLDER}
+even_when_full()
+local place, base, rank, stalls = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[8])
+local attempts, rows = ARGV[7] + stalls, {}
+for at = 9, is_locked and #ARGV or 0 do
+  local its_job, position, body, since, faults, lost, pins, report, cancelled, unserved, starts = unpack(call("HMGET",
+    task_key(ARGV[at]), "job", "position", "body", "since", "faults", "lost", "pins", "report", "cancelled", "unserved", "starts"))
+  if its_job == job then
+    rows[#rows + 1] = { ARGV[at], position, body, now - since, tonumber(faults) or 0, tonumber(lost) or 0,
+      pins, report, cancelled, unserved, tonumber(starts) or 0, 0 }
   end
-  if #refs > 0 then arrivals[queue] = (arrivals[queue] or 0) - #refs end
-  commit()
 end
+if #rows == 0 then return { "taken", rows } end
 
-local entries = {}
-for index, ref in ipairs(refs) do
-  local position, body, since, starts, faults, lost, started, resolved, report, cancelled = unpack(call("HMGET", task_key(ref),
-    "position", "body", "since", "starts", "faults", "lost", "started", "pins", "report", "cancelled"))
-  local was_lost = tonumber(started) or 0
-  starts, lost = tonumber(starts) or 0, (tonumber(lost) or 0) + was_lost
-  if queue == "finalize" then
-    call("HSET", task_key(ref), "ticket", ticket, "holder", holder)
-  else
-    local begins = lost < ${SUSPECT_AFTER} and 1 or 0
-    call("HSET", task_key(ref), "ticket", ticket, "holder", holder, "starts", starts + begins, "lost", lost, "started", begins)
-    starts = starts + 1
-  end
-  entries[index] = { ref, position, body, now - since, starts, tonumber(faults) or 0, lost, was_lost, resolved, report, cancelled }
+local ref, _, _, _, faults, lost = unpack(rows[1])
+local tenant = tenant_of(ref)
+if not base then return { "early", take_place(queue, tenant, rank) } end
+if place > 0 and attempts == 0 then
+  local due = place_now(queue, tenant, rank, base)
+  if due > place then return { "early", due, base } end
+  advance_clock(queue, place)
 end
-return entries`,
+if runs_commands(queue) then
+  call("SREM", P .. "slots:" .. tenant, ref)
+  if free_slots(tenant) < 1 then
+    call("ZADD", P .. "parked:" .. tenant, "NX", string.format("%d", rank * 1e15 + time[1] * 1e6 + time[2]), ref)
+    return { "parked" }
+  end
+  call("ZREM", P .. "parked:" .. tenant, ref)
+  call("SADD", P .. "slots:" .. tenant, ref)
+  call("HSET", task_key(ref), "starts", faults + lost + attempts + 1)
+end
+for _, row in ipairs(stalls > 0 and rows or {}) do
+  local seen = job .. ":" .. stalls
+  if call("HGET", task_key(row[1]), "stall") ~= seen then row[12] = 1 end
+  call("HSET", task_key(row[1]), "stall", seen)
+end
+return { "taken", rows }`,
 );
 
-/** In: holder, a task, then fields and their values. Only the task's present holder may write. */
+/** In: a task, then fields and their values. */
 const annotate = script(
   z.int(),
-  `
-if call("HGET", task_key(ARGV[2]), "holder") ~= ARGV[1] then return 0 end
-call("HSET", task_key(ARGV[2]), unpack(ARGV, 3))
+  `${HOLDER}
+if not holds(ARGV[4]) then return 0 end
+even_when_full()
+call("HSET", task_key(ARGV[4]), unpack(ARGV, 5))
 return 1`,
 );
 
-/** In: holder, then each task and its report. That of a holder who has been replaced is dropped. */
+/** In: each task and its report. That of a holder who has been replaced is dropped. */
 const report = script(
-  ticketCountsSchema,
-  `
-for at = 2, #ARGV, 2 do
-  local holder, queue, ticket, priority = unpack(call("HMGET", task_key(ARGV[at]), "holder", "queue", "ticket", "priority"))
-  if holder == ARGV[1] then hand_to_finalizer(ARGV[at], queue, ticket, priority, "report", ARGV[at + 1]) end
+  ordersSchema,
+  `${MOVES}${HOLDER}
+even_when_full()
+for at = 4, #ARGV, 2 do
+  if holds(ARGV[at]) then move(ARGV[at], "finalize", #ARGV[at + 1], "report", ARGV[at + 1]) end
 end
-return commit()`,
+return orders()`,
 );
 
-/** In: queue, ticket, holder. Out: 1 if that holder has any of the ticket's tasks. */
-const holding = script(
-  z.int(),
-  `
-for _, ref in ipairs(held_by(ARGV[1], ARGV[2])) do
-  if call("HGET", task_key(ref), "holder") == ARGV[3] then return 1 end
+/** In: a task that was cancelled under this holder, and what there is to report. Its manifest then waits no longer. */
+const reportStopped = script(
+  ordersSchema,
+  `${MOVES}${HOLDER}
+local stopping, delayed = unpack(call("HMGET", task_key(ARGV[4]), "stopping", "job"))
+if stopping == token then
+  even_when_full()
+  move(ARGV[4], "finalize", 0, "report", ARGV[5], "stopping", "")
+  table.insert(to_remove, { "finalize", delayed })
 end
-return 0`,
+return orders()`,
 );
 
-/** In: queue, ticket, holder, a delay. That holder's tasks leave the ticket, and after the delay any ticket may claim them. */
-const release = script(
-  z.null(),
-  `
-local queue, ticket, holder, delay_ms = unpack(ARGV)
-for _, ref in ipairs(held_by(queue, ticket)) do
-  if call("HGET", task_key(ref), "holder") == holder then put_off(ref, queue, ticket, delay_ms) end
-end`,
+/** In: another queue or the same, then each task with its faults and lost workers. Each gets a job of its own there. */
+const pass = script(
+  ordersSchema,
+  `${MOVES}${HOLDER}
+even_when_full()
+for at = 5, #ARGV, 3 do
+  if holds(ARGV[at]) then move(ARGV[at], ARGV[4], ALONE, "faults", ARGV[at + 1], "lost", ARGV[at + 2]) end
+end
+return orders()`,
 );
 
-/** In: queue, ticket, holder, then tasks. Each waits twice as long as the last time, and its start is not counted. */
-const leave = script(
-  z.null(),
-  `
+/** In: the job's tasks. */
+const standing = script(
+  z.enum(["held", "cancelled", "lost"]),
+  `${HOLDER}
 for at = 4, #ARGV do
-  local key = task_key(ARGV[at])
-  if call("HGET", key, "holder") == ARGV[3] then
-    if call("HGET", key, "started") == "1" then call("HINCRBY", key, "starts", -1) end
-    put_off(ARGV[at], ARGV[1], ARGV[2], math.min(30000, 500 * 2 ^ call("HINCRBY", key, "left", 1)))
-  end
-end`,
+  if holds(ARGV[at]) then return "held" end
+  if call("HGET", task_key(ARGV[at]), "stopping") == token then return "cancelled" end
+end
+return "lost"`,
 );
 
-/** A claimed task. */
+/** A task that a job carries. */
 export interface Entry extends Reading {
   ref: string;
   waitedMs: number;
-  /** The number of this attempt. */
+  /** The number of this attempt. For a finalizer, that of the last one. */
   starts: number;
   /** Attempts that ended in an environment fault. */
   faults: number;
-  /** Attempts whose worker was never heard of again, and whether the last one was such. */
+  /** Attempts whose worker lost its lock, and whether the last one was such. */
   lost: number;
   lastWasLost: boolean;
   cancelled: string | undefined;
+  /** Why no worker could take it. */
+  unserved: string | undefined;
   resolvedCommits(): ResolvedCommits | undefined;
 }
+
+export type Taking = { entries: Entry[] } | { place: number; base: number } | "parked";
 
 /** The `run` of a report for which nothing ran. */
 export function idleRun({ starts }: Entry, worker: string): RunRecord {
@@ -129,74 +151,80 @@ export function idleRun({ starts }: Entry, worker: string): RunRecord {
   return { worker, sandbox: "unused", attempts: starts, started_at: now, finished_at: now };
 }
 
-/** One delivery of a ticket, and what its holder may do to the ticket's tasks. */
+/** What the holder of a job's lock may do to the job's tasks. */
 export class Claim {
-  readonly #redis: Redis;
-  readonly #tickets: Tickets;
-  readonly #delivery: [queue: QueueName, ticket: string, holder: string];
-  readonly #holder: string;
+  readonly queue: QueueName;
+  readonly #fleet: Pick<Fleet, "redis" | "queues">;
+  readonly #job: Job;
+  readonly #data: JobData;
+  readonly #refs: string[];
 
-  constructor(
-    redis: Redis,
-    tickets: Tickets,
-    { queue, ticket, holder }: { queue: QueueName; ticket: string; holder: string },
-  ) {
-    this.#redis = redis;
-    this.#tickets = tickets;
-    this.#delivery = [queue, ticket, holder];
-    this.#holder = holder;
+  constructor(fleet: Pick<Fleet, "redis" | "queues">, queue: QueueName, job: Job) {
+    this.queue = queue;
+    this.#fleet = fleet;
+    this.#job = job;
+    this.#data = jobDataSchema.parse(job.data);
+    this.#refs = this.#data.ids.map((id) => refOf(this.#data.tenant, id));
   }
 
-  async take(): Promise<Entry[]> {
-    const rows = await claim(this.#redis, this.#delivery);
-    const read = this.#delivery[0] === "finalize" ? readReport : readTask;
-    return rows.map(([ref, position, body, waitedMs, starts, faults, lost, wasLost, resolved, report, cancelled]) => ({
-      ...read(tenantOf(ref), position, body, report),
-      ref,
-      waitedMs,
-      starts,
-      faults,
-      lost,
-      lastWasLost: wasLost === 1,
-      cancelled: cancelled ?? undefined,
-      resolvedCommits: () => (resolved === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(resolved))),
-    }));
+  async take(): Promise<Taking> {
+    const { priority, attemptsMade, stalledCounter } = this.#job;
+    const { tenant, base, rank } = this.#data;
+    const reply = await this.#run(take, [priority, base ?? "", rank, attemptsMade, stalledCounter, ...this.#refs]);
+    if (reply[0] === "parked") return "parked";
+    if (reply[0] === "early") return { place: reply[1], base: reply[2] };
+    const isFinal = this.queue === "finalize";
+    const read = isFinal ? readReport : readTask;
+    const entries = reply[1].map((row) => {
+      const [ref, position, body, waitedMs, faults, lost, pins, report, cancelled, unserved, starts, isNewStall] = row;
+      return {
+        ...read(tenant, position, body, report),
+        ref,
+        waitedMs,
+        starts: isFinal ? starts : faults + attemptsMade + lost + stalledCounter + 1,
+        faults: faults + attemptsMade,
+        lost: lost + stalledCounter,
+        lastWasLost: isNewStall === 1,
+        cancelled: cancelled ?? undefined,
+        unserved: unserved ?? undefined,
+        resolvedCommits: () => (pins === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(pins))),
+      };
+    });
+    return { entries };
   }
 
-  async saveResolved(entry: Entry, commits: ResolvedCommits): Promise<void> {
-    if (!(await this.#annotate(entry, "pins", JSON.stringify(commits)))) throw new Error(NOT_OURS);
+  async saveResolved({ ref }: Entry, commits: ResolvedCommits): Promise<void> {
+    if (!(await this.#run(annotate, [ref, "pins", JSON.stringify(commits)]))) throw new Error(NOT_OURS);
   }
 
-  /** Says that a suspect starts now, so that only a death from here on counts against it. False if it is not ours. */
-  start(entry: Entry): Promise<boolean> {
-    return this.#annotate(entry, "started", 1, "starts", entry.starts);
+  report(reports: Report[]): Promise<void> {
+    return this.#move(report, reports.flatMap(toPair));
   }
 
-  async countFault(entry: Entry): Promise<void> {
-    await this.#annotate(entry, "faults", entry.faults + 1);
+  /** Keeps the evidence of a review that was cancelled while it ran. */
+  reportStopped(stopped: Report): Promise<void> {
+    return this.#move(reportStopped, toPair(stopped));
   }
 
-  async report(reports: Report[]): Promise<void> {
-    const pairs = reports.flatMap((one) => [refOf(one.tenant, one.id), JSON.stringify({ ...one, task: undefined })]);
-    await this.#tickets.issue(await report(this.#redis, [this.#holder, ...pairs]));
+  /** Gives each task a job of its own in `queue`, with the attempts that it has had. */
+  pass(entries: Entry[], queue: QueueName): Promise<void> {
+    return this.#move(pass, [queue, ...entries.flatMap(({ ref, faults, lost }) => [ref, faults, lost])]);
   }
 
-  /** False once the tasks have been reported, cancelled or claimed by another. */
-  async isHolding(): Promise<boolean> {
-    return (await holding(this.#redis, this.#delivery)) > 0;
+  /** `lost` once the tasks have been reported, or the lock has run out. */
+  standing(): Promise<"held" | "cancelled" | "lost"> {
+    return this.#run(standing, this.#refs);
   }
 
-  /** Hands back the unfinished tasks, which counts as no death. */
-  async release(delayMs: number): Promise<void> {
-    await release(this.#redis, [...this.#delivery, Math.round(delayMs)]);
+  async #move(mover: Script<Orders>, args: (string | number)[]): Promise<void> {
+    await this.#fleet.queues.carryOut(await this.#run(mover, args));
   }
 
-  /** Hands tasks back for a newer release to take. */
-  async leave(entries: Entry[]): Promise<void> {
-    await leave(this.#redis, [...this.#delivery, ...entries.map(({ ref }) => ref)]);
+  #run<Reply>(step: Script<Reply>, args: (string | number)[]): Promise<Reply> {
+    return step(this.#fleet.redis, [this.queue, String(this.#job.id), String(this.#job.token), ...args]);
   }
+}
 
-  async #annotate({ ref }: Entry, ...fields: (string | number)[]): Promise<boolean> {
-    return (await annotate(this.#redis, [this.#holder, ref, ...fields])) === 1;
-  }
+function toPair(report: Report): [ref: string, json: string] {
+  return [refOf(report.tenant, report.id), JSON.stringify({ ...report, task: undefined })];
 }

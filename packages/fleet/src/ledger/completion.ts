@@ -11,20 +11,21 @@ import { script, throwUnavailable } from "./lua.ts";
 const record = script(
   z.array(z.int()),
   `
+even_when_full()
 local finishing, size = ARGV[1] == "finish", tonumber(ARGV[2])
 local finished, refs, tallies, freed = {}, {}, {}, {}
 for at = 3, #ARGV, 5 do
   local ref, position, row, minute_ms, counters = unpack(ARGV, at, at + 4)
   local tenant = tenant_of(ref)
-  local queue, ticket, series, open, digest = unpack(call("HMGET", task_key(ref), "queue", "ticket", "series", "position", "digest"))
-  local ends = finishing and queue == "finalize" and ticket
+  local queue, series, open, digest = unpack(call("HMGET", task_key(ref), "queue", "series", "position", "digest"))
+  local ends = finishing and queue == "finalize"
   finished[#finished + 1] = ends and 1 or 0
   if ends then
     refs[#refs + 1] = ref
     row = digest .. row
     freed[tenant] = (freed[tenant] or 0) + call("HSTRLEN", task_key(ref), "body")
     call("DEL", task_key(ref))
-    call("ZREM", P .. "held:finalize", ticket .. "|" .. ref)
+    call("ZREM", P .. "in:finalize", ref)
     call("ZREM", P .. "open:" .. tenant, open)
     if series then call("SREM", P .. "series:" .. tenant .. ":" .. series, ref) end
   end
@@ -37,8 +38,9 @@ for at = 3, #ARGV, 5 do
   end
 end
 
-for tenant, bytes in pairs(freed) do call("HINCRBY", P .. "bytes", tenant, -bytes) end
+for tenant, bytes in pairs(freed) do call("HINCRBY", P .. "bytes", tenant, string.format("%d", -bytes)) end
 for tenant, minutes in pairs(tallies) do
+  call("HSETNX", P .. "bytes", tenant, 0)
   for minute_ms, tally in pairs(minutes) do
     each_bucket(tenant, minute_ms, function(key)
       for counter, count in pairs(tally) do call("HINCRBY", key, counter, count) end
@@ -48,7 +50,7 @@ for tenant, minutes in pairs(tallies) do
   local oldest = surplus > 0 and call("ZPOPMIN", P .. "done:" .. tenant, surplus) or {}
   for at = 1, #oldest, 2 do call("HDEL", P .. "rows:" .. tenant, hash_of(oldest[at])) end
 end
-if #refs > 0 then call("PUBLISH", P .. "done", table.concat(refs, " ")) end
+if #refs > 0 then notify("done", table.concat(refs, " ")) end
 return finished`,
 );
 

@@ -1,25 +1,25 @@
 import { type Assignment, PRIORITIES, STATES, type State, type Tenant } from "@veto/core";
-import type { Redis } from "ioredis";
 import { z } from "zod";
-import { hashOf, positionOf, queueOf, refOf } from "./layout.ts";
-import { script } from "./lua.ts";
-import { type Tickets, ticketCountsSchema } from "./tickets.ts";
+import type { Fleet } from "../fleet.ts";
+import { hashOf, PREFIX, positionOf, queueOf, refOf } from "./layout.ts";
+import { script, throwUnavailable } from "./lua.ts";
+import { MOVES, ordersSchema } from "./moves.ts";
 
 /**
  * Admits all the tasks or none. One that is already known is left as it is, and counts against no limit.
- * In: tenant, its largest backlog in tasks and in MB, its tasks a minute (0: any), then nine values for each task.
+ * In: tenant, its largest backlog in tasks and in MB, its tasks a minute and its slots (0: any), then nine values for each task.
  */
 const admit = script(
   z.union([
-    z.tuple([z.literal("admitted"), z.array(z.enum(["new", ...STATES])), ticketCountsSchema]),
+    z.tuple([z.literal("admitted"), z.array(z.enum(["new", ...STATES])), ordersSchema]),
     z.tuple([z.enum(["conflict", "backlog", "size", "rate"]), z.int()]),
   ]),
-  `
+  `${MOVES}
 local tenant, max_backlog, max_mb, per_minute = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local states, fresh = {}, {}
-for at = 5, #ARGV, 9 do
-  local digest, queue, holder = unpack(call("HMGET", task_key(ARGV[at]), "digest", "queue", "holder"))
-  local state = digest and state_of(queue, holder) or "new"
+for at = 6, #ARGV, 9 do
+  local digest, queue, job = unpack(call("HMGET", task_key(ARGV[at]), "digest", "queue", "job"))
+  local state = digest and state_of(queue, job) or "new"
   if not digest then
     -- It may have finished since the producer looked in the store.
     local row = call("HGET", P .. "rows:" .. tenant, hash_of(ARGV[at]))
@@ -29,7 +29,10 @@ for at = 5, #ARGV, 9 do
   if state == "new" then fresh[#fresh + 1] = at end
   states[#states + 1] = state
 end
-if #fresh == 0 then return { "admitted", states, commit() } end
+-- A write even for a repeat, so that the replicas can be waited for.
+call("HINCRBY", P .. "bytes", tenant, 0)
+call("HSETNX", P .. "caps", tenant, ARGV[5])
+if #fresh == 0 then return { "admitted", states, orders() } end
 
 local backlog = call("ZCARD", P .. "open:" .. tenant)
 if backlog + #fresh > max_backlog then return { "backlog", backlog } end
@@ -49,7 +52,6 @@ local bytes = 0
 for _, at in ipairs(fresh) do
   local ref, digest, body, position, queue, priority, series, superseding, place = unpack(ARGV, at, at + 8)
   local is_late = false
-  call("HSET", task_key(ref), "body", body, "digest", digest, "position", position, "queue", queue, "priority", priority, "since", now)
   if series ~= "" then
     local key = P .. "series:" .. tenant .. ":" .. series
     if superseding ~= "" then
@@ -66,26 +68,28 @@ for _, at in ipairs(fresh) do
     call("HSET", task_key(ref), "series", series, "place", place)
   end
   call("ZADD", P .. "open:" .. tenant, "0", position)
-  enqueue(ref, queue, priority)
+  enqueue(ref, position, queue, priority, weight_of(body), "body", body, "digest", digest, "position", position, "priority", priority)
   if is_late then cancel(ref, "superseded by an attempt with a higher sequence") end
   bytes = bytes + #body
 end
 call("HINCRBY", P .. "bytes", tenant, bytes)
 note_backlog(tenant)
-return { "admitted", states, commit() }`,
+return { "admitted", states, orders() }`,
 );
 
 /** In: a task, and why it is withdrawn. Out: whether it is in flight. */
 const cancel = script(
-  z.tuple([z.int(), ticketCountsSchema]),
-  "return { cancel(ARGV[1], ARGV[2]) and 1 or 0, commit() }",
+  z.tuple([z.int(), ordersSchema]),
+  `${MOVES}
+even_when_full()
+return { cancel(ARGV[1], ARGV[2]) and 1 or 0, orders() }`,
 );
 
 const stateOf = script(
   z.enum(STATES).nullable(),
   `
-local queue, holder = unpack(call("HMGET", task_key(ARGV[1]), "queue", "holder"))
-return queue and state_of(queue, holder)`,
+local queue, job = unpack(call("HMGET", task_key(ARGV[1]), "queue", "job"))
+return queue and state_of(queue, job)`,
 );
 
 export interface Applicant {
@@ -103,20 +107,20 @@ export type Admission =
 
 /** The producer's side of the ledger. */
 export class Intake {
-  readonly #redis: Redis;
-  readonly #tickets: Tickets;
+  readonly #fleet: Pick<Fleet, "redis" | "queues" | "connection">;
 
-  constructor(redis: Redis, tickets: Tickets) {
-    this.#redis = redis;
-    this.#tickets = tickets;
+  constructor(fleet: Pick<Fleet, "redis" | "queues" | "connection">) {
+    this.#fleet = fleet;
   }
 
   /** The ids must differ from each other. */
   async admit(tenant: Tenant, applicants: Applicant[]): Promise<Admission> {
-    const limits = [tenant.name, tenant.max_backlog, tenant.max_backlog_mb, tenant.rate_per_minute ?? 0];
-    const reply = await admit(this.#redis, [...limits, ...applicants.flatMap(toArguments)]);
+    const { redis, queues, connection } = this.#fleet;
+    const { name, max_backlog, max_backlog_mb, rate_per_minute, max_slots } = tenant;
+    const limits = [name, max_backlog, max_backlog_mb, rate_per_minute ?? 0, max_slots ?? 0];
+    const reply = await admit(redis, [...limits, ...applicants.flatMap(toArguments)]);
     if (reply[0] === "admitted") {
-      await this.#tickets.issue(reply[2]);
+      await Promise.all([connection.replicated(), queues.carryOut(reply[2])]);
       return { states: reply[1] };
     }
     const [refusal, figure] = reply;
@@ -130,14 +134,19 @@ export class Intake {
 
   /** Sends a task straight to the finalizer, which makes its worker stop. False if it is not in flight. */
   async cancel(tenant: string, id: string, why: string): Promise<boolean> {
-    const [inFlight, tickets] = await cancel(this.#redis, [refOf(tenant, id), why]);
-    await this.#tickets.issue(tickets);
+    const [inFlight, orders] = await cancel(this.#fleet.redis, [refOf(tenant, id), why]);
+    await this.#fleet.queues.carryOut(orders);
     return inFlight === 1;
+  }
+
+  /** Applies a changed `max_slots` to the tasks that are in flight. */
+  async setSlots({ name, max_slots }: Tenant): Promise<void> {
+    await this.#fleet.redis.hset(`${PREFIX}caps`, name, max_slots ?? 0).catch(throwUnavailable);
   }
 
   /** Null for a task that is not in flight. */
   stateOf(tenant: string, id: string): Promise<State | null> {
-    return stateOf(this.#redis, [refOf(tenant, id)]);
+    return stateOf(this.#fleet.redis, [refOf(tenant, id)]);
   }
 }
 

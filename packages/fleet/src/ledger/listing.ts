@@ -37,8 +37,8 @@ local open, done, o, d, rows = read("open"), read("done"), 1, 1, {}
 local bytes = 0
 while #rows < count and bytes < ${BYTES_A_READ} and (open[o] or done[d]) do
   if open[o] and (not done[d] or is_after(open[o], done[d])) then
-    local body, queue, holder = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "holder"))
-    rows[#rows + 1], o = { open[o], state_of(queue, holder), body or "" }, o + 1
+    local body, queue, job = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "job"))
+    rows[#rows + 1], o = { open[o], state_of(queue, job), body or "" }, o + 1
   else
     rows[#rows + 1], d = { done[d], "done", call("HGET", P .. "rows:" .. tenant, hash_of(done[d])) }, d + 1
   end

@@ -1,8 +1,9 @@
 import type { Stats, StatsWindow } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
+import type { Fleet } from "../fleet.ts";
 import { statsKey } from "./completion.ts";
-import { BUCKETS, PREFIX, QUEUES, type QueueName } from "./layout.ts";
+import { BUCKETS, kindOf, PREFIX, type QueueKind, queueNameSchema } from "./layout.ts";
 import { script, throwUnavailable } from "./lua.ts";
 
 const WINDOW_BUCKETS: Record<StatsWindow, { seconds: number; count: number }> = {
@@ -11,27 +12,23 @@ const WINDOW_BUCKETS: Record<StatsWindow, { seconds: number; count: number }> = 
   "7d": { seconds: BUCKETS.hour.seconds, count: 168 },
 };
 
-/** Out: for each queue, how many wait, how many are held, and the milliseconds that the oldest has waited. */
+/** Out: for each queue, its name, its tasks, and the milliseconds that the oldest has waited. */
 const depths = script(
-  z.array(z.tuple([z.int(), z.int(), z.int()])),
+  z.array(z.tuple([queueNameSchema, z.int(), z.int()])),
   `
 local depths = {}
-for index, queue in ipairs(QUEUES) do
-  local oldest = now
-  for _, tenant in ipairs(call("ZRANGE", P .. "turn:" .. queue, 0, -1)) do
-    for priority = 0, 2 do
-      local ref = call("ZRANGEBYSCORE", wait_key(queue, tenant), priority * PRIORITY_STEP, "+inf", "LIMIT", 0, 1)[1]
-      if ref then oldest = math.min(oldest, call("HGET", task_key(ref), "since")) end
+for index, queue in ipairs({ "inspect", "run", "finalize", unpack(call("HKEYS", P .. "labelled")) }) do
+  local key, waited_ms = P .. "in:" .. queue, 0
+  for at = 0, 5000 do
+    local ref, since = unpack(call("ZRANGE", key, at, at, "WITHSCORES"))
+    if not ref then break end
+    -- A report that no finalizer can store is still waiting for its manifest.
+    if queue == "finalize" or not lock_of(queue, call("HGET", task_key(ref), "job")) then
+      waited_ms = now - since
+      break
     end
   end
-  -- A report that no finalizer can store is still waiting for its manifest.
-  for _, set in ipairs(queue == "finalize" and { "held", "later" } or {}) do
-    for _, member in ipairs(call("ZRANGE", P .. set .. ":finalize", 0, 255)) do
-      oldest = math.min(oldest, call("HGET", task_key(string.match(member, "[^|]*$")), "since"))
-    end
-  end
-  local waiting = (tonumber(call("HGET", P .. "waiting", queue)) or 0) + call("ZCARD", P .. "later:" .. queue)
-  depths[index] = { waiting, call("ZCARD", P .. "held:" .. queue), now - oldest }
+  depths[index] = { queue, call("ZCARD", key), waited_ms }
 end
 return depths`,
 );
@@ -44,18 +41,23 @@ export async function noteBacklogs(redis: Redis): Promise<void> {
 }
 
 export interface QueueDepth {
-  queue: QueueName;
+  /** The queues of all sets of labels count as one, `labelled`: a metric's label holds no text from a task. */
+  queue: QueueKind | "labelled";
   waiting: number;
   held: number;
   oldestAgeMs: number;
 }
 
-export async function queueDepths(redis: Redis): Promise<QueueDepth[]> {
-  const rows = await depths(redis, []);
-  return QUEUES.map((queue, index) => {
-    const [waiting = 0, held = 0, oldestAgeMs = 0] = rows[index] ?? [];
-    return { queue, waiting, held, oldestAgeMs };
-  });
+export async function queueDepths({ redis, queues }: Fleet): Promise<QueueDepth[]> {
+  const sums = new Map<string, QueueDepth>();
+  for (const [name, tasks, ageMs] of await depths(redis, [])) {
+    const queue = name === kindOf(name) ? kindOf(name) : "labelled";
+    const held = Math.min(tasks, await queues.activeTasks(name));
+    const sum = sums.get(queue) ?? { queue, waiting: 0, held: 0, oldestAgeMs: 0 };
+    const oldestAgeMs = Math.max(sum.oldestAgeMs, ageMs);
+    sums.set(queue, { queue, waiting: sum.waiting + tasks - held, held: sum.held + held, oldestAgeMs });
+  }
+  return [...sums.values()];
 }
 
 export async function tenantStats(redis: Redis, tenant: string, window: StatsWindow): Promise<Stats> {

@@ -23,6 +23,7 @@ const FLUSH_MS = 250;
 const FLUSH_BYTES = 64 * 1024;
 const KEPT_BYTES = 256 * 1024;
 const KEPT_ENTRIES = 2000;
+const TAIL_BYTES = 1024 * 1024;
 const FAULT_CHARS = 1000;
 /** As long as the longest timeout. It only clears away what a dead worker left. */
 const KEPT_S = 86_400;
@@ -59,6 +60,7 @@ export class LiveReview {
   readonly #ref: string;
   readonly #progress: ReviewProgress;
   readonly #output = new PendingOutput(FLUSH_BYTES);
+  readonly #tail = new PendingOutput(TAIL_BYTES);
   /** The sizes of the entries in the stream, oldest first. */
   readonly #sizes: number[] = [];
   #fault = "";
@@ -81,8 +83,15 @@ export class LiveReview {
   }
 
   print(output: Buffer | string): void {
-    this.#output.add(Buffer.from(output));
+    const bytes = Buffer.from(output);
+    this.#output.add(bytes);
+    this.#tail.add(bytes);
     this.#sendSoon();
+  }
+
+  /** The end of all that was printed, for a review that will have no other log. */
+  takeTail(): string {
+    return this.#tail.take();
   }
 
   noteFault(code: string, message: string): void {

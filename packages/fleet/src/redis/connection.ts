@@ -1,28 +1,31 @@
 import { once } from "node:events";
 import { InputError, messageOf } from "@veto/core";
-import { Redis } from "ioredis";
+import { Cluster, Redis } from "ioredis";
+import { ABSENT_KEY } from "../ledger/layout.ts";
+import { throwUnavailable } from "../ledger/lua.ts";
 import { Unavailable, within } from "../service/index.ts";
 import { describeAddress, type RedisAddress } from "./address.ts";
+import { CONNECT_TIMEOUT_MS, type LinkOptions, openLink, SILENCE_MS } from "./link.ts";
 
-const RECONNECT_MS = 250;
-const CONNECT_TIMEOUT_MS = 2000;
-/** Longer than any script takes. Requests are cut off sooner, by the monitor. */
-const COMMAND_TIMEOUT_MS = 15_000;
 /** Tasks are refused before Redis is full, since finishing those in flight takes room too. */
-const USABLE_MEMORY = 0.8;
-const REFUSALS = /^(WRONGPASS|NOAUTH|NOPERM|ERR (AUTH|invalid password|DB index))|certificate/i;
+export const USABLE_MEMORY = 0.8;
+const REPLICATION_MS = 1500;
+const REFUSALS =
+  /\b(WRONGPASS|NOAUTH|NOPERM|ERR (AUTH|invalid password|DB index))|certificate|cluster support disabled/i;
 
 /** A link to Redis whose commands fail at once while it is down, and that reconnects for ever. */
 export class Connection {
   readonly redis: Redis;
   readonly address: RedisAddress;
   #lastError = "not connected";
+  #hasReplica = false;
+  #slot: number | undefined;
 
   constructor(address: RedisAddress) {
     this.address = address;
-    this.redis = this.open({ enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: COMMAND_TIMEOUT_MS });
-    this.redis.on("error", (error) => {
-      this.#lastError = error.message || String(error);
+    this.redis = this.open({ enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: SILENCE_MS });
+    this.redis.on("error", (error: Error & { lastNodeError?: Error }) => {
+      this.#lastError = error.lastNodeError?.message || error.message || String(error);
     });
     this.redis.on("ready", () => {
       this.#lastError = "the connection was closed";
@@ -30,18 +33,8 @@ export class Connection {
   }
 
   /** Another link to the same server. Unless told otherwise, its commands wait for Redis to come back. */
-  open(options: object = {}): Redis {
-    const redis = new Redis({
-      ...this.address,
-      retryStrategy: () => RECONNECT_MS,
-      connectTimeout: CONNECT_TIMEOUT_MS,
-      keepAlive: 5000,
-      disconnectTimeout: 100,
-      maxRetriesPerRequest: null,
-      ...options,
-    });
-    // The monitor reports an outage once. Each link would report it four times a second.
-    return redis.on("error", () => undefined);
+  open(options: LinkOptions = {}): Redis {
+    return openLink(this.address, options);
   }
 
   /** Waits for the first attempt to connect. */
@@ -52,22 +45,42 @@ export class Connection {
 
   /** Throws InputError if the server is not one that Veto can use, and Unavailable if it is out of order. */
   async probe(): Promise<void> {
-    const info = await this.#info();
+    // Redis refuses even a write that changes nothing, when it cannot save or lacks its replicas.
+    const [info, refusal] = await Promise.all([this.#info(), this.redis.del(ABSENT_KEY).then(() => "", messageOf)]);
     if (info.maxmemory_policy !== "noeviction") {
       throw new InputError(
         `Redis may evict accepted tasks (maxmemory-policy is ${info.maxmemory_policy}); set it to noeviction`,
       );
     }
-    if (info.cluster_enabled === "1") throw new InputError("Redis Cluster is not supported; use a single primary");
+    if (info.cluster_enabled === "1" && !this.address.seeds) {
+      throw new InputError("this Redis is part of a cluster; start VETO_REDIS_URL with redis+cluster://");
+    }
+    this.#hasReplica = Object.entries(info).some(
+      ([name, value]) => /^slave\d/.test(name) && value?.includes("state=online"),
+    );
     if (info.role !== "master") throw new Unavailable("this Redis is a replica");
-    if (info.aof_last_write_status === "err") throw new Unavailable("Redis cannot write to its disk");
+    if (refusal) throw new (REFUSALS.test(refusal) ? InputError : Unavailable)(`Redis refuses writes: ${refusal}`);
+  }
+
+  /** `maxBytes` is infinite without a `maxmemory`. */
+  async memory(): Promise<{ usedBytes: number; maxBytes: number }> {
+    const { used_memory, mem_not_counted_for_evict = 0, maxmemory } = await this.#info();
+    const usedBytes = Number(used_memory) - Number(mem_not_counted_for_evict);
+    return { usedBytes, maxBytes: Number(maxmemory) || Number.POSITIVE_INFINITY };
   }
 
   async probeSpace(): Promise<void> {
-    const { maxmemory, used_memory, maxmemory_human, used_memory_human } = await this.#info();
-    if (Number(maxmemory) > 0 && Number(used_memory) > Number(maxmemory) * USABLE_MEMORY) {
-      throw new Unavailable(`Redis is full (${used_memory_human} of ${maxmemory_human})`);
-    }
+    const { usedBytes, maxBytes } = await this.memory();
+    const inMb = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+    if (usedBytes > maxBytes * USABLE_MEMORY)
+      throw new Unavailable(`Redis is full (${inMb(usedBytes)} of ${inMb(maxBytes)})`);
+  }
+
+  /** Where a replica may take over at any moment, waits until one has what was written so far. Throws Unavailable. */
+  async replicated(): Promise<void> {
+    if (!this.#hasReplica || !(this.address.sentinels ?? this.address.seeds)) return;
+    const replicas = await (await this.#primary()).wait(1, REPLICATION_MS).catch(throwUnavailable);
+    if (replicas === 0) throw new Unavailable("redis: no replica has confirmed the write");
   }
 
   async isPersistent(): Promise<boolean> {
@@ -76,13 +89,23 @@ export class Connection {
 
   /** Whether anyone on the worker's network could write to it. The server is asked: a password may be optional. */
   async isOpenToNetwork(): Promise<boolean> {
-    if (this.address.path) return false;
-    if (!this.address.password) return true;
-    const stranger = this.open({
-      username: undefined,
-      password: undefined,
+    const { path, password, tls } = this.address;
+    if (path) return false;
+    if (!password) return true;
+    const { remoteAddress: host, remotePort: port } = (await this.#primary()).stream;
+    if (!host) throw new Unavailable("redis: the connection was closed");
+    // A stranger sends no secret, and would not mind whose certificate it is.
+    const asStranger = {
+      tls: tls && { ...tls, rejectUnauthorized: false },
       retryStrategy: null,
       enableReadyCheck: false,
+    };
+    const stranger = new Redis({
+      host,
+      port,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      commandTimeout: SILENCE_MS,
+      ...asStranger,
     });
     let refusal = "";
     stranger.on("error", (error) => {
@@ -93,17 +116,30 @@ export class Connection {
       return true;
     } catch (error) {
       if (REFUSALS.test(refusal) || REFUSALS.test(messageOf(error))) return false;
-      throw error;
+      return throwUnavailable(error);
     } finally {
       stranger.disconnect();
     }
   }
 
-  async #info(): Promise<Record<string, string | undefined>> {
+  /** The link to the server that has the fleet's keys, for commands that name none. */
+  async #primary(): Promise<Redis> {
+    const link: unknown = this.redis;
     if (this.redis.status !== "ready") {
       const Failure = REFUSALS.test(this.#lastError) ? InputError : Unavailable;
       throw new Failure(`cannot use Redis at ${describeAddress(this.address)}: ${this.#lastError}`);
     }
-    return Object.fromEntries((await this.redis.info()).split("\r\n").map((line) => line.split(":")));
+    if (!(link instanceof Cluster)) return this.redis;
+    this.#slot ??= await link.cluster("KEYSLOT", ABSENT_KEY).catch(throwUnavailable);
+    const [owner] = link.slots[this.#slot] ?? [];
+    const primary = link.nodes().find(({ options }) => `${options.host}:${options.port}` === owner);
+    if (primary) return primary;
+    link.refreshSlotsCache();
+    throw new Unavailable("no node of the cluster that can be reached has the fleet's keys");
+  }
+
+  async #info(): Promise<Record<string, string | undefined>> {
+    const text = await (await this.#primary()).info();
+    return Object.fromEntries(text.split("\r\n").map((line) => line.split(/:(.*)/, 2)));
   }
 }

@@ -27,7 +27,14 @@ export async function readPolicy(review: Progress, repository: Repository, commi
   const policy = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
   for (const { path, message } of tokensWrittenIn(policy))
     review.warn("token_in_policy", `${path.join(".")} ${message}`);
-  const { networkRefusal } = review.options;
+  const { networkRefusal, labels = [] } = review.options;
+  const lacking = policy.workers?.filter((label) => !labels.includes(label)) ?? [];
+  if (lacking.length > 0 && !whyUnmet("sandbox", policy, task)) {
+    throw new Fault(
+      "no_worker",
+      `the policy asks for a worker with ${lacking.join(", ")}, which VETO_WORKER_LABELS lacks here`,
+    );
+  }
   if (networkRefusal !== undefined && policy.bootstrap?.network && !whyUnmet("sandbox", policy, task)) {
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);
   }

@@ -16,6 +16,7 @@ function defaultsOf(name: string): TenantSettings {
     max_backlog: 100_000,
     max_backlog_mb: 256,
     rate_per_minute: null,
+    max_slots: null,
   };
 }
 

@@ -21,6 +21,7 @@ import type { StoredReview } from "@veto/store";
 import { z } from "zod";
 import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
+import { assertWithinLimits } from "../request-size.ts";
 import { submit } from "../submit.ts";
 import { type Api, jsonOf } from "./api.ts";
 
@@ -82,7 +83,10 @@ export function reviewRoutes(api: Api, producer: Producer): void {
     },
     bodyLimit: LIMITS.requestBytes,
     // `submit` checks the tasks one by one, so that an error can say which is at fault.
-    validatorCompiler: () => (body) => ({ value: jsonOf(body) }),
+    validatorCompiler: () => (body) => {
+      assertWithinLimits(body);
+      return { value: jsonOf(body) };
+    },
     async handler({ caller, body }, reply) {
       reply.code(202);
       return { reviews: await submit(producer, caller, body) };

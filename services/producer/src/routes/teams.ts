@@ -28,7 +28,7 @@ function asListed(token: TokenInfo): TokenInfo {
   return more_scopes.length > 0 ? { ...token, scopes: firstScopesOf(token.scopes), more_scopes } : token;
 }
 
-export function teamRoutes(api: Api, { tokens, tenants, fleet }: Producer): void {
+export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Producer): void {
   const { log } = fleet.service;
 
   api.get("/v1/me", {
@@ -110,6 +110,7 @@ export function teamRoutes(api: Api, { tokens, tenants, fleet }: Producer): void
     },
     async handler({ params, body: changes }) {
       const tenant = await tenants.change(validate(tenantSchema, params.name, "the tenant's name"), changes);
+      if (changes.max_slots !== undefined) await intake.setSlots(tenant);
       log.info({ tenant: tenant.name, changes }, "a tenant was changed");
       return tenant;
     },

@@ -12,6 +12,7 @@ interface TenantFlags {
   maxBacklogMb?: number;
   maxBacklog?: number;
   ratePerMinute?: number | "none";
+  maxSlots?: number | "none";
   json?: boolean;
 }
 
@@ -24,9 +25,8 @@ export function tenantCommand(command: Command, io: Io): void {
     .option("--trust-branch <branch>", "likewise; HEAD is the default branch", repeated)
     .option("--max-backlog <count>", "the most tasks in flight", wholeNumber)
     .option("--max-backlog-mb <size>", "the most megabytes of tasks in flight", wholeNumber)
-    .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", (typed) =>
-      typed.toLowerCase() === "none" ? "none" : wholeNumber(typed),
-    )
+    .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", numberOrNone)
+    .option("--max-slots <count>", "the most reviews that run commands at once, or none", numberOrNone)
     .addOption(jsonOption())
     .addHelpText("after", examples("veto tenant set web --allow-repo https://example.com/web --max-backlog 500"))
     .action((name, flags) => setTenant(name, flags, io));
@@ -40,6 +40,10 @@ export function tenantCommand(command: Command, io: Io): void {
     });
 }
 
+function numberOrNone(typed: string): number | "none" {
+  return typed.toLowerCase() === "none" ? "none" : wholeNumber(typed);
+}
+
 async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void> {
   const given = (values: string[] | undefined): string[] | undefined => values?.filter((value) => value !== "");
   const settings = {
@@ -48,6 +52,7 @@ async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void
     max_backlog: flags.maxBacklog,
     max_backlog_mb: flags.maxBacklogMb,
     rate_per_minute: flags.ratePerMinute === "none" ? null : flags.ratePerMinute,
+    max_slots: flags.maxSlots === "none" ? null : flags.maxSlots,
   };
   validate(tenantSchema, name, "the tenant's name");
   const checked = validate(tenantSettingsSchema.partial(), settings, "tenant");
@@ -65,5 +70,6 @@ function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {
     hanging("  Trusted branches      ", tenant.trusted_branches.join("\n") || "none"),
     `  Backlog               at most ${tenant.max_backlog} tasks, and ${tenant.max_backlog_mb} MB`,
     `  Rate                  ${tenant.rate_per_minute === null ? "no limit" : `${tenant.rate_per_minute} a minute`}`,
+    `  Slots                 ${tenant.max_slots ? `at most ${tenant.max_slots}` : "no limit"}`,
   ]);
 }

@@ -104,12 +104,13 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
 }
 
 function checkerOn(env: NodeJS.ProcessEnv, flags: SandboxFlags): Checker {
-  const { dataFolder: data, cacheBytes, caps, allowNetwork, allowedImages } = readSettings(env);
+  const { dataFolder: data, cacheBytes, labels, caps, allowNetwork, allowedImages } = readSettings(env);
   let sandbox: Promise<SandboxDriver> | undefined;
   return createChecker({
     cacheFolder: join(data, "cache"),
     sandbox: () => (sandbox ??= openSandbox(sandboxOptions(env, flags))),
     worker: hostname(),
+    labels,
     cacheBytes,
     caps,
     allowedImages,

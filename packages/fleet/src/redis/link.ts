@@ -1,0 +1,53 @@
+import { Cluster, Redis, type RedisOptions } from "ioredis";
+import { ABSENT_KEY } from "../ledger/layout.ts";
+import type { RedisAddress } from "./address.ts";
+
+export const CONNECT_TIMEOUT_MS = 2000;
+/** Longer than any script takes or BullMQ blocks. Requests are cut off sooner, by the monitor. */
+export const SILENCE_MS = 15_000;
+const RECONNECT_MS = 250;
+
+export type LinkOptions = Pick<
+  RedisOptions,
+  "enableOfflineQueue" | "maxRetriesPerRequest" | "commandTimeout" | "autoResubscribe"
+>;
+
+/** A client that reconnects for ever. That of a cluster has the same commands, and is typed as the same. */
+export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptions): Redis {
+  const again = (): number => RECONNECT_MS;
+  const common = {
+    ...address,
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    socketTimeout: SILENCE_MS,
+    keepAlive: 5000,
+    disconnectTimeout: 100,
+    maxRetriesPerRequest: null,
+    ...options,
+  };
+  const link = seeds
+    ? (new Cluster(seeds, {
+        redisOptions: common,
+        clusterRetryStrategy: again,
+        enableOfflineQueue: options.enableOfflineQueue ?? true,
+        // A certificate is for the name, not for its address.
+        dnsLookup: (host, done) => done(null, host),
+      }) as unknown as Redis)
+    : new Redis({
+        ...common,
+        retryStrategy: again,
+        // A primary that has become a replica keeps its clients, while its name already leads to the new one.
+        reconnectOnError: ({ message }) => /READONLY|^UNBLOCKED/.test(message),
+        sentinelRetryStrategy: again,
+        sentinelReconnectStrategy: again,
+        sentinelCommandTimeout: CONNECT_TIMEOUT_MS,
+        failoverDetector: true,
+        ...(address.tls && { enableTLSForSentinelMode: true, sentinelTLS: address.tls }),
+      });
+  // BullMQ needs a little memory to take a job, so a Redis at maxmemory could never drain. Redis lets a script go on
+  // once it has written, and a deletion is a write that it always allows.
+  const define = link.defineCommand.bind(link);
+  link.defineCommand = (name, script) =>
+    define(name, { ...script, lua: `redis.call("DEL", "${ABSENT_KEY}")\n${script.lua}` });
+  // The monitor reports an outage once. Each link would report it four times a second.
+  return link.on("error", () => undefined);
+}
