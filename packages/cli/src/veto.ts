@@ -3,7 +3,11 @@ import { main } from "./program.ts";
 function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.once(signal, () => controller.abort(new Error(`stopped by ${signal}`)));
+    // Not `once`: signal-exit, which the file libraries load, kills the process when it finds no other listener.
+    process.on(signal, function stop() {
+      if (controller.signal.aborted) process.off(signal, stop).kill(process.pid, signal);
+      else controller.abort(new Error(`stopped by ${signal}`));
+    });
   }
   return controller.signal;
 }
