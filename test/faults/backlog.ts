@@ -39,9 +39,11 @@ export async function trickle(client, cases, pauseMs, size = 5) {
 
 async function inParallel(items, work) {
   const rest = items.values();
-  await Promise.all(Array.from({ length: 8 }, async () => {
-    for (const item of rest) await work(item);
-  }));
+  await Promise.all(
+    Array.from({ length: 8 }, async () => {
+      for (const item of rest) await work(item);
+    }),
+  );
 }
 
 /** Holds the store to the promise: one verified manifest for each task, with the right outcome, and counted once at most. */

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { veto } from "@veto/cli/testing";
 import { PREFIX } from "@veto/fleet";
@@ -113,4 +113,15 @@ test("a service with another store than its Redis's refuses to start, and names 
   await expect
     .poll(producer.readiness)
     .toMatchObject({ problems: { redis: expect.stringContaining(other.VETO_STORE) } });
+});
+
+test("a service that restarts while its store's folder is gone does not make it anew, and waits for it", async () => {
+  const { producer, finalizer, env, folder } = await clusterForTest();
+  await (await finalizer()).stop();
+  renameSync(env.VETO_STORE, join(folder, "away"));
+  const services = await Promise.all([producer(), finalizer()]);
+  for (const { readiness } of services) expect((await readiness()).problems.store).toContain("is gone");
+  expect(existsSync(env.VETO_STORE)).toBe(false);
+  renameSync(join(folder, "away"), env.VETO_STORE);
+  for (const { readiness } of services) await expect.poll(readiness).toMatchObject({ ready: true });
 });

@@ -48,7 +48,11 @@ async function partitionableCrew() {
   });
   const partOf = async (kind, which) => {
     if (kind === "store") return behind(s3, [toStore]);
-    if (kind !== "redis") return behind(crew.parts[kind].at(-which), server.nodes.map(({ proxy }) => proxy));
+    if (kind !== "redis")
+      return behind(
+        crew.parts[kind].at(-which),
+        server.nodes.map(({ proxy }) => proxy),
+      );
     // The promise is for one lost Redis at a time.
     await expect.poll(server.isWhole).toBe(true);
     const primary = await server.primary();
@@ -89,7 +93,15 @@ test(`${TASKS} tasks each get exactly one manifest under random faults`, { timeo
   const repeated = manifests.filter(({ outcome, run }) => outcome !== "inconclusive" && run.attempts > 1).length;
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   const failovers = await crew.server.failovers();
-  console.log({ seed: SEED, seconds, failovers, manifests: manifests.length, repeated, counted: crew.completed(), injected });
+  console.log({
+    seed: SEED,
+    seconds,
+    failovers,
+    manifests: manifests.length,
+    repeated,
+    counted: crew.completed(),
+    injected,
+  });
 });
 
 test("recovery times, with the default settings", { timeout: 3_600_000 }, async () => {

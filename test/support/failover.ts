@@ -48,7 +48,12 @@ export async function sentinelForTest({ settings = {}, downAfterMs = 1000 } = {}
 export async function redisClusterForTest() {
   const nodes = await some(4, async () => {
     const bus = await freePort();
-    const settings = { "cluster-enabled": "yes", "cluster-port": bus, "cluster-replica-validity-factor": 0, ...QUICK_SYNC };
+    const settings = {
+      "cluster-enabled": "yes",
+      "cluster-port": bus,
+      "cluster-replica-validity-factor": 0,
+      ...QUICK_SYNC,
+    };
     return { ...(await redisForTest({ settings })), bus };
   });
   const [first, , , replica] = nodes;

@@ -1,7 +1,7 @@
 import { InputError } from "@veto/core";
 import { openStore, type Store, StoreError, storeLocation } from "@veto/store";
 import type { Redis } from "ioredis";
-import { bindToStore, identityOf, type StoreIdentity } from "./ledger/identity.ts";
+import { bindToStore, identityOf, openStoreOf, type StoreIdentity } from "./ledger/identity.ts";
 import { migrate } from "./ledger/migration.ts";
 import { Queues } from "./queues/queues.ts";
 import { redisAddress } from "./redis/address.ts";
@@ -50,10 +50,12 @@ export async function joinFleet(
     await migrating;
   };
   const probeStore = async (): Promise<void> => {
-    opening ??= openStore(location, env).catch((error: unknown) => {
-      opening = undefined;
-      throw error;
-    });
+    opening ??= (adoptStore ? openStore(location, env) : openStoreOf(connection, location, env)).catch(
+      (error: unknown) => {
+        opening = undefined;
+        throw error;
+      },
+    );
     store = await opening;
     await store.probe();
     if (identity) return;

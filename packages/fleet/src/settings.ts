@@ -1,4 +1,13 @@
-import { ANY_REPO, choice, InputError, imagePrefixSchema, repoSchema, validate, webAddressSchema, workerLabelSchema } from "@veto/core";
+import {
+  ANY_REPO,
+  choice,
+  InputError,
+  imagePrefixSchema,
+  repoSchema,
+  validate,
+  webAddressSchema,
+  workerLabelSchema,
+} from "@veto/core";
 import { dataFolder } from "@veto/installation";
 import { z } from "zod";
 

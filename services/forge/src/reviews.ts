@@ -19,7 +19,7 @@ export class Reviews {
     this.#fleet = fleet;
     this.#connection = connection;
     this.#publicUrl = publicUrl;
-    this.#intake = new Intake(fleet.redis, fleet.tickets);
+    this.#intake = new Intake(fleet);
     this.#tenants = new Tenants(fleet);
   }
 

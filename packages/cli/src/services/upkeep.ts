@@ -57,7 +57,7 @@ async function withFleet(
     if (needsRedis && settings.redisUrl === undefined && !(await isListening(privateSocket(settings.dataFolder)))) {
       keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
     }
-    const fleet = keep(await joinFleet(service, settings, io.env, { adoptStore }));
+    const fleet = keep(await joinFleet(service, settings, io.env, { adoptStore: adoptStore ?? !needsRedis }));
     await service.monitor.require(needsRedis ? ["redis", "store"] : ["store"]);
     await job(fleet);
   });

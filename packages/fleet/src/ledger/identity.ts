@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "@veto/core";
-import type { Store } from "@veto/store";
+import { openStore, type Store, StoreAbsent, StoreError } from "@veto/store";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { script } from "./lua.ts";
+import type { Connection } from "../redis/connection.ts";
+import { PREFIX } from "./layout.ts";
+import { script, throwUnavailable } from "./lua.ts";
 
 const IDENTITY_FILE = "records/fleet/identity.json";
+
+const ADOPT = "If that store is gone for good, run `veto reindex --adopt-store`";
 
 /** The id tells stores apart: one folder may be mounted at different paths, and two folders at the same one. */
 const identitySchema = z.object({ id: z.string(), location: z.string() });
@@ -22,6 +26,20 @@ end
 return call("GET", P .. "store")`,
 );
 
+/** Makes a store only for a Redis that has had none: in an empty one, a review's id could be signed a second time. */
+export async function openStoreOf(connection: Connection, location: string, env: NodeJS.ProcessEnv): Promise<Store> {
+  try {
+    return await openStore(location, env, { create: false });
+  } catch (error) {
+    if (!(error instanceof StoreAbsent)) throw error;
+    await connection.settle();
+    const json = await connection.redis.get(`${PREFIX}store`).catch(throwUnavailable);
+    if (json === null) return openStore(location, env);
+    const bound = identitySchema.parse(JSON.parse(json));
+    throw bound.location === location ? new StoreError(`${error.message}. ${ADOPT}`) : mismatch(bound, location);
+  }
+}
+
 export async function identityOf(store: Store): Promise<StoreIdentity> {
   const { objects } = store.driver;
   const stored = await objects.get(IDENTITY_FILE);
@@ -33,11 +51,13 @@ export async function identityOf(store: Store): Promise<StoreIdentity> {
 /** Services that share a Redis but not a store would lose each other's inputs and results. Throws InputError. */
 export async function bindToStore(redis: Redis, own: StoreIdentity, replace: boolean): Promise<void> {
   const bound = identitySchema.parse(JSON.parse(await bind(redis, [JSON.stringify(own), replace ? "replace" : ""])));
-  if (bound.id === own.id) return;
-  const which =
-    bound.location === own.location ? "the one here is another, or was made anew" : `VETO_STORE is ${own.location}`;
-  throw new InputError(
-    `this Redis belongs to the store ${bound.location}, but ${which}. Give every service the same store, or each store ` +
-      "a Redis of its own. If the other store is gone for good, run `veto reindex --adopt-store`",
+  if (bound.id !== own.id) throw mismatch(bound, own.location);
+}
+
+function mismatch(bound: StoreIdentity, location: string): InputError {
+  const which = bound.location === location ? "the one here is another, or was made anew" : `VETO_STORE is ${location}`;
+  return new InputError(
+    `this Redis belongs to the store ${bound.location}, but ${which}. ${ADOPT}. ` +
+      "Otherwise give every service the same store, or each store a Redis of its own",
   );
 }
