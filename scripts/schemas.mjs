@@ -1,4 +1,4 @@
-// Writes schemas/*.json from the zod schemas, and docs/reasons.md from the catalogue.
+// Writes schemas/*.json from the zod schemas, docs/reasons.md from the catalogue, and docs/checks.md from the list.
 // With --check it writes nothing, and fails if one of them is out of date.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -9,9 +9,10 @@ import { buildSync } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-const { z, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE } = loadSource(`
+const { z, CHECKS, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE } = loadSource(`
   export { z } from "zod";
   export { manifestSchema, policySectionsSchema, REASONS, WARNABLE } from "@veto/core";
+  export { CHECKS } from "@veto/review";
   export { taskFileSchema } from "./packages/cli/src/reviews/tasks/file-schema.ts";
 `);
 
@@ -27,10 +28,11 @@ const WARNINGS = {
   score_clamped: "The reviewer's score was outside 0..1.",
   score_defaulted: "The reviewer's score was not a finite number.",
   bootstrap_flaky: "A networked bootstrap failed, and passed when it ran again.",
-  tests_flaky: "A test both failed and passed on the same code.",
+  tests_flaky: "A test both failed and passed on the same code. The message says on which side.",
   base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",
+  canary_unusable: "No canary could be planted, or the runner does not report it on the base either.",
   base_not_compared: "The base has no whole report, so removed tests cannot be seen.",
-  coverage_low_on_base: "Coverage misses a floor, but is no lower than the base's.",
+  coverage_low_on_base: "Coverage misses a floor, but the base misses it too, and the change does not make that worse.",
   coverage_empty: "A measure with a floor has nothing to cover.",
   after_changes_policy: "The commits queued ahead of the change edit the policy, and the base's own was used.",
   after_shares_history: "The change shares commits with one queued ahead of it, so a squash would alter its merge.",
@@ -45,7 +47,7 @@ const WARNINGS = {
 
 /** Node 20 does not run TypeScript. */
 function loadSource(contents) {
-  const options = { stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", write: false };
+  const options = { stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", write: false, logLevel: "error" };
   const [bundle] = buildSync(options).outputFiles;
   const module = { exports: {} };
   compileFunction(bundle.text, ["module", "require"])(module, createRequire(import.meta.url));
@@ -95,11 +97,36 @@ ${Object.entries(WARNINGS)
   .join("")}`;
 }
 
+function checksPage() {
+  const needs = { task: "the task", diff: "the diff", repository: "a repository", sandbox: "the sandbox" };
+  const rows = CHECKS.map(({ name, docs, ...check }) => {
+    const reasons = docs.reasons.map((code) => `\`${code}\``).join(", ");
+    return `| \`${name}\` | ${needs[check.needs]} | ${docs.when} | ${reasons} |`;
+  });
+  return `# Checks
+
+<!-- Written by scripts/schemas.mjs from packages/review/src/checks/list.ts. Edit the checks, and run the script. -->
+
+The checks run in this order. Before them comes \`review\`, which reads the reviewer's reply.
+
+| Check | Needs | Runs when | Can object with |
+|---|---|---|---|
+${rows.join("\n")}
+
+The checks that need no sandbox all run. After a rejection no further command runs, and the manifest lists the remaining
+checks as \`skipped\`. A warning or a sign-off item stops nothing. A patch with no \`repo\` gets only the checks that read the
+diff. A report that lacks a check which its policy demands never passes.
+
+[Tests](tests.md) explains the checks that run commands, and [Reasons](reasons.md) says what to do about each code.
+`;
+}
+
 const files = {
   "schemas/task.schema.json": jsonSchema(taskFileSchema(), "Veto task file", "A task, or a list of tasks."),
   "schemas/policy.schema.json": jsonSchema(policySectionsSchema, "Veto policy", "The content of .veto.yml."),
   "schemas/manifest.schema.json": jsonSchema(manifestSchema, "Veto manifest", "The signed result of one review."),
   "docs/reasons.md": reasonsPage(),
+  "docs/checks.md": checksPage(),
 };
 
 for (const [name, content] of Object.entries(files)) {

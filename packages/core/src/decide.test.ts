@@ -9,6 +9,7 @@ import {
   replayOf,
   reportSchema,
   resolvePolicy,
+  signoffItem,
   toManifest,
   unreviewedReport,
   WARNABLE,
@@ -90,6 +91,67 @@ describe("the three laws", () => {
       expect(summary({ task: { review: { pass: true } }, checks, policy })[0]).not.toBe("rejected");
     });
   });
+});
+
+describe("the three laws, with sign-offs in play", () => {
+  const ITEMS = ["a", "b", "c"].map((name) => signoffItem({ kind: "k", name, message: "", excerpt: "" }, name));
+  const ASKED = ["tests_weakened", "tests_removed", "harness_changed", "tests_prove_nothing", "signoff_required"];
+  const answer = ({ item }) => ({ item, by: "lead", why: "intended", at: AT });
+  // A worker may attach an item to any objection.
+  const objection = fc.record(
+    { code: fc.oneof(fc.constantFrom(...ASKED), fc.constantFrom(...REASON_CODES)), item: fc.constantFrom(...ITEMS) },
+    { requiredKeys: ["code"] },
+  );
+  const cases = fc.record({
+    objections: fc.array(objection, { maxLength: 3 }),
+    signed: fc.subarray(ITEMS),
+    signoff: fc.constantFrom("ask", "reject"),
+    review: fc.constantFrom({ pass: true }, { pass: false }, "unreadable", undefined),
+    ranTests: fc.boolean(),
+  });
+  const holds = (law) =>
+    fc.assert(
+      fc.property(cases, (given) => {
+        const { objections, signed, signoff, review, ranTests } = given;
+        const objecting = { name: "other", message: "", objections: objections.map((it) => ({ message: "", ...it })) };
+        const made = report({ task: { review }, policy: { signoff }, checks: [objecting, ...(ranTests ? [check("tests")] : [])] });
+        law(decide(made, signed.map(answer)), decide(made, []), given);
+      }),
+      { seed: 7, numRuns: 2000 },
+    );
+
+  test("a sign-off neither lifts a rejection nor makes one", () => {
+    holds((signed, unsigned) => {
+      expect(signed.outcome === "rejected").toBe(unsigned.outcome === "rejected");
+      if (signed.outcome === "rejected") expect([signed.reasons, signed.signoff]).toEqual([unsigned.reasons, undefined]);
+    });
+  });
+
+  test("a pass needs every check, and an answer to each objection, which the manifest records", () => {
+    let passes = 0;
+    holds(({ outcome, reasons, signoff }, _, { objections, signed, ranTests }) => {
+      if (!["approved", "passed"].includes(outcome)) return void expect(reasons).not.toEqual([]);
+      expect(ranTests && objections.every(({ code, item }) => ASKED.includes(code) && signed.some((it) => it.item === item?.item))).toBe(true);
+      expect(signoff?.given.map(({ item }) => item) ?? []).toEqual(objections.map(({ item }) => item.item));
+      passes += Number(objections.length > 0);
+    });
+    expect(passes).toBeGreaterThan(0);
+  });
+
+  test("a sign-off answers no fault of the environment, which is never the change's", () => {
+    const ofEnvironment = ({ reasons }) => reasons.filter(({ code, message }) => REASONS[code].owner === "environment" && message === "");
+    holds((signed, unsigned, { objections, review }) => {
+      expect(ofEnvironment(signed)).toEqual(ofEnvironment(unsigned));
+      const isInnocent = review?.pass === true && objections.every(({ code }) => REASONS[code].owner === "environment");
+      if (isInnocent) expect(signed.outcome).not.toBe("rejected");
+    });
+  });
+});
+
+test("a report does not pass without the merge that its policy or its task demands", () => {
+  expect(summary({ policy: { merge: true } })).toEqual(["inconclusive", "internal_error"]);
+  expect(summary({ task: { merge: true } })).toEqual(["inconclusive", "internal_error"]);
+  expect(summary({ policy: { merge: true }, task: { merge: false } })).toEqual(["passed"]);
 });
 
 test.each([

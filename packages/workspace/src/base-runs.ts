@@ -6,7 +6,7 @@ const MAX_BYTES = 64 * 1024 * 1024;
 const BYTES_PER_ENTRY = 16 * 1024;
 const BYTES_PER_TEST = 200;
 
-/** The runs of bases on this worker, for ten minutes. A change's own run is never kept. */
+/** The runs of bases on this worker, and of trees that may become one, for ten minutes. */
 export class BaseRuns {
   readonly #kept = new LRUCache<string, Run>({
     ttl: 10 * 60_000,
@@ -37,6 +37,11 @@ export class BaseRuns {
     // A bootstrap can fail by an outage and a timeout by load, which may be over for the next review.
     this.#kept.set(key, run.ending === "exited" ? run : undefined);
     return run;
+  }
+
+  /** Never replaces a result, so that no change can alter what is known of a base. */
+  offer(key: string, run: Run): void {
+    if (!this.#kept.has(key) && !this.#running.has(key)) this.#kept.set(key, run);
   }
 }
 

@@ -108,23 +108,27 @@ export class Workspace {
 
   /** The step on the base, from an earlier review unless `fresh`. A root commit has none. */
   async control(step: Runnable, label: string, fresh = false): Promise<Run | undefined> {
-    const { base, baseRuns, repository, policy, driver, signal, onCache } = this.#trees.options;
+    const { base, baseRuns, signal, onCache } = this.#trees.options;
     if (!base) return undefined;
-    // The mirror's folder stands for the tenant and the repository. The rest also decides the base's layers.
-    const key = digestOf([
-      repository.mirror.folder,
-      base.commit.hash,
-      policy,
-      driver.toolchain,
-      step.name,
-      step.overlay?.key,
-    ]);
+    const key = this.#resultKeyOf(step, "base");
     const known = this.#controls.get(key);
     if (known && !(fresh && known.cached)) return known;
     const run = await baseRuns.get(key, { fresh, signal }, () => this.#runControl(step, label));
     onCache?.("base_result", run.cached === true);
     this.#controls.set(key, run);
     return run;
+  }
+
+  /** Offers the change's green run as the control of later reviews, whose base has this tree once the change has landed. */
+  keepAsControl(step: Runnable, run: Run): void {
+    if (isGreen(run)) this.#trees.options.baseRuns.offer(this.#resultKeyOf(step, "head"), run);
+  }
+
+  /** The mirror's folder stands for the tenant and the repository. The rest also decides the tree's layers. */
+  #resultKeyOf({ name, overlay }: Runnable, side: Side): string {
+    const { repository, policy, driver } = this.#trees.options;
+    const { tree } = this.#trees.snapshot(side).commit;
+    return digestOf([repository.mirror.folder, tree, policy, driver.toolchain, name, overlay?.key]);
   }
 
   /** A failure on the base excuses the change, so it has to show at least twice. */

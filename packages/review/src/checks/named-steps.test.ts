@@ -12,7 +12,7 @@ test("a step that fails only on the change is named, with the lines that show wh
   ]);
   expect(reasons[0].excerpt).not.toContain("known");
   expect(statuses).toMatchObject({ lint: "fail", tests: "skipped" });
-  expect(Object.keys(attached)).toEqual(["lint_log", "base_lint_log"]);
+  expect(Object.keys(attached)).toEqual(["diff", "lint_log", "base_lint_log"]);
 });
 
 test("a step that fails on the base too blames nobody, and hides no failing test", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createChange, createFixture, verdictOf } from "../testing/fixture.ts";
+import { commandsOf, createChange, createFixture, verdictOf } from "../testing/fixture.ts";
 import { judged, tap } from "../testing/judged.ts";
 
 const prints = (words) => `printf '${tap(words)}'; exit ${Number(words.includes("!"))}`;
@@ -133,4 +133,21 @@ describe("an old failure under version 2", () => {
     const later = { "e2e/mail.test.js": 'test("mail", () => assert.ok(mail()));' };
     expect((await byScript(prints("a !x"), prints("a x !mail"), "sh t.sh", later)).codes).toEqual(["base_broken"]);
   });
+});
+
+test("a green review is the control of the next one once it has landed, and a red one is none", async () => {
+  const { repo, task } = createChange({ "t.sh": prints("a b") }, { "t.sh": prints("a") });
+  const { review } = createFixture();
+  const policy = { test: { ...TESTS, rerun_s: 0.001 } };
+  const land = async (script) => {
+    const base = repo.git("rev-parse", "main").trim();
+    const head = repo.commit({ "t.sh": prints(script) });
+    return commandsOf(await review({ ...task, base, head, policy }));
+  };
+  await review({ ...task, policy });
+  // Squashed, so only the tree is the same.
+  repo.commit({ "t.sh": prints("a b") });
+  expect(await land("a b c")).toEqual(["tests head"]);
+  expect(await land("a b !c")).toEqual(["tests head", "tests base", "rerun head"]);
+  expect(await land("a b c")).toEqual(["tests head", "tests base", "tests base"]);
 });

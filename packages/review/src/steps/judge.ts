@@ -21,6 +21,7 @@ export async function judgeStep(context: SandboxContext, step: Step & Runnable, 
   const { workspace, policy } = context;
   const head = await runOnChange(context, step, label);
   const control = (fresh: boolean): Promise<Run | undefined> => workspace.control(step, label, fresh);
+  if (head.report) workspace.keepAsControl(step, head);
   const needsNoControl = isGreen(head) && !head.report && !(head.recovered && policy.version === 2);
   let judged = await assess(context, step, head, needsNoControl ? undefined : await control(hitLimit(head)));
   // A base from an earlier review may excuse a change, but never blames it.
