@@ -47,7 +47,13 @@ const WARNINGS = {
 
 /** Node 20 does not run TypeScript. */
 function loadSource(contents) {
-  const options = { stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", write: false, logLevel: "error" };
+  const options = {
+    stdin: { contents, resolveDir: ROOT },
+    bundle: true,
+    platform: "node",
+    write: false,
+    logLevel: "error",
+  };
   const [bundle] = buildSync(options).outputFiles;
   const module = { exports: {} };
   compileFunction(bundle.text, ["module", "require"])(module, createRequire(import.meta.url));

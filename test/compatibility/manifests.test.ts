@@ -32,8 +32,18 @@ test("reviews under such a policy fit the schema with which the first release re
   const cluster = await clusterForTest();
   await Promise.all([cluster.producer(), cluster.worker(), cluster.finalizer()]);
   const policy = { test: { run: "sh t.sh", report: { format: "tap" } } };
-  const tasks = heads.map((edits, index) => ({ kind: "commit", repo: repo.path, head: repo.branch(`b${index}`, edits), policy }));
+  const tasks = heads.map((edits, index) => ({
+    kind: "commit",
+    repo: repo.path,
+    head: repo.branch(`b${index}`, edits),
+    policy,
+  }));
   const manifests = await Promise.all((await cluster.client.submit(tasks)).map(({ id }) => cluster.client.wait(id)));
-  expect(manifests.map(({ reasons }) => reasons[0]?.code)).toEqual([undefined, "tests_failed", "tests_removed", "harness_changed"]);
+  expect(manifests.map(({ reasons }) => reasons[0]?.code)).toEqual([
+    undefined,
+    "tests_failed",
+    "tests_removed",
+    "harness_changed",
+  ]);
   for (const manifest of manifests) expect(isReadable(manifest) ? [] : isReadable.errors).toEqual([]);
 });

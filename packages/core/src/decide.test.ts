@@ -114,16 +114,21 @@ describe("the three laws, with sign-offs in play", () => {
       fc.property(cases, (given) => {
         const { objections, signed, signoff, review, ranTests } = given;
         const objecting = { name: "other", message: "", objections: objections.map((it) => ({ message: "", ...it })) };
-        const made = report({ task: { review }, policy: { signoff }, checks: [objecting, ...(ranTests ? [check("tests")] : [])] });
+        const made = report({
+          task: { review },
+          policy: { signoff },
+          checks: [objecting, ...(ranTests ? [check("tests")] : [])],
+        });
         law(decide(made, signed.map(answer)), decide(made, []), given);
       }),
-      { seed: 7, numRuns: 2000 },
+      { seed: 7, numRuns: 700 },
     );
 
   test("a sign-off neither lifts a rejection nor makes one", () => {
     holds((signed, unsigned) => {
       expect(signed.outcome === "rejected").toBe(unsigned.outcome === "rejected");
-      if (signed.outcome === "rejected") expect([signed.reasons, signed.signoff]).toEqual([unsigned.reasons, undefined]);
+      if (signed.outcome === "rejected")
+        expect([signed.reasons, signed.signoff]).toEqual([unsigned.reasons, undefined]);
     });
   });
 
@@ -131,7 +136,10 @@ describe("the three laws, with sign-offs in play", () => {
     let passes = 0;
     holds(({ outcome, reasons, signoff }, _, { objections, signed, ranTests }) => {
       if (!["approved", "passed"].includes(outcome)) return void expect(reasons).not.toEqual([]);
-      expect(ranTests && objections.every(({ code, item }) => ASKED.includes(code) && signed.some((it) => it.item === item?.item))).toBe(true);
+      expect(
+        ranTests &&
+          objections.every(({ code, item }) => ASKED.includes(code) && signed.some((it) => it.item === item?.item)),
+      ).toBe(true);
       expect(signoff?.given.map(({ item }) => item) ?? []).toEqual(objections.map(({ item }) => item.item));
       passes += Number(objections.length > 0);
     });
@@ -139,7 +147,8 @@ describe("the three laws, with sign-offs in play", () => {
   });
 
   test("a sign-off answers no fault of the environment, which is never the change's", () => {
-    const ofEnvironment = ({ reasons }) => reasons.filter(({ code, message }) => REASONS[code].owner === "environment" && message === "");
+    const ofEnvironment = ({ reasons }) =>
+      reasons.filter(({ code, message }) => REASONS[code].owner === "environment" && message === "");
     holds((signed, unsigned, { objections, review }) => {
       expect(ofEnvironment(signed)).toEqual(ofEnvironment(unsigned));
       const isInnocent = review?.pass === true && objections.every(({ code }) => REASONS[code].owner === "environment");

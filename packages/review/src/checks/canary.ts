@@ -22,12 +22,9 @@ export const canary: CheckDefinition<"sandbox"> = {
     async (context, judged) => {
       if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
       const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
-      const selected = selecting(
-        judged.step,
-        hosts.map(({ path }) => path),
-      );
-      for (const step of hosts.length > 0 ? [selected ?? [], judged.step].flat() : []) {
-        const verdict = await judge(context, { ...judged, step: { ...step, coverage: undefined } }, hosts);
+      const ways = judged.step.select === undefined ? [false] : [true, false];
+      for (const selects of hosts.length > 0 ? ways : []) {
+        const verdict = await judge(context, judged, hosts, selects);
         if (verdict) return verdict;
       }
       const why = hosts.length > 0 ? "the runner does not report it on the base either" : "no test file can hold one";
@@ -38,10 +35,16 @@ export const canary: CheckDefinition<"sandbox"> = {
 };
 
 /** Undefined if the runs show nothing either way. */
-async function judge(context: SandboxContext, judged: JudgedStep, hosts: Host[]): Promise<Seen | undefined> {
-  const { step } = judged;
+async function judge(
+  context: SandboxContext,
+  judged: JudgedStep,
+  hosts: Host[],
+  selects: boolean,
+): Promise<Seen | undefined> {
   const sightingsOn = async (side: Side): Promise<(name: string) => Sighting> => {
-    const run = await context.workspace.run(step, { side, label: "canary", edits: editsFor(hosts, side) });
+    const edits = editsFor(hosts, side);
+    const step = (selects && selecting(judged.step, [...edits.keys()])) || { ...judged.step, coverage: undefined };
+    const run = await context.workspace.run(step, { side, label: "canary", edits });
     await context.review.attach(logNameOf(side === "head" ? "canary" : "base_canary", step), run.log);
     return (name) => sightingOf(name, run, judged);
   };

@@ -66,13 +66,14 @@ export const mutants: CheckDefinition<"sandbox"> = {
 const holds = (outer: Mutant, inner: Mutant): boolean =>
   outer.path === inner.path && outer.start <= inner.start && inner.end <= outer.end;
 
-function ask({ after: { path, text } }: EditedFile, untested: Mutant[]): Objection[] {
+function ask({ after: { path, text } }: EditedFile, survivors: Mutant[]): Objection[] {
+  const untested = survivors.filter((inner) => !survivors.some((outer) => outer !== inner && holds(outer, inner)));
   const [first] = untested;
   if (!first) return [];
   const described = untested.map(({ kind, name, from }) =>
     kind === "function" ? `${name ? `\`${name}\`` : "a function"} is emptied` : `the branch \`${from}\` is removed`,
   );
-  const message = `No test notices when ${described.join(", or when ")}.`;
+  const message = `No test notices when ${[...new Set(described)].join(", or when ")}.`;
   const excerpt = untested.map((mutant) => printLines(text, mutant)).join("\n…\n");
   const fields = { kind: "untested_code", name: first.name ?? path, file: path, line: first.line, message, excerpt };
   const item = signoffItem(

@@ -105,7 +105,7 @@ describe("mutants", () => {
 
   test("a mutant that does not build counts for nothing", async () => {
     const policy = {
-      steps: { build: { run: "! test -e src/tip.js || grep -q 'return 100' src/tip.js" } },
+      steps: { build: { run: `test $(wc -c < src/tip.js) = ${TIP.length}` } },
       strength: { canary: false, mutants: 1 },
     };
     const { strength } = await review(TESTED, {}, { policy, test: { needs: ["build"] } });
