@@ -1,5 +1,6 @@
 import {
   matchesFilter,
+  normalizeRepo,
   type ReviewFilter,
   type ReviewPage,
   type ReviewSummary,
@@ -14,17 +15,21 @@ import { readTask } from "./reading.ts";
 
 const DEFAULT_PAGE = 50;
 const ROWS_A_READ = 500;
+const MOST_TEXTS = 8;
 const BYTES_A_READ = 2 ** 20;
 /** One request looks at no more than this; its cursor leads on. */
 const READS_A_REQUEST = 100;
 
-/** In: tenant, a position to start below, a count, and the sets to read. Out: position, state and text of each; and 1 if more may follow. */
+/**
+ * In: tenant, a position to start below, a count, the sets to read, a position to end at, and texts that a finished row
+ * must hold. Out: position, state and text of each row; 1 if more may follow; and the last position that was looked at.
+ */
 const newest = script(
-  z.tuple([z.array(z.tuple([z.string(), z.enum(STATES), z.string()])), z.int()]),
+  z.tuple([z.array(z.tuple([z.string(), z.enum(STATES), z.string()])), z.int(), z.string()]),
   `
 local tenant, below, count = ARGV[1], ARGV[2], tonumber(ARGV[3])
 local function read(set)
-  return string.find(ARGV[4], set) and call("ZREVRANGEBYLEX", P .. set .. ":" .. tenant, below, "-", "LIMIT", 0, count) or {}
+  return string.find(ARGV[4], set) and call("ZREVRANGEBYLEX", P .. set .. ":" .. tenant, below, ARGV[5], "LIMIT", 0, count) or {}
 end
 -- Lua's own comparison follows the locale, where the sets go by bytes.
 local function is_after(a, b)
@@ -33,18 +38,27 @@ local function is_after(a, b)
   end
   return #a > #b
 end
+local function may_match(row)
+  if #ARGV == 5 or row[2] ~= "done" then return true end
+  local text = string.lower(row[3])
+  for at = 6, #ARGV do
+    if not string.find(text, ARGV[at], 1, true) then return false end
+  end
+  return true
+end
 local open, done, o, d, rows = read("open"), read("done"), 1, 1, {}
-local bytes = 0
-while #rows < count and bytes < ${BYTES_A_READ} and (open[o] or done[d]) do
+local bytes, seen, last = 0, 0, ""
+while seen < count and bytes < ${BYTES_A_READ} and (open[o] or done[d]) do
   if open[o] and (not done[d] or is_after(open[o], done[d])) then
     local body, queue, job = unpack(call("HMGET", task_key(tenant .. ":" .. hash_of(open[o])), "body", "queue", "job"))
     rows[#rows + 1], o = { open[o], state_of(queue, job), body or "" }, o + 1
   else
     rows[#rows + 1], d = { done[d], "done", call("HGET", P .. "rows:" .. tenant, hash_of(done[d])) }, d + 1
   end
-  bytes = bytes + #rows[#rows][3]
+  seen, last = seen + 1, rows[#rows][1]
+  if may_match(rows[#rows]) then bytes = bytes + #rows[#rows][3] else rows[#rows] = nil end
 end
-return { rows, (#rows == count or open[o] or done[d]) and 1 or 0 }`,
+return { rows, (seen == count or open[o] or done[d]) and 1 or 0, last }`,
 );
 
 /** A page of a tenant's reviews, in flight and finished, newest first. */
@@ -52,10 +66,13 @@ export async function listReviews(redis: Redis, tenant: string, filter: ReviewFi
   const { limit = DEFAULT_PAGE, cursor, ...conditions } = filter;
   const count = Object.keys(conditions).length === 0 ? limit + 1 : ROWS_A_READ;
   const reviews: ReviewSummary[] = [];
-  let last = cursor ? Buffer.from(cursor, "base64url").toString() : "";
+  // A position starts with its time, and `~` sorts after the bar that follows it.
+  const [since, until] = [filter.since, filter.until].map((time) => time && new Date(time).toISOString());
+  const bounds = [setsFor(filter), since ? `[${since}` : "-", ...textsFor(filter)];
+  let last = cursor ? Buffer.from(cursor, "base64url").toString() : until ? `${until}~` : "";
   const page = (): ReviewPage => ({ reviews, next_cursor: Buffer.from(last).toString("base64url") });
   for (let reads = 0; reads < READS_A_REQUEST; reads += 1) {
-    const [rows, more] = await newest(redis, [tenant, last ? `(${last}` : "+", count, setsFor(filter)]);
+    const [rows, more, reached] = await newest(redis, [tenant, last ? `(${last}` : "+", count, ...bounds]);
     for (const [position, state, text] of rows) {
       const row =
         state === "done"
@@ -68,8 +85,16 @@ export async function listReviews(redis: Redis, tenant: string, filter: ReviewFi
       last = position;
     }
     if (!more) return { reviews, next_cursor: null };
+    last = reached;
   }
   return page();
+}
+
+/** Lets Redis pass over most rows that cannot match. Only plain ASCII is spelled alike in a row's JSON and in Lua's lower case. */
+function textsFor({ kind, outcome, reason, owner, repo, series, label = [], q }: ReviewFilter): string[] {
+  const repoName = repo && normalizeRepo(repo).split("/").at(-1);
+  const words = [kind, outcome, reason, owner, repoName, series, label, q].join(" ").match(/\w+/g) ?? [];
+  return [...new Set(words.map((word) => word.toLowerCase()))].slice(0, MOST_TEXTS);
 }
 
 function setsFor({ state, outcome, reason, owner }: ReviewFilter): string {
