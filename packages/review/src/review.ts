@@ -23,11 +23,11 @@ import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { SandboxContext } from "./checks/check.ts";
 import { asCallerError, type Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
-import { attachDiff } from "./repository/attach-diff.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
 import type { Change } from "./repository/change.ts";
 import { resolveCommits } from "./repository/commits.ts";
 import { compareCommits } from "./repository/compare-commits.ts";
+import { keepingDiff } from "./repository/keep-diff.ts";
 import { runChecks } from "./run-checks.ts";
 import { TestSide } from "./test-side/test-side.ts";
 
@@ -78,7 +78,17 @@ async function reviewChange(
   review.enter("inspect");
   const policy = await readPolicy(review, repository, commits);
   const change = await compareCommits(review, repository, commits, policy);
-  await attachDiff(review, change);
+  await keepingDiff(review, change, () => checkChange(review, repository, policy, change, caches));
+}
+
+async function checkChange(
+  review: Progress,
+  repository: Repository,
+  policy: Policy,
+  change: Change,
+  caches: Caches,
+): Promise<void> {
+  const { task } = review.assignment;
   assertTestFilesExist(policy, change);
   await runChecks("diff", { review, policy, files: change });
   const testSide = new TestSide(change, policy);

@@ -103,8 +103,10 @@ export class LiveReview {
     clearTimeout(this.#timer);
     this.#isOver = true;
     // Nobody saw the start of so short a log, and the manifest is about to name the whole of it.
-    if (!again && this.#sizes.length === 0) this.#output.take();
-    await this.#send(!again);
+    const isUnseen = !again && this.#sizes.length === 0;
+    if (isUnseen) this.#output.take();
+    const sent = this.#send(!again);
+    if (!isUnseen) await sent;
   }
 
   /** For an attempt whose task is no longer this worker's, which must not overwrite its successor's progress. */

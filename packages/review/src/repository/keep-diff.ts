@@ -5,8 +5,15 @@ import type { Change } from "./change.ts";
 
 const CONTEXT_LINES = 3;
 
-/** Keeps the change's diff for people to read. No check reads this copy, so one that is too large is left out. */
-export async function attachDiff(review: Progress, change: Change): Promise<void> {
+/** Stores the change's diff for people to read while `work` runs, so that a quick review does not wait for it. */
+export async function keepingDiff(review: Progress, change: Change, work: () => Promise<void>): Promise<void> {
+  for (const ended of await Promise.allSettled([attachDiff(review, change), work()])) {
+    if (ended.status === "rejected") throw ended.reason;
+  }
+}
+
+/** No check reads this copy, so one that is too large is left out. */
+async function attachDiff(review: Progress, change: Change): Promise<void> {
   if (change.count === 0) return;
   const [before, after] = [change.tree("base"), change.tree("head")];
   try {
