@@ -4,6 +4,7 @@ import { VetoClient } from "@veto/client";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { request } from "../support/cluster.ts";
 import { startFleet } from "../support/fleet.ts";
+import { createRepository } from "../support/repository.ts";
 import { checkedRepository, diffTask, heldCommand } from "../support/tasks.ts";
 
 const PATIENT = { timeout: 60_000 };
@@ -48,6 +49,28 @@ test("a running review shows what it is doing, on which worker, and its growing 
   expect((await waiting.finished).code).toBe(0);
   expect(Object.keys(await get("/v1/reviews/held"))).toEqual(["id", "state", "manifest"]);
   expect((await run(["logs", "held", "--follow"])).out).toMatch(/^bégins\n/);
+});
+
+test("a secret is masked in the live log, even if it is printed in two parts", async () => {
+  const held = heldCommand();
+  onTestFinished(held.release);
+  const run = `printf 'token '; printf %s "$TOKEN" | head -c 9; { ${held.commands.test}; } 2>/dev/null; echo "$TOKEN" | tail -c +10`;
+  const policy = { bootstrap: { run, inputs: ["lock"], secrets: ["TOKEN"] }, test: { run: "true" } };
+  const repo = createRepository({ ".veto.yml": JSON.stringify(policy), lock: "1\n" });
+  const user = fixture({}, fleet.env);
+  await user.run(["secret", "set", "TOKEN", "--repo", repo.path], { stdin: "tok-0123456789abcdef" });
+  await fleet.client.submit({
+    id: "secret",
+    kind: "commit",
+    repo: repo.path,
+    head: repo.branch("notes", { notes: "\n" }),
+  });
+  const following = user.start(["logs", "secret", "--follow"]);
+  await expect.poll(() => following.output.out + held.pids().length, PATIENT).toMatch(/bootstrap[\s\S]*1$/);
+  held.release();
+  const { out } = await following.finished;
+  expect(out).toContain("***");
+  expect(out).not.toMatch(/tok-0|9abcdef/);
 });
 
 test("a review that waits for another attempt says why the last one failed", async () => {
@@ -96,5 +119,7 @@ test("filters by label, time and words combine", async () => {
   expect(await ids({ label: "team=shop", since: second.run.accepted_at })).toEqual(["b"]);
   expect(await ids({ q: "round", since: "2020/1/1", until: first.run.accepted_at })).toEqual(["a"]);
   expect(await ids({ until: second.run.accepted_at.slice(0, 10) })).toEqual(["b", "a"]);
+  await submit("c", { title: 'Say "ÉTÉ" in C:\\dir' });
+  expect(await ids({ q: '"été" c:\\dir SAY' })).toEqual(["c"]);
   await expect(ids({ since: "01/02/2020" })).rejects.toThrow("YYYY-MM-DD");
 });
