@@ -38,6 +38,7 @@ export {
   within,
 } from "./service/index.ts";
 export { counter, seconds } from "./service/metrics.ts";
+export { startTracer } from "./service/tracing.ts";
 export { readSettings, type Settings } from "./settings.ts";
 export { startSweeper } from "./sweeper.ts";
 export { blobsInFlight, reindex } from "./upkeep.ts";

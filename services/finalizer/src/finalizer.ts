@@ -36,11 +36,13 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
   const inOrder = createSeriesOrder();
 
   async function handle({ entries }: Delivery): Promise<Unfinished | undefined> {
+    const takenAtMs = Date.now();
     const manifests = await inOrder(entries, () => finalizeAll(entries, fleet, signer));
     await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
     for (const manifest of await completion.finish(manifests)) {
       const { id, tenant, kind, outcome, reasons } = manifest;
       count(manifest);
+      fleet.service.tracer?.signed(manifest, takenAtMs);
       log.info({ id, tenant, kind, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
     }
     return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;

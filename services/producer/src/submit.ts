@@ -115,6 +115,7 @@ async function admit(
     states.set(id, state === "new" ? "queued" : state);
     if (state !== "new") continue;
     metrics.submissions.inc({ kind: task.kind });
+    fleet.service.tracer?.accepted(assignment);
     fleet.service.log.info({ id, tenant: tenant.name, kind: task.kind, submitter }, "accepted");
   }
   return states;

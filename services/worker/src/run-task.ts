@@ -141,14 +141,18 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
   const { assignment } = entry;
   const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
   const place = { tenant: assignment.tenant, address: repoOf(assignment.task) ?? "" };
+  const trace = fleet.service.tracer?.attempt(assignment, entry.starts);
+  let report: Report | undefined;
   try {
     if (refusal && !(await persist(fleet, signal, () => watchOf(fleet, place)))) {
       return unreviewed(context, entry, { code: "repo_unreachable", message: refusal });
     }
     const checker = await context.checker();
-    return await checker.review(assignment, {
+    const hooks = live && liveHooks(live);
+    report = await checker.review(assignment, {
       ...storeAccess(context, assignment.tenant, signal),
-      ...(live && liveHooks(live)),
+      ...hooks,
+      ...(trace && { onStage: trace.following(hooks?.onStage) }),
       signal,
       gitEnv: await persist(fleet, signal, () => gitCredentialsFor(fleet, place)),
       whyNotToFetch: (repo) =>
@@ -161,12 +165,15 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
       whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
       onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
     });
+    return report;
   } catch (error) {
     // Whichever noticed first, a task that is no longer ours has no report.
     signal.throwIfAborted();
     if ((await claim.standing()) !== "held") throw error;
     fleet.service.log.error({ ...about(entry), err: error }, "a review failed");
     return unreviewed(context, entry, { code: "internal_error", message: messageOf(error) });
+  } finally {
+    trace?.end(report);
   }
 }
 

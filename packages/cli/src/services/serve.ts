@@ -16,6 +16,7 @@ import {
   type Settings,
   serveStatus,
   startPrivateRedis,
+  startTracer,
 } from "@veto/fleet";
 import type { Command } from "commander";
 import type { Io } from "../io.ts";
@@ -46,6 +47,8 @@ async function serve(
 ): Promise<void> {
   const service = createService(name, io);
   await runService(service, io.interruption(), async (keep) => {
+    service.tracer = await startTracer(name, io.env);
+    if (service.tracer) keep(service.tracer);
     if (settings.redisUrl === undefined) {
       if (name === "up") keep(await startPrivateRedis(settings.dataFolder, io.env, service.log));
       else if (!(await isListening(privateSocket(settings.dataFolder)))) {

@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "@veto/core";
-import { openStore, type Store, StoreAbsent, StoreError } from "@veto/store";
+import { IDENTITY_FILE, openStore, type Store, StoreAbsent, StoreError } from "@veto/store";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import type { Connection } from "../redis/connection.ts";
 import { PREFIX } from "./layout.ts";
 import { script, throwUnavailable } from "./lua.ts";
-
-const IDENTITY_FILE = "records/fleet/identity.json";
 
 const ADOPT = "If that store is gone for good, run `veto reindex --adopt-store`";
 

@@ -4,6 +4,7 @@ import { VERSION } from "@veto/installation";
 import { type DestinationStream, type Logger, pino } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { Monitor } from "./monitor.ts";
+import type { Tracer } from "./tracing.ts";
 
 /** The logs, metrics and health that every service has. It needs no Redis. */
 export interface Service {
@@ -11,6 +12,8 @@ export interface Service {
   log: Logger;
   registry: Registry;
   monitor: Monitor;
+  /** Absent unless tracing is on. */
+  tracer?: Tracer | undefined;
   /** Set once a stop has begun, which makes `/readyz` fail. */
   stopping: boolean;
 }
