@@ -107,3 +107,9 @@ test("an aborted review stops its services", async () => {
   });
   await expect(reviewing).rejects.toThrow("withdrawn");
 });
+
+test("a service that fails on the old code does not prove a new test", async () => {
+  const { task } = createChange({ ...SCRIPTED, "test/new": "" }, { ...PROJECT, "db.sh": "exit 1\n" });
+  const policy = { services: { db: FROM_SCRIPT }, test: { run: "true", services: ["db"], prove: true } };
+  expect(verdictOf(await createFixture({ env }).review({ ...task, policy }))).toEqual(["inconclusive", "base_broken"]);
+});

@@ -33,7 +33,11 @@ export const prove: CheckDefinition<"sandbox"> = {
       }
       // A run that never started shows nothing, and nor does a hang or a crash that the base has by itself.
       const base = hitLimit(old) || old.report ? await control(hitLimit(old)) : undefined;
-      if (old.blockedBy === "bootstrap" || (base && (before ? base.unexplained : !getsThrough(base)))) {
+      if (
+        old.blockedBy === "bootstrap" ||
+        old.serviceFailure ||
+        (base && (before ? base.unexplained : !getsThrough(base)))
+      ) {
         return objecting(
           "base_broken",
           "the change's tests cannot be tried on the old code, since the base does not get through its own",
