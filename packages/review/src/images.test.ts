@@ -43,7 +43,7 @@ test("a review runs in the layers that an index has for this machine, and names 
 
   // Another repository shares the files, and so needs no registry.
   await registry.stop();
-  const broken = { ...createChange(BREAKING).task, policy: { image: index.pinned, test: { run } } };
+  const broken = { ...createChange(BREAKING).task, policy: { image: index.pinned, test: { run, rerun_s: 0.001 } } };
   expect(verdictOf(await review(broken))).toEqual(["rejected", "tests_failed"]);
   expect(lookups.filter((lookup) => lookup.startsWith("image"))).toEqual(["image miss", "image hit"]);
   expect(verdictOf(await review(broken, { tenant: "other" }))).toEqual(UNAVAILABLE);

@@ -22,13 +22,13 @@ function taskWith(services, run, edits = HARMLESS, files = PROJECT) {
 
 test("PostgreSQL and Redis are new for each run, and each has its log", async () => {
   const { review, log } = createFixture({ env });
-  const run = `psql -h 127.0.0.1 -qAt postgres -c "create table t as select $(cat answer) as n" -c "select n from t" > n
-    redis-cli incr runs && grep -x 42 n`;
-  const manifest = await review(taskWith({ db: POSTGRES, cache: REDIS }, run, BREAKING));
-  expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
-  expect([log(manifest), log(manifest, "base_test_log")]).toEqual(["1\n", "1\n42\n"]);
+  const run = `psql -h 127.0.0.1 -qAt postgres -c "create table t as select 42" -c "table t" && redis-cli incr runs`;
+  const task = taskWith({ db: POSTGRES, cache: REDIS }, run);
+  const manifest = await review({ ...task, policy: { ...task.policy, steps: { e2e: task.policy.test } } });
+  expect(verdictOf(manifest)).toEqual(["passed"]);
+  expect([log(manifest, "e2e_log"), log(manifest)]).toEqual(["42\n1\n", "42\n1\n"]);
   expect(log(manifest, "test_db_log")).toContain("ready to accept connections");
-  expect(log(manifest, "base_test_cache_log")).toContain("Ready to accept connections");
+  expect(log(manifest, "e2e_cache_log")).toContain("Ready to accept connections");
 });
 
 test.each([true, false])("runs at one time share no port, and leave no process (overlays: %s)", async (overlays) => {
@@ -80,11 +80,13 @@ test.each([
 });
 
 test("a change that breaks a service's script is rejected, and one that fixes it passes", async () => {
-  const { review } = createFixture({ env });
+  const { review, log } = createFixture({ env });
   const broken = { "db.sh": "echo error: bad flag; exit 2\n" };
   const manifest = await review(taskWith({ db: FROM_SCRIPT }, "true", broken, SCRIPTED));
   expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
   expect(manifest.reasons[0].message).toContain("the service db fails");
+  expect(log(manifest, "base_test_db_log")).toContain("Ready to accept connections");
+  expect(manifest.run.commands.filter(({ side }) => side === "head")).toHaveLength(4);
   expect(manifest.reasons[0].excerpt).toContain("error: bad flag");
   const fixed = await review(taskWith({ db: FROM_SCRIPT }, "true", SCRIPTED, { ...PROJECT, ...broken }));
   expect(verdictOf(fixed)).toEqual(["passed"]);

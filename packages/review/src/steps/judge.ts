@@ -31,7 +31,8 @@ export async function judgeStep(context: SandboxContext, step: Step & Runnable, 
 
   const reruns = new Reruns(context, step, step.overlay ? label : "rerun");
   const tried: Failure[] = [];
-  for (let round = 0; round < MAX_ROUNDS && judged.base; round++) {
+  // The workspace has repeated a service's failure already, in turns with the base.
+  for (let round = 0; round < MAX_ROUNDS && judged.base && !head.serviceFailure; round++) {
     const failures = await failuresIn(context, judged, tried);
     if (failures.length === 0) break;
     // Where a failure kept other tests from running, only a whole run can make up for it.
