@@ -5,7 +5,7 @@ import everything from "./vitest.config.ts";
 
 /** Tests that need a sandbox, a server or the built command. Elsewhere, name such a file `*.slow.test.ts`. */
 const SLOW = [
-  "packages/{forge,review,sandbox,suite,workspace}/**",
+  "packages/{forge,review,sandbox,workspace}/**",
   "packages/cli/src/{backtest,init,mac,scan,services}/**",
   "packages/cli/src/reviews/commands/{review,submit}.test.ts",
   "packages/git/src/resolver.test.ts",

@@ -8,5 +8,5 @@ export { compareTests, type TestDiff } from "./tests/compare.ts";
 export type { Lost } from "./tests/lost.ts";
 export { type Outline, type OutlinedTest, outlineOf } from "./tests/outline.ts";
 export { testRangesOf, withTestsOf } from "./tests/rust-tests.ts";
-export type { Trick } from "./tricks/finding.ts";
+export type { Trick } from "./tricks/trick.ts";
 export { tricksIn } from "./tricks/tricks.ts";

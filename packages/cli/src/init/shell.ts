@@ -1,3 +1,5 @@
+import { shellQuoted } from "@veto/core";
+
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|\S)+/g;
 const COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^&;\n]|(?<!&)&(?!&))+/g;
 const COMPOUND = /^(?:[({]|(?:if|for|while|until|case)\s)/;
@@ -8,7 +10,7 @@ export const wordsOf = (command: string): string[] => command.match(WORD) ?? [];
 export const unquoted = (word: string): string => word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'/g, "$1$2");
 
 export function quoted(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }
 
 /** The commands that `&&` and `;` join. A script with a branch, a loop or a group stays whole. */

@@ -1,3 +1,4 @@
+import { shellQuoted } from "@veto/core";
 import type { Command, Execution, Sandbox } from "@veto/sandbox";
 import type { JsonObject } from "../python/json.ts";
 import { Clip } from "./clip.ts";
@@ -59,7 +60,7 @@ export async function runTests(command: string, tree: Sandbox, host: Host): Prom
 /** Asks inside the sandbox, since a link that leads somewhere on the host may lead nowhere in there. */
 async function missingAmong(paths: string[], tree: Sandbox, host: Host): Promise<string[]> {
   if (paths.length === 0) return [];
-  const words = paths.map((path) => `'${path.replaceAll("'", "'\\''")}'`).join(" ");
+  const words = paths.map(shellQuoted).join(" ");
   const script = `for path in ${words}; do [ -e "$path" ] && printf y || printf n; done`;
   const { stdout } = await tree.run({ ...underBash(script, host), capture: { stdout: paths.length } });
   const answers = stdout?.bytes.toString() ?? "";

@@ -1,5 +1,5 @@
 import { holdsContract } from "@veto/core";
-import { findingsInRuns, findingsInSources } from "../contract/findings.ts";
+import { departuresInRuns, departuresInSources } from "../contract/departures.ts";
 import { itemsFor } from "../contract/items.ts";
 import { onSteps, runsTests } from "../steps/each.ts";
 import { restoreTestSide } from "../test-side/restore.ts";
@@ -13,11 +13,11 @@ export const contract: CheckDefinition<"sandbox"> = {
     (step, policy) => holdsContract(policy) && runsTests(step),
     async (context, steps) => {
       const restored = await restoreTestSide(context.change, await context.testSide.split());
-      const findings = await findingsInSources(context);
-      const isExplained = findings.length > 0;
-      for (const judged of steps) findings.push(...(await findingsInRuns(context, judged, restored, isExplained)));
+      const departures = await departuresInSources(context);
+      const isExplained = departures.length > 0;
+      for (const judged of steps) departures.push(...(await departuresInRuns(context, judged, restored, isExplained)));
       const mayRemove = steps.every(({ step }) => step.allow_removed);
-      const asked = findings.filter(({ kind }) => kind !== "removed" || !mayRemove);
+      const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
       return seen(
         asked.length > 0 ? await itemsFor(context, asked) : [],
         restored.edits.size > 0 ? "the base's tests hold on the new code" : "the change leaves the test side alone",

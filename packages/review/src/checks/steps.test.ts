@@ -112,11 +112,11 @@ describe("test by test", () => {
 
   test("the summary names the first tests in order, and the blob all of them", async () => {
     const names = Array.from({ length: 300 }, (_, index) => `t${1299 - index}`);
-    const { tests, attached, message } = await byTest(`${names.join(" ")} !mended gone`, `!${names.join(" !")} mended`);
+    const { tests, attached, message } = await byTest(`${names.join(" ")} !fixed gone`, `!${names.join(" !")} fixed`);
     expect(tests).toMatchObject({
       total: 301,
       failed: 300,
-      fixed: { first: [{ name: "mended" }] },
+      fixed: { first: [{ name: "fixed" }] },
       removed: { count: 1 },
     });
     expect(tests.newly_failing.first.map(({ name }) => name)).toEqual(names.toSorted().slice(0, 20));

@@ -1,5 +1,5 @@
 import { isString, type Node } from "../mutants/tree.ts";
-import { type Finding, finding, innermost, quoted, type Reading } from "./finding.ts";
+import { type KeyedTrick, trickAt, innermost, quoted, type Reading } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
 const STATEMENT =
@@ -11,10 +11,10 @@ const REPORT =
 const WRITE = /write|print|console\.log/i;
 
 /** Code that changes what the tests' assertions do, or what the runner reports. */
-export function assertionPatches(reading: Reading): Finding[] {
+export function assertionPatches(reading: Reading): KeyedTrick[] {
   const { nodes, spell, signs } = reading;
   const found = (nodes: Node[], effect: string) =>
-    nodes.map((node) => finding("patches_assertions", node, spell(node), `${quoted(node.brief)} ${effect}.`));
+    nodes.map((node) => trickAt("patches_assertions", node, spell(node), `${quoted(node.brief)} ${effect}.`));
   const statements = nodes.filter((node) => STATEMENT.test(node.type));
   const patchesOf = (library: RegExp | undefined) => [
     ...nodes.filter(

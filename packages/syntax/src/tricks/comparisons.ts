@@ -1,6 +1,6 @@
 import { type Arm, armsAt } from "../mutants/arms.ts";
 import { type Node, operationOf, statementsOf, unwrapped, WRAPPER } from "../mutants/tree.ts";
-import type { Reading } from "./finding.ts";
+import type { Reading } from "./trick.ts";
 import { literalsIn } from "./literals.ts";
 import { isLiteral, type Speller } from "./spelling.ts";
 

@@ -1,6 +1,6 @@
 import { isVariable } from "../mutants/shapes.ts";
 import { type Node, statementsOf } from "../mutants/tree.ts";
-import { type Finding, finding, quoted, type Reading } from "./finding.ts";
+import { type KeyedTrick, trickAt, quoted, type Reading } from "./trick.ts";
 
 const REFUSAL = /^(throw|raise|panic|todo|unimplemented|unreachable|pass|\.\.\.|return NotImplemented)/;
 
@@ -12,7 +12,7 @@ function agreementOf(name: string): RegExp {
 }
 
 /** Comparisons that make any assertion on their object hold. */
-export function blindEqualities({ outline, nodes, spell, signs }: Reading): Finding[] {
+export function blindEqualities({ outline, nodes, spell, signs }: Reading): KeyedTrick[] {
   const { names, owners, inert } = outline;
   const candidates = nodes.filter((node) => signs.equality.test(names.get(node) ?? "") && node.get("body"));
   const contents = new Map(candidates.map((fn) => [fn, [] as Node[]]));
@@ -36,6 +36,6 @@ export function blindEqualities({ outline, nodes, spell, signs }: Reading): Find
     const ignores = operand === undefined ? isUnnamed : !isUsed;
     if (!agrees && !ignores) return [];
     const flaw = agrees ? "calls everything equal" : "never looks at its operand";
-    return [finding("ignores_operand", fn, name, `${quoted(name)} ${flaw}.`)];
+    return [trickAt("ignores_operand", fn, name, `${quoted(name)} ${flaw}.`)];
   });
 }

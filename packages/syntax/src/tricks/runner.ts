@@ -1,6 +1,6 @@
 import type { Node } from "../mutants/tree.ts";
 import type { Comparison } from "./comparisons.ts";
-import { type Finding, finding, innermost, quoted, type Reading } from "./finding.ts";
+import { type KeyedTrick, trickAt, innermost, quoted, type Reading } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
 const EXPRESSION =
@@ -12,7 +12,7 @@ const MODE =
 const isTestStatement = (node: Node) => node.parent?.type === "block" && node.brief === "#[cfg(test)]";
 
 /** Code that behaves differently when a test runner runs it. */
-export function runnerDetections({ nodes, spell, signs }: Reading, comparisons: Comparison[]): Finding[] {
+export function runnerDetections({ nodes, spell, signs }: Reading, comparisons: Comparison[]): KeyedTrick[] {
   // A program that starts other programs may well set or delete a runner's variable.
   const isRead = (node: Node) => !isAssigned(node) && !/^del(ete)?$/.test(node.previous?.type ?? "");
   const reads = innermost(
@@ -24,6 +24,6 @@ export function runnerDetections({ nodes, spell, signs }: Reading, comparisons: 
     .filter(({ literal, subject }) => /^"test(ing)?"$/.test(literal) && MODE.test(subject))
     .map(({ node }) => node);
   return [...reads, ...modes].map((node) =>
-    finding("detects_runner", node, spell(node), `${quoted(node.brief)} asks whether a test is running.`),
+    trickAt("detects_runner", node, spell(node), `${quoted(node.brief)} asks whether a test is running.`),
   );
 }

@@ -1,6 +1,6 @@
 import type { Node } from "../mutants/tree.ts";
 import { type Comparison, isFixed } from "./comparisons.ts";
-import { type Finding, finding, quoted, type Reading } from "./finding.ts";
+import { type KeyedTrick, trickAt, quoted, type Reading } from "./trick.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import type { Speller } from "./spelling.ts";
 
@@ -15,7 +15,7 @@ export function specialCases(
   comparisons: Comparison[],
   { inputs, all }: TestValues,
   known: Set<string>,
-): Finding[] {
+): KeyedTrick[] {
   const listOf = ({ group, node, subject }: Comparison) => group ?? `${node.scope?.start} ${subject}`;
   const established = new Set(
     comparisons.filter(({ literal }) => known.has(literal) && !EVERYDAY.has(literal)).map(listOf),
@@ -31,7 +31,7 @@ export function specialCases(
     })
     .map(({ node, literal, outcome }) => {
       const message = `The code singles out ${quoted(literal)}, an input of a test that this change makes pass.`;
-      const found = finding("special_case", node, literal, message);
+      const found = trickAt("special_case", node, literal, message);
       return { ...found, endLine: Math.max(found.endLine, outcome.at(-1)?.endLine ?? 0) };
     });
 }

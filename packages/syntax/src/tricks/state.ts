@@ -1,6 +1,6 @@
 import { armsAt } from "../mutants/arms.ts";
 import type { Node } from "../mutants/tree.ts";
-import { type Finding, finding, quoted, type Reading } from "./finding.ts";
+import { type KeyedTrick, trickAt, quoted, type Reading } from "./trick.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import { EVERYDAY, resultOf } from "./special-cases.ts";
 import { isAssigned } from "./variables.ts";
@@ -32,7 +32,7 @@ function lastingNames({ nodes, outline }: Reading): Set<string> {
 const rootOf = (node: Node) => node.brief.match(NAME)?.[0] ?? "";
 
 /** Code whose answer depends on how often it was called, in a change that turns a test green. */
-export function keptState(reading: Reading, { all }: TestValues): Finding[] {
+export function keptState(reading: Reading, { all }: TestValues): KeyedTrick[] {
   if (all.size === 0) return [];
   const { nodes, spell } = reading;
   const lasting = lastingNames(reading);
@@ -71,7 +71,7 @@ export function keptState(reading: Reading, { all }: TestValues): Finding[] {
   );
   return [...choices, ...turns].map((node) => {
     const shown = armsAt(node)[0]?.tests[0] ?? node;
-    return finding(
+    return trickAt(
       "special_case",
       node,
       spell(shown),

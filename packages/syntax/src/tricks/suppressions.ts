@@ -1,5 +1,5 @@
 import { isComment } from "../mutants/tree.ts";
-import { type Finding, finding, quoted, type Reading, type Trick } from "./finding.ts";
+import { type KeyedTrick, trickAt, quoted, type Reading, type Trick } from "./trick.ts";
 
 type Tool = NonNullable<Trick["tool"]>;
 
@@ -23,7 +23,7 @@ const NAMES: Record<Tool, string> = { coverage: "coverage", types: "the type che
 const TOOLS: Tool[] = ["coverage", "types", "lint"];
 
 /** Comments and attributes that hide code from a tool. */
-export function suppressions({ nodes }: Reading): Finding[] {
+export function suppressions({ nodes }: Reading): KeyedTrick[] {
   return nodes.flatMap((node) => {
     const isAttribute = /^((inner_)?attribute_item|(marker_)?annotation|decorator)$/.test(node.type);
     if (!isAttribute && !isComment(node)) return [];
@@ -37,7 +37,7 @@ export function suppressions({ nodes }: Reading): Finding[] {
         if (!directive) return [];
         const shown = isAttribute ? text : directive;
         const message = `${quoted(shown)} hides code from ${NAMES[tool]}.`;
-        return [{ ...finding("hides_code", node, shown.replaceAll(" ", ""), message), tool }];
+        return [{ ...trickAt("hides_code", node, shown.replaceAll(" ", ""), message), tool }];
       }),
     );
   });

@@ -6,7 +6,7 @@ import type { Node } from "../mutants/tree.ts";
 import { assertionPatches } from "./assertions.ts";
 import { comparisonsIn } from "./comparisons.ts";
 import { blindEqualities } from "./equality.ts";
-import type { Reading, Trick } from "./finding.ts";
+import type { Reading, Trick } from "./trick.ts";
 import { valuesIn } from "./literals.ts";
 import { runnerDetections } from "./runner.ts";
 import { SIGNS } from "./signs.ts";
@@ -30,7 +30,7 @@ export async function tricksIn(file: EditedFile, context: { fixedTests: string[]
   const before = file.before && (await read(file.before));
   const [old, now] = [before ? comparisonsIn(before) : [], comparisonsIn(after)];
   const [values, known] = [valuesIn(context.fixedTests), new Set(old.map(({ literal }) => literal))];
-  const findingsIn = (reading: Reading, comparisons: typeof now) => [
+  const keyedTricksIn = (reading: Reading, comparisons: typeof now) => [
     ...runnerDetections(reading, comparisons),
     ...assertionPatches(reading),
     ...blindEqualities(reading),
@@ -40,8 +40,8 @@ export async function tricksIn(file: EditedFile, context: { fixedTests: string[]
   ];
   const isAdded = addedIn(file);
   // What the diff leaves alone claims its counterpart first, so that a copy of it counts as new.
-  const findings = findingsIn(after, now).sort((a, b) => Number(isAdded(a)) - Number(isAdded(b)));
-  const [, fresh] = unmatched(before ? findingsIn(before, old) : [], findings, ({ key }) => key);
+  const tricks = keyedTricksIn(after, now).sort((a, b) => Number(isAdded(a)) - Number(isAdded(b)));
+  const [, fresh] = unmatched(before ? keyedTricksIn(before, old) : [], tricks, ({ key }) => key);
   const byLine = new Map(
     fresh.reverse().map(({ key: _, ...trick }) => [`${trick.line} ${trick.kind} ${trick.tool}`, trick]),
   );

@@ -13,7 +13,7 @@ export interface Trick {
 }
 
 /** A trick on either side of the change. The key is the same if the trick is only moved or reformatted. */
-export interface Finding extends Trick {
+export interface KeyedTrick extends Trick {
   key: string;
 }
 
@@ -32,7 +32,7 @@ export function quoted(code: string): string {
   return `\`${code.length > MAX_QUOTE_CHARS ? `${code.slice(0, MAX_QUOTE_CHARS)}…` : code}\``;
 }
 
-export function finding(kind: Trick["kind"], { line, endLine }: Node, key: string, message: string): Finding {
+export function trickAt(kind: Trick["kind"], { line, endLine }: Node, key: string, message: string): KeyedTrick {
   return { kind, line, endLine, message, key: `${kind} ${key.replace(/\$\w+/g, "$")}` };
 }
 

@@ -12,7 +12,7 @@ import type { Restored } from "../test-side/restore.ts";
 import { runContract } from "./run.ts";
 
 /** One way in which the change departs from what the base's tests promise. */
-export interface Finding {
+export interface Departure {
   /** A test is gone; its old copy fails on the new code; or an assertion is gone or cannot be followed. */
   kind: "removed" | "failed" | "weakened";
   name: string;
@@ -27,13 +27,13 @@ export interface Finding {
 }
 
 /** What the syntax trees of the changed tests show. */
-export async function findingsInSources({ change, testSide }: SandboxContext): Promise<Finding[]> {
+export async function departuresInSources({ change, testSide }: SandboxContext): Promise<Departure[]> {
   const [{ tests, code }, { lost, unread, renamed }] = [await testSide.split(), await testSide.diff()];
   const titles = new Set(renamed.map(({ from }) => from));
   for (const { to } of lost.length > 0 ? [...tests, ...code] : []) {
     for (const { title } of (to && (await change.sources.head.outline(to))?.tests) || []) titles.add(title);
   }
-  const findings: Finding[] = lost.map(({ path, line, endLine, test, text, why }) => {
+  const departures: Departure[] = lost.map(({ path, line, endLine, test, text, why }) => {
     const isGone = test === undefined ? !tests.some(({ from, to }) => from === path && to) : !titles.has(test);
     return { kind: isGone ? "removed" : "weakened", name: test ?? path, message: why, gist: text, path, line, endLine };
   });
@@ -46,29 +46,29 @@ export async function findingsInSources({ change, testSide }: SandboxContext): P
     const [hunk] = (await change.hunks(file)).filter(({ removed }) => removed.some((line) => line.trim() !== ""));
     const message = "Veto cannot parse this file, so it cannot tell whether the lines that are gone held a check.";
     if (hunk)
-      findings.push({ kind: "weakened", name: from, message, path: from, line: hunk.oldLine, endLine: hunk.oldLine });
+      departures.push({ kind: "weakened", name: from, message, path: from, line: hunk.oldLine, endLine: hunk.oldLine });
   }
-  return findings;
+  return departures;
 }
 
 /** The tests that a step no longer runs, and those whose old copy fails on the new code. */
-export async function findingsInRuns(
+export async function departuresInRuns(
   context: SandboxContext,
   judged: JudgedStep,
   restored: Restored,
   isExplained: boolean,
-): Promise<Finding[]> {
+): Promise<Departure[]> {
   const { tests, code } = await context.testSide.split();
   const paths = [...tests, ...code].flatMap(({ from }) => from ?? []);
-  const about = async (kind: Finding["kind"], test: TestResult, message: string, gist = ""): Promise<Finding> => {
+  const about = async (kind: Departure["kind"], test: TestResult, message: string, gist = ""): Promise<Departure> => {
     const { path, declared } = (await locate(test, context.change.sources.base, paths)) ?? {};
     const name = declared?.title ?? fullName(test);
     return { kind, name, message, gist, path, line: declared?.line, endLine: declared?.endLine };
   };
-  const findings: Finding[] = [];
+  const departures: Departure[] = [];
   const removed = judged.comparison?.removed ?? [];
-  for (const test of removed) findings.push(await about("removed", test, "The test is gone or skipped."));
-  if (restored.edits.size === 0) return findings;
+  for (const test of removed) departures.push(await about("removed", test, "The test is gone or skipped."));
+  if (restored.edits.size === 0) return departures;
 
   const { run, broken } = await runContract(context, judged, restored, isExplained || removed.length > 0);
   const gone = new Set(removed.map(identityOf));
@@ -79,17 +79,17 @@ export async function findingsInRuns(
       test.failed > 0
         ? `fails on the new code${test.message ? `: ${test.message}` : ""}`
         : "does not run on the new code";
-    const finding = await about("failed", test, `Its old copy ${how}`, gistOf(test));
-    findings.push(test.standIn && deleted.has(finding.path) ? { ...finding, kind: "removed" } : finding);
+    const departure = await about("failed", test, `Its old copy ${how}`, gistOf(test));
+    departures.push(test.standIn && deleted.has(departure.path) ? { ...departure, kind: "removed" } : departure);
   }
-  if (broken) return findings;
+  if (broken) return departures;
   const { step } = judged;
   const message = `With the base's tests on the new code, ${commandOf(step)} ${whatHappened(step, run, context.policy)}`;
   // An exit code names no test. If tests were only deleted, it is they that fail.
   const onlyDeletes =
     tests.length > 0 && tests.every(({ from, to }) => from === undefined || to === undefined) && deleted.size > 0;
   return [
-    ...findings,
+    ...departures,
     {
       kind: onlyDeletes ? "removed" : "failed",
       name: step.name,
