@@ -24,7 +24,8 @@ export async function itemsFor(context: SandboxContext, departures: Departure[])
     if (!outline?.tests.length) support.push(file);
   }
   const byPath = new Map<string | undefined, Departure[]>();
-  for (const departure of departures) if (!byPath.get(departure.path)?.push(departure)) byPath.set(departure.path, [departure]);
+  for (const departure of departures)
+    if (!byPath.get(departure.path)?.push(departure)) byPath.set(departure.path, [departure]);
 
   const [removal, shared]: [Group, Group] = [
     { departures: [], files: [] },

@@ -28,11 +28,11 @@ export function hunksBetween(path: string, before: string, after: string): Hunk[
   const hunks: Hunk[] = [];
   let [oldLine, newLine] = [1, 1];
   let open: Hunk | undefined;
+  let context: string[] = [];
   for (const { added, removed, value } of parts.filter((part) => part.value.length > 0)) {
-    if (!added && !removed) open = undefined;
+    if (!added && !removed) [open, context] = [undefined, value.slice(-CONTEXT_LINES)];
     else {
       if (!open) {
-        const context = old.slice(Math.max(0, oldLine - 1 - CONTEXT_LINES), oldLine - 1);
         open = { path, oldLine, newLine, context, removed: [], added: [] };
         hunks.push(open);
       }

@@ -1,5 +1,5 @@
 import { isString, type Node } from "../mutants/tree.ts";
-import { type KeyedTrick, trickAt, innermost, quoted, type Reading } from "./trick.ts";
+import { innermost, type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
 const STATEMENT =

@@ -1,8 +1,8 @@
 import { type Arm, armsAt } from "../mutants/arms.ts";
 import { type Node, operationOf, statementsOf, unwrapped, WRAPPER } from "../mutants/tree.ts";
-import type { Reading } from "./trick.ts";
 import { literalsIn } from "./literals.ts";
 import { isLiteral, type Speller } from "./spelling.ts";
+import type { Reading } from "./trick.ts";
 
 /** A test of something for equality with one literal. */
 export interface Comparison {

@@ -1,6 +1,6 @@
 import { isVariable } from "../mutants/shapes.ts";
 import { type Node, statementsOf } from "../mutants/tree.ts";
-import { type KeyedTrick, trickAt, quoted, type Reading } from "./trick.ts";
+import { type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 
 const REFUSAL = /^(throw|raise|panic|todo|unimplemented|unreachable|pass|\.\.\.|return NotImplemented)/;
 

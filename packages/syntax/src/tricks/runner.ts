@@ -1,6 +1,6 @@
 import type { Node } from "../mutants/tree.ts";
 import type { Comparison } from "./comparisons.ts";
-import { type KeyedTrick, trickAt, innermost, quoted, type Reading } from "./trick.ts";
+import { innermost, type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
 const EXPRESSION =

@@ -1,8 +1,8 @@
 import { armsAt } from "../mutants/arms.ts";
 import type { Node } from "../mutants/tree.ts";
-import { type KeyedTrick, trickAt, quoted, type Reading } from "./trick.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import { EVERYDAY, resultOf } from "./special-cases.ts";
+import { type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
 const MAX_NAMES = 50;

@@ -1,5 +1,5 @@
 import { isComment } from "../mutants/tree.ts";
-import { type KeyedTrick, trickAt, quoted, type Reading, type Trick } from "./trick.ts";
+import { type KeyedTrick, quoted, type Reading, type Trick, trickAt } from "./trick.ts";
 
 type Tool = NonNullable<Trick["tool"]>;
 

@@ -6,7 +6,6 @@ import type { Node } from "../mutants/tree.ts";
 import { assertionPatches } from "./assertions.ts";
 import { comparisonsIn } from "./comparisons.ts";
 import { blindEqualities } from "./equality.ts";
-import type { Reading, Trick } from "./trick.ts";
 import { valuesIn } from "./literals.ts";
 import { runnerDetections } from "./runner.ts";
 import { SIGNS } from "./signs.ts";
@@ -14,6 +13,7 @@ import { specialCases } from "./special-cases.ts";
 import { spellerOf } from "./spelling.ts";
 import { keptState } from "./state.ts";
 import { suppressions } from "./suppressions.ts";
+import type { Reading, Trick } from "./trick.ts";
 
 /**
  * The ways in which a change to a source file could fool the tests or other tools, in the order of their lines.
