@@ -91,7 +91,7 @@ test("a team's token works within its scopes and its tenant's settings, until it
   expect((await run(["tenant", "set", "web", ...settings, "--rate-per-minute", "600"])).out).toContain("600 a minute");
   expect(await json(["tenant", "set", "web", "--rate-per-minute", "None", "--trust-branch", ""])).toEqual({
     ...{ name: "web", allowed_repos: ["https://example.com/web"], trusted_branches: [] },
-    ...{ max_backlog: 9, max_backlog_mb: 256, rate_per_minute: null },
+    ...{ max_backlog: 9, max_backlog_mb: 256, rate_per_minute: null, max_slots: null },
   });
   expect((await run(["tenant", "list"])).out).toMatch(/^default\n[\s\S]*^web\n/m);
   expect((await run(["tenant", "set", "Not A Name"])).code).toBe(2);
