@@ -57,6 +57,18 @@ const TABLE = [
   ["DELETE /v1/tokens/:id", "SPARE", "admin", 200, 404],
   ["GET /v1/tenants", "", "admin", 200, 200],
   ["PUT /v1/tenants/:name", "red", "operator", 200, 403, { max_backlog: 1000 }],
+  ["GET /v1/secrets", "", "admin", 200, 200],
+  ["PUT /v1/secrets", "", "admin", 400, 400],
+  ["DELETE /v1/secrets", "", "admin", 400, 400],
+  ["GET /v1/forges", "", "operator", 200, 403],
+  ["PUT /v1/forges/:name", "none", "operator", 400, 403],
+  ["DELETE /v1/forges/:name", "none", "operator", 404, 403],
+  ["POST /v1/forges/:name/repositories", "none", "operator", 400, 403],
+  ["DELETE /v1/forges/:name/repositories", "none", "operator", 400, 403],
+  ["GET /v1/queues", "", "read", 200, 200],
+  ["POST /v1/webhooks", "", "admin", 400, 400],
+  ["GET /v1/webhooks", "", "admin", 200, 200],
+  ["DELETE /v1/webhooks/:id", "none", "admin", 404, 404],
 ];
 
 test("the table below has every route", async () => {
