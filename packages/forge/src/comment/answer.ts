@@ -11,24 +11,24 @@ interface Answer {
   meaning: string;
 }
 
-const PENDING: Answer = { state: "pending", icon: "⏳", title: "reviewing", meaning: "The review is under way." };
+const PENDING: Answer = { state: "pending", icon: "…", title: "reviewing", meaning: "The review is under way." };
 
 export function answerOf(manifest: Manifest | undefined): Answer {
   if (!manifest) return PENDING;
   const { outcome, reasons, signoff } = manifest;
   if (outcome === "approved") {
-    return { state: "success", icon: "✅", title: outcome, meaning: "The reviewer approves, and every check passes." };
+    return { state: "success", icon: "✓", title: outcome, meaning: "The reviewer approves, and every check passes." };
   }
-  if (outcome === "passed") return { state: "success", icon: "✅", title: outcome, meaning: "Every check passes." };
+  if (outcome === "passed") return { state: "success", icon: "✓", title: outcome, meaning: "Every check passes." };
   if (outcome === "rejected") {
-    return { state: "failure", icon: "❌", title: outcome, meaning: "The change must not be merged as it is." };
+    return { state: "failure", icon: "✗", title: outcome, meaning: "The change must not be merged as it is." };
   }
   if (signoff?.needed.length && reasons.every(({ code }) => code === "signoff_required")) {
     const meaning = `A maintainer must read ${counted(signoff.needed.length, "item", "items")}.`;
-    return { state: "error", icon: "✋", title: "needs sign-off", meaning };
+    return { state: "error", icon: "?", title: "needs sign-off", meaning };
   }
   const meaning = "The change could not be judged, and it is not to blame.";
-  return { state: "error", icon: "⚠️", title: outcome, meaning };
+  return { state: "error", icon: "?", title: outcome, meaning };
 }
 
 /** It holds only Veto's own words. */

@@ -27,7 +27,7 @@ export function renderComment({ head, branch, review, notes }: CommentView): { b
   const link = url ? `[Full review and logs](${url}) · ` : "";
   const paragraphs = [
     `${COMMENT_MARK}\n### ${icon} Veto: ${title}`,
-    `${code(head.slice(0, 10))} merged into ${code(branch)} · ${meaning}`,
+    `${code(head.slice(0, 10))} on top of ${code(branch)} · ${meaning}`,
     ...notes.map((note) => `> ${note}`),
     ...findings.paragraphs,
     `${link}Review ${code(id)}`,
