@@ -50,3 +50,10 @@ test("the demo fails, says why and cleans up when its fleet cannot start", async
   expect(demo.output).toMatch(/The demo failed[\s\S]*VETO_SANDBOX_MOUNTS/);
   expect(readdirSync(demo.temporary)).toEqual([]);
 });
+
+test("with --forge, the demo lands two pull requests and vetoes one", { timeout: 900_000 }, async () => {
+  const demo = startDemo(["--forge"]);
+  expect(await demo.exited, demo.output).toBe(0);
+  expect(demo.output.match(/Landed as/g)).toHaveLength(2);
+  expect(readdirSync(demo.temporary)).toEqual([]);
+});

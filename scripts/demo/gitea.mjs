@@ -26,6 +26,9 @@ SQLITE_TIMEOUT = 30000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[repository.pull-request]
+; Or each merge has every open pull request checked for conflicts, which takes longer than the merge.
+DELAY_CHECK_FOR_INACTIVE_DAYS = 0
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [api]

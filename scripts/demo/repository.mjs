@@ -2,16 +2,16 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const POLICY = `test:
+export const POLICY = `test:
   run: node --test --test-reporter=tap
   report: { format: tap }
 `;
 
-const CALC = `export const add = (a, b) => a + b;
+export const CALC = `export const add = (a, b) => a + b;
 export const mean = (numbers) => numbers.reduce(add, 0) / numbers.length;
 `;
 
-const TESTS = `import assert from "node:assert/strict";
+export const TESTS = `import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as calc from "../calc.mjs";
 
@@ -19,7 +19,7 @@ test("adds", () => assert.equal(calc.add(2, 3), 5));
 test("takes the mean", () => assert.equal(calc.mean([1, 2, 6]), 3));
 `;
 
-const WRONG_MEAN = CALC.replace("numbers.length", "2");
+export const WRONG_MEAN = CALC.replace("numbers.length", "2");
 const README = { "README.md": "# calc\n\nSmall sums.\n" };
 
 /** Each branch is one commit on top of another branch. */
