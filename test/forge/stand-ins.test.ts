@@ -3,7 +3,7 @@ import { veto } from "@veto/cli/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { fleetForTest, metricValue } from "../support/fleet.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { bad, clashing, FILES, good } from "./shop.ts";
+import { bad, clashing, DROPS_A_TEST, FILES, good } from "./shop.ts";
 import { startGitHub } from "./stand-ins/github.ts";
 import { startGitLab } from "./stand-ins/gitlab.ts";
 import { refuse } from "./stand-ins/model.ts";
@@ -87,5 +87,43 @@ test("only tested trees land, through a push to the branch, an outage of git and
   expect(forge.pulls.map(({ state }) => state)).toEqual(["merged", "open", "open", "merged"]);
   expect(textOf(clashes)).toMatch(/Taken out of the merge queue.*`one-port`/s);
   expect([await exits("landed"), await exits("failed"), await exits("landed_untested")]).toEqual([2, 1, 0]);
+  await expectOnlyTestedTrees();
+});
+
+test("a push to the pull request during its merge lands nothing, and a push to the branch in that moment is reported", async () => {
+  const { forge, green, enqueue, once, textOf, exits } = await watched("github");
+  const [pushed, behind] = await green(good("a"), good("b"));
+  once(MERGE, (answer) => {
+    forge.push(pushed.number, good("unseen"));
+    once(MERGE, (second) => forge.commitOnMain(good("direct")) && second());
+    return answer();
+  });
+  enqueue(pushed, behind);
+  await expect.poll(() => textOf(behind)).toContain("not with the tree that was tested");
+  expect([forge.pull(pushed.number).state, await exits("landed_untested")]).toEqual(["open", 1]);
+  expect(textOf(pushed)).toContain("It has a new head or base");
+});
+
+test("a merge that the forge keeps refusing is taken out, and the next one is squashed if it must be", async () => {
+  const { forge, green, enqueue, textOf, expectOnlyTestedTrees } = await watched("github");
+  forge.settings.allow_merge_commit = false;
+  const pulls = await green(good("a"), good("b"), good("c"));
+  forge.faults.request = (line, answer) => (/1\/merge$/.test(line) ? refuse(405, "Review required") : answer());
+  enqueue(...pulls);
+  await expect.poll(() => textOf(pulls[2])).toContain("exactly the tree");
+  expect(textOf(pulls[0])).toContain("The forge refuses to merge it: `Review required`");
+  expect(forge.git("log", "--merges", "main")).toBe("");
+  await expectOnlyTestedTrees();
+});
+
+test("on GitLab, a merge request that is signed off with `veto signoff` turns green and lands", async () => {
+  const { forge, fleet, stateOf, enqueue, textOf, expectOnlyTestedTrees } = await watched("gitlab");
+  const pull = forge.propose("drops", DROPS_A_TEST);
+  await expect.poll(() => textOf(pull)).toContain("needs sign-off");
+  const [, id] = /Review `(.*)`$/.exec(textOf(pull));
+  expect(await veto(["signoff", id, "--why", "Intended"], { env: fleet.env })).toMatchObject({ code: 0 });
+  await expect.poll(() => stateOf(pull)).toBe("success");
+  enqueue(pull);
+  await expect.poll(() => textOf(pull)).toContain("exactly the tree");
   await expectOnlyTestedTrees();
 });
