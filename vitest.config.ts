@@ -3,12 +3,18 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{packages,services}/*/src/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
-    exclude: ["**/node_modules/**", ...(process.env.VETO_SOAK ? [] : ["test/faults/soak.test.ts"])],
+    exclude: [
+      "**/node_modules/**",
+      ...(process.env.VETO_SOAK ? [] : ["test/faults/soak.test.ts"]),
+      ...(process.env.VETO_LONG ? [] : ["test/forge/killed-queue.test.ts"]),
+    ],
     // Tests wait for events. These only end one that would wait for ever, on a slow and busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 50 } },
     maxWorkers: 2,
+    // Loading the source again for each file would take minutes, so a test has to undo what it stubs.
+    isolate: false,
     coverage: {
       include: ["{packages,services}/*/src/**/*.{ts,tsx}"],
       // The page's own code runs in Chromium, where this coverage cannot follow it.

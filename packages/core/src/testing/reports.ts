@@ -15,7 +15,7 @@ export function patchReport(id, { task = {}, ...fields } = {}) {
     artifacts: {},
     policy: DEFAULT_POLICY,
     policy_source: "task",
-    checks: [{ name: "patch", message: "1 file", objections: [] }],
+    checks: ["patch", "paths"].map((name) => ({ name, message: "", objections: [] })),
     warnings: [],
     run: { worker: "w1", sandbox: "unused", attempts: 1, started_at: TIME, finished_at: TIME },
     ...fields,

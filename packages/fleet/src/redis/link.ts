@@ -28,6 +28,8 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
     ? (new Cluster(seeds, {
         redisOptions: common,
         clusterRetryStrategy: again,
+        // A link that only waits for jobs or notices gets no error that would tell it of a failover.
+        slotsRefreshInterval: CONNECT_TIMEOUT_MS,
         enableOfflineQueue: options.enableOfflineQueue ?? true,
         // A certificate is for the name, not for its address.
         dnsLookup: (host, done) => done(null, host),

@@ -152,6 +152,11 @@ describe("under version 2", () => {
     ]);
   });
 
+  test("an install of named packages runs no install script", async () => {
+    const bootstrap = { run: "npm install --prefix /tmp/tools --no-audit jest@29 tape" };
+    expect(await files("mocha", manifest(), manifest({}, { prepare: "x" }), { bootstrap })).toEqual([]);
+  });
+
   test("an item outlives an edit to another part of its file", async () => {
     const digest = async (...edited) => (await items("npm test", manifest(), manifest(...edited)))[0].item;
     expect(await digest({ version: "2" }, { unit: "jest" })).toBe(await digest({}, { unit: "jest" }));

@@ -31,7 +31,9 @@ export async function departuresInSources({ change, testSide }: SandboxContext):
   const [{ tests, code }, { lost, unread, renamed }] = [await testSide.split(), await testSide.diff()];
   const titles = new Set(renamed.map(({ from }) => from));
   for (const { to } of lost.length > 0 ? [...tests, ...code] : []) {
-    for (const { title } of (to && (await change.sources.head.outline(to))?.tests) || []) titles.add(title);
+    for (const { title, suites } of (to && (await change.sources.head.outline(to))?.tests) || []) {
+      for (const name of [title, ...suites]) titles.add(name);
+    }
   }
   const departures: Departure[] = lost.map(({ path, line, endLine, test, text, why }) => {
     const isGone = test === undefined ? !tests.some(({ from, to }) => from === path && to) : !titles.has(test);

@@ -14,8 +14,9 @@ export interface Reach {
 }
 
 const CALLER = /\b(?:npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently|node(?= --run))\b(.*)/;
+/** An install that names packages runs none of the tree's own scripts. */
 const INSTALLS =
-  /\b(?:npm (?:ci|i|install)|pnpm (?:i|install)|yarn(?: install)?(?= *(?:--|$)))\b(?!.*--ignore-scripts)/;
+  /\b(?:npm (?:ci|i|install)|pnpm (?:i|install)|yarn(?: install)?)(?!.*--ignore-scripts)(?: +(?:--[\w-]+[ =][^\s-]\S*|-\S+|\d?>\S*))*[\s)}]*$/;
 const INSTALL_SCRIPTS = ["install", "prepare"];
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|python[\d.]*|perl|ruby)$/;
 /** These stand before the program, and are none. */

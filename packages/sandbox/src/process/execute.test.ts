@@ -8,6 +8,8 @@ import { oomKills } from "../limits/usage.ts";
 import { setUp } from "../testing/set-up.ts";
 import { markedSleep, workerHome } from "../testing/workers.ts";
 
+// An earlier test file may have loaded the sandbox with the real module.
+vi.hoisted(() => vi.resetModules());
 vi.mock("../limits/usage.ts", { spy: true });
 
 const FAULT = { code: "sandbox_unavailable" };
