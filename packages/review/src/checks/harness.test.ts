@@ -85,6 +85,12 @@ describe("under version 2", () => {
 
   test.each([
     ["a checker's settings", "tsc && mocha", { "tsconfig.json": '{"strict":true}' }, { "tsconfig.json": "{}" }],
+    [
+      "the compiler's settings under ts-jest",
+      "jest",
+      { "jest.config.js": "preset: 'ts-jest'" },
+      { "tsconfig.json": "{}" },
+    ],
     ["a linter's part of a shared file", "ruff check", {}, { "pyproject.toml": "[tool.ruff]\nignore = ['F']" }],
     ["a script that a command runs", "sh ci/run.sh", { "ci/run.sh": "mocha" }, { "ci/run.sh": "true" }],
     ["a script that such a script runs", "./a.sh", { "a.sh": "CI=1 node b.js", "b.js": "go()" }, { "b.js": "" }],
@@ -122,6 +128,12 @@ describe("under version 2", () => {
   });
 
   test.each([
+    [
+      "the compiler's settings under another jest",
+      "jest -c a.json",
+      { "jest.config.js": "ts-jest" },
+      { "tsconfig.json": "{}" },
+    ],
     ["the settings of a tool that no step runs", "mocha", {}, { "biome.json": "{}", "tsconfig.json": "{}" }],
     [
       "a new layout",

@@ -6,6 +6,7 @@ import JSON5 from "json5";
 import type { RepositoryContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
+import type { Sources } from "../repository/sources.ts";
 import { isAuxiliary } from "../test-side/names.ts";
 import { parsePackage, standInsIn } from "./package-json.ts";
 import { onlyAddsFixtures, shadowedBy } from "./python.ts";
@@ -36,7 +37,8 @@ export async function harnessEditsOf(context: RepositoryContext): Promise<Harnes
   const byDefault = policy.test?.harness === undefined;
   const isStrict = holdsContract(policy);
   const reach = await reachOfPolicy(context, isStrict);
-  const isRun = ({ runBy }: Tool): boolean => !runBy || reach.commands.some((command) => runBy.test(command));
+  const mentions = isStrict ? [...reach.commands, ...(await jestSettingsOf(change.sources.base, reach))] : [];
+  const isRun = ({ runBy }: Tool): boolean => !runBy || mentions.some((text) => runBy.test(text));
   const tools = [...(byDefault ? RUNNERS : []), ...(byDefault && isStrict ? TOOLS.filter(isRun) : [])];
   const isListed = inAny(stepsOf(policy).map(({ harness }) => harness));
   const isSettings = inAny(byDefault ? [DEFAULT_HARNESS, ...tools.map(({ files }) => files)] : []);
@@ -71,6 +73,16 @@ async function reachOfPolicy({ policy, change }: RepositoryContext, isStrict: bo
   if (packages.length === 0) return base;
   const head = await reachOf(starts, change.sources.head, packages);
   return { ...base, scripts: new Set([...base.scripts, ...head.scripts]) };
+}
+
+/** jest runs the compiler that its settings name: those that a command gives it, or else the usual ones. */
+async function jestSettingsOf(sources: Sources, { commands, files }: Reach): Promise<string[]> {
+  const runs = commands.filter((command) => /\bjest\b(?![@.-])/.test(command) && !/\binstall\b/.test(command));
+  const usesOwn = runs.every((command) => /\s(-c|--config)\b/.test(command));
+  const usual = ["js", "cjs", "mjs", "ts", "json"].map((extension) => `jest.config.${extension}`);
+  const texts = (await sources.read([...files, ...(usesOwn ? [] : usual)])).filter(({ path }) => path.includes("jest"));
+  const { jest = "" } = parsePackage(usesOwn ? undefined : await sources.text("package.json"));
+  return [...texts.map(({ text }) => text), JSON.stringify(jest)];
 }
 
 function commandsOf(policy: Policy, isStrict: boolean): string[] {

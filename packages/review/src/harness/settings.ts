@@ -70,7 +70,7 @@ export const TOOLS: Tool[] = [
   { files: ["**/node_modules/**", "**/*.pth", "**/*.{dist,egg}-info/entry_points.txt", "**/.pnpmfile.*"] },
   { parts: [[/^pyproject\.toml$/, tables("project.entry-points.pytest11")]] },
   {
-    runBy: /\b(tsc|tsgo|tsd|tstyche|tsx|ts-node|ts-mocha|jest|vitest)\b/,
+    runBy: /\b(tsc|tsgo|tsd|tstyche|tsx|ts-node|ts-mocha|ts-jest)\b/,
     files: ["**/{ts,js}config{,.*}.json"],
     fields: ["tsd"],
   },
