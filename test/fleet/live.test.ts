@@ -36,8 +36,10 @@ test("a running review shows what it is doing, on which worker, and its growing 
   await expect.poll(() => waiting.output.err, PATIENT).toContain("running test, worker");
   await expect
     .poll(() => fleet.client.workers(), PATIENT)
-    .toMatchObject([{ name: status.worker, slots: 2, busy: 1, reviews: ["held"] }]);
-  expect(await (await clientOf("blue", "read")).workers()).toMatchObject([{ busy: 1, reviews: [] }]);
+    .toMatchObject([
+      { name: status.worker, slots: 2, busy: 1, reviews: ["held"], progress: [{ id: "held", step: "test" }] },
+    ]);
+  expect(await (await clientOf("blue", "read")).workers()).toMatchObject([{ busy: 1, reviews: [], progress: [] }]);
 
   held.release();
   const { code, out, err } = await following.finished;

@@ -28,6 +28,8 @@ export const reviewSummarySchema = receiptSchema.extend({
   reasons: z.array(z.object({ code: z.string(), owner: z.enum(OWNERS) })),
   repo: z.string().optional(),
   head: z.string().optional(),
+  /** What the task called its head, such as a branch's name, once `head` is the commit that was judged. */
+  ref: z.string().optional(),
   /** A finding's title, or the label `title`. */
   title: z.string().optional(),
   series: z.string().optional(),
@@ -48,7 +50,7 @@ const label = z.string().describe("KEY or KEY=VALUE");
 /** The query of `GET /v1/reviews`. A review must meet every condition. */
 export const reviewFilterSchema = z
   .strictObject({
-    state: choice(STATES),
+    state: choice([...STATES, "in_flight"]).describe("in_flight is queued or running"),
     kind: choice(KINDS),
     outcome: choice(OUTCOMES),
     reason: z.string(),
@@ -58,9 +60,13 @@ export const reviewFilterSchema = z
     label: z.union([label, z.array(label).max(64)]),
     since: timeSchema("start").describe("Accepted then or later: a day in UTC, or a time with its offset"),
     until: timeSchema("end").describe("Accepted then or earlier"),
+    finished_since: timeSchema("start").describe("Finished then or later"),
+    finished_until: timeSchema("end").describe("Finished then or earlier"),
     q: z
       .string()
-      .describe("Words that all occur in the id, title, repository, head, series or a label, in any letter case"),
+      .describe(
+        "Words that all occur in the id, title, repository, head, branch, series or a label, in any letter case",
+      ),
     limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageSize),
     cursor: z.string().max(1000),
   })

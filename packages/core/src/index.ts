@@ -214,7 +214,7 @@ export {
 export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
 export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
 export { type Step, stepsOf, TEST_STEP } from "./steps.ts";
-export { matchesFilter, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
+export { matchesFilter, searchTextOf, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
 export {
   type BundleTask,
   blobsOf,

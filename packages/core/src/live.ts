@@ -43,6 +43,8 @@ export const workerSchema = z.object({
   seen_at: z.iso.datetime(),
   /** The ids of the caller's own reviews among them. */
   reviews: z.array(z.string()),
+  /** What each of those is doing. */
+  progress: z.array(progressSchema.extend({ id: z.string(), repo: z.string().optional() })).optional(),
 });
 export type WorkerInfo = z.infer<typeof workerSchema>;
 /** `GET /v1/workers` */

@@ -15,6 +15,9 @@ export const seriesEntrySchema = z.object({
   defaulted: z.boolean(),
   next_hint: z.string(),
   plateau_rule: z.object({ window: z.int(), min_gain: z.number() }),
+  /** Entries are in the order of finishing. These give the order of the attempts; the first release wrote neither. */
+  accepted_at: z.iso.datetime().optional(),
+  sequence: z.int().optional(),
 });
 export type SeriesEntry = z.infer<typeof seriesEntrySchema>;
 
@@ -23,7 +26,8 @@ const SCORES_KEPT = 1000;
 /** Binary fractions make 0.42 - 0.4 a hair less than 0.02. */
 const ROUNDING = 1e-9;
 
-export function toSeriesEntry({ id, policy, task }: Report, { outcome, review, scoreOrigin }: Decision): SeriesEntry {
+export function toSeriesEntry(report: Report, { outcome, review, scoreOrigin }: Decision): SeriesEntry {
+  const { id, policy, task, accepted_at } = report;
   return {
     id,
     outcome,
@@ -31,6 +35,8 @@ export function toSeriesEntry({ id, policy, task }: Report, { outcome, review, s
     defaulted: scoreOrigin === "defaulted" || scoreOrigin === "absent",
     next_hint: review?.next_hint ?? "",
     plateau_rule: (task.policy?.review ?? policy?.review ?? DEFAULT_POLICY.review).plateau,
+    accepted_at,
+    ...(task.sequence !== undefined && { sequence: task.sequence }),
   };
 }
 

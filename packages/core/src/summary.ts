@@ -32,32 +32,43 @@ export function summarizeManifest(manifest: Manifest): ReviewSummary {
     outcome,
     reasons: [...owners].map(([code, owner]) => ({ code, owner })),
     head: subject.head ?? row.head,
+    ...(row.head && subject.head && !subject.head.startsWith(row.head) && { ref: row.head }),
   });
 }
 
 export function matchesFilter(row: ReviewSummary, filter: ReviewFilter): boolean {
-  const { reason, owner, repo, label = [], since, until, q } = filter;
-  const exact = (["state", "kind", "outcome", "series"] as const).every(
+  const { state, reason, owner, repo, label = [], since, until, q } = filter;
+  const exact = (["kind", "outcome", "series"] as const).every(
     (field) => filter[field] === undefined || filter[field] === row[field],
   );
   return (
     exact &&
+    (!state || (state === "in_flight" ? row.state !== "done" : row.state === state)) &&
     (!reason || row.reasons.some(({ code }) => code === reason.toLowerCase())) &&
     (!owner || row.reasons.some((given) => given.owner === owner)) &&
     (!repo || (row.repo !== undefined && normalizeRepo(row.repo) === normalizeRepo(repo))) &&
-    (!since || Date.parse(row.accepted_at) >= Date.parse(since)) &&
-    (!until || Date.parse(row.accepted_at) <= Date.parse(until)) &&
+    isBetween(row.accepted_at, since, until) &&
+    isBetween(row.finished_at, filter.finished_since, filter.finished_until) &&
     [label].flat().every((wanted) => !wanted || hasLabel(row, wanted)) &&
     (!q || hasWords(row, q))
   );
+}
+
+function isBetween(time = "", since?: string, until?: string): boolean {
+  return (!since || Date.parse(time) >= Date.parse(since)) && (!until || Date.parse(time) <= Date.parse(until));
 }
 
 function hasLabel({ labels = {} }: ReviewSummary, wanted: string): boolean {
   return Object.entries(labels).some(([key, value]) => wanted === key || wanted === `${key}=${value}`);
 }
 
-function hasWords({ id, title, repo, head, series, labels = {} }: ReviewSummary, words: string): boolean {
-  const text = [id, title, repo, head, series, ...Object.values(labels)].join("\n").toLowerCase();
+/** What the filter `q` searches. */
+export function searchTextOf({ id, title, repo, head, ref, series, labels = {} }: ReviewSummary): string {
+  return [...new Set([id, title, repo, head, ref, series, ...Object.values(labels)])].join("\n").toLowerCase();
+}
+
+function hasWords(row: ReviewSummary, words: string): boolean {
+  const text = searchTextOf(row);
   return words
     .toLowerCase()
     .split(/\s+/)

@@ -8,7 +8,7 @@ export { Completion } from "./ledger/completion.ts";
 export { type Applicant, Intake } from "./ledger/intake.ts";
 export { offerLabels } from "./ledger/labels.ts";
 export { PREFIX, type QueueName, refOf, runQueueOf, SUSPECT_AFTER } from "./ledger/layout.ts";
-export { listReviews } from "./ledger/listing.ts";
+export { Listing } from "./ledger/listing.ts";
 export { probeRoomForReports } from "./ledger/memory.ts";
 export { subscribe } from "./ledger/notices.ts";
 export { tenantStats } from "./ledger/stats.ts";

@@ -1,4 +1,4 @@
-import type { Fleet, Intake } from "@veto/fleet";
+import type { Fleet, Intake, Listing } from "@veto/fleet";
 import type { Tenants } from "./access/tenants.ts";
 import type { Tokens } from "./access/tokens.ts";
 import type { EventPages } from "./events.ts";
@@ -9,6 +9,7 @@ import type { Waiters } from "./waiters.ts";
 export interface Producer {
   fleet: Fleet;
   intake: Intake;
+  listing: Listing;
   tokens: Tokens;
   tenants: Tenants;
   waiters: Waiters;

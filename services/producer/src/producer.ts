@@ -1,5 +1,14 @@
 import { once } from "node:events";
-import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, listen, within } from "@veto/fleet";
+import {
+  type Address,
+  exportQueueGauges,
+  type Fleet,
+  Intake,
+  type Listener,
+  Listing,
+  listen,
+  within,
+} from "@veto/fleet";
 import { loadPage } from "@veto/page";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";
@@ -24,6 +33,7 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
     waiters,
     events,
     intake: new Intake(fleet),
+    listing: new Listing(fleet.redis),
     tokens: new Tokens(fleet, operatorToken),
     tenants: new Tenants(fleet),
     metrics: createMetrics(service.registry),

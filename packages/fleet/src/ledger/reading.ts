@@ -1,6 +1,15 @@
 // Releases only add to what they write. So data that is sound but for unknown fields or values is a newer release's,
 // and data that is cut off, lacks a field or has one of the wrong type is damaged.
-import { type Assignment, assignmentSchema, messageOf, type Report, reportSchema, tolerant } from "@veto/core";
+import {
+  type Assignment,
+  assignmentSchema,
+  messageOf,
+  type Report,
+  type ReviewSummary,
+  reportSchema,
+  reviewSummarySchema,
+  tolerant,
+} from "@veto/core";
 import { z } from "zod";
 
 export interface Reading {
@@ -44,4 +53,9 @@ export function readReport(tenant: string, position: string, body: string | null
   }
   const task = readTask(tenant, position, body);
   return { assignment: task.assignment, damage: task.damage ?? damage };
+}
+
+/** A finished review's row in the index, which follows its task's digest. */
+export function readRow(text: string): ReviewSummary {
+  return reviewSummarySchema.parse(JSON.parse(text.slice(text.indexOf("{"))));
 }

@@ -65,13 +65,18 @@ export async function tenantStats(redis: Redis, tenant: string, window: StatsWin
   const nowMs = Date.now();
   const lastS = Math.floor(nowMs / 1000 / seconds) * seconds;
   const readBucket = async (startS: number): Promise<Stats["buckets"][number]> => {
-    const fields = await redis.hgetall(statsKey(tenant, seconds, startS));
+    const end = new Date((startS + seconds) * 1000).toISOString();
+    // Nothing was noted in a bucket that has only just begun, or that an outage spanned. What still waits, waited then.
+    const [fields, stillInFlight] = await Promise.all([
+      redis.hgetall(statsKey(tenant, seconds, startS)),
+      redis.zlexcount(`${PREFIX}open:${tenant}`, "-", `(${end}`),
+    ]);
     const start = new Date(startS * 1000).toISOString();
     return {
       start,
       outcomes: countsOf(fields, "outcome:"),
       reasons: countsOf(fields, "reason:"),
-      backlog: Number(fields.backlog ?? 0),
+      backlog: Math.max(Number(fields.backlog ?? 0), stillInFlight),
     };
   };
   const [buckets, in_flight, [oldest]] = await Promise.all([

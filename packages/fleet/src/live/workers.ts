@@ -9,13 +9,14 @@ import type { Redis } from "ioredis";
 import { z } from "zod";
 import { script } from "../ledger/lua.ts";
 import { type Part, repeat, within } from "../service/index.ts";
+import { progressOf } from "./progress.ts";
 
 const BEAT_MS = 2000;
 const GONE_AFTER_MS = 15_000;
 const FAREWELL_MS = 1000;
 
 const announcementSchema = workerSchema
-  .omit({ seen_at: true, busy: true })
+  .omit({ seen_at: true, busy: true, progress: true })
   .extend({ reviews: z.array(z.object({ tenant: z.string(), id: z.string() })) });
 type Announcement = z.infer<typeof announcementSchema>;
 
@@ -63,10 +64,15 @@ export function announceWorker(redis: Redis, describe: () => Omit<Announcement, 
 
 /** The workers as one tenant may see them: other tenants' reviews are only counted. */
 export async function listWorkers(redis: Redis, tenant: string): Promise<WorkerInfo[]> {
-  const workers = (await alive(redis, [])).map(([json, seenMs]) => {
+  const progressFor = async (id: string) => {
+    const { summary, ...progress } = await progressOf(redis, tenant, { id, state: "running" });
+    return { id, repo: summary?.repo, ...progress };
+  };
+  const workers = (await alive(redis, [])).map(async ([json, seenMs]) => {
     const { reviews, ...worker } = announcementSchema.parse(JSON.parse(json));
     const own = reviews.filter((review) => review.tenant === tenant).map(({ id }) => id);
-    return { ...worker, busy: reviews.length, seen_at: new Date(seenMs).toISOString(), reviews: own };
+    const progress = await Promise.all(own.map(progressFor));
+    return { ...worker, busy: reviews.length, seen_at: new Date(seenMs).toISOString(), reviews: own, progress };
   });
-  return workers.sort((a, b) => a.name.localeCompare(b.name));
+  return (await Promise.all(workers)).sort((a, b) => a.name.localeCompare(b.name));
 }

@@ -16,7 +16,7 @@ import {
   taskSchema,
   WINDOWS,
 } from "@veto/core";
-import { listReviews, progressOf, tenantStats } from "@veto/fleet";
+import { progressOf, tenantStats } from "@veto/fleet";
 import type { StoredReview } from "@veto/store";
 import { z } from "zod";
 import type { Producer } from "../context.ts";
@@ -37,7 +37,7 @@ const statsQuery = z.strictObject({ window: z.enum(WINDOWS).default("1h") });
 const params = z.object({ id: z.string() });
 
 export function reviewRoutes(api: Api, producer: Producer): void {
-  const { fleet, intake, waiters } = producer;
+  const { fleet, intake, listing, waiters } = producer;
   const { monitor, log } = fleet.service;
   const stored = (tenant: string, id: string): Promise<StoredReview | undefined> =>
     fleet.store().tenant(tenant).review(id);
@@ -101,7 +101,7 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       querystring: reviewFilterSchema,
       response: { 200: reviewPageSchema },
     },
-    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query),
+    handler: ({ caller, query }) => listing.page(caller.tenant, query),
   });
 
   api.get("/v1/reviews/:id", {
