@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { TOOLS_FOLDER } from "../../../../test/support/tools.ts";
 import { outlineOf } from "../tests/outline.ts";
 import { plantCanary } from "./plant.ts";
 
@@ -16,7 +17,7 @@ function run(files, command) {
   symlinkSync(MODULES, join(cwd, "node_modules"));
   for (const [path, text] of Object.entries({ "package.json": "{}", "price.js": PRICE, ...files }))
     writeFileSync(join(cwd, path), text);
-  const env = { PATH: `${MODULES}/.bin:${process.env.PATH}`, HOME: process.env.HOME, NO_COLOR: "1" };
+  const env = { PATH: `${MODULES}/.bin:${process.env.PATH}:${TOOLS_FOLDER}`, HOME: process.env.HOME, NO_COLOR: "1" };
   const { stdout, stderr } = spawnSync("sh", ["-c", command], { cwd, env, encoding: "utf8" });
   return stdout + stderr;
 }
