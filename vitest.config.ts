@@ -6,7 +6,7 @@ export default defineConfig({
     exclude: [
       "**/node_modules/**",
       ...(process.env.VETO_SOAK ? [] : ["test/faults/soak.test.ts"]),
-      ...(process.env.VETO_LONG ? [] : ["test/forge/killed-queue.test.ts"]),
+      ...(process.env.VETO_LONG ? [] : ["test/forge/killed-queue.test.ts", "test/infra/chart-server.test.ts"]),
     ],
     // Tests wait for events. These only end one that would wait for ever, on a slow and busy machine.
     testTimeout: 180_000,

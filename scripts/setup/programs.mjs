@@ -57,6 +57,11 @@ export const FOR_TESTS = [
   { programs: ["initdb"], conda: "postgresql" },
 ];
 
+export const FOR_LONG_TESTS = [
+  { programs: ["etcd"], conda: "etcd" },
+  { programs: ["kube-apiserver"], conda: "kubernetes-server" },
+];
+
 // The same place as toolsFolder of @veto/installation, which plain Node cannot import.
 const { VETO_TOOLS, XDG_DATA_HOME, PATH = "" } = process.env;
 const TOOLS = resolve(VETO_TOOLS || join(XDG_DATA_HOME || join(homedir(), ".local/share"), "veto/tools"));
