@@ -23,6 +23,8 @@ const { values: flags } = parseArgs({
 const interruption = new AbortController();
 const { signal } = interruption;
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interruption.abort());
+// A reader that goes away, such as `head`, must not leave the fleet running.
+process.stdout.on("error", () => interruption.abort());
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "veto-demo-")));
 const repo = join(folder, "calc");

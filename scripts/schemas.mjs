@@ -19,9 +19,10 @@ const { z, CHECKS, manifestSchema, policySectionsSchema, taskFileSchema, REASONS
 const OWNERS = {
   reviewer: "The reviewer said no, or its reply cannot be used. The outcome is `rejected`.",
   change: "A check failed because of the change. The outcome is `rejected`.",
-  repository: "The base, the policy or the finding stands in the way. By itself this is `inconclusive`.",
+  repository:
+    "The base, the policy or the finding prevents a verdict. With no other reason, the outcome is `inconclusive`.",
   environment:
-    "Veto or what it depends on failed. By itself this is `inconclusive`. Only these are retried by the fleet, and only these page anyone.",
+    "Veto or what it depends on failed. With no other reason, the outcome is `inconclusive`. The fleet retries only these faults, and only they raise alerts.",
 };
 
 const WARNINGS = {
@@ -31,9 +32,9 @@ const WARNINGS = {
   tests_flaky: "A test both failed and passed on the same code. The message says on which side.",
   base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",
   canary_unusable: "No canary could be planted, or the runner does not report it on the base either.",
-  base_not_compared: "The base has no whole report, so removed tests cannot be seen.",
-  coverage_low_on_base: "Coverage misses a floor, but the base misses it too, and the change does not make that worse.",
-  coverage_empty: "A measure with a floor has nothing to cover.",
+  base_not_compared: "The base has no complete report, so removed tests cannot be seen.",
+  coverage_low_on_base: "Coverage is below a floor, but so is the base's, and the change does not lower it.",
+  coverage_empty: "A coverage measure has a floor, but nothing to cover.",
   after_changes_policy: "The commits queued ahead of the change edit the policy, and the base's own was used.",
   after_shares_history: "The change shares commits with one queued ahead of it, so a squash would alter its merge.",
   several_merge_bases: "The change has several merge bases, and was compared with the one that is named.",

@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { VetoClient } from "@veto/client";
 import { expect, onTestFinished, test } from "vitest";
+import { blocksOf } from "./infra/programs.ts";
 import { scratchFolder } from "./support/scratch.ts";
 
 function startDemo(args, env = {}) {
@@ -34,6 +35,8 @@ test("the demo shows each outcome, stays up when asked to, and leaves nothing be
   expect(new Set(demo.output.match(/(?<=^[✓✗?] )\w+/gm))).toEqual(
     new Set(["approved", "rejected", "inconclusive", "reproduced", "not_reproduced"]),
   );
+  const withoutHashAndTime = (text) => text.replace(/\b[0-9a-f]{7}( on \w+) +\(.*?\)/g, "$1");
+  expect(withoutHashAndTime(demo.output)).toContain(withoutHashAndTime(blocksOf("README.md", "text")[0]));
 
   const [, url, token] = /Page +(\S+)\n +Token +(\S+)/.exec(demo.output);
   expect((await fetch(url)).headers.get("content-type")).toContain("text/html");

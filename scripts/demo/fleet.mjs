@@ -14,9 +14,7 @@ const START_MS = 120_000;
 export async function startFleet(folder, flags, signal) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  // The user's own Redis, store and key must stay out of this.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^VETO_(?!TOOLS$|SANDBOX_)/.test(name));
-  const env = { ...Object.fromEntries(inherited), VETO_DATA: join(folder, "data"), VETO_URL: url };
+  const env = { ...withoutVetoSettings(process.env), VETO_DATA: join(folder, "data"), VETO_URL: url };
   const logFile = join(folder, "fleet.log");
   const log = openSync(logFile, "w");
   const args = [VETO, "up", "--port", `${port}`, ...flags];
@@ -54,6 +52,11 @@ export async function startFleet(folder, flags, signal) {
       await exited;
     },
   };
+}
+
+/** The user's own Redis, store and key must stay out of a demonstration. */
+export function withoutVetoSettings(env) {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^VETO_(?!TOOLS$|SANDBOX_)/.test(name)));
 }
 
 export async function freePort() {

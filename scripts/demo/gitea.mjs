@@ -1,4 +1,4 @@
-// A real Gitea on loopback, for the demo, the benchmark and the tests.
+// A real Gitea on loopback, for the demo, the tutorial, the benchmark and the tests.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
@@ -84,7 +84,7 @@ export async function startGitea(folder) {
   };
 }
 
-function callerOf(url, authorization) {
+export function callerOf(url, authorization) {
   return async (method, path, body) => {
     const headers = { authorization, "content-type": "application/json" };
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
@@ -94,8 +94,19 @@ function callerOf(url, authorization) {
   };
 }
 
-/** `main` holds `files`, and is protected: it needs the status `veto`, and only the owner may push to it. */
-async function createRepository({ url, owner, folder }, name, { files, members = [], isPrivate = false }) {
+/** `main` needs the status `veto`, and only the owner may push to it. */
+export const PROTECTION = {
+  rule_name: "main",
+  enable_status_check: true,
+  status_check_contexts: ["veto"],
+  enable_push: true,
+  enable_push_whitelist: true,
+  push_whitelist_usernames: ["owner"],
+};
+
+/** `main` holds `files`. */
+async function createRepository({ url, owner, folder }, name, settings) {
+  const { files, members = [], isPrivate = false, isProtected = true } = settings;
   const [fullName, clone] = [`owner/${name}`, join(folder, "clones", name)];
   const path = `/repos/${fullName}`;
   const api = (method, rest, body, user = owner) => user.api(method, path + rest, body);
@@ -104,8 +115,8 @@ async function createRepository({ url, owner, folder }, name, { files, members =
 
   mkdirSync(clone, { recursive: true });
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  const settings = ["user.name=owner", "user.email=owner@veto.invalid"].flatMap((setting) => ["-c", setting]);
-  const git = async (...args) => (await exec("git", [...settings, ...args], { cwd: clone, env })).stdout.trim();
+  const identity = ["user.name=owner", "user.email=owner@veto.invalid"].flatMap((setting) => ["-c", setting]);
+  const git = async (...args) => (await exec("git", [...identity, ...args], { cwd: clone, env })).stdout.trim();
   const remoteOf = (repo) => `${url.replace("//", `//owner:${owner.token}@`)}/${repo}.git`;
   const commit = async (branch, edits, from = "main") => {
     if (from) await git("checkout", "-q", "-B", branch, from);
@@ -124,14 +135,7 @@ async function createRepository({ url, owner, folder }, name, { files, members =
   await push("main");
   // Gitea takes a repository for empty until it has worked through the first push.
   while ((await api("GET", "")).empty) await sleep(100);
-  await api("POST", "/branch_protections", {
-    rule_name: "main",
-    enable_status_check: true,
-    status_check_contexts: ["veto"],
-    enable_push: true,
-    enable_push_whitelist: true,
-    push_whitelist_usernames: ["owner"],
-  });
+  if (isProtected) await api("POST", "/branch_protections", PROTECTION);
 
   const open = async (user, head, { base = "main", title = head } = {}) =>
     (await api("POST", "/pulls", { head, base, title }, user)).number;

@@ -38,14 +38,14 @@ const recurring = (text, ...origins) => origins.map((origin) => failure(`order $
 
 test("of a real failure, a fixed one and noise, two are filed, one is reproduced, and a second cycle files nothing", async () => {
   const fleet = await fleetForTest();
-  const [broken, mended, healthy] = [
+  const [broken, repaired, healthy] = [
     project("ok 1 - adds", "not ok 2 - rounds"),
     project("not ok 1 - parses"),
     project("ok 1 - works"),
   ];
   await reviewChanges(fleet, broken, ["a", "b", "c", "d"]);
-  await reviewChanges(fleet, mended, ["a", "b", "c"]);
-  const fix = mended.commit({ "test.sh": suite("ok 1 - parses") });
+  await reviewChanges(fleet, repaired, ["a", "b", "c"]);
+  const fix = repaired.commit({ "test.sh": suite("ok 1 - parses") });
   // Noise: changes that break their own tests, one agent's loop on a broken base, and one missing commit.
   const heads = ["x", "y"].map((name) => healthy.branch(name, { "test.sh": `${suite("not ok 1 - works")}# ${name}` }));
   const noise = await fleet.client.submit(

@@ -87,7 +87,7 @@ test("after the key is rotated, old and new manifests verify", async () => {
   expect([old, fresh].map((envelope) => verifyEnvelope(envelope, all).id)).toEqual(["old", "new"]);
 });
 
-test("doctor passes a sound machine, and says how to mend each part of a broken one", async () => {
+test("doctor passes a sound machine, and says how to fix each part of a broken one", async () => {
   const cluster = await clusterForTest({ redis: { password: "", settings: { appendonly: "no" } } });
   expect(await veto(["doctor"], { env: cluster.env })).toMatchObject({
     code: 0,
@@ -106,7 +106,7 @@ test("doctor passes a sound machine, and says how to mend each part of a broken 
   expect([
     code,
     JSON.parse(out)
-      .checks.filter(({ ok, mend }) => !ok && mend)
+      .checks.filter(({ ok, fix, mend }) => !ok && fix && mend === fix)
       .map(({ name }) => name),
   ]).toEqual([1, ["git", "sandbox", "redis", "store", "disk"]]);
 });

@@ -79,7 +79,7 @@ gc:
   enabled: true
   schedule: "17 3 * * *"
   logsDays: 30
-  # Without it, manifests are kept for good.
+  # Without it, manifests are kept forever.
   manifestsDays: null
 
 networkPolicy:

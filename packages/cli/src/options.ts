@@ -47,7 +47,7 @@ export function withTasks(command: Command): Command {
   return command
     .argument("[files...]", "tasks as JSON, JSON Lines or YAML; - is stdin")
     .optionsGroup("The task (with files, these replace the fields of each task):")
-    .option("--repo <repo>", "a git URL or a path (default: the repository that you stand in)")
+    .option("--repo <repo>", "a git URL or a path (default: the current repository)")
     .option("--base <ref>", "the trusted side, which gives the policy (default: the default branch)")
     .option("--head <ref>", "the commit to judge (default: HEAD); uncommitted edits are not part of it")
     .option("--patch <file>", "a diff to judge instead; it is applied only with --repo or --base")
@@ -58,10 +58,14 @@ export function withTasks(command: Command): Command {
     .option("--integrates <ref>", "a commit that must be an ancestor of the head; repeatable", repeated)
     .option("--merge", "judge the merge into the base's tip, whatever the policy says")
     .option("--no-merge", "judge the head unmerged; on a fleet this needs the policy scope")
-    .option("--id <id>", "the same id and content is the same review, for good")
+    .option("--id <id>", "the review's id; submitting the same id and content again gives the same review")
     .option("--series <name>", "the name shared by successive attempts at one change")
     .option("--supersede", "cancel the series' earlier attempts")
-    .option("--sequence <n>", "this attempt's place in the series, so that a late one supersedes no newer", wholeNumber)
+    .option(
+      "--sequence <n>",
+      "this attempt's place in the series, so that a late one cancels no newer one",
+      wholeNumber,
+    )
     .addOption(choiceOption("--priority <priority>", "its place in the queue", ["high", "normal", "low"]))
     .option("--label <key=value>", "kept in the manifest; repeatable", repeated)
     .optionsGroup("Options:");

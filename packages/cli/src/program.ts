@@ -23,14 +23,18 @@ export async function main(args: string[], io: Io): Promise<void> {
 
   program.commandsGroup("Getting started:");
   add("init", "write a .veto.yml for a repository, and try it", () => import("./init/init.ts"));
-  add("backtest", "review a repository's own history, and sum up", () => import("./backtest/backtest.ts"));
+  add("backtest", "review a repository's history, and summarise the results", () => import("./backtest/backtest.ts"));
   program.commandsGroup("Reviewing:");
   add("review", "review a change or a finding here, with no fleet", () => import("./reviews/commands/review.ts"));
   add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));
   add("signoff", "sign off a review's items, and review again", () => import("./reviews/commands/signoff.ts"));
   add("mcp", "serve reviews to a coding agent, over the Model Context Protocol", () => import("./mcp/mcp.ts"));
   add("cancel", "withdraw a queued or running review", () => import("./reviews/commands/cancel.ts"));
-  add("replay", "review afresh, and compare the verdicts", () => import("./reviews/commands/replay.ts"));
+  add(
+    "replay",
+    "review the same commits again, and compare the verdicts",
+    () => import("./reviews/commands/replay.ts"),
+  );
   add("verdict", "read a reviewer's reply as a review would", () => import("./reviews/commands/verdict.ts"));
   add("diff", "list a diff's files, or say why it is refused", () => import("./diff/show-diff.ts"));
   program.commandsGroup("Looking up:");

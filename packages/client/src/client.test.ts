@@ -151,7 +151,7 @@ test.for([
   ["a redirect", { status: 301, headers: { location: "/login" } }, (client) => client.me(), /redirects to \/login/],
   ["too few receipts", { body: { reviews: [] } }, (client) => client.submit(TASK), /does not answer as/],
   ["done, with no manifest", { body: { id: "a", state: "done" } }, (client) => client.wait("a"), /does not answer as/],
-  ["the wrong bytes", { body: "other" }, (client) => client.blob(sha256("log")), /sent other bytes/],
+  ["the wrong bytes", { body: "other" }, (client) => client.blob(sha256("log")), /sent bytes that do not match/],
 ])("%s is a bad answer", async ([, answer, call, message]) => {
   const { client } = await clientOf([answer]);
   await expect(call(client)).rejects.toMatchObject({ code: "bad_answer", message: expect.stringMatching(message) });

@@ -241,7 +241,8 @@ export class VetoClient {
   async blob(digest: string, options?: CallOptions): Promise<Buffer> {
     const path = `/v1/blobs/${validate(digestSchema, digest, "digest")}`;
     const bytes = await this.#transport.bytes({ method: "GET", path, extraMs: BLOB_EXTRA_MS, ...options });
-    if (sha256(bytes) !== digest) throw new VetoError("bad_answer", `${this.url} sent other bytes than ${digest}`);
+    if (sha256(bytes) !== digest)
+      throw new VetoError("bad_answer", `${this.url} sent bytes that do not match ${digest}`);
     return bytes;
   }
 

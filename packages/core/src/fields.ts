@@ -14,8 +14,8 @@ export const nameSchema = z
   .string()
   .min(1)
   .max(200)
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters")
-  .refine((name) => name !== "." && name !== "..", "cannot stand in a URL");
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not contain control characters")
+  .refine((name) => name !== "." && name !== "..", "cannot be used in a URL");
 
 /** One of `values`, typed in any letter case. */
 export function choice<const Values extends readonly [string, ...string[]]>(
@@ -32,7 +32,7 @@ export const commandSchema = z
   .string({ error: "expected a command as text (in YAML, put quotes around true, false and numbers)" })
   .max(32_768)
   .regex(/\S/, "must not be blank")
-  .refine((command) => !command.includes("\0"), "must not hold a NUL");
+  .refine((command) => !command.includes("\0"), "must not contain a NUL");
 
 export const refSchema = z
   .string({ error: "expected a hash or a ref as text (in YAML, put quotes around a hash that looks like a number)" })

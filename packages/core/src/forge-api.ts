@@ -17,7 +17,7 @@ export const webAddressSchema = z
   .max(2048)
   .refine(
     (url) => !URL.canParse(url) || !(new URL(url).username || new URL(url).password),
-    "must not hold credentials",
+    "must not contain credentials",
   );
 
 const tokenSchema = z.string().regex(/^[!-~]{1,4096}$/, "expected one token of ASCII characters, with no spaces");

@@ -88,6 +88,6 @@ function itemAt(typed: string, open: SignoffItem[]): SignoffItem {
   const [found, ...others] = open.filter(({ item }) => item.startsWith(start));
   if (!found) throw new InputError(`${typed} is not one of the review's open items`);
   if (others.some(({ item }) => item !== found.item))
-    throw new InputError(`${typed} starts several items; give more digits`);
+    throw new InputError(`${typed} matches several items; give more digits`);
   return found;
 }

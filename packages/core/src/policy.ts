@@ -23,7 +23,7 @@ const percent = z.number().min(0).max(100);
 const name = z.string().regex(/^[a-z][\w-]{0,39}$/i, "expected a name of up to 40 letters, digits, - and _");
 const variable = z.string().regex(/^[a-z_]\w{0,199}$/i, "expected a variable's name");
 const scalar = z.union([z.string().max(32_768), z.number().transform(String), z.boolean().transform(String)]);
-const env = z.record(variable, scalar.pipe(z.string().regex(/^[^\0]*$/, "must not hold a NUL")));
+const env = z.record(variable, scalar.pipe(z.string().regex(/^[^\0]*$/, "must not contain a NUL")));
 
 /** Letter case does not count. */
 export const workerLabelSchema = z
@@ -66,14 +66,14 @@ const step = z.strictObject({
   when: globs.min(1).optional().describe("The step is skipped unless a changed path matches."),
   env: env.optional(),
   select: commandSchema
-    .refine((command) => command.includes("{files}"), "must hold {files}, where the test files go")
+    .refine((command) => command.includes("{files}"), "must contain {files}, where the test files go")
     .optional()
     .describe("Runs only some test files, and writes the same report."),
   rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 120."),
   held_out: z
     .strictObject({ repo: repoSchema.optional(), ref: refSchema.default("HEAD"), files: globs.min(1) })
     .optional()
-    .describe("Tests that are laid over the tree for one more run, and never shown."),
+    .describe("Hidden tests, which are added to the tree for one more run and never shown."),
 });
 
 const service = z
@@ -106,7 +106,7 @@ const coverage = z.strictObject({
   branches: percent.optional(),
   functions: percent.optional(),
   lines: percent.optional(),
-  changed_lines: percent.optional().describe("A floor for the lines that the change adds."),
+  changed_lines: percent.optional().describe("The minimum coverage of the lines that the change adds."),
 });
 
 const strength = z.strictObject({
@@ -138,7 +138,7 @@ const warn = z.array(choice(WARNABLE));
 
 const sections = z
   .strictObject({
-    version: z.literal([1, 2], "expected 1 or 2; a higher one needs a newer release of Veto"),
+    version: z.literal([1, 2], "expected the number 1 or 2; a higher one needs a newer release of Veto"),
     merge: z.boolean().describe("Judges the merge into the base's tip. Default: true under version 2."),
     signoff: choice(["ask", "reject"]).describe("Default: ask under version 2, and otherwise reject."),
     image: imageSchema.describe("The commands' root file system, in place of the worker's."),

@@ -69,7 +69,7 @@ function readText(reply: string, options: ReplyOptions): ReadReply {
   if (!first.verdict.pass) return first;
   assertNoDissent(text);
   if (doubtful.some((draft) => DISSENT.test(draft))) {
-    throw new Invalid("a <think> tag without its pair sets aside a `pass` key that disagrees with the verdict");
+    throw new Invalid("an unmatched <think> tag sets aside a `pass` key that disagrees with the verdict");
   }
   return first;
 }
@@ -103,7 +103,8 @@ function assertNoDissent(text: string): void {
 }
 
 function verdictOf(text: string, { start, end, members, whole }: Candidate): Fields | undefined {
-  if (!whole) throw new Invalid(`the reply is cut off inside an object, or nests over ${LIMITS.nesting} levels`);
+  if (!whole)
+    throw new Invalid(`the reply is cut off inside an object, or is nested deeper than ${LIMITS.nesting} levels`);
   const source = text.slice(start, end);
   let fields: Fields;
   try {

@@ -18,7 +18,7 @@ export function localPathOf(repo: string): string | undefined {
 
 function objectionTo(repo: string): string | undefined {
   if (/^-|^[^/]*@-|:\/\/(?:[^/]*@)?-/.test(repo)) return "must not start with -, nor may its host";
-  if (/\p{Cc}/u.test(repo)) return "must not hold control characters";
+  if (/\p{Cc}/u.test(repo)) return "must not contain control characters";
   if (/^[^/]*::/.test(repo)) return "git's remote helpers (NAME::) are not allowed";
   const scheme = URL_LIKE.exec(repo)?.[1]?.toLowerCase();
   if (scheme === undefined) return undefined;
@@ -28,7 +28,7 @@ function objectionTo(repo: string): string | undefined {
     return "is not a plain URL";
   const url = new URL(repo);
   if (url.password || (url.username && scheme !== "ssh")) {
-    return "must not hold credentials, which would be signed into the manifest; give them to git on the worker";
+    return "must not contain credentials, which would be signed into the manifest; give them to git on the worker";
   }
   try {
     decodeURIComponent(url.pathname);

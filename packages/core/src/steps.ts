@@ -34,7 +34,7 @@ function inOrder({ steps = {}, services = {}, test, env }: Policy): Step[] {
     const unknown = rules.services?.find((service) => !Object.hasOwn(services, service));
     if (unknown)
       throw new InputError(
-        `policy: the step ${name} needs the service ${unknown}, and services: has none of that name`,
+        `policy: the step ${name} needs the service ${unknown}, and services: defines none of that name`,
       );
     const step = ordered.get(name) ?? {
       ...rules,

@@ -16,7 +16,7 @@ test.each([
   [{ repo: "ssh://-oProxyCommand=x/a" }, "repo: must not start with -"],
   [{ repo: "ext::sh" }, "remote helpers"],
   [{ repo: "ftp://example.test/a" }, "expected a path, or a URL"],
-  [{ repo: "https://ci:secret@example.test/a" }, "must not hold credentials"],
+  [{ repo: "https://ci:secret@example.test/a" }, "must not contain credentials"],
   [{ repo: "https://example.test/a/%2e%2e/b" }, "not a plain URL"],
   [{ repo: "file:///a/%ff" }, "not a plain URL"],
   [{ id: "a\nb" }, "control characters"],

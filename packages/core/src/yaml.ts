@@ -16,6 +16,12 @@ export function parseYamlDocuments(text: string, what: string, prepare?: (docume
       .filter((value) => value !== null);
   } catch (error) {
     const [summary = ""] = messageOf(error).split("\n");
-    throw new InputError(`${what}: ${summary.replace(/:$/, "")}`, { cause: error });
+    throw new InputError(`${what}: ${summary.replace(/:$/, "")}${noBreakSpaceHint(text)}`, { cause: error });
   }
+}
+
+/** Text from a web page has them, no editor shows them, and YAML does not take them for spaces. */
+function noBreakSpaceHint(text: string): string {
+  const line = text.split(/\r\n?|\n/).findIndex((one) => one.includes("\u00a0")) + 1;
+  return line > 0 ? `. Line ${line} has a no-break space; replace it with an ordinary one` : "";
 }

@@ -20,7 +20,8 @@ export async function writeSandboxGit(
   objectsPath: string,
 ): Promise<string> {
   const tree = await readTree(mirror, commit.tree);
-  if (tree.unsafePaths.length > 0) throw new GitError(`no checkout can hold ${JSON.stringify(tree.unsafePaths[0])}`);
+  if (tree.unsafePaths.length > 0)
+    throw new GitError(`a checkout cannot safely contain ${JSON.stringify(tree.unsafePaths[0])}`);
   const folder = join(root, ".git");
   writeGitFolder(folder, commit.hash, false, {
     "objects/info/alternates": `${objectsPath}\n`,

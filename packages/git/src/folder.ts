@@ -25,7 +25,7 @@ export interface Folder {
   size: number;
   /** About how much memory those take. */
   bytes: number;
-  /** Paths below it that no checkout can hold: .git, outside the tree, too long, or listed twice. */
+  /** Paths below it that a checkout cannot safely contain: .git, outside the tree, too long, or listed twice. */
   unsafePaths: string[];
 }
 

@@ -53,7 +53,7 @@ function createCipher(material: string, variable: string): Cipher {
     },
     decrypt(encrypted, place) {
       const [, id = keyId, nonce = "", body = "", tag = ""] = ENCRYPTED.exec(encrypted) ?? [];
-      if (id !== keyId) throw new InputError(`it was encrypted with another key than this machine's ${variable}`);
+      if (id !== keyId) throw new InputError(`it was encrypted with a key other than this machine's ${variable}`);
       try {
         const decipher = createDecipheriv(ALGORITHM, key, Buffer.from(nonce, "base64url"), {
           authTagLength: BYTES.tag,

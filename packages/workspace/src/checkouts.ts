@@ -27,7 +27,8 @@ export async function checkOut(
   content: Content | undefined,
 ): Promise<Checkout> {
   const { mirror, leases } = repository;
-  if (tree.unsafePaths.length > 0) throw new Fault("base_broken", `no checkout can hold ${named(tree.unsafePaths)}`);
+  if (tree.unsafePaths.length > 0)
+    throw new Fault("base_broken", `a checkout cannot safely contain ${named(tree.unsafePaths)}`);
   const top = leases.draft();
   const objects = driver.kind === "none" ? mirror.objectsFolder : OBJECTS_IN_SANDBOX;
   const index = await writeSandboxGit(mirror, commit, top.content, objects);

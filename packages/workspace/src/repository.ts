@@ -63,7 +63,10 @@ export async function withRepository<Result>(
       const vanished = error instanceof CacheLost || error instanceof GitError || errnoOf(error) === "ENOENT";
       if (!vanished && leases.areIntact()) throw error;
       if (start === MAX_STARTS) {
-        throw new Fault("checkout_mismatch", `no sound checkout could be kept in ${start} tries: ${messageOf(error)}`);
+        throw new Fault(
+          "checkout_mismatch",
+          `no intact checkout could be kept in ${start} attempts: ${messageOf(error)}`,
+        );
       }
     } finally {
       const mirror = held?.mirror;

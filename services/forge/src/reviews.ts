@@ -39,7 +39,7 @@ export class Reviews {
   }
 
   async cancel(id: string): Promise<void> {
-    await this.#intake.cancel(this.#connection.tenant, id, "the pull request or its merge queue has moved on");
+    await this.#intake.cancel(this.#connection.tenant, id, "the pull request or its merge queue has changed");
   }
 
   /** Undefined until the review is done. Throws VerificationError unless one of the fleet's keys signed it. */

@@ -49,10 +49,10 @@ const rejections: Advice = ({ commits }) => {
       : []),
     ...steps.map(
       ([step, count]) =>
-        `The step ${step} rejected ${count} commits. If the team does not hold to it, remove it or narrow it with \`when\`.`,
+        `The step ${step} rejected ${count} commits. If the team does not enforce it, remove it or narrow it with \`when\`.`,
     ),
     ...(has(["coverage_low"]) > 1
-      ? ["Several commits miss the floor for coverage. Lower it, or list coverage_low under `warn`."]
+      ? ["Several commits are below the coverage floor. Lower the floor, or list coverage_low under `warn`."]
       : []),
     ...(has(["tests_timed_out", "limit_exceeded"]) > 0
       ? ["Some tests exceeded a limit. If they are sound, raise `timeout_s` or `limits`."]
@@ -102,6 +102,6 @@ const blindness: Advice = (_summary, policy) => {
       : ["Only the exit code was judged, so a skipped test goes unseen. Give `test` a `report`."]),
     ...(policy.version === 2
       ? []
-      : ["Without `version: 2`, a change is not held to the base's tests, so an edited expectation passes."]),
+      : ["Without `version: 2`, the base's tests are not run on a change, so an edited expectation passes."]),
   ];
 };

@@ -61,7 +61,7 @@ test.each([
   [["--head", "nowhere"], "has no commit nowhere"],
   [["--count", "0"], "above 0"],
   [["--policy", "absent.yml"], "no such file"],
-  [[], "has a parent"],
+  [[], "has no parent"],
 ])("%j is refused with its cause", async (args, message) => {
   const { path } = createRepository({ "a.txt": "a" });
   const result = await veto(["backtest", ...args], { ...setting(), cwd: path });

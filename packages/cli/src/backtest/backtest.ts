@@ -22,7 +22,7 @@ interface BacktestFlags extends SandboxFlags {
 
 export function backtestCommand(command: Command, io: Io): void {
   command
-    .option("--repo <repo>", "a git URL or a path (default: the repository that you stand in)")
+    .option("--repo <repo>", "a git URL or a path (default: the current repository)")
     .option("--head <ref>", "the newest commit to review", "HEAD")
     .option("--count <n>", "how many first-parent commits to go back", wholeNumber, 50)
     .option("--policy <file>", "its sections replace those of each parent's .veto.yml")

@@ -19,7 +19,8 @@ export async function planFor(
   env: NodeJS.ProcessEnv,
 ): Promise<Plan> {
   const commits = await lastCommits(project, count);
-  if (commits.length === 0) throw new InputError("none of those commits has a parent that it differs from");
+  if (commits.length === 0)
+    throw new InputError("there is nothing to review: each of those commits is empty or has no parent");
   if (given) return { reviews: commits.map((commit) => ({ ...commit, policy: given })), origin: "the given policy" };
 
   const bare = new Set<PastCommit>();

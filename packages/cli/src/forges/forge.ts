@@ -32,15 +32,15 @@ export function forgeCommand(command: Command, io: Io): void {
   command
     .command("add")
     .description("connect a forge, or replace its credentials")
-    .argument("<name>", "your name for it")
+    .argument("<name>", "a name of your choice for the forge")
     .addOption(choiceOption("--kind <kind>", "which forge it is", FORGE_KINDS).makeOptionMandatory())
     .requiredOption("--url <url>", "its address, such as https://github.com")
     .option("--token-file <file>", "the token of the account that comments and merges; - is stdin")
     .option("--fetch-token-file <file>", "a token that can only read, for the workers")
     .option("--app-id <id>", "a GitHub App's id, in place of --token-file", wholeNumber)
     .option("--key-file <file>", "that App's private key")
-    .option("--reviewer <account>", "its review of a pull request is the reviewer's reply")
-    .option("--tenant <name>", "whose reviews these are (default: default)")
+    .option("--reviewer <account>", "the account whose review of a pull request counts as the reviewer's reply")
+    .option("--tenant <name>", "the tenant that owns the reviews (default: default)")
     .addOption(jsonOption())
     .action((name, flags) => add(name, flags, io));
 

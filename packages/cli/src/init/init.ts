@@ -66,7 +66,7 @@ async function init(folder: string, options: InitOptions, io: Io): Promise<numbe
 function conclusionOf({ proposal, manifest, networkErrors }: Trial): string[] {
   if (networkErrors.length > 0) {
     return [
-      "The install could not reach a registry from this machine, so the policy is untried. The installer said:",
+      "The install could not reach a registry from this machine, so the policy has not been tried. The installer said:",
       ...networkErrors.map((line) => `  ${oneLine(stripVTControlCharacters(line), 300)}`),
       `Check the network, the proxy and the mirror, then run \`veto init --force\`. Full log: veto logs --local ${manifest.id}`,
     ];

@@ -40,7 +40,7 @@ function bootstrapLines({ run, inputs, notes = [] }: BootstrapProposal): string[
       ? ["# It sees only these files, and its result is reused until one of them changes.", `inputs: ${list(inputs)}`]
       : []),
   ];
-  const about = ["Installs what the steps need. Nothing else has a network.", ...notes];
+  const about = ["Installs what the steps need. No other command has network access.", ...notes];
   return ["", ...about.map(comment), "bootstrap:", ...fields.map(indented)];
 }
 

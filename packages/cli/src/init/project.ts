@@ -14,7 +14,9 @@ export interface Project {
   read(path: string): Promise<string>;
   /** The files that the globs match. */
   find(globs: string[]): string[];
-  /** Whether a line of a file that the globs match has that extended regular expression. */
+  /** Whether a file that the globs match has the pattern. It reads each one, and so suits files of settings. */
+  states(pattern: RegExp, globs: string[]): Promise<boolean>;
+  /** The same for any number of files, with an extended regular expression. Its `^` and `$` would miss at a BOM or a CR. */
   mentions(pattern: string, globs: string[]): Promise<boolean>;
 }
 
@@ -32,13 +34,20 @@ export async function openProject(root: string, env: NodeJS.ProcessEnv, ref = "H
   ).trim();
   const listed = await git("ls-tree", "-r", "-z", "--full-tree", "--name-only", commit);
   const paths = new Set(listed.split("\0").filter(Boolean));
+  const read = async (path: string): Promise<string> =>
+    paths.has(path) ? git("cat-file", "blob", `${commit}:${path}`) : "";
+  const find = (globs: string[]): string[] => [...paths].filter(matcherOf(globs));
   return {
     root,
     commit,
     paths,
     git,
-    read: async (path) => (paths.has(path) ? git("cat-file", "blob", `${commit}:${path}`) : ""),
-    find: (globs) => [...paths].filter(matcherOf(globs)),
+    read,
+    find,
+    async states(pattern, globs) {
+      for (const path of find(globs)) if (pattern.test(await read(path))) return true;
+      return false;
+    },
     async mentions(pattern, globs) {
       // git grep exits with 1 when nothing matches.
       const found = await git("grep", "-lzIE", "--full-name", "-e", pattern, commit).catch(() => "");

@@ -176,6 +176,21 @@ test("a Python project is installed from its requirements or from itself", async
   expect(bootstrap.inputs).toBeUndefined();
 });
 
+test.each([
+  ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["CR", (text) => text.replaceAll("\n", "\r")],
+  ["a byte order mark", (text) => `\ufeff${text}`],
+])("settings that were saved with %s are read like any others", async (_how, saved) => {
+  const tests = { "tests/test_a.py": "" };
+  const python = await policyFor({ ...tests, "setup.cfg": saved("[flake8]\n[tool:pytest]\naddopts = --cov\n") });
+  expect(python.bootstrap.run).toContain("pytest-cov");
+  expect(python.text).toContain("bin/flake8");
+  expect((await policyFor({ ...tests, "requirements.txt": saved("-e .\n") })).bootstrap.inputs).toBeUndefined();
+  expect((await policyFor({ "Cargo.toml": saved('[[test]]\nname = "a"\n') })).test.select).toBeUndefined();
+  const workspaces = { "pnpm-workspace.yaml": saved("packages:\n  - libs/*\n"), "libs/a/package.json": {} };
+  expect((await policyFor({ ...manifest(), ...workspaces })).bootstrap.inputs).toContain("**/package.json");
+});
+
 test("Maven downloads from the POMs alone, unless a plugin may need the sources", async () => {
   const inputsWith = async (plugin) =>
     (await policyFor({ "pom.xml": `<artifactId>${plugin}</artifactId>` })).bootstrap.inputs;
@@ -217,6 +232,8 @@ test.each([
   [{ "README.md": "" }, /has no package.json/],
   [{ "package.json": "{}" }, /no test script/],
   [{ "package.json": "{" }, /package.json is not JSON/],
+  [{ ...manifest(), "pnpm-workspace.yaml": "packages: [a" }, /^pnpm-workspace.yaml: /],
+  [{ ...manifest(), "pnpm-workspace.yaml": "packages: libs/*" }, /^pnpm-workspace.yaml: packages: /],
   [manifest({ test: "npm test" }), /calls itself/],
 ])("%j is refused with its cause", async (files, message) => {
   await expect(policyFor(files)).rejects.toThrow(message);

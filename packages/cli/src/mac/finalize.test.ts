@@ -144,7 +144,7 @@ describe("a second run", () => {
     return { ...workspace, first: await workspace.finalize(NO_CHECKOUT) };
   }
 
-  test("approves once the checkout is mended", async () => {
+  test("approves once the checkout is fixed", async () => {
     const { first, finalize } = await vetoed();
     expect([first.evidence.verdict, (await finalize()).evidence.verdict]).toEqual(["rejected", "approved"]);
   });

@@ -36,7 +36,7 @@ async function hasFleet(io: Io): Promise<boolean> {
     () => false,
     (error: unknown) => error instanceof VetoError && errnoOf(error.cause) === "ECONNREFUSED",
   );
-  if (isDown) note(io, `No fleet is running at ${client.url}, so this machine's store answers.`);
+  if (isDown) note(io, `No fleet is running at ${client.url}, so this machine's store is used.`);
   return !isDown;
 }
 

@@ -49,7 +49,7 @@ export function remarksOn({ name, failure, ignored, malformed, malformed_lines, 
     remarks.push(`${name}: skipped ${counted(malformed, "malformed line")}: ${malformed_lines.join(", ")}${more}`);
   }
   if (no_level > 0 && no_level === failure + ignored) {
-    remarks.push(`${name}: no line has a level that is known. Name its field with --field level=NAME`);
+    remarks.push(`${name}: no line has a known log level. Name its field with --field level=NAME`);
   }
   return remarks;
 }

@@ -33,7 +33,7 @@ export function scanCommand(command: Command, io: Io): void {
     .optionsGroup("What to read:")
     .option("--manifests", "read Veto's manifests as well as the files")
     .addOption(localOption().conflicts(["submit", "every"]))
-    .option("--repo <repo>", "the repository that the files speak of; of manifests, only this one's tests count")
+    .option("--repo <repo>", "the repository that the logs are about; in manifests, only its tests count")
     .option("--since <duration>", "leave out what is older, such as 7d", duration)
     .option(
       "--field <what=name>",
@@ -42,11 +42,11 @@ export function scanCommand(command: Command, io: Io): void {
     )
     .option("--level <level>", "the lowest level that is a failure: a name or a number (default: error)")
     .optionsGroup("What to report and file:")
-    .option("--min-count <n>", "fewer sightings are no finding", wholeNumber, 2)
+    .option("--min-count <n>", "how often a failure must occur to become a finding", wholeNumber, 2)
     .option("--budget <n>", "the most findings of one cycle, best first", wholeNumber, 10)
     .option("--submit", "file each finding once for each commit, at low priority, and remember what was read")
     .addOption(
-      choiceOption("--min-confidence <level>", "file only these and better (default: medium)", [
+      choiceOption("--min-confidence <level>", "the lowest confidence that is filed (default: medium)", [
         "low",
         "medium",
         "high",
@@ -56,7 +56,7 @@ export function scanCommand(command: Command, io: Io): void {
     .option("--reproduce <command>", "run this in place of the policy's tests")
     .option("--wait", "wait for each finding's outcome")
     .optionsGroup("As a service:")
-    .option("--every <duration>", "scan again after each such pause, and serve /healthz, /readyz and /metrics", pause);
+    .option("--every <duration>", "scan repeatedly with this pause, and serve /healthz, /readyz and /metrics", pause);
   withFormats(withAddress(command, 7383))
     .addHelpText(
       "after",

@@ -23,14 +23,14 @@ type Examine = (settings: Settings, env: NodeJS.ProcessEnv) => Promise<string>;
 
 const PATIENCE_MS = 20_000;
 
-const EXAMINATIONS: Record<string, { examine: Examine; mend: string }> = {
-  git: { examine: examineGit, mend: "Install git 2.38 or later, as with `apt-get install git`." },
-  sandbox: { examine: examineSandbox, mend: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
-  images: { examine: examineImages, mend: "Install them, as with `apt-get install skopeo umoci`." },
-  services: { examine: examineServices, mend: "Install util-linux, for nsenter. docs/services.md has the details." },
-  redis: { examine: examineRedis, mend: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
-  store: { examine: examineStore, mend: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
-  disk: { examine: examineDisk, mend: "Run `veto gc`, or move VETO_DATA to a larger disk." },
+const EXAMINATIONS: Record<string, { examine: Examine; fix: string }> = {
+  git: { examine: examineGit, fix: "Install git 2.38 or later, as with `apt-get install git`." },
+  sandbox: { examine: examineSandbox, fix: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
+  images: { examine: examineImages, fix: "Install them, as with `apt-get install skopeo umoci`." },
+  services: { examine: examineServices, fix: "Install util-linux, for nsenter. docs/services.md has the details." },
+  redis: { examine: examineRedis, fix: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
+  store: { examine: examineStore, fix: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
+  disk: { examine: examineDisk, fix: "Run `veto gc`, or move VETO_DATA to a larger disk." },
 };
 
 export function doctorCommand(command: Command, io: Io): void {
@@ -40,18 +40,19 @@ export function doctorCommand(command: Command, io: Io): void {
 async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
   const settings = readSettings(io.env);
   const checks = await Promise.all(
-    Object.entries(EXAMINATIONS).map(([name, { examine, mend }]) =>
+    Object.entries(EXAMINATIONS).map(([name, { examine, fix }]) =>
       within(PATIENCE_MS, examine(settings, io.env)).then(
-        (message) => ({ name, ok: true, message, mend: undefined }),
-        (error: unknown) => ({ name, ok: false, message: messageOf(error), mend }),
+        (message) => ({ name, ok: true, message, fix: undefined }),
+        (error: unknown) => ({ name, ok: false, message: messageOf(error), fix }),
       ),
     ),
   );
   const ok = checks.every((check) => check.ok);
-  const lines = checks.map(({ name, ok, message, mend = "" }) =>
-    hanging(`${ok ? "✓" : "✗"} ${name.padEnd(9)}`, `${message}\n${mend}`),
+  const lines = checks.map(({ name, ok, message, fix = "" }) =>
+    hanging(`${ok ? "✓" : "✗"} ${name.padEnd(9)}`, `${message}\n${fix}`),
   );
-  if (json) printJson(io, { ok, checks });
+  // Scripts that were written against the first release read the fix under the name `mend`.
+  if (json) printJson(io, { ok, checks: checks.map((check) => ({ ...check, mend: check.fix })) });
   else printLines(io, lines);
   return ok ? 0 : 1;
 }

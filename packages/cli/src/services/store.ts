@@ -20,7 +20,7 @@ export function storeCommand(command: Command, io: Io): void {
     .command("copy")
     .description("copy a store, and read everything back")
     .argument("<from>", "a folder or s3://BUCKET/PREFIX")
-    .argument("<to>", "the same; it is made if it is absent")
+    .argument("<to>", "a folder or an S3 address; the store is created if it does not exist")
     .addOption(jsonOption())
     .addHelpText("after", examples("veto store copy ~/.local/state/veto/store s3://veto/production"))
     .addHelpText("after", HELP)
@@ -32,7 +32,7 @@ async function copy(typedFrom: string, typedTo: string, { json }: { json?: boole
   const targetEnv = envOfTarget(io.env);
   const isNested = `${from}/`.startsWith(`${to}/`) || `${to}/`.startsWith(`${from}/`);
   if (isNested && (targetEnv === io.env || !from.startsWith("s3://"))) {
-    throw new InputError("the two stores must be apart, and neither inside the other");
+    throw new InputError("the two stores must be apart: they may not be the same, and neither may be inside the other");
   }
   const stores: Store[] = [];
   try {

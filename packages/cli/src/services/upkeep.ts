@@ -33,9 +33,9 @@ export function reindexCommand(command: Command, io: Io): void {
 export function gcCommand(command: Command, io: Io): void {
   command
     .option("--logs-days <n>", "keep logs and inputs for this long", amount, 30)
-    .option("--manifests-days <n>", "keep manifests for this long (default: VETO_RETENTION_DAYS, or for good)", amount)
+    .option("--manifests-days <n>", "keep manifests for this long (default: VETO_RETENTION_DAYS, or forever)", amount)
     .option("--cache-gb <n>", "trim the caches to this size (default: VETO_CACHE_GB)", amount)
-    .option("--dry-run", "only say what would go")
+    .option("--dry-run", "only say what would be removed")
     .addOption(jsonOption())
     .action((options) => gc(options, io));
 }

@@ -7,7 +7,7 @@ import type { Connection } from "../redis/connection.ts";
 import { PREFIX } from "./layout.ts";
 import { script, throwUnavailable } from "./lua.ts";
 
-const ADOPT = "If that store is gone for good, run `veto reindex --adopt-store`";
+const ADOPT = "If that store is permanently lost, run `veto reindex --adopt-store`";
 
 /** The id tells stores apart: one folder may be mounted at different paths, and two folders at the same one. */
 const identitySchema = z.object({ id: z.string(), location: z.string() });
@@ -53,7 +53,10 @@ export async function bindToStore(redis: Redis, own: StoreIdentity, replace: boo
 }
 
 function mismatch(bound: StoreIdentity, location: string): InputError {
-  const which = bound.location === location ? "the one here is another, or was made anew" : `VETO_STORE is ${location}`;
+  const which =
+    bound.location === location
+      ? "the store that is there now is a different one, or was created again"
+      : `VETO_STORE is ${location}`;
   return new InputError(
     `this Redis belongs to the store ${bound.location}, but ${which}. ${ADOPT}. ` +
       "Otherwise give every service the same store, or each store a Redis of its own",

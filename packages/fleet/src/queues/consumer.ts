@@ -104,7 +104,7 @@ export class Consumer implements Part {
       repeat(PATROL_MS, () => this.confirmClaims(), note),
       repeat(
         PATROL_MS,
-        async () => this.#abort("Redis has been silent for longer than a lock lasts", this.#isOverdue),
+        async () => this.#abort("Redis has not answered for longer than a lock lasts", this.#isOverdue),
         note,
       ),
       repeat(PATROL_MS / 4, () => this.#followDependencies(), note),

@@ -30,7 +30,7 @@ export async function startPrivateRedis(dataFolder: string, env: NodeJS.ProcessE
   let keeper = await launch(program, folder, socket);
   const revive = async (): Promise<void> => {
     if (isAlive(keeper)) return;
-    log.error("the private Redis died, and is started again");
+    log.error("the private Redis died, and is being restarted");
     keeper = await launch(program, folder, socket);
   };
   const supervisor = repeat(RESTART_MS, revive, (err) => log.error({ err }, "the private Redis does not start"));

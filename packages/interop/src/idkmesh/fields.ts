@@ -18,5 +18,5 @@ export const actorType = z.enum(["human", "agent", "system", "hybrid"]);
 export const logType = z.enum(["stdout", "stderr", "trace", "tool_calls", "other"]);
 
 export function setOf<Item extends z.ZodType<string>>(item: Item): z.ZodArray<Item> {
-  return z.array(item).refine((items) => new Set(items).size === items.length, "must not hold an item twice");
+  return z.array(item).refine((items) => new Set(items).size === items.length, "must not contain an item twice");
 }

@@ -55,7 +55,9 @@ export function writeResult(judgement: Judgement): Buffer {
     decision_support: {
       recommendation: passed ? "accept_candidate" : "reject_candidate",
       confidence: float(1),
-      rationale: passed ? "The bundle meets the plan. This is advice, not leave to merge." : "See the findings.",
+      rationale: passed
+        ? "The bundle meets the plan. This is advice, and not permission to merge."
+        : "See the findings.",
     },
     extensions: extensionsOf(documents),
   };

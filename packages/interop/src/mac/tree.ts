@@ -61,7 +61,8 @@ async function writeCommit(mirror: Mirror, head: string, layer: string): Promise
   const [commit] = await new Resolver(mirror).commits([head]);
   const tree = await readTree(mirror, commit.tree);
   const [unsafe] = tree.unsafePaths;
-  if (unsafe !== undefined) throw new GitError(`no checkout can hold the commit's path ${JSON.stringify(unsafe)}`);
+  if (unsafe !== undefined)
+    throw new GitError(`a checkout cannot safely contain the commit's path ${JSON.stringify(unsafe)}`);
   const index = await writeSandboxGit(mirror, commit, layer, OBJECTS);
   await writeEntries(mirror, index, entriesNotIn(tree, EMPTY_TREE), layer);
   return (path) => entryAt(tree, path) !== undefined;

@@ -35,7 +35,8 @@ export async function readJacoco(xml: string, named?: FileLines): Promise<Covera
 
 function counted(attributes: Attributes, ...names: [covered: string, missed: string]): Ratio {
   const [covered = 0, missed = 0] = names.map((name) => {
-    if (!/^\d{1,9}$/.test(attributes[name] ?? "0")) throw new InvalidReport(`has a count, ${name}, that is no number`);
+    if (!/^\d{1,9}$/.test(attributes[name] ?? "0"))
+      throw new InvalidReport(`has a count, ${name}, that is not a number`);
     return Number(attributes[name] ?? 0);
   });
   return { covered, total: covered + missed };

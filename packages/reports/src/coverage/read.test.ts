@@ -73,7 +73,7 @@ test.each([
   ["go", "mode: set\nm/a.go:1.2,2", /cut off/],
   ["go", "mode: set\n", /measures no code/],
   ["go", "mode: set\nm/a.go:1.2,9999999.3 1 0\nm/b.go:1.2,9999999.3 1 0\n", /spans more than/],
-  ["jacoco", '<report><line nr="1" ci="x"/></report>', /no number/],
+  ["jacoco", '<report><line nr="1" ci="x"/></report>', /not a number/],
   ["jacoco", "<coverage/>", /in place of <report>/],
   ["istanbul", '{"total":{"lines":{"covered":1,"total":1}}}', /names no lines/],
 ])("as %s, %j is invalid", async (format, text, problem) => {

@@ -33,7 +33,7 @@ export async function readJest(output: string, recorder: Recorder): Promise<void
   let runs = 0;
   for (const json of objectsIn(output)) {
     const { success, wasInterrupted, testResults } = parsed(runSchema, json);
-    if (wasInterrupted) throw new InvalidReport("is of a run that was interrupted");
+    if (wasInterrupted) throw new InvalidReport("comes from a run that was interrupted");
     let anyFailed = false;
     for (const { start, end } of testResults) {
       anyFailed = recordFile(parsed(fileSchema, jsonOf(output.slice(start, end))), recorder) || anyFailed;

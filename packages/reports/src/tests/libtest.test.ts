@@ -49,7 +49,11 @@ test("a binary that exits early has failed, whatever its exit code", async () =>
 test.each([
   ["is something else", "error: no such command\n", /no output of `cargo test`/],
   ["was written under --quiet", `running 2 tests\n..${summary(2)}`, /without --quiet/],
-  ["has a result that a test printed", `running 1 test\ntest a ... ok\ntest b ... ok\n${summary(1)}`, /other tests/],
+  [
+    "has a result that a test printed",
+    `running 1 test\ntest a ... ok\ntest b ... ok\n${summary(1)}`,
+    /do not match its counts/,
+  ],
   ["has a summary that leaves out a failure", `running 1 test\ntest a ... FAILED\n${summary(1)}`, /does not match/],
   ["ends in its failures", "running 1 test\ntest a ... FAILED\n\nfailures:\n", /cut off/],
 ])("a report that %s is invalid", async (_what, text, problem) => {

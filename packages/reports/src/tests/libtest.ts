@@ -115,7 +115,9 @@ function recordWhole(binary: Binary, [, failed, ignored]: number[], recorder: Re
   });
   const count = (status: Status): number => statuses.filter((other) => other === status).length;
   if (tests.length !== planned || count("failed") !== failed || count("skipped") !== ignored) {
-    throw new InvalidReport("names other tests than it counts; run `cargo test` without --quiet or --nocapture");
+    throw new InvalidReport(
+      "names tests that do not match its counts; run `cargo test` without --quiet or --nocapture",
+    );
   }
   for (const [index, { name }] of tests.entries()) {
     recorder.add(observed(binary, name, statuses[index] ?? "failed", recorder));

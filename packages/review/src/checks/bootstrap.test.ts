@@ -31,7 +31,7 @@ test("a bootstrap that fails on the base too is the repository's", async () => {
   ]);
 });
 
-test("a change that mends bootstrap is not blamed for tests that the base cannot run", async () => {
+test("a change that fixes bootstrap is not blamed for tests that the base cannot run", async () => {
   const task = taskFor({ "setup.sh": "true\n", answer: "0\n" }, {}, { ...FILES, "setup.sh": "false\n" });
   expect(verdictOf(await createFixture().review(task))).toEqual(["inconclusive", "base_broken"]);
 });

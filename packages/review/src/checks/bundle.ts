@@ -11,7 +11,7 @@ export const bundle: CheckDefinition<"task"> = {
   },
   async run({ review }) {
     const { task } = review.assignment;
-    if (task.kind !== "bundle") return skipped("the task is no bundle");
+    if (task.kind !== "bundle") return skipped("the task is not a bundle");
     const { judgeBundle } = await import("@veto/interop");
     const { check, patch, patchDigest, result } = await judgeBundle(task.bundle, review.blobs);
     review.patch = patch;

@@ -27,7 +27,8 @@ export const canary: CheckDefinition<"sandbox"> = {
         const verdict = await judge(context, judged, hosts, selects);
         if (verdict) return verdict;
       }
-      const why = hosts.length > 0 ? "the runner does not report it on the base either" : "no test file can hold one";
+      const why =
+        hosts.length > 0 ? "the runner does not report it on the base either" : "no test file has a place for one";
       context.review.warn("canary_unusable", `no canary could check the results of ${judged.step.field}, since ${why}`);
       return passing("no canary could be used");
     },
@@ -56,7 +57,7 @@ async function judge(
   const wrong = canaries.filter(
     ({ name }) => onHead(name) === "passes" || (onHead(name) === "is absent" && !mayBeAbsent),
   );
-  const behaves = anyFails ? passing("a test that must fail does fail") : undefined;
+  const behaves = anyFails ? passing("the planted test fails, as it should") : undefined;
   if (wrong.length === 0) return behaves;
 
   const onBase = await sightingsOn("base");

@@ -20,7 +20,9 @@ export const contract: CheckDefinition<"sandbox"> = {
       const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
       return seen(
         asked.length > 0 ? await itemsFor(context, asked) : [],
-        restored.edits.size > 0 ? "the base's tests hold on the new code" : "the change leaves the test side alone",
+        restored.edits.size > 0
+          ? "the base's tests pass on the new code"
+          : "the change edits no test, helper or fixture",
       );
     },
   ),

@@ -26,7 +26,7 @@ export const coverage: CheckDefinition<"sandbox"> = {
       const [base, problem] = [await control(), `the coverage report ${floors.path} ${tests.head.coverage?.problem}`];
       if (base && !base.coverage?.value)
         return objecting("base_broken", `${problem}, and the base has no usable one either`);
-      return objecting("report_invalid", base ? `${problem}; the base's is whole` : problem);
+      return objecting("report_invalid", base ? `${problem}; the base's report is complete` : problem);
     }
 
     const summary: CoverageSummary = {};

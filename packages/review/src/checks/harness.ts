@@ -16,7 +16,7 @@ export const harness: CheckDefinition<"repository"> = {
   async run(context) {
     const { policy, change } = context;
     if (policy.test?.harness?.length === 0) return skipped("turned off by test.harness");
-    if (!change.base) return skipped("a root commit has no harness to keep");
+    if (!change.base) return skipped("a root commit has no earlier settings to compare with");
     const edits = await harnessEditsOf(context);
     if (edits.length === 0) return passing("the test runner's settings are untouched");
     if (!asksForSignoff(policy)) return objecting("harness_changed", describe(edits));

@@ -67,10 +67,10 @@ function objectionsTo(
   if (absent > 0)
     return [{ code: "held_out_failed", message: `${tests(absent, "runs", "run")} on the base and not on the change` }];
   if (objections.some(({ code }) => code === "tests_unstable")) {
-    return [{ code: "tests_unstable", message: "a held-out test passes and fails by turns on the change" }];
+    return [{ code: "tests_unstable", message: "a held-out test sometimes passes and sometimes fails on the change" }];
   }
   const isExcused = comparison && old + failed === 0 && comparison.failingOnBase.length > 0 && objections.length === 1;
   if (objections.length === 0 || isExcused) return [];
   const what = old > 0 ? tests(old, "fails", "fail") : "the run with the held-out tests fails";
-  return [{ code: "base_broken", message: `${what}, and the base does no better` }];
+  return [{ code: "base_broken", message: `${what}, and the run fails on the base too` }];
 }

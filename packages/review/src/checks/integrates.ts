@@ -9,6 +9,6 @@ export const integrates: CheckDefinition<"repository"> = {
   async run({ change }) {
     const absent = await change.unintegrated();
     if (absent.length === 0) return passing("every named commit is an ancestor");
-    return objecting("integration_missing", `the change does not hold ${named(absent)}`);
+    return objecting("integration_missing", `the change does not contain ${named(absent)}`);
   },
 };

@@ -24,7 +24,7 @@ export const mutants: CheckDefinition<"sandbox"> = {
       const { review, policy } = context;
       const objections = review.evidence.checks.flatMap((check) => check.objections);
       if (objections.some((objection) => weightOf(objection, policy) === "doubt"))
-        return skipped("an earlier check has no answer");
+        return skipped("an earlier check was inconclusive");
       const files = await programFilesOf(context);
       const texts = new Map(files.map(({ after }) => [after.path, after.text]));
       // Seeded by the changed code alone, so that a rebase or a push to the docs keeps the same questions.

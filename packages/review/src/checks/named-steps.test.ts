@@ -19,7 +19,7 @@ test("a step that fails on the base too blames nobody, and hides no failing test
   const steps = { lint: { run: "false" } };
   expect(await review({ steps })).toMatchObject({
     codes: ["base_broken"],
-    message: "`false` exits with 1 on the change and on the base alike",
+    message: "`false` exits with 1; the same happens on the base",
   });
   expect((await review({ steps, test: { run: "test ! -e bug" } }, { bug: "" })).outcome).toBe("rejected");
 });

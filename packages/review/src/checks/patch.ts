@@ -22,8 +22,8 @@ export const patch: CheckDefinition<"diff"> = {
     const notRemoved = must_remove.filter((text) => !diff?.includes("removed", text));
     if (notAdded.length + notRemoved.length === 0) return passing(`changes ${counted(files.count, "file", "files")}`);
     const unmet = [
-      notAdded.length > 0 && `no added line holds ${named(notAdded)}`,
-      notRemoved.length > 0 && `no removed line holds ${named(notRemoved)}`,
+      notAdded.length > 0 && `no added line contains ${named(notAdded)}`,
+      notRemoved.length > 0 && `no removed line contains ${named(notRemoved)}`,
     ];
     return objecting("patch_expectation_unmet", unmet.filter(Boolean).join("; "));
   },

@@ -43,7 +43,7 @@ describe.each([
     expect((await review({ prove: true }, { code: "old new" })).codes).toEqual(["tests_prove_nothing"]);
   });
 
-  test("mending a test that the base fails is proof", async () => {
+  test("fixing a test that the base fails is proof", async () => {
     expect((await review({ prove: true }, { code: "old" }, { base: { ...BASE, code: "bad" } })).codes).toEqual([]);
   });
 

@@ -40,7 +40,7 @@ export const prove: CheckDefinition<"sandbox"> = {
       ) {
         return objecting(
           "base_broken",
-          "the change's tests cannot be tried on the old code, since the base does not get through its own",
+          "the change's tests cannot be tried on the old code, since the base's own tests do not run",
         );
       }
       return passing("the tests fail without the change");

@@ -23,7 +23,7 @@ export const reproduce: CheckDefinition<"sandbox"> = {
   docs: { when: "the task is a finding", reasons: ["symptom_mismatch", "reproducer_unusable"] },
   async run({ review, policy, workspace }) {
     const { task } = review.assignment;
-    if (task.kind !== "finding") return skipped("the task is no finding");
+    if (task.kind !== "finding") return skipped("the task is not a finding");
     const { symptom, reproduce: command = policy.test?.run } = task.finding;
     if (command === undefined) {
       throw new Fault("policy_invalid", `the finding has no reproduce command, and ${POLICY_FILE} has no test.run`);
@@ -57,7 +57,7 @@ export const reproduce: CheckDefinition<"sandbox"> = {
     await review.attach("test_log", telling.log);
     if (tally.reproduced > 0) {
       if (tally.reproduced < tally.runs)
-        review.warn("failure_intermittent", `the failure comes and goes: it showed in ${rateOf(tally)}`);
+        review.warn("failure_intermittent", `the failure is intermittent: it occurred in ${rateOf(tally)}`);
       return passing(`the command fails${symptom ? " with the symptom" : ""} in ${rateOf(tally)}`);
     }
     const cause = { step: step.name, excerpt: excerptOf(telling.log) };
@@ -71,7 +71,7 @@ export const reproduce: CheckDefinition<"sandbox"> = {
       return seen([
         {
           code: "symptom_mismatch",
-          message: `the command fails, but its output does not hold ${named([symptom ?? ""])}`,
+          message: `the command fails, but its output does not contain ${named([symptom ?? ""])}`,
           ...cause,
         },
       ]);

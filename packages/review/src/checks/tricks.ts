@@ -29,7 +29,7 @@ export const tricks: CheckDefinition<"sandbox"> = {
           if (some.length > 0) objections.push(ask(file, some));
         }
       }
-      return seen(objections, "the added code does not know its tests");
+      return seen(objections, "no trick that could fool the tests was found in the added code");
     },
   ),
 };

@@ -46,7 +46,7 @@ export async function departuresInSources({ change, testSide }: SandboxContext):
     const { from, to } = file;
     if (from === undefined || to === undefined || !isCode(from) || !isUnread(from)) continue;
     const [hunk] = (await change.hunks(file)).filter(({ removed }) => removed.some((line) => line.trim() !== ""));
-    const message = "Veto cannot parse this file, so it cannot tell whether the lines that are gone held a check.";
+    const message = "Veto cannot parse this file, so it cannot tell whether the removed lines contained an assertion.";
     if (hunk)
       departures.push({ kind: "weakened", name: from, message, path: from, line: hunk.oldLine, endLine: hunk.oldLine });
   }

@@ -39,7 +39,7 @@ export async function readPolicy(review: Progress, repository: Repository, commi
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);
   }
   if (!policy.test && task.kind === "commit") {
-    const lack = base ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to give one";
+    const lack = base ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to take one from";
     throw new Fault("policy_invalid", `a commit needs test.run: the task names none, and ${lack}`);
   }
   return policy;

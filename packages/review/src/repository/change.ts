@@ -84,6 +84,6 @@ export class Change implements ChangedFiles {
       if (!(await isAncestor(this.mirror, commit, this.commits.head))) absent.push(commit.hash);
     }
     if (absent.length === 0 || !this.mirror.shallow) return absent;
-    throw new Fault("commit_missing", `a shallow clone cannot show whether the change holds ${named(absent)}`);
+    throw new Fault("commit_missing", `a shallow clone cannot show whether the change contains ${named(absent)}`);
   }
 }

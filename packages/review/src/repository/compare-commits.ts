@@ -62,7 +62,10 @@ async function mergeBaseOf(review: Progress, mirror: Mirror, { base, head }: Com
     throw new Fault("no_merge_base", `${head.hash} and the base ${base.hash} share no history${hint}`);
   }
   if (others.length > 0) {
-    review.warn("several_merge_bases", `the change is compared with ${hash}; merging the base into it would leave one`);
+    review.warn(
+      "several_merge_bases",
+      `the change is compared with ${hash}; merging the base into it would leave only one merge base`,
+    );
   }
   return hash === base.hash ? base : readCommit(mirror, hash);
 }
@@ -92,7 +95,7 @@ async function assertUsable(change: Change, { limits }: Policy): Promise<void> {
   if (change.count === 0) throw new Fault("patch_empty", "the change does not differ from its base");
   const inherited = new Set(before.unsafePaths);
   const unsafe = after.unsafePaths.filter((path) => !inherited.has(path));
-  if (unsafe.length > 0) throw new Fault("patch_unsupported", `no checkout can hold ${named(unsafe)}`);
+  if (unsafe.length > 0) throw new Fault("patch_unsupported", `a checkout cannot safely contain ${named(unsafe)}`);
   // A few bytes in a pack can unpack to more than the worker's disk, and a checkout is made outside the sandbox.
   const added = await describeObjects(
     change.mirror,

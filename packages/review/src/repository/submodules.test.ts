@@ -112,7 +112,7 @@ test("a repository outside the list is not fetched, and not taken from the cache
 test("a change cannot read the held-out tests by making them a submodule", async () => {
   const held_out = { repo: "https://example.test/org/lib.git", files: ["test/**"] };
   const manifest = await createFixture().review(project({ policy: { test: { run: "true", held_out } } }).change());
-  expect(manifest.reasons).toMatchObject([{ message: expect.stringContaining("may hold the held-out tests") }]);
+  expect(manifest.reasons).toMatchObject([{ message: expect.stringContaining("may contain the held-out tests") }]);
 });
 
 test.each([

@@ -29,13 +29,11 @@ export function blame(step: Runnable, head: Run, base: Run | undefined, policy: 
   const failure = `${commandOf(step)} ${describe(head)}`;
   if (base && !doesBetter(base, head)) {
     const onBase =
-      describe(base) === describe(head)
-        ? " on the change and on the base alike"
-        : `, and on the base it ${describe(base)}`;
+      describe(base) === describe(head) ? "; the same happens on the base" : `, and on the base it ${describe(base)}`;
     return { code: "base_broken", message: failure + onBase, ...cause };
   }
   if (base?.recovered) {
-    return { code: "base_broken", message: `${failure}, and on the base it passes only now and then`, ...cause };
+    return { code: "base_broken", message: `${failure}, and on the base it passes only some of the time`, ...cause };
   }
   const control = hitLimit(head)
     ? "; the base stays within that limit"

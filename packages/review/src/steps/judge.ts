@@ -129,7 +129,10 @@ function doubtsAbout(failures: Failure[], { policy }: SandboxContext, step: Step
   const doubted = failures.filter((it) => (isStrict ? verdictOn(it) === "unstable" : it.head.passed > 0));
   if (doubted.length === 0) return [];
   const tests = doubted.flatMap(({ test }) => test ?? []);
-  const [one, many] = ["passes and fails by turns on the change", "pass and fail by turns on the change"];
+  const [one, many] = [
+    "sometimes passes and sometimes fails on the change",
+    "sometimes pass and sometimes fail on the change",
+  ];
   const what = tests.length > 0 ? aboutTests(tests, one, many) : `${commandOf(step)} ${one}`;
   const cause = { step: step.name, ...(tests[0]?.excerpt && { excerpt: tests[0].excerpt }) };
   if (!isStrict) {

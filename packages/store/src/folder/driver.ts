@@ -29,7 +29,8 @@ export async function openFolder(root: string, { create = true }: OpenOptions): 
         const path = disk.at(`${TEMPORARY}/${randomUUID()}`);
         try {
           await writeFile(path, PROBE).catch(disk.ifAbsent);
-          if (!PROBE.equals(await readFile(path))) throw new Error("it gave back other bytes than were written");
+          if (!PROBE.equals(await readFile(path)))
+            throw new Error("it returned bytes that differ from those that were written");
         } finally {
           await rm(path, { force: true });
         }

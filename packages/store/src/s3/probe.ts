@@ -22,6 +22,6 @@ export function bucketProbe(bucket: Bucket, objects: Objects): () => Promise<voi
     }
     const written = await write.done;
     if ((await objects.get(path))?.toString() !== written)
-      bucket.fail(new StoreError("it gave back other bytes than were written"));
+      bucket.fail(new StoreError("it returned bytes that differ from those that were written"));
   };
 }

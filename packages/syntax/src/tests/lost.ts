@@ -53,7 +53,7 @@ function flawOf(old: Fact, now: Fact): Flaw | undefined {
   const history = historyOf(old, MAX_STEPS);
   const chainOf = ({ steps }: Fact): string => steps.map(({ chain }) => chain).join();
   if (chainOf(old) === chainOf(now)) return undefined;
-  if (history.length >= MAX_STEPS) return { why: "A statement of the many that prepare the assertion has changed." };
+  if (history.length >= MAX_STEPS) return { why: "One of the statements that prepare the assertion has changed." };
   const steps = groupBy(historyOf(now, 3 * MAX_STEPS), ({ key }) => [key]);
   const missing = history.find(({ key }) => !steps.get(key)?.pop());
   return missing && { why: "A statement that prepares an assertion is gone or changed.", node: missing.node };

@@ -22,7 +22,7 @@ import type { Reading, Trick } from "./trick.ts";
 export async function tricksIn(file: EditedFile, context: { fixedTests: string[] }): Promise<Trick[]> {
   const after = await read(file.after);
   if (!after) {
-    const message = "The file is too large to be searched for code that knows its tests.";
+    const message = "The file is too large to be searched for tricks that could fool the tests.";
     return languageOf(file.after.path) && !isGenerated(file)
       ? [{ kind: "hides_code", line: 1, endLine: 1, message }]
       : [];

@@ -37,6 +37,6 @@ export async function assertAllowed(
   const holdsHeldOut = stepsOf(policy).some(
     ({ held_out }) => held_out && nameOf(held_out.repo ?? repository.mirror.repo) === nameOf(repo),
   );
-  const refusal = holdsHeldOut ? `${repo} may hold the held-out tests` : await others.whyNotToFetch(repo);
+  const refusal = holdsHeldOut ? `${repo} may contain the held-out tests` : await others.whyNotToFetch(repo);
   if (refusal) throw new Fault("repo_unreachable", `${what} is not fetched: ${refusal}`);
 }

@@ -108,7 +108,8 @@ export class ContentWriter {
     const tree = await readTree(mirror, commit.tree).catch((error: unknown) => {
       throw error instanceof OutputTooLarge ? tooLarge(`${what} names more files than can be listed`) : error;
     });
-    if (tree.unsafePaths.length > 0) throw unusable(`no checkout of ${what} can hold ${named(tree.unsafePaths)}`);
+    if (tree.unsafePaths.length > 0)
+      throw unusable(`a checkout of ${what} cannot safely contain ${named(tree.unsafePaths)}`);
     const blobs = leavesOf(tree).filter(isBlob);
     const sizes = await describeObjects(
       mirror,

@@ -5,7 +5,7 @@ import { z } from "zod";
 /** Node's names that OCI spells otherwise. */
 const ARCHITECTURES: Record<string, string> = { x64: "amd64", ia32: "386", ppc64: "ppc64le" };
 
-const text = z.string().regex(/^[^\0]*$/, "must not hold a NUL");
+const text = z.string().regex(/^[^\0]*$/, "must not contain a NUL");
 const words = z.array(text).nullish();
 const configSchema = z.object({
   os: z.string(),

@@ -23,7 +23,7 @@ test.each([
   expect(redact(text)).toBe(expected);
 });
 
-test("hashes and paths stay, since whoever mends the fault needs them", () => {
+test("hashes and paths stay, since whoever fixes the fault needs them", () => {
   const text = `commit ${"4f2a".repeat(10)} in /srv/app/node_modules/some-package/lib/SomeLongClassName.js`;
   expect(redact(text)).toBe(text);
 });

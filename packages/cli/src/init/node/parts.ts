@@ -53,7 +53,7 @@ export function partsOf(first: Call, around: Surroundings): Part[] {
     const key = `${owner.folder} ${script}`;
     if (callers.includes(key) || ++opened > MAX_SCRIPTS) {
       throw new InputError(
-        `the script ${script} of ${posix.join(owner.folder, "package.json")} calls itself without end`,
+        `the script ${script} of ${posix.join(owner.folder, "package.json")} calls itself in an endless loop`,
       );
     }
     const [before = [], own = [], after = []] = [`pre${script}`, script, `post${script}`].map((name) =>

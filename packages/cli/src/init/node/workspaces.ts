@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { parse } from "yaml";
+import { parseYamlDocuments, validate } from "@veto/core";
 import { z } from "zod";
 import type { Project } from "../project.ts";
 import { dependenciesOf, type Package, readPackage } from "./package-json.ts";
@@ -11,11 +11,13 @@ export interface Workspaces {
   packages: Package[];
 }
 
-const pnpmWorkspaceSchema = z.object({ packages: z.array(z.string()) }).catch({ packages: [] });
+const PNPM_FILE = "pnpm-workspace.yaml";
+const pnpmWorkspaceSchema = z.object({ packages: z.array(z.string()).nullish() });
 
 export async function workspacesOf(project: Project, root: Package): Promise<Workspaces> {
-  const ofPnpm = pnpmWorkspaceSchema.parse(parse(await project.read("pnpm-workspace.yaml"), { logLevel: "silent" }));
-  const globs = [...root.workspaces, ...ofPnpm.packages].map((glob) => glob.replace(/^(!?)\.\/|\/$/g, "$1"));
+  const [document = {}] = parseYamlDocuments(await project.read(PNPM_FILE), PNPM_FILE);
+  const ofPnpm = validate(pnpmWorkspaceSchema, document, PNPM_FILE).packages ?? [];
+  const globs = [...root.workspaces, ...ofPnpm].map((glob) => glob.replace(/^(!?)\.\/|\/$/g, "$1"));
   const manifests = globs.filter((glob) => glob !== ".").map((glob) => `${glob}/package.json`);
   const paths = manifests.length > 0 ? project.find([...manifests, "!**/node_modules/**", "!package.json"]) : [];
   const packages: Package[] = [];

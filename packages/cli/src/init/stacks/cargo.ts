@@ -9,14 +9,16 @@ const TEST = "test --offline --workspace --no-fail-fast 2>&1";
 export const cargo: Stack = async (project) => {
   if (!project.paths.has("Cargo.toml")) return undefined;
   const command = (text: string): string => `${HOME}\ncargo ${text}`;
-  const namesTargets = await project.mentions("^ *(\\[\\[test\\]\\]|autotests)", ["**/Cargo.toml"]);
+  const namesTargets = await project.states(/^[ \t]*(\[\[test\]\]|autotests)/m, ["**/Cargo.toml"]);
   const usesClippy = project.find(["{,.}clippy.toml"]).length > 0 || (await project.mentions("cargo.* clippy", ["**"]));
   const lint = { run: command("clippy --offline --workspace -- -D warnings") };
   return {
     found: "Cargo",
     bootstrap: {
       run: command("fetch"),
-      notes: ["There are no inputs, so it runs for every commit: Cargo reads no manifest without its sources."],
+      notes: [
+        "bootstrap.inputs is not set, so this runs for every commit: Cargo needs the sources to read a manifest.",
+      ],
     },
     steps: { build: { run: command("test --offline --workspace --no-run") } },
     test: {

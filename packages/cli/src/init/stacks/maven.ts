@@ -47,7 +47,7 @@ async function proposeDownload(project: Project, mvn: string): Promise<Bootstrap
   const plugins = [...poms.matchAll(/<artifactId>\s*([\w.-]+-plugin)\s*</g)].map(([, name = ""]) => name);
   const unusual = plugins.find((name) => !PLAIN_PLUGIN.test(name)) ?? /\w*[sS]ourceDirectory/.exec(poms)?.[0];
   if (unusual) {
-    const why = `There are no inputs, so every commit downloads afresh: with ${unusual}, it needs the real sources.`;
+    const why = `bootstrap.inputs is not set, so the download runs for every commit: with ${unusual}, it needs the real sources.`;
     return { run: `${copy} && ${build}`, notes: [about, why] };
   }
   return {

@@ -10,7 +10,7 @@ const REQUIREMENTS =
   /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|tests?))\.txt$/;
 /** A package that says none of this runs from its source, with nothing installed. */
 const NEEDS_INSTALL =
-  "^dependencies *= *\\[ *([^] ]|$)|dynamic.*dependencies|install_requires|tests_require|extras_require|ext_modules|poetry|maturin|_scm|-vcs";
+  /^[ \t]*dependencies\s*=\s*\[\s*[^\]\s]|dynamic.*dependencies|install_requires|tests_require|extras_require|ext_modules|poetry|maturin|_scm|-vcs/m;
 const TEST_GROUPS = ["test", "tests", "testing", "dev"];
 const PIP = ".venv/bin/pip install --disable-pip-version-check";
 /** The same names whichever files run, each with its file, and no stop at a failure or at a file that cannot load. */
@@ -28,7 +28,7 @@ export const pytest: Stack = async (project, env) => {
   const marks = isOwn ? [...TEST_FILES, "**/conftest.py"] : ["**/{test,tests}/**/test_*.py", "**/conftest.py"];
   if (project.find(marks).length === 0) return undefined;
 
-  const hasCoverage = await project.mentions("--cov([= \"']|$)", SETTINGS);
+  const hasCoverage = await project.states(/--cov(?![\w-])/, SETTINGS);
   const bootstrap = await proposeInstall(project, hasCoverage, findProgram("pytest", env) !== undefined);
   const folders = project.find(["src/**/*.py"]).length > 0 ? "src:." : ".";
   const path = `${REPORT_NAME}.xml`;
@@ -36,7 +36,7 @@ export const pytest: Stack = async (project, env) => {
   const offered: Proposal["steps"] = {};
   for (const { step, tool, args } of TOOLS) {
     const hasFile = project.find([`{,.}${tool}{,.toml,.ini}`]).length > 0;
-    if (hasFile || (await project.mentions(`^\\[(tool\\.)?${tool}`, [...SETTINGS, "tox.ini"])))
+    if (hasFile || (await project.states(new RegExp(`^[ \\t]*\\[(tool\\.)?${tool}`, "m"), [...SETTINGS, "tox.ini"])))
       offered[step] = { run: `${bootstrap ? ".venv/bin/" : ""}${tool} ${args}` };
   }
   return {
@@ -74,7 +74,7 @@ async function proposeInstall(
     isPackage &&
     (!hasPytest ||
       extra !== undefined ||
-      (await project.mentions(NEEDS_INSTALL, PACKAGING)) ||
+      (await project.states(NEEDS_INSTALL, PACKAGING)) ||
       (await project.mentions("importlib[._]metadata|import metadata|pkg_resources", ["**/*.py", "!docs/**"])));
   if (!needsInstall && wanted.length === 0) return undefined;
 
@@ -82,9 +82,11 @@ async function proposeInstall(
   const run = ["python3 -m venv .venv", ...(group ? [`${PIP} 'pip>=25.1'`] : []), `${PIP} pytest ${wanted.join(" ")}`];
   if (
     isPackage ||
-    (await project.mentions("^ *((-e|--editable) +)?(\\.|file:)", ["*requirements*.txt", "requirements/**"]))
+    (await project.states(/^[ \t]*((-e|--editable)[ \t]+)?(\.|file:)/m, ["*requirements*.txt", "requirements/**"]))
   ) {
-    const notes = ["There are no inputs, so every commit is installed afresh: pip reads the project's own source."];
+    const notes = [
+      "bootstrap.inputs is not set, so the install runs for every commit: pip reads the project's own source.",
+    ];
     return { run: run.join(" && "), notes };
   }
   const inputs = ["*requirements*.txt", "requirements/**", "constraints*.txt", ...(group ? ["pyproject.toml"] : [])];

@@ -9,7 +9,7 @@ import { hanging, printJson, printLines } from "../output/lines.ts";
 export function cancelCommand(command: Command, io: Io): void {
   command
     .argument("<id>")
-    .option("--no-wait", "return without seeing it end")
+    .option("--no-wait", "return without waiting for the review to end")
     .addOption(jsonOption())
     .addHelpText("after", "\nExit codes: 0 it is cancelled; 1 it had already ended in another way.")
     .action((id, flags) => cancel(id, flags, io).then(io.setExitCode));

@@ -29,7 +29,7 @@ export function flakyCommand(command: Command, io: Io): void {
     else print(tests, flags, io);
   });
 
-  subcommand("add <name>", 'record a test, named "suite > name", as flaky', "the one that you stand in")
+  subcommand("add <name>", 'record a test, named "suite > name", as flaky', "the current one")
     .option("--until <date>", "its last day, as YYYY-MM-DD (default: 30 days after it was last seen to flake)")
     .addHelpText("after", examples('veto flaky add "test/net.test.js > reconnects" --until 2030-06-30'))
     .action(async (name: string, flags: FlakyFlags) => {
@@ -39,7 +39,7 @@ export function flakyCommand(command: Command, io: Io): void {
       if (Date.parse(test.until) < Date.now()) note(io, "That date has passed, so the record has already expired.");
     });
 
-  subcommand("remove <name>", "forget a flaky test", "the one that you stand in").action(async (name, flags) => {
+  subcommand("remove <name>", "forget a flaky test", "the current one").action(async (name, flags) => {
     const key = validate(flakyKeySchema, { repo: repoOf(flags), name }, "flaky test");
     print([await withSource(io, flags, (source) => source.removeFlakyTest(key))], flags, io);
   });

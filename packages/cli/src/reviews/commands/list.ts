@@ -40,7 +40,7 @@ export function listCommand(command: Command, io: Io): void {
     .option("--since <time>", "accepted then or later: YYYY-MM-DD in UTC, or an ISO 8601 time")
     .option("--until <time>", "accepted then or earlier")
     .option("--search <words>", "with all these words in the id, title, repository, head, series or labels")
-    .option("--limit <count>", "at most so many", wholeNumber, 20)
+    .option("--limit <count>", "list at most this many", wholeNumber, 20)
     .addOption(new Option("--all", "with no limit").conflicts("limit"))
     .addOption(localOption())
     .addOption(jsonOption())

@@ -19,7 +19,7 @@ interface LogsFlags extends SourceFlags {
 export function logsCommand(command: Command, io: Io): void {
   command
     .argument("<id>")
-    .argument("[artifact]", "or a step's name (default: the log that tells the most)")
+    .argument("[artifact]", "or a step's name (default: the failed step's log, or the tests')")
     .addOption(new Option("-f, --follow", "print what a review's commands write, until it is done").conflicts("list"))
     .option("--list", "name the review's artifacts")
     .addOption(localOption())

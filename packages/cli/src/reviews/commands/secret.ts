@@ -23,7 +23,7 @@ interface SecretFlags extends SourceFlags {
 }
 
 export function secretCommand(command: Command, io: Io): void {
-  const subcommand = (usage: string, description: string, fallback = "the one that you stand in"): Command =>
+  const subcommand = (usage: string, description: string, fallback = "the current one"): Command =>
     command
       .command(usage)
       .description(description)

@@ -87,7 +87,7 @@ async function printResults(client: VetoClient, receipts: Receipt[], flags: Subm
   } finally {
     // Their ids were made here, and would otherwise be lost with the connection.
     for (const { id } of receipts.slice(exits.length))
-      note(io, `Accepted, with no result seen: ${commandLine("show --wait", id)}`);
+      note(io, `The task was accepted, but has no result yet: ${commandLine("show --wait", id)}`);
   }
   return worstExit(exits);
 }

@@ -22,7 +22,7 @@ export function tenantCommand(command: Command, io: Io): void {
     .description("make a tenant, or change the settings that are given")
     .argument("<name>")
     .option("--allow-repo <prefix>", "repeatable; together they replace the list, and '' empties it", repeated)
-    .option("--trust-branch <branch>", "likewise; HEAD is the default branch", repeated)
+    .option("--trust-branch <branch>", "repeatable, like --allow-repo; HEAD is the default branch", repeated)
     .option("--max-backlog <count>", "the most tasks in flight", wholeNumber)
     .option("--max-backlog-mb <size>", "the most megabytes of tasks in flight", wholeNumber)
     .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", numberOrNone)

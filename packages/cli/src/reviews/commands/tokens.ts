@@ -44,7 +44,7 @@ export function tokenCommand(command: Command, io: Io): void {
 
   command
     .command("revoke")
-    .description("end a token for good")
+    .description("revoke a token permanently")
     .argument("<id>", "from `veto token list`")
     .addOption(jsonOption())
     .action(async (id: string, flags: TokenFlags) => {
@@ -64,7 +64,7 @@ async function createToken(name: string, flags: TokenFlags & { scope: Scope[] },
 async function listTokens(flags: TokenFlags, io: Io): Promise<void> {
   const tokens = await (await connect(io)).tokens();
   const shown = tokens.filter(({ tenant }) => flags.tenant === undefined || tenant === flags.tenant);
-  if (shown.length === 0) note(io, "There is no token but the operator's. `veto token create` makes one.");
+  if (shown.length === 0) note(io, "The operator's token is the only one. `veto token create` makes one.");
   else print(shown, flags, io);
 }
 

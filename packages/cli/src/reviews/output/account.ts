@@ -21,7 +21,7 @@ import { counted } from "./lines.ts";
 
 const MEANINGS: Record<Outcome, string> = {
   approved: "The reviewer approves, and every check passes.",
-  passed: "No check objects, but no reviewer has approved.",
+  passed: "Every check passes, but no reviewer has approved.",
   rejected: "The change must not be merged as it is.",
   inconclusive: "It could not be judged, and the change is not to blame.",
   not_reproduced: "The failure does not occur at this commit. No change is warranted.",
@@ -34,7 +34,7 @@ export function headlineOf(manifest: Manifest): { label: string; meaning: string
   if (!needsSignoff(manifest)) return { label: manifest.outcome, meaning: MEANINGS[manifest.outcome] };
   return {
     label: "needs sign-off",
-    meaning: "The change alters what the tests promise. A maintainer has to read the items below.",
+    meaning: "Veto cannot tell whether these edits are intended. A maintainer has to read the items below.",
   };
 }
 

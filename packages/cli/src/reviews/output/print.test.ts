@@ -178,7 +178,7 @@ const ASKED = {
 
 test("a maintainer reads each item, where it is, and how to sign it off", () => {
   expect(printed([ASKED])).toBe(`? needs sign-off  4f2a91c on main  (0.0 s)
-  The change alters what the tests promise. A maintainer has to read the items below.
+  Veto cannot tell whether these edits are intended. A maintainer has to read the items below.
   To sign off (1)
     ships  expectation_changed  test/shop.js:14
       its old copy fails

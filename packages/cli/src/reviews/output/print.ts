@@ -55,7 +55,10 @@ function commentPrinter(io: Io, where: Where): (manifest: Manifest) => void {
     for (const line of [...manifestAsMarkdown(manifest, where), ""]) {
       if (room < 0) return;
       room -= Buffer.byteLength(line) + 1;
-      printLines(io, room < 0 ? ["", "**The rest is cut, and may hold rejections.** `veto list` has it all."] : [line]);
+      printLines(
+        io,
+        room < 0 ? ["", "**The rest is cut, and may include rejections.** `veto list` shows every review."] : [line],
+      );
     }
   };
 }

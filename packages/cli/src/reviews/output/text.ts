@@ -23,11 +23,15 @@ export function manifestAsText(manifest: Manifest, { color, where }: { color: bo
   const colors = picocolors.createColors(color);
   const { id, outcome, warnings, signoff } = manifest;
   const [reasons, logs] = [reasonsOf(manifest), logsCommand(manifest, where)];
+  const testGroups = testGroupsOf(manifest);
+  const listedExcerpts = new Set(testGroups.flatMap(({ first }) => first.map(({ excerpt }) => excerpt)));
+  const withoutRepeat = (reason: Reason): Reason =>
+    listedExcerpts.has(reason.excerpt) ? { ...reason, excerpt: undefined } : reason;
   const label = (name: string): string => `  ${name.padEnd(10)}`;
   return [
     `${badge(manifest, colors)}  ${oneLine(subjectOf(manifest))}  ${colors.dim(`(${durationOf(manifest)})`)}`,
     ...(outcome === "rejected" ? [] : [`  ${headlineOf(manifest).meaning}`]),
-    ...reasons.flatMap((reason, index) => reasonLines(reason, reasons[index + 1], colors)),
+    ...reasons.flatMap((reason, index) => reasonLines(withoutRepeat(reason), reasons[index + 1], colors)),
     ...group("To sign off", signoff?.needed, (item) => [
       ...itemLines(item),
       hanging("      ", item.message),
@@ -39,7 +43,7 @@ export function manifestAsText(manifest: Manifest, { color, where }: { color: bo
       hanging(`      by ${oneLine(item.by)} on ${item.at.slice(0, 10)}: `, item.why, 8),
     ]),
     ...warnings.map(({ code, message }) => hanging(`  ${colors.yellow(`warning ${oneLine(code)}`)}  `, message, 4)),
-    ...testGroupsOf(manifest).flatMap(testLines),
+    ...testGroups.flatMap(testLines),
     ...gapsOf(manifest).flatMap(({ title, items }) => group(title, items, (item) => [`    ${oneLine(item, 500)}`])),
     ...factsOf(manifest).map((fact) => hanging(label(fact.label), fact.text)),
     hanging(label("Id"), id),

@@ -84,7 +84,7 @@ function policyIn(bytes: Uint8Array): PolicySections {
     return parsePolicyFile(bytes, "--policy");
   } catch (error) {
     if (!(error instanceof InputError) || !error.message.includes(" is required")) throw error;
-    const cause = "A section of --policy replaces the whole of the base's, so repeat its other fields";
+    const cause = "A section of --policy replaces the whole section in the base's policy, so repeat its other fields";
     throw new InputError(`${error.message}. ${cause}`, { cause: error });
   }
 }
