@@ -28,6 +28,8 @@ await build({
   minify: true,
   format: "esm",
   target: ["chrome123", "firefox124", "safari17.5"],
+  // The diff view is written for React, whose interface Preact has too.
+  alias: { react: "preact/compat" },
   plugins: [dropNodeImports, dropTranslations],
   logLevel: "warning",
 });

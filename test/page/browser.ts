@@ -3,6 +3,7 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 
 const PATIENCE_MS = 90_000;
+export const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true };
 
 export function launchBrowser() {
   const executablePath = ["chromium", "chromium-browser", "google-chrome"]
@@ -12,9 +13,14 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** A fresh profile. The test fails if the page throws, breaks its policy or asks another origin for anything. */
-export async function openPage(browser, address, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, locale: "en-GB", ...options });
+/** A fresh profile, in which `prepare` runs first. The test fails if the page throws, breaks its policy or asks another origin for anything. */
+export async function openPage(browser, address, { prepare = async (_page) => {}, ...options } = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 900 },
+    locale: "en-GB",
+    timezoneId: "Europe/Berlin",
+    ...options,
+  });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];
@@ -31,6 +37,7 @@ export async function openPage(browser, address, options = {}) {
     await context.close();
     expect(faults).toEqual([]);
   });
+  await prepare(page);
   await page.goto(address);
   return page;
 }
@@ -50,4 +57,23 @@ export const titlesOf = (page) => expect.poll(() => page.locator("tbody a.subjec
 export async function downloadedBy(page, button) {
   const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
   return Buffer.concat(await (await download.createReadStream()).toArray());
+}
+
+/** Presses Tab until the control has the focus, and fails if it never does. */
+export async function tabTo(page, control) {
+  await control.waitFor();
+  for (let presses = 0; presses < 60; presses++) {
+    if (await control.evaluate((element) => element === document.activeElement)) return;
+    await page.keyboard.press("Tab");
+  }
+  throw new Error(`Tab does not reach ${control}`);
+}
+
+/** Polls until the element lies within the window. */
+export async function expectInSight(locator) {
+  const isInSight = (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight;
+  };
+  await expect.poll(() => locator.evaluate(isInSight)).toBe(true);
 }

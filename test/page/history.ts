@@ -57,7 +57,7 @@ export async function fillHistory(client, folder) {
       finding: {
         title: "Export crashes",
         confidence: "high",
-        reproduce: "echo boom; exit 1",
+        reproduce: "echo boom\nexit 1",
         symptom: "boom",
         evidence: [MARKUP],
       },
@@ -68,5 +68,5 @@ export async function fillHistory(client, folder) {
     await client.submit([task]);
     await client.wait(task.id);
   }
-  return { repo, titles: tasks.map((task) => task.labels?.title ?? task.finding.title).reverse() };
+  return { repo, good: tasks[0].head, titles: tasks.map((task) => task.labels?.title ?? task.finding.title).reverse() };
 }

@@ -1,9 +1,13 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/preact-query";
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { Api } from "./data/api.ts";
-import { forgetToken, savedToken, saveToken } from "./data/token.ts";
+import { forgetToken, onSignOutElsewhere, savedToken, saveToken, signOutEverywhere } from "./data/token.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
+
+/** Whether the browser believes itself online says nothing about a producer on the same network. */
+const defaultOptions = { queries: { networkMode: "always" }, mutations: { networkMode: "always" } } as const;
 
 export function App(): VNode {
   const [token, setToken] = useState(savedToken);
@@ -13,15 +17,30 @@ export function App(): VNode {
     saveToken(given, remember);
     setToken(given);
   };
-  const signOut = (why: string): void => {
-    forgetToken();
+  const leave = (why: string): void => {
+    if (token !== null) forgetToken(token);
     setNotice(why);
     setToken(null);
   };
-  const api = useMemo(
-    () => (token === null ? null : new Api(token, () => signOut("Your token is no longer accepted. Sign in again."))),
+  const signOut = (): void => {
+    signOutEverywhere();
+    leave("");
+  };
+  useEffect(() => onSignOutElsewhere(() => leave("")), [token]);
+  // Each token has a cache of its own, so that one tenant's data never shows under another's name.
+  const session = useMemo(
+    () =>
+      token !== null && {
+        api: new Api(token, () => leave("Your token is no longer accepted. Sign in again.")),
+        cache: new QueryClient({ defaultOptions }),
+      },
     [token],
   );
 
-  return api ? <Shell api={api} onSignOut={() => signOut("")} /> : <SignIn notice={notice} onSignIn={signIn} />;
+  if (!session) return <SignIn notice={notice} onSignIn={signIn} />;
+  return (
+    <QueryClientProvider client={session.cache}>
+      <Shell api={session.api} onSignOut={signOut} />
+    </QueryClientProvider>
+  );
 }

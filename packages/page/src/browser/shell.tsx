@@ -1,15 +1,26 @@
 import type { VNode } from "preact";
 import type { Api } from "./data/api.ts";
 import { type Route, useRoute } from "./data/route.ts";
-import { LOAD_ONCE, useLive } from "./data/use-live.ts";
+import { useCaller } from "./data/use-live.ts";
+import { FlakyTests } from "./fleet/flaky.tsx";
+import { MergeQueues } from "./fleet/queues.tsx";
+import { Workers } from "./fleet/workers.tsx";
 import { List } from "./list/list.tsx";
 import { Overview } from "./overview/overview.tsx";
 import { Heading } from "./parts/heading.tsx";
 import { Review } from "./review/review.tsx";
 
+const MENU = [
+  { view: "overview", link: "#/", name: "Overview" },
+  { view: "list", link: "#/reviews", name: "Reviews" },
+  { view: "queues", link: "#/queues", name: "Merge queues" },
+  { view: "flaky", link: "#/flaky", name: "Flaky tests" },
+  { view: "workers", link: "#/workers", name: "Workers" },
+];
+
 export function Shell({ api, onSignOut }: { api: Api; onSignOut(): void }): VNode {
   const route = useRoute();
-  const caller = useLive("me", { load: (signal) => api.me(signal), nextInMs: LOAD_ONCE }).data;
+  const caller = useCaller(api);
   return (
     <>
       <header class="bar">
@@ -19,12 +30,15 @@ export function Shell({ api, onSignOut }: { api: Api; onSignOut(): void }): VNod
             <span>Veto</span>
           </span>
           <nav aria-label="Main">
-            <a href="#/" aria-current={route.view === "overview" && "page"}>
-              Overview
-            </a>
-            <a href="#/reviews" aria-current={route.view === "list" ? "page" : route.view === "review"}>
-              Reviews
-            </a>
+            {MENU.map(({ view, link, name }) => (
+              <a
+                key={view}
+                href={link}
+                aria-current={view === route.view ? "page" : view === "list" && route.view === "review"}
+              >
+                {name}
+              </a>
+            ))}
           </nav>
           <span class="caller quiet">{caller && `${caller.name} · ${caller.tenant}`}</span>
           <button type="button" onClick={onSignOut}>
@@ -45,6 +59,12 @@ function viewOf(route: Route, api: Api): VNode {
       return <List api={api} query={route.query} />;
     case "review":
       return <Review key={route.id} api={api} id={route.id} />;
+    case "queues":
+      return <MergeQueues api={api} />;
+    case "flaky":
+      return <FlakyTests api={api} />;
+    case "workers":
+      return <Workers api={api} />;
     case "unknown":
       return (
         <div class="empty">

@@ -1,11 +1,18 @@
 import { scaleLinear } from "d3-scale";
-import type { RefObject, TargetedKeyboardEvent, TargetedPointerEvent, VNode } from "preact";
+import type { RefObject, TargetedKeyboardEvent, TargetedMouseEvent, TargetedPointerEvent, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { sum } from "../data/format.ts";
 import { Bars, Line, type Plot, type Series } from "./marks.tsx";
 
 const MARGIN = { top: 10, right: 8, bottom: 24, left: 40 };
 const TICK_SPACING = 80;
+const TIP_PX = 160;
+/** A bar on a phone is a few pixels wide, so a tap that misses by this much still means it. */
+const FINGER_PX = 16;
+const HINTS = new Map([
+  ["keyboard", "Press Enter"],
+  ["touch", "Tap again"],
+]);
 
 export interface Axis {
   /** What to call each position. */
@@ -23,30 +30,57 @@ interface Props {
   top?: number;
   height?: number;
   whenEmpty?: string;
+  /** Where a whole bar leads. A click on one of its parts follows the link of that series. */
+  link?(position: number): string;
 }
 
 /** Stacked bars or a line, with a cursor that the pointer or the arrow keys move. */
-export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty }: Props): VNode {
+export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty, link }: Props): VNode {
   const [frame, width] = useWidth();
   const [cursor, setCursor] = useState<number | null>(null);
+  const [input, setInput] = useState("keyboard");
+  const opensOnClick = useRef(false);
   const last = axis.names.length - 1;
-  const highest = Math.max(...axis.names.map((_, at) => sum(series.map(({ values }) => values[at] ?? 0))));
+  const totals = axis.names.map((_, at) => sum(series.map(({ values }) => values[at] ?? 0)));
+  const highest = Math.max(...totals);
   const x = scaleLinear([0, last + 1], [MARGIN.left, width - MARGIN.right]);
   const y = scaleLinear([0, top ?? Math.max(highest, 1)], [height - MARGIN.bottom, MARGIN.top]).nice(4);
   const plot: Plot = { x, y, series };
   const levels = y.ticks(4).filter((level) => top !== undefined || Number.isInteger(level));
   const ticks = axis.ticks(width / TICK_SPACING).filter(({ at }) => x(at) < width - 18);
   const at = cursor ?? last;
-  const moveTo = (position: number): void => setCursor(Math.min(last, Math.max(0, position)));
+  const clamp = (position: number): number => Math.min(last, Math.max(0, position));
+  const moveTo = (position: number): void => setCursor(clamp(position));
+  const barLink = totals[at] ? link?.(at) : undefined;
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLDivElement>): void {
+    setInput("keyboard");
+    if (event.key === "Enter" && barLink) location.assign(barLink);
     const target = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
     if (target === undefined || event.altKey) return;
     event.preventDefault();
     moveTo(target);
   }
-  const onPointerMove = ({ clientX, currentTarget }: TargetedPointerEvent<HTMLDivElement>): void =>
-    moveTo(Math.floor(x.invert(clientX - currentTarget.getBoundingClientRect().left)));
+  /** A finger has no hover, so its first tap reads a bar and its second opens it. */
+  function onPointer({ type, clientX, currentTarget, pointerType }: TargetedPointerEvent<HTMLDivElement>): void {
+    const left = clientX - currentTarget.getBoundingClientRect().left;
+    const distance = (position: number): number => Math.abs(x(position + 0.5) - left);
+    const near = [...totals.keys()].filter((position) => totals[position] && distance(position) <= FINGER_PX);
+    const [nearest] = pointerType === "touch" ? near.sort((a, b) => distance(a) - distance(b)) : [];
+    const position = nearest ?? clamp(Math.floor(x.invert(left)));
+    if (type === "pointerdown") opensOnClick.current = pointerType !== "touch" || position === cursor;
+    setInput(pointerType);
+    setCursor(position);
+  }
+  function onClick({ clientY, currentTarget }: TargetedMouseEvent<HTMLDivElement>): void {
+    if (!barLink || !opensOnClick.current) return;
+    const level = y.invert(clientY - currentTarget.getBoundingClientRect().top);
+    const part = series.find(
+      (_, layer) => level <= sum(series.slice(0, layer + 1).map(({ values }) => values[at] ?? 0)),
+    );
+    location.assign((input !== "touch" && level > 0 && part?.link?.(at)) || barLink);
+  }
+  const within = (offset: number): string => `${Math.min(offset + 8, width - TIP_PX)}px`;
   const readings = series.map(({ name, tone, values }) => ({
     name,
     tone,
@@ -65,9 +99,12 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
       aria-valuenow={at}
       aria-valuetext={`${axis.names[at]}: ${readings.map(({ name, text }) => `${name} ${text}`).join(", ")}`}
       onKeyDown={onKeyDown}
-      onPointerMove={onPointerMove}
-      onPointerLeave={() => setCursor(null)}
-      onFocus={() => moveTo(at)}
+      data-opens={cursor !== null && barLink !== undefined}
+      onPointerMove={onPointer}
+      onPointerDown={onPointer}
+      onPointerLeave={({ pointerType }) => pointerType === "touch" || setCursor(null)}
+      onClick={onClick}
+      onFocus={() => setCursor((chosen) => chosen ?? last)}
       onBlur={() => setCursor(null)}
     >
       <svg height={height} aria-hidden="true">
@@ -94,13 +131,14 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
       </svg>
       {highest === 0 && whenEmpty && <p class="nothing">{whenEmpty}</p>}
       {cursor !== null && (
-        <div class="tip" style={at > last / 2 ? { right: `${width - x(at) + 8}px` } : { left: `${x(at + 1) + 8}px` }}>
+        <div class="tip" style={at > last / 2 ? { right: within(width - x(at)) } : { left: within(x(at + 1)) }}>
           <strong>{axis.names[at]}</strong>
           {readings.toReversed().map(({ name, tone, text }) => (
             <p key={name} class="keyed" data-tone={tone}>
               {name} <b>{text}</b>
             </p>
           ))}
+          {barLink && <span class="quiet">{HINTS.get(input) ?? "Click"} to list</span>}
         </div>
       )}
     </div>

@@ -10,7 +10,8 @@ export interface Series {
   /** An outcome, an owner or `accent`: styles/tones.css gives each a colour. */
   tone: string;
   values: number[];
-  link?: string;
+  /** The reviews behind one value, or behind all of them. */
+  link?(position?: number): string;
 }
 
 export interface Plot {
@@ -58,7 +59,7 @@ export function Legend({ series }: { series: Series[] }): VNode {
     <ul class="legend">
       {series.map(({ name, tone, values, link }) => (
         <li key={name}>
-          <a class="keyed" data-tone={tone} href={link}>
+          <a class="keyed" data-tone={tone} href={link?.()}>
             {name} <b>{count(sum(values))}</b>
           </a>
         </li>

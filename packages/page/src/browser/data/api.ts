@@ -1,24 +1,36 @@
 import {
   type Caller,
   callerSchema,
+  type FlakyTest,
+  flakyTestSchema,
+  flakyTestsSchema,
+  type LiveLog,
+  liveLogSchema,
+  type MergeQueue,
+  mergeQueuesSchema,
   problemSchema,
+  type Receipt,
   type ReviewPage,
   type ReviewStatus,
+  receiptSchema,
   reviewPageSchema,
   reviewStatusSchema,
   type SeriesView,
+  type SignoffRequest,
   type Stats,
   type StatsWindow,
   seriesViewSchema,
   statsSchema,
+  type WorkerInfo,
+  workersSchema,
 } from "@veto/core";
 import type { z } from "zod";
 
-/** How long the producer may take to start an answer, beyond the time that it was asked to wait. */
-const PATIENCE_S = 15;
+/** How long an answer may be silent, before it starts or in its middle. A large log may take longer in all. */
+const PATIENCE_MS = 15_000;
 
 export class ApiError extends Error {
-  /** 0 when no answer came. */
+  /** 0 unless the producer itself answered: a proxy's 401 or 404 says nothing about a token or a review. */
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -27,7 +39,18 @@ export class ApiError extends Error {
   }
 }
 
-/** The read-only routes. Paths are relative, so the page also works under a proxy's prefix. */
+/** The producer understood the request, and would give the same answer again. */
+export function isRefusal(error: Error): boolean {
+  return error instanceof ApiError && error.status >= 400 && error.status < 500 && error.status !== 429;
+}
+
+export function isAbsent(error: Error | undefined): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
+
+type Call = Pick<RequestInit, "method" | "body" | "signal">;
+
+/** Paths are relative, so the page also works under a proxy's prefix. */
 export class Api {
   private readonly token: string;
   private readonly onRefused: () => void;
@@ -38,54 +61,104 @@ export class Api {
   }
 
   me(signal?: AbortSignal): Promise<Caller> {
-    return this.json(callerSchema, "me", signal);
+    return this.json(callerSchema, "me", { signal });
   }
 
   stats(window: StatsWindow, signal: AbortSignal): Promise<Stats> {
-    return this.json(statsSchema, `stats?window=${window}`, signal);
+    return this.json(statsSchema, `stats?window=${window}`, { signal });
   }
 
   reviews(query: URLSearchParams, signal: AbortSignal): Promise<ReviewPage> {
-    return this.json(reviewPageSchema, `reviews?${query}`, signal);
+    return this.json(reviewPageSchema, `reviews?${query}`, { signal });
   }
 
   review(id: string, waitS: number, signal: AbortSignal): Promise<ReviewStatus> {
-    return this.json(reviewStatusSchema, `reviews/${encodeURIComponent(id)}?wait=${waitS}`, signal, waitS);
+    return this.json(reviewStatusSchema, `${pathOf(id)}?wait=${waitS}&summary=true`, { signal });
+  }
+
+  liveLog(id: string, after: string | undefined, signal: AbortSignal): Promise<LiveLog> {
+    return this.json(liveLogSchema, `${pathOf(id)}/log${after ? `?after=${after}` : ""}`, { signal });
+  }
+
+  retry(id: string): Promise<Receipt> {
+    return this.json(receiptSchema, `${pathOf(id)}/retry`, { method: "POST" });
+  }
+
+  cancel(id: string): Promise<Receipt> {
+    return this.json(receiptSchema, pathOf(id), { method: "DELETE" });
+  }
+
+  signOff(id: string, request: SignoffRequest): Promise<Receipt> {
+    return this.json(receiptSchema, `${pathOf(id)}/signoff`, { method: "POST", body: JSON.stringify(request) });
   }
 
   series(name: string, signal: AbortSignal): Promise<SeriesView> {
-    return this.json(seriesViewSchema, `series/${encodeURIComponent(name)}`, signal);
+    return this.json(seriesViewSchema, `series/${encodeURIComponent(name)}`, { signal });
   }
 
-  async attestation(id: string): Promise<Blob> {
-    return (await this.get(`reviews/${encodeURIComponent(id)}/attestation`)).blob();
+  async workers(signal: AbortSignal): Promise<WorkerInfo[]> {
+    return (await this.json(workersSchema, "workers", { signal })).workers;
   }
 
-  async blob(digest: string, signal?: AbortSignal): Promise<Blob> {
-    return (await this.get(`blobs/${digest}`, signal)).blob();
+  async mergeQueues(signal: AbortSignal): Promise<MergeQueue[]> {
+    return (await this.json(mergeQueuesSchema, "queues", { signal })).queues;
   }
 
-  private async json<T>(schema: z.ZodType<T>, path: string, signal?: AbortSignal, waitS = 0): Promise<T> {
-    const response = await this.get(path, signal, waitS);
-    const body = schema.safeParse(await response.json().catch(() => undefined));
+  async flakyTests(signal: AbortSignal): Promise<FlakyTest[]> {
+    return (await this.json(flakyTestsSchema, "flaky", { signal })).tests;
+  }
+
+  removeFlakyTest({ repo, name }: FlakyTest): Promise<FlakyTest> {
+    return this.json(flakyTestSchema, `flaky?${new URLSearchParams({ repo, name })}`, { method: "DELETE" });
+  }
+
+  attestation(id: string): Promise<Blob> {
+    return this.call(`${pathOf(id)}/attestation`, {});
+  }
+
+  blob(digest: string, signal?: AbortSignal): Promise<Blob> {
+    return this.call(`blobs/${digest}`, { signal });
+  }
+
+  private async json<T>(schema: z.ZodType<T>, path: string, call: Call): Promise<T> {
+    const body = schema.safeParse(await jsonIn(await this.call(path, call)));
     if (body.success) return body.data;
-    throw new ApiError(response.status, "The answer is not one that this page can read. Reload the page.");
+    throw new ApiError(0, "The answer is not one that this page can read. If this lasts, reload the page.");
   }
 
-  private async get(path: string, signal?: AbortSignal, waitS = 0): Promise<Response> {
-    // Only the headers have a deadline: a large log may take long to arrive.
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), (waitS + PATIENCE_S) * 1000);
-    const response = await fetch(`v1/${path}`, {
-      headers: { authorization: `Bearer ${this.token}` },
-      cache: "no-store",
-      signal: AbortSignal.any(signal ? [signal, deadline.signal] : [deadline.signal]),
-    })
-      .catch(() => Promise.reject(new ApiError(0, "The producer does not answer.")))
-      .finally(() => clearTimeout(timer));
-    if (response.ok) return response;
-    if (response.status === 401) this.onRefused();
-    const problem = problemSchema.safeParse(await response.json().catch(() => undefined));
-    throw new ApiError(response.status, problem.data?.detail ?? `The producer answered ${response.status}.`);
+  private async call(path: string, call: Call): Promise<Blob> {
+    const { status, body } = await exchange(`v1/${path}`, call, { authorization: `Bearer ${this.token}` });
+    if (status < 300) return body;
+    const detail = problemSchema.safeParse(await jsonIn(body)).data?.detail;
+    if (detail === undefined) throw new ApiError(0, `A server in front of the producer answered ${status}.`);
+    if (status === 401) this.onRefused();
+    // The detail of an outage quotes Redis or the store, and is for the operator, who finds it at /readyz.
+    if (status === 503) throw new ApiError(status, "The fleet's queue or store is unavailable.");
+    throw new ApiError(status, detail);
+  }
+}
+
+const pathOf = (id: string): string => `reviews/${encodeURIComponent(id)}`;
+
+const jsonIn = (body: Blob): Promise<unknown> => new Response(body).json().catch(() => undefined);
+
+async function exchange(url: string, call: Call, headers: HeadersInit): Promise<{ status: number; body: Blob }> {
+  const silence = new AbortController();
+  let timer = setTimeout(() => silence.abort(), PATIENCE_MS);
+  try {
+    const signal = AbortSignal.any(call.signal ? [call.signal, silence.signal] : [silence.signal]);
+    const response = await fetch(url, { ...call, headers, signal, cache: "no-store" });
+    const reader = response.body?.getReader();
+    const parts: BlobPart[] = [];
+    for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+      parts.push(part.value);
+      clearTimeout(timer);
+      timer = setTimeout(() => silence.abort(), PATIENCE_MS);
+    }
+    return { status: response.status, body: new Blob(parts) };
+  } catch {
+    throw new ApiError(0, "The producer does not answer.");
+  } finally {
+    clearTimeout(timer);
   }
 }

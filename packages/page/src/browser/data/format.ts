@@ -42,3 +42,16 @@ export function shortRepo(repo: string): string {
 export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
+
+export function elapsedSince(time: string): string {
+  return duration(Math.max(1000, Date.now() - Date.parse(time))).replace(/\.\d s$/, " s");
+}
+
+/** Only none reads 0%, and only all reads 100%. */
+export function share(part: number, whole: number): string {
+  if (part === 0) return "0%";
+  const percent = (100 * part) / whole;
+  if (percent < 0.1) return "under 0.1%";
+  if (part < whole && percent > 99.9) return "over 99.9%";
+  return `${percent.toLocaleString("en", { maximumFractionDigits: percent < 1 || percent > 99 ? 1 : 0 })}%`;
+}

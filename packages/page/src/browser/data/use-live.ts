@@ -1,5 +1,6 @@
-import { useEffect, useState } from "preact/hooks";
-import { ApiError } from "./api.ts";
+import { useQuery, useQueryClient } from "@tanstack/preact-query";
+import type { Scope } from "@veto/core";
+import { type Api, isRefusal } from "./api.ts";
 
 const REFRESH_MS = 3000;
 
@@ -7,50 +8,50 @@ const REFRESH_MS = 3000;
 export interface Live<T> {
   data?: T;
   error?: Error;
+  loadedAtMs?: number;
 }
 
-export interface Source<T> {
-  load(signal: AbortSignal, previous: T | undefined): Promise<T>;
-  /** How long until the next load, or null once the data can no longer change. */
-  nextInMs?(data: T): number | null;
+type Load<T> = (signal: AbortSignal, previous: T | undefined) => Promise<T>;
+
+/**
+ * Loads, and loads again for as long as the tab is visible, whatever goes wrong. `nextInMs` answers false once the data
+ * can no longer change. A view that is opened again shows its last data at once.
+ */
+export function useLive<T>(key: string[], load: Load<T>, nextInMs = (_data: T): number | false => REFRESH_MS): Live<T> {
+  const cache = useQueryClient();
+  const { data, failureReason, dataUpdatedAt } = useQuery<T>({
+    queryKey: key,
+    queryFn: ({ signal }) => load(signal, cache.getQueryData<T>(key)),
+    refetchInterval: ({ state }) => state.data !== undefined && nextInMs(state.data),
+    staleTime: ({ state }) => (state.data !== undefined && nextInMs(state.data) === false ? "static" : 0),
+    retry: true,
+    retryDelay: REFRESH_MS,
+  });
+  return { data, error: failureReason ?? undefined, loadedAtMs: dataUpdatedAt };
 }
 
-export const LOAD_ONCE = (): null => null;
-
-/** Loads, and loads again for as long as the tab is visible. A new `key` starts afresh. */
-export function useLive<T>(key: string, source: Source<T>): Live<T> {
-  const [state, setState] = useState<Live<T> & { key?: string }>({});
-  useEffect(() => {
-    const stop = new AbortController();
-    void follow(source, stop.signal, (live) => setState({ ...live, key }));
-    return () => stop.abort();
-  }, [key]);
-  return state.key === key ? state : {};
+/** For what never changes, and may be large: it is let go with its view. A refusal is final. */
+export function useOnce<T>(key: string[], load: Load<T>): Live<T> {
+  const { data, failureReason } = useQuery<T>({
+    queryKey: key,
+    queryFn: ({ signal }) => load(signal, undefined),
+    staleTime: "static",
+    gcTime: 0,
+    retry: (_count, error) => !isRefusal(error),
+    retryDelay: REFRESH_MS,
+  });
+  return { data, error: failureReason ?? undefined };
 }
 
-/** Whether asking again could help. */
-export function isPassing(error: Error): boolean {
-  return !(error instanceof ApiError) || error.status === 0 || error.status === 429 || error.status >= 500;
+export function useCaller(api: Api) {
+  return useLive(
+    ["me"],
+    (signal) => api.me(signal),
+    () => false,
+  ).data;
 }
 
-async function follow<T>(source: Source<T>, signal: AbortSignal, show: (live: Live<T>) => void): Promise<void> {
-  let live: Live<T> = {};
-  while (!signal.aborted) {
-    let delayMs: number | null;
-    try {
-      const data = await source.load(signal, live.data);
-      live = { data };
-      delayMs = source.nextInMs ? source.nextInMs(data) : REFRESH_MS;
-    } catch (thrown) {
-      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
-      live = { data: live.data, error };
-      delayMs = isPassing(error) ? REFRESH_MS : null;
-    }
-    if (!signal.aborted) show(live);
-    if (delayMs === null) return;
-    await new Promise((resolve) => setTimeout(resolve, delayMs));
-    if (document.hidden) {
-      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-    }
-  }
+/** Undefined until the token's scopes are known. */
+export function useScope(api: Api, scope: Scope): boolean | undefined {
+  return useCaller(api)?.scopes.some((given) => given === scope || given === "admin");
 }

@@ -35,3 +35,20 @@ const catalogue = new Map<string, ReasonInfo>(Object.entries(REASONS));
 export function reasonInfo(code: string): ReasonInfo | undefined {
   return catalogue.get(code);
 }
+
+const STAGE_WORDS = new Map([
+  ["fetch", "Fetching the repository"],
+  ["inspect", "Reading the change"],
+  ["checkout", "Checking out"],
+  ["bootstrap", "Installing dependencies"],
+  ["tests", "Testing the change"],
+  ["control", "Testing the base"],
+]);
+
+export function stageLabel(stage: string): string {
+  return STAGE_WORDS.get(stage) ?? stage;
+}
+
+export function sideLabel(side: string): string {
+  return side === "head" ? "change" : side;
+}

@@ -1,7 +1,8 @@
 import { KINDS, OUTCOMES, OWNERS, REASON_CODES, STATES } from "@veto/core";
-import type { VNode } from "preact";
+import type { TargetedSubmitEvent, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { listLink } from "../data/route.ts";
+import { dateAndTime, shortRepo } from "../data/format.ts";
+import { type Filter, listLink } from "../data/route.ts";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -10,60 +11,134 @@ const MENUS = [
   { name: "owner", label: "Whose fault", values: OWNERS },
   { name: "reason", label: "Reason", values: REASON_CODES.toSorted() },
   { name: "kind", label: "Kind", values: KINDS },
-  { name: "state", label: "State", values: STATES },
+  { name: "state", label: "State", values: ["in_flight", ...STATES] },
 ];
 
-/** These are set by following a link from a review. */
-const CHIPS = ["repo", "series", "label"];
+const DAYS = [
+  { name: "since", label: "Submitted from", clock: "00:00:00" },
+  { name: "until", label: "Submitted until", clock: "23:59:59.999" },
+];
 
-export type Filter = Record<string, string>;
+/** These show as chips. Following a link sets them, and so does the box for labels. */
+const CHIPS = [
+  { name: "series", show: (value: string) => `series: ${value}` },
+  { name: "label", show: (value: string) => `label: ${value}` },
+  { name: "finished_since", show: (value: string) => `finished from ${dateAndTime(value)}` },
+  { name: "finished_until", show: (value: string) => `finished until ${dateAndTime(value)}` },
+];
 
 /** The parameters that the API knows. It would refuse any other, such as one that a chat program adds to a link. */
 export function filterOf(query: URLSearchParams): Filter {
   const entries = [
     ...MENUS.map(({ name }) => [name, query.get(name)?.trim().toLowerCase()]),
-    ...["q", ...CHIPS].map((name) => [name, query.get(name)]),
+    ...[{ name: "q" }, { name: "repo" }, ...DAYS, ...CHIPS].map(({ name }) => [
+      name,
+      name === "label" ? query.getAll(name).filter(Boolean) : query.get(name),
+    ]),
   ];
-  return Object.fromEntries(entries.filter(([, value]) => value));
+  return Object.fromEntries(entries.filter(([, value]) => value?.length));
 }
 
-export function Filters({ filter }: { filter: Filter }): VNode {
-  const choose = (name: string, value: string): void => location.assign(listLink({ ...filter, [name]: value }));
+export function Filters({ filter, repos }: { filter: Filter; repos: string[] }): VNode {
+  const valuesOf = (name: string): string[] => [filter[name] ?? []].flat();
+  const linkWith = (name: string, value: string | string[]): string => listLink({ ...filter, [name]: value });
+  const menu = (name: string, label: string, values: readonly string[], show = (value: string) => value): VNode => (
+    <div key={name} class="field">
+      <label for={name}>{label}</label>
+      <select
+        id={name}
+        value={String(valuesOf(name))}
+        onChange={(event) => location.assign(linkWith(name, event.currentTarget.value))}
+      >
+        {[...new Set(["", ...values, ...valuesOf(name)])].map((value) => (
+          <option key={value} value={value}>
+            {value ? show(value) : "Any"}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+  const isAmbiguous = (repo: string): boolean =>
+    repos.some((other) => other !== repo && shortRepo(other) === shortRepo(repo));
+
+  function addLabel(event: TargetedSubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const label = String(new FormData(event.currentTarget).get("label")).trim();
+    event.currentTarget.reset();
+    location.assign(linkWith("label", [...new Set([...valuesOf("label"), label])]));
+  }
+
   return (
-    <div class="filters">
-      <Search text={filter.q ?? ""} onSearch={(q) => location.replace(listLink({ ...filter, q }))} />
-      {MENUS.map(({ name, label, values }) => (
-        <div key={name} class="field">
-          <label for={name}>{label}</label>
-          <select id={name} value={filter[name] ?? ""} onChange={(event) => choose(name, event.currentTarget.value)}>
-            {[...new Set(["", ...values, filter[name] ?? ""])].map((value) => (
-              <option key={value} value={value}>
-                {value || "Any"}
-              </option>
-            ))}
-          </select>
-        </div>
+    <search class="filters">
+      <TypedBox
+        label="Search"
+        type="search"
+        placeholder="Words of a title, id, branch, commit or label"
+        text={String(valuesOf("q"))}
+        onPause={(q) => location.replace(linkWith("q", q))}
+      />
+      {menu("repo", "Repository", repos, (repo) => (isAmbiguous(repo) ? repo : shortRepo(repo)))}
+      <form onSubmit={addLabel}>
+        <label class="field">
+          Label
+          <input name="label" placeholder="key=value, then Enter" enterKeyHint="search" />
+        </label>
+      </form>
+      {DAYS.map(({ name, label, clock }) => (
+        <TypedBox
+          key={name}
+          label={label}
+          type="date"
+          text={dayOf(String(valuesOf(name)))}
+          onPause={(day) => location.replace(linkWith(name, day && (new Date(`${day}T${clock}`).toJSON() ?? "")))}
+        />
       ))}
+      {MENUS.map(({ name, label, values }) => menu(name, label, values))}
       {Object.keys(filter).length > 0 && (
         <p class="chips">
-          {CHIPS.filter((name) => filter[name]).map((name) => (
-            <a key={name} class="chip" href={listLink({ ...filter, [name]: "" })} title="Remove this filter">
-              {name}: {filter[name]} <span aria-hidden="true">✕</span>
-            </a>
-          ))}
+          {CHIPS.flatMap(({ name, show }) =>
+            valuesOf(name).map((value) => (
+              <a
+                key={name + value}
+                class="chip"
+                href={linkWith(
+                  name,
+                  valuesOf(name).filter((other) => other !== value),
+                )}
+                title="Remove this filter"
+              >
+                {show(value)} <span aria-hidden="true">✕</span>
+              </a>
+            )),
+          )}
           <a href={listLink()}>Clear filters</a>
         </p>
       )}
-    </div>
+    </search>
   );
 }
 
+/** The day of a time in the reader's zone, as a date box wants it. */
+function dayOf(time: string): string {
+  if (!time.includes("T")) return time;
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 10) ?? "";
+}
+
+interface TypedBoxProps {
+  label: string;
+  type: "search" | "date";
+  placeholder?: string;
+  text: string;
+  onPause(text: string): void;
+}
+
 /** The box keeps its own text, so that a refresh of the list never takes back what is being typed. */
-function Search({ text, onSearch }: { text: string; onSearch(text: string): void }): VNode {
+function TypedBox({ label, type, placeholder, text, onPause }: TypedBoxProps): VNode {
   const box = useRef<HTMLInputElement>(null);
   const timer = useRef<number | undefined>(undefined);
-  const search = useRef(onSearch);
-  search.current = onSearch;
+  const report = useRef(onPause);
+  report.current = onPause;
 
   useEffect(() => {
     if (box.current && timer.current === undefined && box.current.value.trim() !== text) box.current.value = text;
@@ -74,14 +149,19 @@ function Search({ text, onSearch }: { text: string; onSearch(text: string): void
     clearTimeout(timer.current);
     timer.current = window.setTimeout(() => {
       timer.current = undefined;
-      search.current(box.current?.value.trim() ?? "");
+      report.current(box.current?.value.trim() ?? "");
     }, TYPING_PAUSE_MS);
   }
 
-  return (
-    <label class="field search">
-      Search
-      <input ref={box} type="search" placeholder="Title, id, repository, commit or series" onInput={onInput} />
+  return type === "date" ? (
+    <label class="field">
+      {label}
+      <input ref={box} type="date" max="9999-12-31" onInput={onInput} />
+    </label>
+  ) : (
+    <label class="field wide">
+      {label}
+      <input ref={box} type="search" placeholder={placeholder} onInput={onInput} />
     </label>
   );
 }

@@ -9,12 +9,21 @@ import { loadRows } from "./load-rows.ts";
 import { NoReviewsYet, Rows } from "./rows.tsx";
 
 const PAGE_ROWS = 50;
+/** The menu offers the repositories of this many of the newest reviews, and of those on the screen. */
+const ROWS_FOR_REPOS = 250;
+const REPOS_REFRESH_MS = 60_000;
 
 export function List({ api, query }: { api: Api; query: URLSearchParams }): VNode {
   const filter = filterOf(query);
   const cursor = query.get("cursor");
   const wanted = cursor ? { ...filter, cursor } : filter;
-  const live = useLive(listLink(wanted), { load: (signal) => loadRows(api, wanted, PAGE_ROWS, signal) });
+  const live = useLive(["list", listLink(wanted)], (signal) => loadRows(api, wanted, PAGE_ROWS, signal));
+  const recent = useLive(
+    ["recent"],
+    (signal) => loadRows(api, {}, ROWS_FOR_REPOS, signal),
+    () => REPOS_REFRESH_MS,
+  );
+  const repos = [recent, live].flatMap(({ data }) => data?.reviews.flatMap(({ repo }) => repo ?? []) ?? []);
   const older = live.data?.next_cursor;
   const nothing =
     Object.keys(wanted).length === 0 ? (
@@ -25,9 +34,11 @@ export function List({ api, query }: { api: Api; query: URLSearchParams }): VNod
   return (
     <>
       <Heading text="Reviews" />
-      <Filters filter={filter} />
+      <Filters filter={filter} repos={[...new Set(repos)].sort()} />
       <Loaded live={live}>
-        {({ reviews }) => <div class="card">{reviews.length > 0 ? <Rows rows={reviews} /> : nothing}</div>}
+        {({ reviews }) => (
+          <div class="card">{reviews.length > 0 ? <Rows rows={reviews} filter={filter} /> : nothing}</div>
+        )}
       </Loaded>
       <nav class="pager" aria-label="Pages">
         {cursor && <a href={listLink(filter)}>Newest</a>}

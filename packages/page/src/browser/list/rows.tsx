@@ -1,11 +1,12 @@
-import type { ReviewSummary } from "@veto/core";
+import { needsSignoff, type ReviewSummary } from "@veto/core";
 import type { VNode } from "preact";
 import { ago, dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";
-import { listLink, reviewLink } from "../data/route.ts";
+import { type Filter, listLink, reviewLink } from "../data/route.ts";
 import { OWNER_WORDS } from "../data/words.ts";
 import { OutcomeBadge } from "../parts/badges.tsx";
 
-export function Rows({ rows }: { rows: ReviewSummary[] }): VNode {
+/** A link in a row adds to `filter`. */
+export function Rows({ rows, filter = {} }: { rows: ReviewSummary[]; filter?: Filter }): VNode {
   return (
     <table class="rows">
       <thead>
@@ -19,29 +20,38 @@ export function Rows({ rows }: { rows: ReviewSummary[] }): VNode {
       </thead>
       <tbody>
         {rows.map((row) => (
-          <Row key={row.id} row={row} />
+          <Row key={row.id} row={row} filter={filter} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function Row({ row }: { row: ReviewSummary }): VNode {
-  const { id, title, kind, repo, head, accepted_at, finished_at } = row;
+function Row({ row, filter }: { row: ReviewSummary; filter: Filter }): VNode {
+  const { id, title, kind, repo, head, ref, accepted_at, finished_at } = row;
   return (
     <tr>
       <td>
-        <OutcomeBadge standing={row.outcome ?? (row.state === "queued" ? "queued" : "running")} />
+        <OutcomeBadge
+          standing={row.outcome ?? (row.state === "queued" ? "queued" : "running")}
+          label={needsSignoff(row) ? "Needs sign-off" : undefined}
+        />
       </td>
       <td>
         <a class="subject" href={reviewLink(id)}>
           {title?.trim() || id}
         </a>
-        <p class="quiet">{[kind, repo && shortRepo(repo), head && shortRef(head)].filter(Boolean).join(" · ")}</p>
+        <p class="quiet">{[kind, repo && shortRepo(repo), ref, head && shortRef(head)].filter(Boolean).join(" · ")}</p>
       </td>
       <td>
         {row.reasons.map(({ code, owner }) => (
-          <a key={code} class="keyed" data-tone={owner} title={OWNER_WORDS[owner]} href={listLink({ reason: code })}>
+          <a
+            key={code}
+            class="keyed"
+            data-tone={owner}
+            title={OWNER_WORDS[owner]}
+            href={listLink({ ...filter, reason: code })}
+          >
             <code>{code}</code>
           </a>
         ))}

@@ -1,38 +1,37 @@
 import type { Stats } from "@veto/core";
 import type { VNode } from "preact";
 import type { Series } from "../charts/marks.tsx";
-import { count, duration, sum } from "../data/format.ts";
+import { count, duration, share, sum } from "../data/format.ts";
 import { listLink } from "../data/route.ts";
-import { byOutcome, byOwner, totalOf } from "./figures.ts";
+import { byOutcome, byOwner, linkTo, totalOf } from "./figures.ts";
 
 export function Tiles({ stats, span }: { stats: Stats; span: string }): VNode {
   const outcomes = byOutcome(stats);
   const finished = sum(outcomes.map(totalOf));
   const rejected = totalFor(outcomes, "rejected");
   const faults = totalFor(byOwner(stats), "environment");
-  const share = finished === 0 ? 0 : Math.round((100 * rejected) / finished);
   return (
     <div class="tiles">
-      <Tile name="Finished" value={finished} note={`in the last ${span}`} link={listLink({ state: "done" })} />
+      <Tile name="Finished" value={finished} note={`in the last ${span}`} link={linkTo(stats, {})} />
       <Tile
         name="In flight"
         value={stats.in_flight}
         note={stats.in_flight === 0 ? "nothing is waiting" : `the oldest for ${duration(stats.oldest_age_s * 1000)}`}
-        link={listLink()}
+        link={listLink({ state: "in_flight" })}
       />
       <Tile
         name="Rejected"
         tone="rejected"
         value={rejected}
-        note={`${share}% of those finished`}
-        link={listLink({ outcome: "rejected" })}
+        note={`${share(rejected, finished)} of those finished`}
+        link={linkTo(stats, { outcome: "rejected" })}
       />
       <Tile
         name="Environment faults"
         tone="environment"
         value={faults}
         note={faults === 0 ? `none in the last ${span}` : "not caused by the changes"}
-        link={listLink({ owner: "environment" })}
+        link={linkTo(stats, { owner: "environment" })}
       />
     </div>
   );

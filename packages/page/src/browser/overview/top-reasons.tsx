@@ -17,7 +17,7 @@ export function TopReasons({ reasons }: { reasons: Series[] }): VNode {
         const info = reasonInfo(series.name);
         return (
           <li key={series.name}>
-            <a href={series.link} title={info?.advice}>
+            <a href={series.link?.()} title={info?.advice}>
               <code>{series.name}</code>
             </a>
             <span>{info && <OwnerBadge owner={info.owner} />}</span>

@@ -4,12 +4,12 @@ import { OUTCOME_WORDS, OWNER_WORDS } from "../data/words.ts";
 
 export type Standing = keyof typeof OUTCOME_WORDS;
 
-export function OutcomeBadge({ standing }: { standing: Standing }): VNode {
-  const { label, mark } = OUTCOME_WORDS[standing];
+export function OutcomeBadge({ standing, label }: { standing: Standing; label?: string }): VNode {
+  const words = OUTCOME_WORDS[standing];
   return (
     <span class="badge" data-tone={standing}>
-      <span aria-hidden="true">{mark}</span>
-      {label}
+      <span aria-hidden="true">{words.mark}</span>
+      {label ?? words.label}
     </span>
   );
 }

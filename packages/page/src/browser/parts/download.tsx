@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { isAbsent } from "../data/api.ts";
+import { Action } from "./action.tsx";
 
 /** Long enough for the browser to have begun saving. */
 const KEEP_URL_MS = 60_000;
@@ -12,19 +13,13 @@ interface Props {
 
 /** A plain link cannot carry the token, so the file is fetched first. */
 export function Download({ fileName, load, children }: Props): VNode {
-  const [problem, setProblem] = useState("");
-  const save = (blob: Blob): void => {
+  async function save(): Promise<void> {
+    const blob = await load().catch((error: Error) => {
+      throw isAbsent(error) ? new Error("This file is no longer kept.") : error;
+    });
     const href = URL.createObjectURL(new Blob([blob], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: fileName }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
-    setProblem("");
-  };
-  return (
-    <span class="download">
-      <button type="button" onClick={() => load().then(save, (error: Error) => setProblem(error.message))}>
-        {children}
-      </button>
-      {problem && <span role="alert">{problem}</span>}
-    </span>
-  );
+  }
+  return <Action run={save}>{children}</Action>;
 }

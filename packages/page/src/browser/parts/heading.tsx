@@ -14,7 +14,6 @@ export function Heading({ text }: { text: string }): VNode {
   useEffect(() => {
     if (!heading.current?.closest("main")?.contains(document.activeElement)) {
       heading.current?.focus({ preventScroll: true });
-      scrollTo(0, 0);
     }
   }, []);
   return (

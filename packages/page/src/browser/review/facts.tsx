@@ -1,52 +1,25 @@
 import type { Manifest } from "@veto/core";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { counted, duration, shortRepo } from "../data/format.ts";
 import { listLink } from "../data/route.ts";
 import { Card } from "../parts/card.tsx";
 import { Download } from "../parts/download.tsx";
+import { Fact, Hash } from "../parts/fact.tsx";
+import { branchOf } from "./subject.ts";
 
 const POLICY_FROM = { base: "from the base", task: "from the task", both: "from the base and the task" };
 
-export function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode | null {
-  if (!children) return null;
-  return (
-    <>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </>
-  );
-}
-
-/** The whole value is in the page and one click selects it; only its display is cut. */
-function Hash({ name, value }: { name: string; value: string | null | undefined }): VNode {
-  return (
-    <Fact name={name}>
-      {value && (
-        <code class="hash" title={value}>
-          {value}
-        </code>
-      )}
-    </Fact>
-  );
-}
-
 export function Facts({ manifest }: { manifest: Manifest }): VNode {
   const { id, subject, run, task, submitter, policy_source } = manifest;
-  const { repo } = subject;
-  const labels = Object.entries(task.labels ?? {}).filter(([key]) => key !== "title");
   return (
     <Card title="Details">
       <dl class="facts">
         <Hash name="Id" value={id} />
-        <Fact name="Repository">
-          {repo && (
-            <a href={listLink({ repo })} title={repo}>
-              {shortRepo(repo)}
-            </a>
-          )}
-        </Fact>
+        <Repository repo={subject.repo} />
+        <Fact name="Branch">{branchOf(manifest, "head")}</Fact>
         <Hash name="Head" value={subject.head} />
+        <Fact name="Base branch">{branchOf(manifest, "base")}</Fact>
         <Hash name="Base" value={subject.base} />
         {subject.merge_base !== subject.base && <Hash name="Merge base" value={subject.merge_base} />}
         {subject.merged && <Hash name="Merged tree" value={subject.tree} />}
@@ -61,16 +34,34 @@ export function Facts({ manifest }: { manifest: Manifest }): VNode {
           {run.attempts > 1 && `, after ${counted(run.attempts - 1, "earlier attempt")}`}
         </Fact>
       </dl>
-      {labels.length > 0 && (
-        <p class="chips">
-          {labels.map(([key, value]) => (
-            <a key={key} class="chip" href={listLink({ label: `${key}=${value}` })}>
-              {key}: {value}
-            </a>
-          ))}
-        </p>
-      )}
+      <Labels labels={task.labels} />
     </Card>
+  );
+}
+
+export function Repository({ repo }: { repo: string | undefined }): VNode {
+  return (
+    <Fact name="Repository">
+      {repo && (
+        <a href={listLink({ repo })} title={repo}>
+          {shortRepo(repo)}
+        </a>
+      )}
+    </Fact>
+  );
+}
+
+export function Labels({ labels = {} }: { labels: Record<string, string> | undefined }): VNode {
+  return (
+    <p class="chips">
+      {Object.entries(labels)
+        .filter(([key]) => key !== "title")
+        .map(([key, value]) => (
+          <a key={key} class="chip" href={listLink({ label: `${key}=${value}` })}>
+            {key}: {value}
+          </a>
+        ))}
+    </p>
   );
 }
 

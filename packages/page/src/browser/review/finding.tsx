@@ -2,7 +2,7 @@ import type { FindingTask, Reproduction } from "@veto/core";
 import type { VNode } from "preact";
 import { counted } from "../data/format.ts";
 import { Card } from "../parts/card.tsx";
-import { Fact } from "./facts.tsx";
+import { Fact } from "../parts/fact.tsx";
 
 interface Props {
   finding: FindingTask["finding"];
@@ -14,8 +14,8 @@ export function Finding({ finding, reproduction }: Props): VNode {
   return (
     <Card title="Finding" aside={`${finding.confidence} confidence`}>
       <dl class="facts">
-        <Fact name="Command">{command && <code>{command}</code>}</Fact>
-        <Fact name="Symptom">{finding.symptom && <code>{finding.symptom}</code>}</Fact>
+        <Fact name="Command">{command && <pre>{command}</pre>}</Fact>
+        <Fact name="Symptom">{finding.symptom && <pre>{finding.symptom}</pre>}</Fact>
         <Fact name="Reproduced">
           {reproduction && `in ${reproduction.reproduced} of ${counted(reproduction.runs, "run")}`}
         </Fact>

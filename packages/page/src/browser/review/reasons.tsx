@@ -57,9 +57,18 @@ function Advice({ text }: { text: string | undefined }): VNode | null {
   );
 }
 
-export function Reply({ review }: { review: NonNullable<Manifest["review"]> }): VNode {
+/** A manifest has 0.5 in place of a score that is no number, and 0 in place of none. */
+function hasScore({ review, warnings, task }: Manifest): boolean {
+  if (warnings.some(({ code }) => code === "score_defaulted")) return false;
+  if (review?.score !== 0) return true;
+  return typeof task.review === "string" ? /\bscore["']?\s*:/.test(task.review) : task.review?.score !== undefined;
+}
+
+export function Reply({ manifest }: { manifest: Manifest }): VNode | null {
+  const { review } = manifest;
+  if (!review) return null;
   return (
-    <Card title="Reviewer" aside={`score ${review.score.toLocaleString("en")}`}>
+    <Card title="Reviewer" aside={hasScore(manifest) ? `score ${review.score.toLocaleString("en")}` : "no score"}>
       <p>
         <span class="badge" data-tone={review.pass ? "approved" : "rejected"}>
           {review.pass ? "Approves" : "Rejects"}

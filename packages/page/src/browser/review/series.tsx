@@ -1,4 +1,4 @@
-import type { SeriesView } from "@veto/core";
+import { type SeriesEntry, type SeriesView, standingOf } from "@veto/core";
 import type { VNode } from "preact";
 import { numberedAxis } from "../charts/axes.ts";
 import { Chart } from "../charts/chart.tsx";
@@ -15,7 +15,11 @@ const ATTEMPTS_LISTED = 5;
 
 /** The series as it stands now, which may be further on than when this review was signed. */
 export function SeriesScores({ api, name, id }: { api: Api; name: string; id: string }): VNode {
-  const live = useLive(name, { load: (signal) => api.series(name, signal), nextInMs: () => REFRESH_MS });
+  const live = useLive(
+    ["series", name],
+    (signal) => api.series(name, signal),
+    () => REFRESH_MS,
+  );
   const all = <a href={listLink({ series: name })}>{live.data && counted(live.data.attempts.length, "attempt")}</a>;
   return (
     <Card title="Series" aside={live.data && all}>
@@ -25,8 +29,17 @@ export function SeriesScores({ api, name, id }: { api: Api; name: string; id: st
   );
 }
 
+/** In the order in which they were made, as far as their records say, and with only the scores that a reviewer gave. */
+function asMade(finished: SeriesEntry[]): SeriesEntry[] {
+  const isNumbered = finished.every(({ sequence }) => sequence !== undefined);
+  const timeOf = ({ accepted_at }: SeriesEntry): number => (accepted_at ? Date.parse(accepted_at) : 0);
+  return finished
+    .toSorted((a, b) => (isNumbered && (a.sequence ?? 0) - (b.sequence ?? 0)) || timeOf(a) - timeOf(b))
+    .map((attempt) => (attempt.defaulted ? { ...attempt, score: null } : attempt));
+}
+
 function Attempts({ series, current }: { series: SeriesView; current: string }): VNode {
-  const attempts = series.attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
+  const attempts = asMade(series.attempts).map((attempt, index) => ({ ...attempt, number: index + 1 }));
   const scored = attempts.flatMap(({ score, number }) => (score === null ? [] : [{ score, number }]));
   const numbers = scored.map(({ number }) => number);
   const scores = [{ name: "Score", tone: "accent", values: scored.map(({ score }) => score) }];
@@ -43,7 +56,7 @@ function Attempts({ series, current }: { series: SeriesView; current: string }):
           height={140}
         />
       )}
-      {series.plateau && (
+      {standingOf(series.name, attempts).plateau && (
         <p class="advice">
           <strong>Plateau</strong> The score has stopped rising. Another try of the same kind is unlikely to help.
         </p>
@@ -55,7 +68,7 @@ function Attempts({ series, current }: { series: SeriesView; current: string }):
               Attempt {number}
             </a>
             <OutcomeBadge standing={outcome} />
-            <span>{score?.toFixed(2) ?? "–"}</span>
+            <span>{score?.toFixed(2) ?? "no score"}</span>
           </li>
         ))}
       </ol>

@@ -1,17 +1,36 @@
-import { placeOf, type Strength } from "@veto/core";
+import type { Strength } from "@veto/core";
 import type { VNode } from "preact";
 import { Card } from "../parts/card.tsx";
+import { PlaceLink } from "./change/place-link.tsx";
 
 export function Mutants({ strength: { mutants, caught, survivors } }: { strength: Strength }): VNode {
   return (
     <Card title="Mutants" aside={`${caught} of ${mutants} caught`}>
-      <ul class="items named">
+      <ul class="items">
         {survivors.map((survivor, index) => (
           <li key={index}>
-            <b>{placeOf(survivor)}</b> No test fails if <code>{survivor.from}</code> becomes <code>{survivor.to}</code>
+            <p>
+              <PlaceLink place={survivor} /> <Survival {...survivor} />
+            </p>
           </li>
         ))}
       </ul>
     </Card>
+  );
+}
+
+export function Survival({ from, to }: { from: string; to: string }): VNode {
+  return (
+    <>
+      No test fails if <code class="verbatim">{from}</code>{" "}
+      {to.trim() ? (
+        <>
+          becomes <code class="verbatim">{to}</code>
+        </>
+      ) : (
+        "is removed"
+      )}
+      .
+    </>
   );
 }

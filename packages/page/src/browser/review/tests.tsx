@@ -1,7 +1,8 @@
-import { type CoverageSummary, flakeSideOf, lineRanges, type NamedTests, placeOf, type TestSummary } from "@veto/core";
+import { type CoverageSummary, flakeSideOf, lineRanges, type NamedTests, type TestSummary } from "@veto/core";
 import type { VNode } from "preact";
 import { count, counted } from "../data/format.ts";
 import { Card } from "../parts/card.tsx";
+import { PlaceLink } from "./change/place-link.tsx";
 
 const GROUPS = [
   { key: "newly_failing", name: "Newly failing", tone: "rejected", open: true },
@@ -47,15 +48,25 @@ function Named({ tests }: { tests: NamedTests }): VNode {
       {tests.first.map((test, index) => (
         <li key={index}>
           <p>
-            <b>{test.name}</b>{" "}
-            <span class="quiet">{[placeOf(test) || test.suite, flakeSideOf(test)].filter(Boolean).join(" · ")}</span>
+            <b>{test.name}</b> {test.file ? <PlaceLink place={test} /> : <span class="quiet">{test.suite}</span>}{" "}
+            <span class="quiet">{flakeSideOf(test)}</span>
           </p>
-          {test.message && !test.excerpt?.includes(test.message) && <pre>{test.message}</pre>}
-          {test.excerpt && <pre>{test.excerpt}</pre>}
+          <Failure {...test} />
         </li>
       ))}
       {unnamed > 0 && <li class="quiet">And {counted(unnamed, "more test")}: download test_results for all.</li>}
     </ul>
+  );
+}
+
+/** A message is often the start of the excerpt, squeezed into one line. */
+export function Failure({ message, excerpt }: { message?: string; excerpt?: string }): VNode {
+  const squeezed = (text: string): string => text.replace(/[\s…]+/g, "");
+  return (
+    <>
+      {message && !squeezed(excerpt ?? "").includes(squeezed(message)) && <pre>{message}</pre>}
+      {excerpt && <pre>{excerpt}</pre>}
+    </>
   );
 }
 
@@ -87,7 +98,7 @@ export function Coverage({ coverage }: { coverage: CoverageSummary }): VNode {
       </table>
       {coverage.changed_lines?.uncovered?.map(({ file, lines }) => (
         <p key={file} class="verbatim">
-          Not covered: <code>{`${file}:${lineRanges(lines)}`}</code>
+          Not covered: <PlaceLink place={{ file, line: lines[0] }} text={`${file}:${lineRanges(lines)}`} />
         </p>
       ))}
     </Card>

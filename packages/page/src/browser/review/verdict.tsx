@@ -1,17 +1,23 @@
-import { type Manifest, needsSignoff, type State } from "@veto/core";
+import { type Manifest, needsSignoff } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import type { Api } from "../data/api.ts";
-import { dateAndTime, duration, shortRef, shortRepo } from "../data/format.ts";
+import { dateAndTime, duration, shortRepo } from "../data/format.ts";
+import { reviewLink } from "../data/route.ts";
+import { useScope } from "../data/use-live.ts";
 import { OUTCOME_WORDS } from "../data/words.ts";
+import { Action } from "../parts/action.tsx";
 import type { Standing } from "../parts/badges.tsx";
 import { Download } from "../parts/download.tsx";
 import { Heading } from "../parts/heading.tsx";
+import { subjectOf } from "./subject.ts";
 
 export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
-  const { id, kind, task, subject, run, outcome } = manifest;
+  const { id, task, subject, run, outcome } = manifest;
+  const maySubmit = useScope(api, "submit");
+  const retry = async (): Promise<void> => location.assign(reviewLink((await api.retry(id)).id));
   const title = task.kind === "finding" ? task.finding.title : task.labels?.title;
   const about = [
-    subject.head ? `${kind} ${shortRef(subject.head)}` : kind,
+    subjectOf(manifest),
     subject.repo && shortRepo(subject.repo),
     dateAndTime(run.finished_at),
     `took ${duration(Date.parse(run.finished_at) - Date.parse(run.accepted_at))}`,
@@ -27,20 +33,11 @@ export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VN
         label={needsSignoff(manifest) ? "Needs sign-off" : undefined}
         meaning={meaningOf(manifest)}
       >
+        {maySubmit && <Action run={retry}>Retry</Action>}
         <Download fileName={`${id}.dsse.json`} load={() => api.attestation(id)}>
           Download attestation
         </Download>
       </Banner>
-    </>
-  );
-}
-
-export function Pending({ id, state }: { id: string; state: State }): VNode {
-  const standing = state === "queued" ? "queued" : "running";
-  return (
-    <>
-      <Heading text={id} />
-      <Banner standing={standing} meaning={OUTCOME_WORDS[standing].meaning} />
     </>
   );
 }
@@ -61,7 +58,12 @@ function meaningOf({ outcome, review, reasons }: Manifest): string {
   return OUTCOME_WORDS[outcome].meaning;
 }
 
-function Banner(props: { standing: Standing; label?: string; meaning: string; children?: ComponentChildren }): VNode {
+export function Banner(props: {
+  standing: Standing;
+  label?: string;
+  meaning: string;
+  children?: ComponentChildren;
+}): VNode {
   const { label, mark } = OUTCOME_WORDS[props.standing];
   return (
     <div class="banner" data-tone={props.standing}>

@@ -1,11 +1,11 @@
-import type { VNode } from "preact";
+import type { TargetedEvent, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { count, counted } from "../data/format.ts";
+import { count, counted } from "../../data/format.ts";
+import { CUT_NOTE, looksLikeFailure } from "./text.ts";
 
 /** Only so much is in the document at once, so that a log of any size scrolls smoothly. */
 const PAGE_LINES = 500;
 const LINE_CHARACTERS = 2000;
-const LOOKS_LIKE_FAILURE = /^\s*(?:not ok\b|FAIL|[✕✖✗×]|\w*Error\b|error\b)/;
 
 /** `end` counts the lines that are on view or before it, and `line` is the one to scroll to. */
 interface Place {
@@ -13,52 +13,80 @@ interface Place {
   line: number | "first" | "last";
 }
 
-/** The first line that looks like a failure, or else the end, where a runner sums up. */
-function openingPlace(lines: string[]): Place {
-  const line = lines.findIndex((text) => LOOKS_LIKE_FAILURE.test(text));
-  return line < 0 ? { end: lines.length, line: "last" } : { end: line + PAGE_LINES / 2, line };
-}
+/** The end of a log that grows moves on with it. */
+const END: Place = { end: Number.POSITIVE_INFINITY, line: "last" };
+const around = (line: number): Place => ({ end: line + PAGE_LINES / 2, line });
 
-export function LogLines({ lines }: { lines: string[] }): VNode {
+/** Opens at the line `opening`, or else at the end, where a runner sums up. */
+export function LogLines({
+  lines,
+  opening = -1,
+  label = "Output",
+}: {
+  lines: string[];
+  opening?: number;
+  label?: string;
+}): VNode {
   const [needle, setNeedle] = useState("");
-  const [place, setPlace] = useState(() => openingPlace(lines));
+  const [place, setPlace] = useState(opening < 0 ? END : around(opening));
+  /** The log's length when the reader scrolled away from its end. */
+  const [heldAt, setHeldAt] = useState<number>();
   const frame = useRef<HTMLElement>(null);
   const pattern = useMemo(
     () => (needle ? new RegExp(needle.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : null),
     [needle],
   );
   const matching = useMemo(
-    () => [...lines.keys()].filter((at) => pattern?.test(lines[at] ?? "") ?? true),
+    () => pattern && [...lines.keys()].filter((at) => pattern.test(lines[at] ?? "")),
     [lines, pattern],
   );
-  const end = Math.min(Math.max(place.end, PAGE_LINES), matching.length);
+  const cutAt = useMemo(() => lines.findIndex((line) => CUT_NOTE.test(line)), [lines]);
+  const total = (matching ?? lines).length;
+  const end = Math.min(Math.max((place.end === END.end && heldAt) || place.end, PAGE_LINES), total);
   const start = Math.max(0, end - PAGE_LINES);
 
   useLayoutEffect(() => {
     const box = frame.current;
     const target = box?.querySelector<HTMLElement>("[aria-current=true]");
-    if (!box) return;
+    if (!box || (place.end === END.end && heldAt !== undefined)) return;
     if (target) box.scrollTop = target.offsetTop - box.clientHeight / 4;
     else box.scrollTop = place.line === "last" ? box.scrollHeight : 0;
-  }, [place]);
+  }, [place, place.end === END.end && heldAt === undefined && lines]);
 
+  function onScroll({ currentTarget: box }: TargetedEvent<HTMLElement>): void {
+    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 8;
+    setHeldAt(isAtEnd ? undefined : (heldAt ?? lines.length));
+  }
+
+  function goTo(to: Place): void {
+    setHeldAt(undefined);
+    setPlace({ ...to });
+  }
   function find(text: string): void {
     setNeedle(text);
     setPlace({ end: 0, line: "first" });
   }
   function showInContext(line: number): void {
     setNeedle("");
-    setPlace({ end: line + PAGE_LINES / 2, line });
+    setPlace(around(line));
     frame.current?.focus();
   }
   const turn = (name: string, possible: boolean, to: Place): VNode => (
-    <button type="button" aria-disabled={!possible} onClick={() => possible && setPlace(to)}>
+    <button type="button" aria-disabled={!possible} onClick={() => possible && goTo(to)}>
       {name}
     </button>
   );
 
   return (
     <>
+      {cutAt >= 0 && (
+        <p class="notice">
+          <strong>Part of this log is missing.</strong> The output exceeded the size limit, so it was cut.{" "}
+          <button type="button" class="link" onClick={() => showInContext(cutAt)}>
+            Show where
+          </button>
+        </p>
+      )}
       <div class="log-tools">
         <input
           type="search"
@@ -68,27 +96,28 @@ export function LogLines({ lines }: { lines: string[] }): VNode {
           onInput={(event) => find(event.currentTarget.value)}
         />
         <span class="quiet" role="status">
-          {matching.length > PAGE_LINES && `${count(start + 1)}–${count(end)} of `}
-          {counted(matching.length, pattern ? "matching line" : "line")}
+          {total > PAGE_LINES && `${count(start + 1)}–${count(end)} of `}
+          {counted(total, pattern ? "matching line" : "line")}
         </span>
-        {matching.length > PAGE_LINES && (
+        {total > PAGE_LINES && (
           <span class="segments">
             {turn("Start", true, { end: 0, line: "first" })}
             {turn("Earlier", start > 0, { end: start, line: "last" })}
-            {turn("Later", end < matching.length, { end: end + PAGE_LINES, line: "first" })}
-            {turn("End", true, { end: matching.length, line: "last" })}
+            {turn("Later", end < total, { end: end + PAGE_LINES, line: "first" })}
+            {turn("End", true, END)}
           </span>
         )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <section class="log" ref={frame} tabIndex={0} aria-label="Output">
-        {matching.slice(start, end).map((at) => {
+      <section class="log" ref={frame} tabIndex={0} aria-label={label} onScroll={onScroll}>
+        {Array.from({ length: end - start }, (_, index) => {
+          const at = matching?.[start + index] ?? start + index;
           const line = lines[at] ?? "";
           return (
             <div
               key={at}
               aria-current={at === place.line}
-              class={LOOKS_LIKE_FAILURE.test(line) ? "failure" : undefined}
+              class={CUT_NOTE.test(line) ? "cut" : looksLikeFailure(line) ? "failure" : undefined}
             >
               {pattern ? (
                 <button type="button" title="Show in context" onClick={() => showInContext(at)}>

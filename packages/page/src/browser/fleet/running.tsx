@@ -1,0 +1,68 @@
+import type { WorkerInfo } from "@veto/core";
+import type { VNode } from "preact";
+import { counted, duration, shortRepo } from "../data/format.ts";
+import { reviewLink } from "../data/route.ts";
+import { stageLabel } from "../data/words.ts";
+
+/** A fetch is given up only after minutes, and until then no fault is recorded. */
+const SLOW_FETCH_MS = 10_000;
+
+export type Running = NonNullable<WorkerInfo["progress"]>[number] & { elapsedMs: number };
+
+/** The longest first. Time goes by the fleet's clocks, since a reader's may be wrong. */
+export function runningOn(workers: WorkerInfo[]): Running[] {
+  const running = workers.flatMap(({ progress = [], seen_at }) =>
+    progress.map((review) => ({
+      ...review,
+      elapsedMs: Date.parse(seen_at) - Date.parse(review.started_at ?? seen_at),
+    })),
+  );
+  return running.sort((a, b) => b.elapsedMs - a.elapsedMs);
+}
+
+export function RunningReviews({ running }: { running: Running[] }): VNode {
+  return (
+    <ul class="items">
+      {running.map(({ id, title, repo, stage, step, elapsedMs, last_fault }) => {
+        const about = [
+          stage && stageLabel(stage),
+          step,
+          repo && shortRepo(repo),
+          elapsedMs >= 1000 && duration(elapsedMs),
+        ];
+        return (
+          <li key={id} class="entry">
+            <a href={reviewLink(id)}>{title?.trim() || id}</a>
+            <span class="quiet">{about.filter(Boolean).join(" · ")}</span>
+            {last_fault && (
+              <span class="badge" data-tone="environment">
+                Retried after {last_fault.code}
+              </span>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export function SlowFetches({ running }: { running: Running[] }): VNode {
+  const slow = running.filter(({ stage, elapsedMs }) => stage === "fetch" && elapsedMs >= SLOW_FETCH_MS);
+  const hosts = slow.map(({ repo = "" }) => hostOf(repo));
+  const byHost = [...new Set(hosts)].map((host) => ({ host, reviews: slow.filter((_, at) => hosts[at] === host) }));
+  return (
+    <>
+      {byHost.map(({ host, reviews }) => (
+        <p key={host} class="notice">
+          <strong role="status">Fetching from {host} is slow.</strong> It holds up {counted(reviews.length, "review")},
+          the oldest for {duration(reviews[0]?.elapsedMs ?? 0)}. The git host may be down.
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** A local repository stands for itself. */
+function hostOf(repo: string): string {
+  return (URL.canParse(repo) && new URL(repo).host) || (/^(?:[^@/]*@)?([^:/]+):(?!\/\/)/.exec(repo)?.[1] ?? repo);
+}

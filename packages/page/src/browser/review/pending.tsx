@@ -1,0 +1,67 @@
+import type { ReviewStatus } from "@veto/core";
+import type { VNode } from "preact";
+import type { Api } from "../data/api.ts";
+import { ago, dateAndTime, elapsedSince, shortRef } from "../data/format.ts";
+import { listLink } from "../data/route.ts";
+import { useScope } from "../data/use-live.ts";
+import { OUTCOME_WORDS, sideLabel, stageLabel } from "../data/words.ts";
+import { Action } from "../parts/action.tsx";
+import { Card } from "../parts/card.tsx";
+import { Fact, Hash } from "../parts/fact.tsx";
+import { Heading } from "../parts/heading.tsx";
+import { Labels, Repository } from "./facts.tsx";
+import { LiveLog } from "./log/live-log.tsx";
+import { Banner } from "./verdict.tsx";
+
+export function Pending({ api, status }: { api: Api; status: ReviewStatus }): VNode {
+  const { id, state, title, stage, step, side, worker, started_at, attempt, last_fault, summary } = status;
+  const standing = state === "queued" ? "queued" : "running";
+  const maySubmit = useScope(api, "submit");
+  return (
+    <>
+      <Heading text={title?.trim() || id} />
+      <Banner standing={standing} meaning={stage ? `${stageLabel(stage)}.` : OUTCOME_WORDS[standing].meaning}>
+        {maySubmit && <Action run={() => api.cancel(id)}>Cancel review</Action>}
+      </Banner>
+      <div class="review">
+        <div>
+          {last_fault && (
+            <Card title="Last fault" aside={ago(last_fault.at)}>
+              <p>
+                An earlier attempt ended with <code>{last_fault.code}</code>. This is no fault of the change.
+              </p>
+              <pre>{last_fault.message}</pre>
+            </Card>
+          )}
+          <LiveLog api={api} id={id} />
+        </div>
+        <div>
+          <Card title="Progress">
+            <dl class="facts">
+              <Fact name="Stage">{stage ? stageLabel(stage) : OUTCOME_WORDS[standing].label}</Fact>
+              <Fact name="Step">{step && side ? `${step} on the ${sideLabel(side)}` : step}</Fact>
+              <Fact name="Worker">{worker && <a href="#/workers">{worker}</a>}</Fact>
+              <Fact name="Attempt">{attempt}</Fact>
+              <Fact name="Running for">{started_at && elapsedSince(started_at)}</Fact>
+            </dl>
+          </Card>
+          {summary && (
+            <Card title="Details">
+              <dl class="facts">
+                <Hash name="Id" value={id} />
+                <Repository repo={summary.repo} />
+                <Fact name="Head">{summary.head && shortRef(summary.head)}</Fact>
+                <Fact name="Series">
+                  {summary.series && <a href={listLink({ series: summary.series })}>{summary.series}</a>}
+                </Fact>
+                <Fact name="Submitter">{summary.submitter}</Fact>
+                <Fact name="Submitted">{dateAndTime(summary.accepted_at)}</Fact>
+              </dl>
+              <Labels labels={summary.labels} />
+            </Card>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
