@@ -156,9 +156,9 @@ export async function createRepository(repo, files) {
   return sh(repo, `git init -q -b main; ${COMMIT}; git rev-parse HEAD`);
 }
 
-export async function change(repo, base, file, number) {
+export async function change(repo, base, file, number, line = "") {
   await sh(repo, `git checkout -q -b change-${number} ${base}`);
-  await appendFile(join(repo, file), `// Change ${number}\n`);
+  await appendFile(join(repo, file), `${line}// Change ${number}\n`);
   return sh(repo, `${COMMIT}; git rev-parse HEAD`);
 }
 

@@ -28,6 +28,7 @@ const OWNERS = {
 const WARNINGS = {
   score_clamped: "The reviewer's score was outside 0..1.",
   score_defaulted: "The reviewer's score was not a finite number.",
+  shards_not_used: "The shards of a step held other tests than its run on the base, so the step ran in one piece.",
   bootstrap_flaky: "A networked bootstrap failed, and passed when it ran again.",
   tests_flaky: "A test both failed and passed on the same code. The message says on which side.",
   base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",

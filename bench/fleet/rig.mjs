@@ -96,6 +96,14 @@ export async function submit(producer, tasks) {
   for (let at = 0; at < tasks.length; at += 1000) await call(producer, "/v1/reviews", tasks.slice(at, at + 1000));
 }
 
+/** The task's manifest. Throws unless it has this outcome. */
+export async function reviewed(producer, task, outcome) {
+  const [{ id }] = (await call(producer, "/v1/reviews", [task])).reviews;
+  const { manifest } = await call(producer, `/v1/reviews/${id}?wait=300`);
+  if (manifest?.outcome !== outcome) throw new Error(`a review was not ${outcome}: ${JSON.stringify(manifest)}`);
+  return manifest;
+}
+
 /** Seconds from the first POST until every task has a manifest. Throws unless all are approved. */
 export async function secondsToReview(producer, tasks) {
   const approved = ({ buckets }) => buckets.reduce((sum, { outcomes }) => sum + (outcomes.approved ?? 0), 0);

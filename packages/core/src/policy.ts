@@ -69,6 +69,7 @@ const step = z.strictObject({
     .refine((command) => command.includes("{files}"), "must contain {files}, where the test files go")
     .optional()
     .describe("Runs only some test files, and writes the same report."),
+  shards: z.int().min(1).max(64).optional().describe("Up to this many idle workers share the run. It needs `select`."),
   rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 120."),
   held_out: z
     .strictObject({ repo: repoSchema.optional(), ref: refSchema.default("HEAD"), files: globs.min(1) })

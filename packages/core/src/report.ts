@@ -158,7 +158,16 @@ export const runRecordSchema = z.object({
   toolchain: z.record(z.string(), z.string()).optional(),
   /** The commands that this review ran, in order. */
   commands: z
-    .array(z.object({ step: z.string(), side: z.string(), exit_code: z.int().nullable(), duration_ms: z.number() }))
+    .array(
+      z.object({
+        step: z.string(),
+        side: z.string(),
+        exit_code: z.int().nullable(),
+        duration_ms: z.number(),
+        /** Present if another worker ran it. */
+        worker: z.string().optional(),
+      }),
+    )
     .optional(),
 });
 export type RunRecord = z.infer<typeof runRecordSchema>;

@@ -31,6 +31,8 @@ function inOrder({ steps = {}, services = {}, test, env }: Policy): Step[] {
     const rules = stated.get(name);
     if (!rules) throw new InputError(`policy: the step ${path.at(-1)} needs ${name}, and there is no such step`);
     if (path.includes(name)) throw new InputError(`policy: steps need each other: ${[...path, name].join(", ")}`);
+    if (rules.shards !== undefined && rules.select === undefined)
+      throw new InputError(`policy: the step ${name} has shards, so it needs a select that runs some of its files`);
     const unknown = rules.services?.find((service) => !Object.hasOwn(services, service));
     if (unknown)
       throw new InputError(

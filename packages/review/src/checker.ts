@@ -1,9 +1,10 @@
 import { Fault, messageOf } from "@veto/core";
-import { BaseRuns, Cache, Environments } from "@veto/workspace";
+import { BaseRuns, Cache, Environments, runToBytes } from "@veto/workspace";
 import type { Checker, CheckerOptions } from "./options.ts";
 import { createPolicies } from "./policies.ts";
 import { CallerError, Progress } from "./progress.ts";
-import { examine } from "./review.ts";
+import { examine, inWorkspace } from "./review.ts";
+import { carryOut } from "./shards/carry-out.ts";
 
 export function createChecker(options: CheckerOptions): Checker {
   const caches = {
@@ -24,6 +25,11 @@ export function createChecker(options: CheckerOptions): Checker {
       }
       caller.signal?.throwIfAborted();
       return review.toReport();
+    },
+    async carryOut(order, caller, take) {
+      const review = new Progress(order.assignment, options, caller, policies);
+      const run = await inWorkspace(review, caches, (context) => carryOut(context, order, take));
+      return run && runToBytes(run);
     },
     close: () => caches.cache.close(),
   };

@@ -2,3 +2,4 @@ export { trimCaches } from "@veto/workspace";
 export { createChecker } from "./checker.ts";
 export { CHECKS } from "./checks/list.ts";
 export type * from "./options.ts";
+export { orderSchema } from "./shards/order.ts";

@@ -10,6 +10,7 @@ import type {
   Stage,
 } from "@veto/core";
 import type { SandboxDriver } from "@veto/sandbox";
+import type { Order } from "./shards/order.ts";
 
 export interface CheckerOptions {
   /** Holds the caches. Several processes may share it, and anything in it may be deleted at any moment. */
@@ -64,11 +65,28 @@ export interface ReviewOptions {
   putHidden?: (bytes: Uint8Array) => Promise<string>;
   /** Why another repository that the policy or a tree names may not be fetched. Default: any may. */
   whyNotToFetch?: (repo: string) => Promise<string | undefined>;
+  /** The workers that a step with `shards` may spread over. */
+  peers?: Peers;
+  /** Keeps what the tenant's reviews note for later ones. It may lose anything, and never throws. */
+  hints?: { get(key: string): Promise<unknown>; set(key: string, value: unknown, keptS: number): Promise<void> };
+}
+
+export interface Peers {
+  /** How many slots are free on workers with these labels. */
+  idle(labels: string[]): Promise<number>;
+  offer(order: Order, labels: string[]): Promise<Offer | undefined>;
+}
+
+export interface Offer {
+  /** With `withdraws`, a run that no worker is doing is taken back. An offer that is not polled lapses. */
+  poll(withdraws: boolean): Promise<"open" | "withdrawn" | { result: Uint8Array; worker: string }>;
 }
 
 export interface Checker {
   /** Whatever goes wrong, but for an abort or an error from `blobs` or `onResolved`, is a named reason in the report. */
   review(assignment: Assignment, options: ReviewOptions): Promise<Report>;
+  /** Does a run that another worker's review has offered, and gives its result. With none, that review does the run itself. */
+  carryOut(order: Order, options: ReviewOptions, take: () => Promise<boolean>): Promise<Uint8Array | undefined>;
   /** Waits for the clean-up that reviews leave to the background. */
   close(): Promise<void>;
 }

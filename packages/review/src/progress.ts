@@ -11,6 +11,7 @@ import {
   type Stage,
   weightOf,
 } from "@veto/core";
+import type { Run } from "@veto/workspace";
 import type { CheckerOptions, ReviewOptions } from "./options.ts";
 import type { Policies } from "./policies.ts";
 
@@ -86,6 +87,11 @@ export class Progress {
 
   warn(code: string, message: string): void {
     this.evidence.warnings.push({ code, message });
+  }
+
+  noteCommand(step: string, side: string, { exitCode, durationMs }: Run, worker?: string): void {
+    const command = { step, side, exit_code: exitCode, duration_ms: Math.round(durationMs), ...(worker && { worker }) };
+    this.run.commands = [...(this.run.commands ?? []), command];
   }
 
   async attach(name: string, bytes: Uint8Array): Promise<void> {

@@ -9,19 +9,11 @@ import {
   whyUnmet,
 } from "@veto/core";
 import { parseDiff } from "@veto/diff";
-import {
-  type BaseRuns,
-  type Cache,
-  type Environments,
-  type Repository,
-  type RepositoryRequest,
-  readOverlay,
-  Workspace,
-  withRepository,
-} from "@veto/workspace";
+import { type Repository, withRepository } from "@veto/workspace";
 import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { SandboxContext } from "./checks/check.ts";
-import { asCallerError, type Progress } from "./progress.ts";
+import { type Caches, prepareSandbox, requestFor } from "./prepare.ts";
+import type { Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
 import type { Change } from "./repository/change.ts";
@@ -31,24 +23,32 @@ import { keepingDiff } from "./repository/keep-diff.ts";
 import { runChecks } from "./run-checks.ts";
 import { TestSide } from "./test-side/test-side.ts";
 
-/** What all reviews in one process share. */
-export interface Caches {
-  cache: Cache;
-  baseRuns: BaseRuns;
-  environments: Environments;
-}
-
 /** Gathers the evidence on one task. Throws a Fault where it cannot go on. */
 export async function examine(review: Progress, caches: Caches): Promise<void> {
   const { task } = review.assignment;
   const repo = repoOf(task);
   if (task.kind === "bundle" || repo === undefined) return reviewDiff(review);
   const request = requestFor(review, repo);
-  return withRepository(caches.cache, request, (repository) => reviewChange(review, task, repository, caches));
+  return withRepository(caches.cache, request, async (repository) => {
+    const { policy, change } = await readChange(review, task, repository);
+    await keepingDiff(review, change, () => checkChange(review, repository, policy, change, caches));
+  });
 }
 
-function requestFor({ assignment, options, caller }: Progress, repo: string): RepositoryRequest {
-  return { tenant: assignment.tenant, repo, env: { ...options.env, ...caller.gitEnv }, signal: caller.signal };
+/** Prepares a review's trees with none of its checks, for one of its runs. */
+export async function inWorkspace<Result>(
+  review: Progress,
+  caches: Caches,
+  work: (context: SandboxContext) => Promise<Result>,
+): Promise<Result | undefined> {
+  const { task } = review.assignment;
+  const repo = repoOf(task);
+  if (task.kind === "bundle" || repo === undefined) return undefined;
+  return withRepository(caches.cache, requestFor(review, repo), async (repository) => {
+    const { policy, change } = await readChange(review, task, repository);
+    const testSide = new TestSide(change, policy);
+    return work(await prepareSandbox({ review, policy, change, testSide }, repository, caches));
+  });
 }
 
 /** A bundle, or a patch with no repository, is only read: no disk, no git and no sandbox. */
@@ -63,12 +63,11 @@ async function reviewDiff(review: Progress): Promise<void> {
   await runChecks("diff", { review, policy, files: filesOfDiff(readDiff(patch)) });
 }
 
-async function reviewChange(
+async function readChange(
   review: Progress,
   task: CommitTask | PatchTask | FindingTask,
   repository: Repository,
-  caches: Caches,
-): Promise<void> {
+): Promise<{ policy: Policy; change: Change }> {
   review.startOver();
   review.evidence.subject.repo = task.repo;
   review.enter("fetch");
@@ -77,8 +76,7 @@ async function reviewChange(
   const commits = await (review.caller.whileFetching?.(repository.mirror.repo, fetch) ?? fetch);
   review.enter("inspect");
   const policy = await readPolicy(review, repository, commits);
-  const change = await compareCommits(review, repository, commits, policy);
-  await keepingDiff(review, change, () => checkChange(review, repository, policy, change, caches));
+  return { policy, change: await compareCommits(review, repository, commits, policy) };
 }
 
 async function checkChange(
@@ -96,10 +94,7 @@ async function checkChange(
   if (review.isOver || whyUnmet("sandbox", policy, task)) return;
   review.enter("checkout");
   review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, policy)));
-  const workspace = await prepareWorkspace(review, repository, policy, change, caches);
-  const overlayFrom: SandboxContext["overlayFrom"] = (repo, ref, isWanted) =>
-    readOverlay(caches.cache, requestFor(review, repo), ref, isWanted);
-  await runChecks("sandbox", { review, policy, change, testSide, workspace, overlayFrom, judged: new Map() });
+  await runChecks("sandbox", await prepareSandbox({ review, policy, change, testSide }, repository, caches));
 }
 
 async function loadPatch(review: Progress): Promise<void> {
@@ -110,39 +105,4 @@ async function loadPatch(review: Progress): Promise<void> {
   review.patch = typeof patch === "string" ? Buffer.from(patch) : await review.blobs.get(patch.blob);
   if (!review.patch)
     throw new Fault("internal_error", `the store does not hold the patch ${review.evidence.subject.patch_digest}`);
-}
-
-async function prepareWorkspace(
-  review: Progress,
-  repository: Repository,
-  policy: Policy,
-  { base, head }: Change,
-  { cache, baseRuns, environments }: Caches,
-): Promise<Workspace> {
-  const { run, options, caller } = review;
-  const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
-  const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
-  Object.assign(run, record);
-  return Workspace.prepare({
-    ...{ ...shared, driver, services },
-    others: {
-      open: (repo, work) => withRepository(cache, requestFor(review, repo), work),
-      whyNotToFetch: async (repo) => caller.whyNotToFetch?.(repo).catch(asCallerError),
-      env: options.env,
-    },
-    onServiceLog: (step, service, side, log) =>
-      review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
-    onOutput: caller.onOutput,
-    onCommand(step, side) {
-      review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
-      caller.onCommand?.(step, side);
-      return ({ exitCode, durationMs }) => {
-        Object.assign(run, { sandbox: driver.kind, limits: driver.enforcement });
-        run.commands = [
-          ...(run.commands ?? []),
-          { step, side, exit_code: exitCode, duration_ms: Math.round(durationMs) },
-        ];
-      };
-    },
-  });
 }

@@ -6,6 +6,12 @@ const MAX_BYTES = 64 * 1024 * 1024;
 const BYTES_PER_ENTRY = 16 * 1024;
 const BYTES_PER_TEST = 200;
 
+/** Green runs that other workers know of. One that is there already is never replaced. */
+export interface SharedControls {
+  get(key: string): Promise<Run | undefined>;
+  offer(key: string, run: Run): Promise<void>;
+}
+
 /** The runs of bases on this worker, and of trees that may become one, for ten minutes. */
 export class BaseRuns {
   readonly #kept = new LRUCache<string, Run>({
@@ -29,7 +35,7 @@ export class BaseRuns {
     for (let running = this.#running.get(key); running; running = this.#running.get(key)) {
       const run = await Promise.race([running.catch(() => {}), ...(signal ? [aborted(signal, running)] : [])]);
       signal?.throwIfAborted();
-      if (run) return run;
+      if (run && !(fresh && run.cached)) return run;
     }
     const running = make().finally(() => this.#running.delete(key));
     this.#running.set(key, running);

@@ -1,4 +1,4 @@
-export { BaseRuns } from "./base-runs.ts";
+export { BaseRuns, type SharedControls } from "./base-runs.ts";
 export { Cache } from "./cache/cache.ts";
 export { isDiskFull } from "./cache/disk.ts";
 export { trimCaches } from "./cache/trim.ts";
@@ -8,4 +8,5 @@ export { type Overlay, readOverlay } from "./overlay.ts";
 export { type Repository, type RepositoryRequest, type Snapshot, withRepository } from "./repository.ts";
 export { mergeRuns } from "./retry.ts";
 export { hitLimit, isGreen, type Run, type Runnable, type Side } from "./run.ts";
+export { runFromBytes, runToBytes } from "./run-bytes.ts";
 export { Workspace } from "./workspace.ts";

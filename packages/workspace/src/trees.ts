@@ -1,7 +1,7 @@
 import type { CacheName, Policy, Secret } from "@veto/core";
 import { GitError, leavesOf } from "@veto/git";
 import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
-import type { BaseRuns } from "./base-runs.ts";
+import type { BaseRuns, SharedControls } from "./base-runs.ts";
 import { checkOut } from "./checkouts.ts";
 import { Contents } from "./content/contents.ts";
 import type { OtherRepositories } from "./content/sources.ts";
@@ -21,6 +21,7 @@ export interface WorkspaceOptions {
   /** A root commit and a finding have none. */
   base: Snapshot | undefined;
   baseRuns: BaseRuns;
+  sharedControls?: SharedControls | undefined;
   signal: AbortSignal | undefined;
   onCache: ((cache: CacheName, hit: boolean) => void) | undefined;
   /** Sees the output that anyone who may read the review may see. */

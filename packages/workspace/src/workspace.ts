@@ -91,14 +91,15 @@ export class Workspace {
 
   /**
    * Runs a step under its `retries`. A run that met a limit is not repeated, since it is the dearest kind.
-   * `isSettled` spares the retries of a red run that is good enough.
+   * `isSettled` spares the retries of a red run that is good enough, and `first` is a run that was made already.
    */
   async runWithRetries(
     step: Runnable,
     request: RunRequest,
     isSettled?: (run: Run) => Promise<boolean> | boolean,
+    first?: Run,
   ): Promise<Run> {
-    let run = await this.run(step, request);
+    let run = first ?? (await this.run(step, request));
     for (let retry = 0; retry < (step.retries ?? 0); retry++) {
       if (isGreen(run) || hitLimit(run) || (await isSettled?.(run))) break;
       run = mergeRuns(run, await this.run(step, request));
@@ -107,39 +108,54 @@ export class Workspace {
   }
 
   /** The step on the base, from an earlier review unless `fresh`. A root commit has none. */
-  async control(step: Runnable, label: string, fresh = false): Promise<Run | undefined> {
-    const { base, baseRuns, signal, onCache } = this.#trees.options;
+  async control(
+    step: Runnable,
+    label: string,
+    fresh = false,
+    runOnBase = (): Promise<Run> => this.run(step, { side: "base", label }),
+  ): Promise<Run | undefined> {
+    const { base, baseRuns, sharedControls, signal, onCache } = this.#trees.options;
     if (!base) return undefined;
     const key = this.#resultKeyOf(step, "base");
     const known = this.#controls.get(key);
     if (known && !(fresh && known.cached)) return known;
-    const run = await baseRuns.get(key, { fresh, signal }, () => this.#runControl(step, label));
+    const run = await baseRuns.get(this.#localKeyOf(key), { fresh, signal }, async () => {
+      const shared = fresh || step.overlay ? undefined : await sharedControls?.get(key);
+      if (shared) return { ...shared, cached: true };
+      const made = await runControl(step, runOnBase);
+      await this.#share(step, key, made);
+      return made;
+    });
     onCache?.("base_result", run.cached === true);
     this.#controls.set(key, run);
     return run;
   }
 
   /** Offers the change's green run as the control of later reviews, whose base has this tree once the change has landed. */
-  keepAsControl(step: Runnable, run: Run): void {
-    if (isGreen(run)) this.#trees.options.baseRuns.offer(this.#resultKeyOf(step, "head"), run);
+  async keepAsControl(step: Runnable, run: Run): Promise<void> {
+    const key = this.#resultKeyOf(step, "head");
+    if (isGreen(run)) this.#trees.options.baseRuns.offer(this.#localKeyOf(key), run);
+    await this.#share(step, key, run);
   }
 
-  /** The mirror's folder stands for the tenant and the repository. The rest also decides the tree's layers. */
-  #resultKeyOf({ name, overlay }: Runnable, side: Side): string {
-    const { repository, policy, driver } = this.#trees.options;
-    const { tree } = this.#trees.snapshot(side).commit;
-    return digestOf([repository.mirror.folder, tree, policy, driver.toolchain, name, overlay?.key]);
+  /** All that decides a side's layers, within one repository. */
+  fingerprintOf(side: Side): string {
+    const { policy, driver } = this.#trees.options;
+    return digestOf([this.#trees.snapshot(side).commit.tree, policy, driver.toolchain]);
   }
 
-  /** A failure on the base excuses the change, so it has to show at least twice. */
-  async #runControl(step: Runnable, label: string): Promise<Run> {
-    const request: RunRequest = { side: "base", label };
-    let run = await this.run(step, request);
-    for (let retry = 0; retry < Math.max(1, step.retries ?? 0); retry++) {
-      if (isGreen(run) || (retry > 0 && run.ending !== "exited")) break;
-      run = mergeRuns(run, await this.run(step, request));
-    }
-    return run;
+  #resultKeyOf({ name, run, overlay }: Runnable, side: Side): string {
+    return digestOf([this.fingerprintOf(side), name, run, overlay?.key]);
+  }
+
+  /** The mirror's folder stands for the tenant and the repository. */
+  #localKeyOf(key: string): string {
+    return `${key} ${this.#trees.options.repository.mirror.folder}`;
+  }
+
+  /** An overlay's log is never shown, so it stays out of the store. */
+  async #share(step: Runnable, key: string, run: Run): Promise<void> {
+    if (isGreen(run) && !step.overlay) await this.#trees.options.sharedControls?.offer(key, run);
   }
 
   async #keepIfNeeded(sandbox: Sandbox, step: Runnable, side: Side): Promise<void> {
@@ -149,6 +165,16 @@ export class Workspace {
     if (isNeeded && !this.#layers.has(key))
       this.#layers.set(key, (await keepAsLayer(sandbox, repository.leases)).content);
   }
+}
+
+/** A failure on the base excuses the change, so it has to show at least twice. */
+async function runControl({ retries = 0 }: Runnable, runOnBase: () => Promise<Run>): Promise<Run> {
+  let run = await runOnBase();
+  for (let retry = 0; retry < Math.max(1, retries); retry++) {
+    if (isGreen(run) || (retry > 0 && run.ending !== "exited")) break;
+    run = mergeRuns(run, await runOnBase());
+  }
+  return run;
 }
 
 function blocked(blockedBy: string, { log, durationMs }: Run): Run {

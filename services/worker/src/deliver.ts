@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Report } from "@veto/core";
 import { type Delivery, persist, SUSPECT_AFTER, type Unfinished } from "@veto/fleet";
-import { runTask, type WorkerContext } from "./run-task.ts";
+import type { WorkerContext } from "./context.ts";
+import { runTask } from "./run-task.ts";
 
 /** The one place in a process for a task that has been lost before. */
 export interface Quarantine {

@@ -1,10 +1,10 @@
-import { type Consumer, type Fleet, offerLabels, type Part, type QueueName, repeat, within } from "@veto/fleet";
+import { type Fleet, offerLabels, type Part, type QueueName, repeat, within } from "@veto/fleet";
 
 const OFFER_MS = 500;
 const ANSWER_MS = 2000;
 
 /** Keeps a consumer on each queue whose tasks ask for no label that this worker lacks. */
-export function serveLabels(
+export function serveLabels<Consumer extends Part>(
   { redis, settings, service }: Fleet,
   consume: (queue: QueueName) => Consumer,
 ): Part & { consumers(): Consumer[] } {

@@ -1,43 +1,20 @@
-import {
-  type Assignment,
-  decide,
-  messageOf,
-  type Objection,
-  REASONS,
-  type Report,
-  repoOf,
-  STAGES,
-  unreviewedReport,
-} from "@veto/core";
+import { decide, messageOf, type Objection, REASONS, type Report, repoOf, STAGES, unreviewedReport } from "@veto/core";
 import {
   Cancellation,
   type Delivery,
   type Entry,
-  type Fleet,
+  hintsOf,
   idleRun,
   type LiveReview,
   persist,
   runQueueOf,
   type Unfinished,
 } from "@veto/fleet";
-import { gitCredentialsFor, watchOf } from "@veto/forge";
-import { CHECKS, type Checker } from "@veto/review";
-import { allowedReposOf, type TenantStore } from "@veto/store";
-import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
+import { CHECKS } from "@veto/review";
+import { accessOf } from "./access.ts";
+import type { WorkerContext } from "./context.ts";
 import { liveHooks, startLive } from "./live.ts";
-import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
-import type { SlowFetches } from "./slow-fetches.ts";
-
-export interface WorkerContext {
-  fleet: Fleet;
-  name: string;
-  queue: WorkerQueue;
-  metrics: WorkerMetrics;
-  /** The reviews that may be running commands in this worker. */
-  running: Set<Assignment>;
-  slowFetches: SlowFetches;
-  checker(): Promise<Checker>;
-}
+import { peersOf } from "./shards.ts";
 
 /** A report for the finalizer, or what becomes of the job. Undefined once the task has gone to another queue. */
 export type TaskResult = Report | Unfinished | undefined;
@@ -139,27 +116,21 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
   const { claim, signal } = delivery;
   const { fleet } = context;
   const { assignment } = entry;
-  const refusal = await whyNotToFetch(assignment, fleet.settings.allowedRepos ?? []);
-  const place = { tenant: assignment.tenant, address: repoOf(assignment.task) ?? "" };
   const trace = fleet.service.tracer?.attempt(assignment, entry.starts);
   let report: Report | undefined;
   try {
-    if (refusal && !(await persist(fleet, signal, () => watchOf(fleet, place)))) {
-      return unreviewed(context, entry, { code: "repo_unreachable", message: refusal });
-    }
+    const access = await accessOf(context, assignment, signal);
+    if ("refusal" in access) return unreviewed(context, entry, { code: "repo_unreachable", message: access.refusal });
     const checker = await context.checker();
     const hooks = live && liveHooks(live);
     report = await checker.review(assignment, {
-      ...storeAccess(context, assignment.tenant, signal),
+      ...access,
       ...hooks,
       ...(trace && { onStage: trace.following(hooks?.onStage) }),
-      signal,
-      gitEnv: await persist(fleet, signal, () => gitCredentialsFor(fleet, place)),
-      whyNotToFetch: (repo) =>
-        whyNotToFetchOther(repo, assignment.task, {
-          own: fleet.settings.allowedRepos ?? [],
-          tenant: () => persist(fleet, signal, () => allowedReposOf(fleet.store(), assignment.tenant)),
-        }),
+      ...(live && {
+        peers: peersOf(context, assignment.tenant, signal),
+        hints: hintsOf(fleet.redis, assignment.tenant),
+      }),
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),
       whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
@@ -175,29 +146,6 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
   } finally {
     trace?.end(report);
   }
-}
-
-/** An outage of the store uses up none of a task's attempts. */
-function storeAccess({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal) {
-  const patiently = <Result>(step: (store: TenantStore) => Promise<Result>): Promise<Result> => {
-    let tries = 0;
-    return persist(fleet, signal, () => {
-      if (++tries === 2) metrics.retries.inc({ cause: "store" });
-      return step(fleet.store().tenant(tenant));
-    });
-  };
-  return {
-    blobs: {
-      put: (bytes: Uint8Array) => patiently(({ blobs }) => blobs.put(bytes)),
-      get: (digest: string) => patiently(({ blobs }) => blobs.get(digest)),
-    },
-    putHidden: (bytes: Uint8Array) => patiently(({ hiddenBlobs }) => hiddenBlobs.put(bytes)),
-    signoffs: {
-      find: (scope: string, items: readonly string[]) => patiently(({ signoffs }) => signoffs.find(scope, items)),
-    },
-    secrets: (repo: string, names: readonly string[]) => patiently(({ secrets }) => secrets.read(repo, names)),
-    knownFlakes: (repo: string) => patiently(({ flaky }) => flaky.names(repo)),
-  };
 }
 
 function about({ assignment: { id, tenant, task }, starts }: Entry): object {

@@ -8,7 +8,9 @@ import {
   type Part,
   probeRoomForReports,
   type QueueName,
+  ShardConsumer,
   Slots,
+  shardQueueFor,
   subscribe,
 } from "@veto/fleet";
 import { type Checker, createChecker } from "@veto/review";
@@ -17,6 +19,7 @@ import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { serveLabels } from "./labelled.ts";
 import { createMetrics, exportSlots } from "./metrics.ts";
+import { runShard } from "./shards.ts";
 import { SlowFetches } from "./slow-fetches.ts";
 
 export interface WorkerOptions {
@@ -70,8 +73,9 @@ export async function startWorker(
     reviews: Array.from(running, ({ tenant, id }) => ({ tenant, id })),
   }));
   const quarantine = { taken: false };
-  const shared = { fleet, name, metrics, running, checker, slowFetches: new SlowFetches(service, concurrency) };
   const slots = { inspect: new Slots(INSPECT_SLOTS), run: new Slots(concurrency) };
+  const slowFetches = new SlowFetches(service, concurrency);
+  const shared = { fleet, name, metrics, running, checker, slowFetches };
   const consume = (queue: QueueName): Consumer => {
     const kind = queue === "inspect" ? queue : "run";
     return new Consumer(fleet, {
@@ -81,16 +85,26 @@ export async function startWorker(
       handle: (delivery) => deliver({ ...shared, queue: kind }, quarantine, delivery),
     });
   };
-  const consumers = { inspect: consume("inspect"), run: consume("run") };
-  const labelled = serveLabels(fleet, consume);
+  const serve = (queue: QueueName): Part & { reviews: Consumer } => {
+    const reviews = consume(queue);
+    const shards = new ShardConsumer(fleet, {
+      queue: shardQueueFor(queue),
+      slots: slots.run,
+      worker: name,
+      handle: (...shard) => runShard({ ...shared, queue: "run" }, ...shard),
+    });
+    return { reviews, stop: async () => void (await Promise.all([reviews.stop(), shards.stop()])) };
+  };
+  const [unlabelled, labelled] = [serve("run"), serveLabels(fleet, serve)];
+  const consumers = { inspect: consume("inspect"), run: unlabelled.reviews };
   exportSlots(service.registry, consumers);
   // The consumers' own patrols would notice too, a second later.
   const cancellations = subscribe(fleet.connection, "cancelled", () => {
-    for (const consumer of [consumers.run, ...labelled.consumers()]) consumer.confirmClaims().catch(() => undefined);
+    for (const { reviews } of [unlabelled, ...labelled.consumers()]) reviews.confirmClaims().catch(() => undefined);
   });
   return {
     async stop() {
-      await Promise.all([consumers.inspect.stop(), consumers.run.stop(), labelled.stop()]);
+      await Promise.all([consumers.inspect.stop(), unlabelled.stop(), labelled.stop()]);
       await Promise.all([cancellations.stop(), presence.stop()]);
       await opened?.close();
     },

@@ -13,6 +13,8 @@
 //   slots:TENANT         set    the REFs that have started to run
 //   parked:TENANT        zset   the REFs that wait for one of the tenant's slots
 //   labelled             hash   QUEUE → when a worker with its labels was last seen
+//   offer:ID             hash   a run that a review offers to other workers (see shards/offers.ts)
+//   hint:TENANT:DIGEST   text   what a review noted for later ones, for a limited time
 //   store                text   the store that this Redis belongs to
 //   migrated             text   set once the first release's keys have been looked for
 //
@@ -77,6 +79,13 @@ export function queueOf(task: Task): QueueName {
 
 export function runQueueOf(labels: readonly string[] = []): QueueName {
   return labels.length === 0 ? "run" : `run+${[...new Set(labels)].sort().join("+")}`;
+}
+
+export type ShardQueueName = `shards${string}`;
+
+/** The runs that the reviews of a queue offer to other workers. */
+export function shardQueueFor(queue: QueueName): ShardQueueName {
+  return `shards${queue.slice("run".length)}`;
 }
 
 export function kindOf(queue: QueueName): QueueKind {

@@ -7,6 +7,7 @@ import { type WorkerInfo, workerSchema } from "@veto/core";
 import { VERSION } from "@veto/installation";
 import type { Redis } from "ioredis";
 import { z } from "zod";
+import { PREFIX, runQueueOf } from "../ledger/layout.ts";
 import { script } from "../ledger/lua.ts";
 import { type Part, repeat, within } from "../service/index.ts";
 import { progressOf } from "./progress.ts";
@@ -75,4 +76,19 @@ export async function listWorkers(redis: Redis, tenant: string): Promise<WorkerI
     return { ...worker, busy: reviews.length, seen_at: new Date(seenMs).toISOString(), reviews: own, progress };
   });
   return (await Promise.all(workers)).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** The slots that a review could borrow. There are none while other reviews wait for one, or for a tenant with `max_slots`. */
+export async function idleSlots(redis: Redis, tenant: string, labels: string[]): Promise<number> {
+  const [cap, inQueue, workers] = await within(
+    BEAT_MS,
+    Promise.all([
+      redis.hget(`${PREFIX}caps`, tenant),
+      redis.zcard(`${PREFIX}in:${runQueueOf(labels)}`),
+      listWorkers(redis, tenant),
+    ]),
+  );
+  const able = workers.filter((worker) => labels.every((label) => worker.labels.includes(label)));
+  // What a worker says of its reviews may be two seconds old, and the queue's count is exact.
+  return Number(cap) > 0 ? 0 : Math.max(0, able.reduce((sum, { slots }) => sum + slots, 0) - inQueue);
 }

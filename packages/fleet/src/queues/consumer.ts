@@ -7,7 +7,7 @@ import { BULLMQ_PREFIX, kindOf, type QueueName } from "../ledger/layout.ts";
 import { jobDataSchema } from "../ledger/moves.ts";
 import { type Part, repeat, within } from "../service/index.ts";
 import { counter } from "../service/metrics.ts";
-import type { Slot, Slots } from "./slots.ts";
+import { fitConcurrency, type Slot, type Slots } from "./slots.ts";
 
 export interface Delivery {
   entries: Entry[];
@@ -167,13 +167,7 @@ export class Consumer implements Part {
   /** Lets BullMQ fetch as many jobs as there are slots for. */
   readonly #adjust = (): void => {
     const { queue, slots } = this.#options;
-    const worker = this.#worker;
-    const wanted = this.#isOpen ? this.#active.size + slots.freeFor(queue) : 0;
-    const grows = wanted > worker.concurrency;
-    if (wanted > 0) worker.concurrency = wanted;
-    // Only `resume` makes a worker that is full look at its concurrency again.
-    if (wanted === 0 || grows) void worker.pause(true);
-    if (wanted > 0 && (worker.isPaused() || !worker.isRunning())) void worker.resume();
+    fitConcurrency(this.#worker, this.#isOpen ? this.#active.size + slots.freeFor(queue) : 0);
   };
 
   async #process(job: Job): Promise<void> {

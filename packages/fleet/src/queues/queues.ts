@@ -1,15 +1,26 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { BULLMQ_PREFIX, kindOf, PREFIX, QUEUES, type QueueName } from "../ledger/layout.ts";
+import {
+  BULLMQ_PREFIX,
+  kindOf,
+  PREFIX,
+  QUEUES,
+  type QueueName,
+  type ShardQueueName,
+  shardQueueFor,
+} from "../ledger/layout.ts";
 import { jobDataSchema, type NewJob, type Orders } from "../ledger/moves.ts";
+import { within } from "../service/index.ts";
 import { MOST_ATTEMPTS } from "../settings.ts";
+import type { ShardJob } from "../shards/offers.ts";
 
+const OFFER_MS = 2000;
 const EVENTS_KEPT_WHEN_FULL = 100;
 
 /** The fleet's BullMQ queues, for all but consuming them. */
 export class Queues {
   readonly #redis: Redis;
-  readonly #queues = new Map<QueueName, Queue>();
+  readonly #queues = new Map<QueueName | ShardQueueName, Queue>();
 
   constructor(redis: Redis) {
     this.#redis = redis;
@@ -29,6 +40,11 @@ export class Queues {
     ]);
   }
 
+  /** The newest goes first, since an older offer that nobody took has most likely been withdrawn. */
+  async offer(name: ShardQueueName, id: string, data: ShardJob): Promise<void> {
+    await within(OFFER_MS, this.#queue(name).add("shard", data, { jobId: id, lifo: true }));
+  }
+
   /** How many tasks the active jobs of a queue carry. */
   async activeTasks(name: QueueName): Promise<number> {
     if (kindOf(name) === "run") return this.#queue(name).getActiveCount();
@@ -41,10 +57,12 @@ export class Queues {
     for (const name of QUEUES) await this.#queue(name).trimEvents(EVENTS_KEPT_WHEN_FULL);
   }
 
-  async retire(name: QueueName): Promise<void> {
-    const queue = this.#queue(name);
-    this.#queues.delete(name);
-    await queue.obliterate({ force: true }).finally(() => queue.close());
+  async retire(reviews: QueueName): Promise<void> {
+    for (const name of [reviews, shardQueueFor(reviews)]) {
+      const queue = this.#queue(name);
+      this.#queues.delete(name);
+      await queue.obliterate({ force: true }).finally(() => queue.close());
+    }
   }
 
   async close(): Promise<void> {
@@ -65,7 +83,7 @@ export class Queues {
     this.#redis.hdel(`${PREFIX}outbox`, ...jobs.map(({ id }) => `${name}:${id}`)).catch(() => undefined);
   }
 
-  #queue(name: QueueName): Queue {
+  #queue(name: QueueName | ShardQueueName): Queue {
     let queue = this.#queues.get(name);
     if (!queue) {
       // Without these, a queue that is made during an outage stays broken after it.

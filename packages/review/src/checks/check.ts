@@ -3,6 +3,7 @@ import type { Overlay, Workspace } from "@veto/workspace";
 import type { ChangedFiles } from "../changed-files.ts";
 import type { Progress } from "../progress.ts";
 import type { Change } from "../repository/change.ts";
+import type { Runners } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/judge.ts";
 import type { TestSide } from "../test-side/test-side.ts";
 
@@ -22,6 +23,8 @@ export interface RepositoryContext extends TaskContext {
 
 export interface SandboxContext extends RepositoryContext {
   workspace: Workspace;
+  /** For runs that may go on side by side. */
+  runners: Runners;
   /** Reads files from a ref of this or another repository. */
   overlayFrom(repo: string, ref: string, isWanted: (path: string) => boolean): Promise<Overlay>;
   /** The steps that have run on the change, and that later checks can build on. */

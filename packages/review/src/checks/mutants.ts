@@ -2,14 +2,9 @@ import { counted, digestOf, type Objection, signoffItem, strengthOf, weightOf } 
 import { type EditedFile, type Mutant, mutantsOf } from "@veto/syntax";
 import { printLines, textOfLines } from "../repository/hunks.ts";
 import { onSteps, runsTests } from "../steps/each.ts";
-import { MutantRuns } from "../strength/mutant-runs.ts";
+import { holds, isQuestion, tryMutants } from "../strength/try-mutants.ts";
 import { programFilesOf } from "../test-side/program.ts";
 import { type CheckDefinition, passing, seen, skipped } from "./check.ts";
-
-/** Code that no test needs at all is a question. Any other survivor is advice. */
-const isQuestion = ({ kind }: Mutant): boolean => kind === "function" || kind === "branch";
-/** For each mutant that is wanted, so many may fail to build. */
-const UNBUILT_PER_MUTANT = 1;
 
 /** Breaks the changed lines on purpose, to see whether a test notices. */
 export const mutants: CheckDefinition<"sandbox"> = {
@@ -29,22 +24,7 @@ export const mutants: CheckDefinition<"sandbox"> = {
       const texts = new Map(files.map(({ after }) => [after.path, after.text]));
       // Seeded by the changed code alone, so that a rebase or a push to the docs keeps the same questions.
       const all = await mutantsOf(files, digestOf([...texts]));
-      const { mutants: wanted, budget_s } = strengthOf(policy);
-      const deadline = performance.now() + budget_s * 1000;
-      const runs = new MutantRuns(context, steps);
-      const tally = { mutants: 0, caught: 0, unbuilt: 0, left: 0 };
-      const survivors: Mutant[] = [];
-      for (const mutant of all) {
-        if (survivors.some((outer) => isQuestion(outer) && holds(outer, mutant))) continue;
-        if (tally.mutants >= wanted || tally.unbuilt > UNBUILT_PER_MUTANT * wanted || performance.now() > deadline) {
-          tally.left += 1;
-          continue;
-        }
-        const fate = await runs.fateOf(mutant, texts.get(mutant.path) ?? "", isQuestion(mutant));
-        tally[fate === "unbuilt" ? fate : "mutants"] += 1;
-        if (fate === "caught") tally.caught += 1;
-        if (fate === "survived") survivors.push(mutant);
-      }
+      const { tally, survivors } = await tryMutants(context, steps, all, texts);
       survivors.sort((a, b) => a.path.localeCompare(b.path, "en") || a.line - b.line);
       const oneALine = new Map(survivors.toReversed().map((it) => [`${it.line} ${it.path}`, it]));
       const advice = [...oneALine.values()]
@@ -62,9 +42,6 @@ export const mutants: CheckDefinition<"sandbox"> = {
     },
   ),
 };
-
-const holds = (outer: Mutant, inner: Mutant): boolean =>
-  outer.path === inner.path && outer.start <= inner.start && inner.end <= outer.end;
 
 function ask({ after: { path, text } }: EditedFile, survivors: Mutant[]): Objection[] {
   const untested = survivors.filter((inner) => !survivors.some((outer) => outer !== inner && holds(outer, inner)));

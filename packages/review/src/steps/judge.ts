@@ -4,8 +4,10 @@ import { hitLimit, isGreen, type Run, type Runnable } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
 import { asCallerError } from "../progress.ts";
+import { shardedRun } from "../shards/sharded-run.ts";
 import { assess, type JudgedStep } from "./assess.ts";
 import { commandOf, doesBetter, isBroken } from "./blame.ts";
+import { likelyToFail, rememberFailures } from "./likely-failures.ts";
 import { aboutTests } from "./names.ts";
 import { verdictOn } from "./repeats.ts";
 import { type Failure, Reruns, tallyOf } from "./reruns.ts";
@@ -15,13 +17,37 @@ export type { JudgedStep };
 
 /** Getting past one flake can uncover a suite with the next. */
 const MAX_ROUNDS = 4;
+/** What `run.commands` calls a run of the files that are likeliest to fail. */
+const EARLY = "early";
 
 /** Runs a step on the change and holds it against the base. Blame needs a failure that repeats while a fresh base passes. */
 export async function judgeStep(context: SandboxContext, step: Step & Runnable, label: string): Promise<JudgedStep> {
+  const judged = (await rejectEarly(context, step)) ?? (await judgeSuite(context, step, label));
+  await rememberFailures(context, judged);
+  return judged;
+}
+
+/** The likeliest files can reject a change by themselves, under the same rule of blame. They can never pass it. */
+async function rejectEarly(context: SandboxContext, whole: Step & Runnable): Promise<JudgedStep | undefined> {
+  const step = await likelyToFail(context, whole);
+  const head = step && (await runOnChange(context, step, EARLY));
+  if (!step || !head || isGreen(head) || head.ending !== "exited") return undefined;
+  const judged = await judgeRun(context, step, EARLY, head);
+  const objections = judged.objections.filter(({ code }) => code === "tests_failed" || code === "step_failed");
+  if (!objections.some((objection) => weightOf(objection, context.policy) === "rejection")) return undefined;
+  const note = "Only the test files that were likeliest to fail have run";
+  return { ...judged, objections, note: judged.note ? `${note}. ${judged.note}` : note };
+}
+
+async function judgeSuite(context: SandboxContext, step: Step & Runnable, label: string): Promise<JudgedStep> {
+  const head = await runOnChange(context, step, label, await shardedRun(context, step, label));
+  if (head.report) await context.workspace.keepAsControl(step, head);
+  return judgeRun(context, step, label, head);
+}
+
+async function judgeRun(context: SandboxContext, step: Step & Runnable, label: string, head: Run): Promise<JudgedStep> {
   const { workspace, policy } = context;
-  const head = await runOnChange(context, step, label);
   const control = (fresh: boolean): Promise<Run | undefined> => workspace.control(step, label, fresh);
-  if (head.report) workspace.keepAsControl(step, head);
   const needsNoControl = isGreen(head) && !head.report && !(head.recovered && policy.version === 2);
   let judged = await assess(context, step, head, needsNoControl ? undefined : await control(hitLimit(head)));
   // A base from an earlier review may excuse a change, but never blames it.
@@ -51,14 +77,15 @@ export async function judgeStep(context: SandboxContext, step: Step & Runnable, 
 }
 
 /** `retries` are spared where every failure is one that the base excuses. */
-function runOnChange({ workspace }: SandboxContext, step: Step & Runnable, label: string): Promise<Run> {
-  return workspace.runWithRetries(step, { side: "head", label }, async (run) => {
+function runOnChange({ workspace }: SandboxContext, step: Step & Runnable, label: string, first?: Run): Promise<Run> {
+  const isExcused = async (run: Run): Promise<boolean> => {
     const results = run.report?.value;
     if (!results || run.unexplained || !excusesOldFailures(step)) return false;
     const base = (await workspace.control(step, label))?.report?.value;
     const allOld = [...results].every(([identity, { failed }]) => failed <= (base?.get(identity)?.failed ?? 0));
     return allOld && unmetAmong(step.must_pass, results).failing.length === 0;
-  });
+  };
+  return workspace.runWithRetries(step, { side: "head", label }, isExcused, first);
 }
 
 /** What the change would be blamed for, or has made flaky, and has not been run again yet. */

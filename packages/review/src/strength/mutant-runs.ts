@@ -1,13 +1,16 @@
 import type { Step } from "@veto/core";
 import { countOf, isBuildFailure } from "@veto/reports";
 import type { Mutant } from "@veto/syntax";
-import { type Edits, hitLimit, type Run, type Runnable } from "@veto/workspace";
+import { hitLimit, type Run, type Runnable } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
+import type { SharedRequest } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/assess.ts";
 import { anyRan } from "../steps/blame.ts";
 import { finderOf } from "../steps/reruns.ts";
 import { selecting } from "../steps/select.ts";
 import { runsIn } from "./hosts.ts";
+
+type Edits = SharedRequest["edits"];
 
 export type Fate = "caught" | "survived" | "unbuilt";
 
@@ -25,6 +28,11 @@ export class MutantRuns {
     private readonly context: SandboxContext,
     private readonly steps: JudgedStep[],
   ) {}
+
+  /** How many mutants could run at once now. */
+  async width(): Promise<number> {
+    return Math.max(1, ...(await Promise.all(this.steps.map(({ step }) => this.context.runners.countFor(step)))));
+  }
 
   /** With `isThorough`, it survives only if it survives every whole suite. */
   async fateOf(mutant: Mutant, text: string, isThorough: boolean): Promise<Fate> {
@@ -59,9 +67,9 @@ export class MutantRuns {
     return undefined;
   }
 
-  async #run({ head }: JudgedStep, step: Step & Runnable, edits: Edits | undefined): Promise<Fate> {
+  async #run({ head }: JudgedStep, step: Step & Runnable, edits: Edits): Promise<Fate> {
     const timeout_s = Math.min(step.timeout_s, Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000));
-    const run = await this.context.workspace.run(
+    const run = await this.context.runners.run(
       { ...step, timeout_s, coverage: undefined },
       { side: "head", label: "mutant", edits },
     );

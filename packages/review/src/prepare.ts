@@ -1,0 +1,66 @@
+import {
+  type BaseRuns,
+  type Cache,
+  type Environments,
+  type Repository,
+  type RepositoryRequest,
+  readOverlay,
+  Workspace,
+  withRepository,
+} from "@veto/workspace";
+import type { RepositoryContext, SandboxContext } from "./checks/check.ts";
+import { asCallerError, type Progress } from "./progress.ts";
+import { Runners } from "./shards/runners.ts";
+import { sharedControlsOf } from "./shared-controls.ts";
+
+/** What all reviews in one process share. */
+export interface Caches {
+  cache: Cache;
+  baseRuns: BaseRuns;
+  environments: Environments;
+}
+
+export function requestFor({ assignment, options, caller }: Progress, repo: string): RepositoryRequest {
+  return { tenant: assignment.tenant, repo, env: { ...options.env, ...caller.gitEnv }, signal: caller.signal };
+}
+
+/** What the checks need in order to run commands. */
+export async function prepareSandbox(
+  context: RepositoryContext,
+  repository: Repository,
+  { cache, baseRuns, environments }: Caches,
+): Promise<SandboxContext> {
+  const { review, policy } = context;
+  const { run, options, caller } = review;
+  const { base, head } = context.change;
+  const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
+  const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
+  Object.assign(run, record);
+  const workspace = await Workspace.prepare({
+    ...{ ...shared, driver, services },
+    sharedControls: sharedControlsOf(review),
+    others: {
+      open: (repo, work) => withRepository(cache, requestFor(review, repo), work),
+      whyNotToFetch: async (repo) => caller.whyNotToFetch?.(repo).catch(asCallerError),
+      env: options.env,
+    },
+    onServiceLog: (step, service, side, log) =>
+      review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
+    onOutput: caller.onOutput,
+    onCommand(step, side) {
+      review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
+      caller.onCommand?.(step, side);
+      return (ended) => {
+        Object.assign(run, { sandbox: driver.kind, limits: driver.enforcement });
+        review.noteCommand(step, side, ended);
+      };
+    },
+  });
+  return {
+    ...context,
+    workspace,
+    runners: new Runners(review, policy, workspace),
+    overlayFrom: (repo, ref, isWanted) => readOverlay(cache, requestFor(review, repo), ref, isWanted),
+    judged: new Map(),
+  };
+}

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Policy, Step } from "@veto/core";
+import { type Run, type Runnable, runFromBytes, type Side, type Workspace } from "@veto/workspace";
+import type { Offer } from "../options.ts";
+import { asCallerError, type Progress } from "../progress.ts";
+import type { Order } from "./order.ts";
+
+const POLL_MS = 20;
+
+export interface SharedRequest {
+  side: Side;
+  label: string;
+  edits?: ReadonlyMap<string, { bytes: Uint8Array; executable: boolean }> | undefined;
+}
+
+/** A review's own slot and the fleet's idle ones. The slot does one run at a time, and the rest are on offer meanwhile. */
+export class Runners {
+  #isBusy = false;
+
+  constructor(
+    private readonly review: Progress,
+    private readonly policy: Policy,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** How many runs of this step could go on at once now. */
+  async countFor({ shards = 1, overlay }: Step & Runnable): Promise<number> {
+    const { peers } = this.review.caller;
+    if (!peers || shards === 1 || overlay) return 1;
+    return Math.min(shards, 1 + (await peers.idle(this.policy.workers ?? []).catch(asCallerError)));
+  }
+
+  /** Whatever another worker has not begun, gives back or loses is run here, so each request has exactly one result. */
+  async run(step: Step & Runnable, request: SharedRequest): Promise<Run> {
+    const { signal } = this.review.caller;
+    let offer = this.#isBusy ? await this.#offer(step, request) : undefined;
+    for (; ; await sleep(POLL_MS, undefined, { signal })) {
+      const hasSlot = !this.#isBusy;
+      this.#isBusy = true;
+      try {
+        const answer = offer ? await offer.poll(hasSlot).catch(asCallerError) : "withdrawn";
+        if (answer === "withdrawn" && hasSlot) return await this.workspace.run(step, request);
+        if (answer === "withdrawn") offer = undefined;
+        else if (answer !== "open") return this.#record(runFromBytes(answer.result), request, answer.worker);
+      } finally {
+        if (hasSlot) this.#isBusy = false;
+      }
+    }
+  }
+
+  async #offer(step: Step & Runnable, { side, edits }: SharedRequest): Promise<Offer | undefined> {
+    const { assignment, resolved, caller } = this.review;
+    if (!resolved || step.shards === undefined || step.coverage) return undefined;
+    const order: Order = {
+      assignment,
+      resolved,
+      step: step.name,
+      side,
+      fingerprint: this.workspace.fingerprintOf(side),
+      run: step.run,
+      timeout_s: step.timeout_s,
+      edits: Array.from(edits ?? [], ([path, { bytes, executable }]) => ({
+        path,
+        content: Buffer.from(bytes).toString("base64"),
+        executable,
+      })),
+    };
+    return caller.peers?.offer(order, this.policy.workers ?? []).catch(asCallerError);
+  }
+
+  #record(run: Run, { side, label }: SharedRequest, worker: string): Run {
+    this.review.noteCommand(label, side, run, worker);
+    return run;
+  }
+}
+
+/** Like `Promise.all`, but no run is left going in a workspace that an error is about to close. */
+export async function together<Runs extends readonly unknown[] | []>(
+  runs: Runs,
+): Promise<{ -readonly [Index in keyof Runs]: Awaited<Runs[Index]> }> {
+  await Promise.allSettled(runs);
+  return Promise.all(runs);
+}

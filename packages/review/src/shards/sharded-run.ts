@@ -1,0 +1,78 @@
+import { type Step, stepsOf } from "@veto/core";
+import { type Results, timesRun } from "@veto/reports";
+import { isGreen, type Run, type Runnable } from "@veto/workspace";
+import { z } from "zod";
+import type { SandboxContext } from "../checks/check.ts";
+import { Hint } from "../hint.ts";
+import { finderOf } from "../steps/reruns.ts";
+import { selecting } from "../steps/select.ts";
+import { testFilesOf } from "../steps/test-files.ts";
+import { balance, learn } from "./balance.ts";
+import { together } from "./runners.ts";
+
+const timesSchema = z.array(z.tuple([z.string(), z.number().positive()]));
+
+/**
+ * Runs a step's test files on several workers, and its control beside them. It gives nothing where the step has to run
+ * in one piece: when no worker is idle, or when the shards may not be the suite that `run` runs.
+ */
+export async function shardedRun(
+  context: SandboxContext,
+  step: Step & Runnable,
+  label: string,
+): Promise<Run | undefined> {
+  const { review, policy, runners, workspace } = context;
+  const isNeeded = stepsOf(policy).some(({ needs }) => needs?.includes(step.name));
+  const count = isNeeded || step.coverage ? 1 : await runners.countFor(step);
+  if (count === 1) return undefined;
+  const recorded = new Hint(review, ["times", step.name], timesSchema);
+  const times = new Map(await recorded.get());
+  const parts = balance(await testFilesOf(context, step), count, times).map((files) => ({
+    files,
+    step: selecting(step, files, Number.POSITIVE_INFINITY),
+  }));
+  if (parts.length < 2 || parts.some((part) => !part.step)) return undefined;
+
+  const [base, ...shards] = await together([
+    step.report && workspace.control(step, label, false, () => runners.run(step, { side: "base", label })),
+    ...parts.map(async (part) => ({ ...(await runners.run(part.step ?? step, { side: "head", label })), ...part })),
+  ]);
+  if (shards.some(({ unexplained, report }) => unexplained || report?.problem !== undefined)) return undefined;
+  await recorded.set([...learn(times, shards)]);
+  const run = joined(shards, policy.limits.log_mb * 2 ** 20);
+  if (!step.report || isSameSuite(run, base)) return run;
+  review.warn("shards_not_used", `the shards of ${step.field} and its run on the base hold different tests`);
+  return undefined;
+}
+
+/** The control ran whole, or passed this test itself. So a file that `files` leaves out shows, and one too many blames nobody. */
+function isSameSuite(run: Run, base: Run | undefined): boolean {
+  const [results, baseResults] = [run.report?.value, base?.report?.value];
+  if (!results || !baseResults || base?.unexplained) return false;
+  const [onHead, onBase] = [finderOf(results), finderOf(baseResults)];
+  const lacksNone = [...baseResults.values()].every((test) => timesRun(onHead(test)) >= timesRun(test));
+  return lacksNone && [...results.values()].every((test) => test.failed === 0 || onBase(test) !== undefined);
+}
+
+function joined(shards: Run[], logBytes: number): Run {
+  const results: Results = new Map();
+  for (const [identity, test] of shards.flatMap(({ report }) => [...(report?.value ?? [])])) {
+    const other = results.get(identity);
+    const sum = (status: "passed" | "failed" | "skipped"): number => test[status] + (other?.[status] ?? 0);
+    const counts = { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
+    results.set(identity, { ...(other?.failed ? other : test), ...counts });
+  }
+  const logs = shards.flatMap(({ log }, index) => {
+    const kept = log.subarray(-Math.ceil(logBytes / shards.length));
+    const cut = kept.length < log.length ? `, without its first ${log.length - kept.length} bytes` : "";
+    return [Buffer.from(`[veto] Shard ${index + 1} of ${shards.length}${cut}\n`), kept, Buffer.from("\n")];
+  });
+  return {
+    ending: "exited",
+    exitCode: shards.find((shard) => !isGreen(shard))?.exitCode ?? 0,
+    unexplained: false,
+    log: Buffer.concat(logs),
+    durationMs: shards.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    report: shards[0]?.report && { value: results },
+  };
+}

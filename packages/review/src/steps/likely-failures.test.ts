@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { judged } from "../testing/judged.ts";
+
+const COUNT = 16;
+const moduleOf = (value) => `exports.value = ${value};\n`;
+const BASE = {
+  "run.js": `const files = process.argv.slice(2);
+console.log("1.." + files.length);
+for (const file of files) {
+  globalThis.test = (name, body) => {
+    try { body(); console.log("ok - " + name); }
+    catch { console.log("not ok - " + name + "\\n  ---\\n  location: '" + process.cwd() + "/" + file + ":1:1'\\n  ..."); }
+  };
+  require("./" + file);
+}
+`,
+  ...Object.fromEntries(
+    Array.from({ length: COUNT }, (_, n) => [
+      [`src/part${n}x.js`, moduleOf(1)],
+      [
+        `test/part${n}x.test.js`,
+        `const assert = require("assert");
+const part = require("../src/part${n}x.js");
+test("part ${n}", () => assert.ok(part.value === 1 && !require("fs").existsSync("break-${n}")));
+`,
+      ],
+    ]).flat(),
+  ),
+};
+const RULES = {
+  run: "node run.js test/*.js",
+  select: "node run.js {files}",
+  report: { format: "tap" },
+  rerun_s: 0.001,
+};
+const review = (head, more = {}) => judged({ base: BASE, head, policy: { test: RULES }, ...more });
+
+test("the tests nearest a change reject it without the rest, against a fresh base", async () => {
+  const { codes, ran, message, checks } = await review({ "src/part3x.js": moduleOf(2) });
+  expect([codes, ran]).toEqual([["tests_failed"], ["early:head", "early:base", "rerun:head"]]);
+  expect(message).toMatch(/: part 3$/);
+  expect(checks.find(({ name }) => name === "tests").message).toContain("Only the test files that were likeliest");
+});
+
+test("they never pass it", async () => {
+  const { codes, ran, message } = await review({ "src/part3x.js": moduleOf("2 - 1"), "break-9": "" });
+  expect([codes, ran.slice(0, 2)]).toEqual([["tests_failed"], ["early:head", "tests:head"]]);
+  expect(message).toMatch(/: part 9$/);
+});
+
+test("files that fail alone on the base too blame nobody", async () => {
+  const policy = { test: { ...RULES, select: "touch break-3; node run.js {files}" } };
+  expect(await review({ "src/part3x.js": moduleOf("2 - 1") }, { policy })).toMatchObject({
+    outcome: "passed",
+    tests: { passed: COUNT },
+  });
+});
+
+test("what failed in a series' last review runs first in its next", async () => {
+  const kept = [];
+  // Each review here has a repository of its own, and so a key of its own.
+  const hints = { get: async () => kept.at(-1), set: async (_key, value) => void kept.push(value) };
+  const attempt = () => review({ "break-9": "" }, { hints, task: { series: "loop" } });
+  expect((await attempt()).ran[0]).toBe("tests:head");
+  expect(await attempt()).toMatchObject({ codes: ["tests_failed"], ran: ["early:head", "early:base", "rerun:head"] });
+});

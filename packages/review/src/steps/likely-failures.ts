@@ -1,0 +1,44 @@
+import { holdsContract, type Step } from "@veto/core";
+import type { Runnable } from "@veto/workspace";
+import { z } from "zod";
+import type { SandboxContext } from "../checks/check.ts";
+import { Hint } from "../hint.ts";
+import type { JudgedStep } from "./assess.ts";
+import { selecting } from "./select.ts";
+import { testPathsOf } from "./test-files.ts";
+
+/** A green change runs these files twice, so they have to be a small part of a large suite. */
+const [LEAST_FILES, GREATEST_SHARE] = [16, 1 / 8];
+const MAX_CHANGED_FILES = 10;
+const MAX_REMEMBERED = 100;
+
+function lastFailures({ review }: SandboxContext, step: Step): Hint<string[]> | undefined {
+  const { series } = review.assignment.task;
+  return series === undefined ? undefined : new Hint(review, ["failures", series, step.name], z.array(z.string()));
+}
+
+/** The step on the files that failed in the series' last review, and on those that load what the change edits. */
+export async function likelyToFail(
+  context: SandboxContext,
+  step: Step & Runnable,
+): Promise<(Step & Runnable) | undefined> {
+  const { change, testSide, policy } = context;
+  const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
+  if (all.size < LEAST_FILES) return undefined;
+  const { code, tests } = await testSide.split();
+  // Only the whole suite could show `tests_removed` beside the failure.
+  if (tests.length > 0 && !holdsContract(policy)) return undefined;
+  const files = new Set(await lastFailures(context, step)?.get());
+  const changed = [...tests, ...code].flatMap(({ to }) => to ?? []);
+  for (const path of changed.length > MAX_CHANGED_FILES ? [] : changed) {
+    for (const file of await testSide.importers.head.testsLoading(path)) files.add(file);
+  }
+  const first = [...files].filter((file) => all.has(file) && change.sources.base.hashOf(file));
+  return selecting({ ...step, must_pass: [] }, first.slice(0, all.size * GREATEST_SHARE));
+}
+
+export async function rememberFailures(context: SandboxContext, { step, comparison }: JudgedStep): Promise<void> {
+  const files = new Set(comparison?.newlyFailing.flatMap(({ file }) => file ?? []));
+  if (step.select !== undefined && files.size > 0)
+    await lastFailures(context, step)?.set([...files].slice(0, MAX_REMEMBERED));
+}

@@ -1,0 +1,57 @@
+import { strengthOf } from "@veto/core";
+import type { Mutant } from "@veto/syntax";
+import type { SandboxContext } from "../checks/check.ts";
+import type { JudgedStep } from "../steps/assess.ts";
+import { type Fate, MutantRuns } from "./mutant-runs.ts";
+
+/** Code that no test needs at all is a question. Any other survivor is advice. */
+export const isQuestion = ({ kind }: Mutant): boolean => kind === "function" || kind === "branch";
+/** For each mutant that is wanted, so many may fail to build. */
+const UNBUILT_PER_MUTANT = 1;
+
+export const holds = (outer: Mutant, inner: Mutant): boolean =>
+  outer.path === inner.path && outer.start <= inner.start && inner.end <= outer.end;
+
+type Tally = Record<"mutants" | "caught" | "unbuilt" | "left", number>;
+
+/** Runs the mutants in their order, until the policy's number or its time is used up. `texts` are their files. */
+export async function tryMutants(
+  context: SandboxContext,
+  steps: JudgedStep[],
+  all: Mutant[],
+  texts: Map<string, string>,
+): Promise<{ tally: Tally; survivors: Mutant[] }> {
+  const { mutants: wanted, budget_s } = strengthOf(context.policy);
+  const deadline = performance.now() + budget_s * 1000;
+  const runs = new MutantRuns(context, steps);
+  const tally = { mutants: 0, caught: 0, unbuilt: 0, left: 0 };
+  const survivors: Mutant[] = [];
+  const isMoot = (mutant: Mutant): boolean => survivors.some((outer) => isQuestion(outer) && holds(outer, mutant));
+  // Idle workers run the next mutants ahead. Their fates count in order, so the verdict is that of one worker.
+  const fates = new Map<Mutant, Promise<Fate>>();
+  const start = (mutant: Mutant): Promise<Fate> => {
+    const fate = fates.get(mutant) ?? runs.fateOf(mutant, texts.get(mutant.path) ?? "", isQuestion(mutant));
+    fates.set(mutant, fate);
+    fate.catch(() => undefined);
+    return fate;
+  };
+  const width = await runs.width();
+  try {
+    for (const [index, mutant] of all.entries()) {
+      if (isMoot(mutant)) continue;
+      if (tally.mutants >= wanted || tally.unbuilt > UNBUILT_PER_MUTANT * wanted || performance.now() > deadline) {
+        tally.left += 1;
+        continue;
+      }
+      const batch = all.slice(index, index + Math.min(width, wanted - tally.mutants));
+      for (const next of batch) if (!isMoot(next)) void start(next);
+      const fate = await start(mutant);
+      tally[fate === "unbuilt" ? fate : "mutants"] += 1;
+      if (fate === "caught") tally.caught += 1;
+      if (fate === "survived") survivors.push(mutant);
+    }
+  } finally {
+    await Promise.allSettled(fates.values());
+  }
+  return { tally, survivors };
+}

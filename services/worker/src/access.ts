@@ -1,0 +1,54 @@
+import { type Assignment, repoOf } from "@veto/core";
+import { persist } from "@veto/fleet";
+import { gitCredentialsFor, watchOf } from "@veto/forge";
+import type { ReviewOptions } from "@veto/review";
+import { allowedReposOf, type TenantStore } from "@veto/store";
+import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
+import type { WorkerContext } from "./context.ts";
+
+/** What a review may reach from this worker: its tenant's part of the store, and the repositories that are allowed. */
+export async function accessOf(
+  context: WorkerContext,
+  assignment: Assignment,
+  signal: AbortSignal,
+): Promise<ReviewOptions | { refusal: string }> {
+  const { fleet } = context;
+  const { tenant, task } = assignment;
+  const own = fleet.settings.allowedRepos ?? [];
+  const refusal = await whyNotToFetch(assignment, own);
+  const place = { tenant, address: repoOf(task) ?? "" };
+  if (refusal && !(await persist(fleet, signal, () => watchOf(fleet, place)))) return { refusal };
+  return {
+    ...storeAccess(context, tenant, signal),
+    signal,
+    gitEnv: await persist(fleet, signal, () => gitCredentialsFor(fleet, place)),
+    whyNotToFetch: (repo) =>
+      whyNotToFetchOther(repo, task, {
+        own,
+        tenant: () => persist(fleet, signal, () => allowedReposOf(fleet.store(), tenant)),
+      }),
+  };
+}
+
+/** An outage of the store uses up none of a task's attempts. */
+function storeAccess({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal) {
+  const patiently = <Result>(step: (store: TenantStore) => Promise<Result>): Promise<Result> => {
+    let tries = 0;
+    return persist(fleet, signal, () => {
+      if (++tries === 2) metrics.retries.inc({ cause: "store" });
+      return step(fleet.store().tenant(tenant));
+    });
+  };
+  return {
+    blobs: {
+      put: (bytes: Uint8Array) => patiently(({ blobs }) => blobs.put(bytes)),
+      get: (digest: string) => patiently(({ blobs }) => blobs.get(digest)),
+    },
+    putHidden: (bytes: Uint8Array) => patiently(({ hiddenBlobs }) => hiddenBlobs.put(bytes)),
+    signoffs: {
+      find: (scope: string, items: readonly string[]) => patiently(({ signoffs }) => signoffs.find(scope, items)),
+    },
+    secrets: (repo: string, names: readonly string[]) => patiently(({ secrets }) => secrets.read(repo, names)),
+    knownFlakes: (repo: string) => patiently(({ flaky }) => flaky.names(repo)),
+  };
+}
