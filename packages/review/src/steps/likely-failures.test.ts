@@ -21,7 +21,7 @@ for (const file of files) {
         `test/part${n}x.test.js`,
         `const assert = require("assert");
 const part = require("../src/part${n}x.js");
-test("part ${n}", () => assert.ok(part.value === 1 && !require("fs").existsSync("break-${n}")));
+test("part ${n}", () => assert.ok(part.value === 1 && !require("fs").existsSync("break-" + ${n})));
 `,
       ],
     ]).flat(),
