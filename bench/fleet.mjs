@@ -1,25 +1,9 @@
 // What the fleet costs beyond its queue: diff-only reviews, over HTTP to signed manifests.
 import { Queue, Worker } from "bullmq";
-import { median, secondsToReview, submit, withRig } from "./fleet/rig.mjs";
+import { diffTasks, median, secondsToReview, submit, withRig } from "./fleet/rig.mjs";
 
 const TURNS = 3;
 const SERVICES = ["producer", "worker", "finalizer"];
-
-let serial = 0;
-function tasks(count) {
-  return Array.from({ length: count }, () => {
-    const n = ++serial;
-    const hunk = `@@ -1,3 +1,3 @@\n export function scale(value) {\n-  return value * ${n};\n+  return value * ${n + 1};\n }\n`;
-    const file = `src/module-${n}.js`;
-    return {
-      id: `bench-${n}`,
-      kind: "patch",
-      patch: `diff --git a/${file} b/${file}\nindex 1111111..2222222 100644\n--- a/${file}\n+++ b/${file}\n${hunk}`,
-      review: { pass: true, score: 0.9, reasons: ["small and clear"] },
-      policy: { paths: { allow: ["src/**"] } },
-    };
-  });
-}
 
 /** The same payloads through two queues whose workers only pass them on. */
 async function bareSeconds({ connect }, payloads) {
@@ -52,11 +36,23 @@ async function bytesPerWaitingTask({ redis, start }, waiting) {
   return ((await used()) - before) / waiting.length;
 }
 
+async function throughUp(rig) {
+  const up = await rig.start("up");
+  const rounds = [];
+  while (rounds.length < 2 * TURNS)
+    rounds.push([await bareSeconds(rig, diffTasks(10_000)), await secondsToReview(up, diffTasks(10_000))]);
+  const [bare, rate] = [0, 1].map((at) => 10_000 / median(rounds.map((round) => round[at])));
+  return { bare, rate, ratio: median(rounds.map(([bare, own]) => bare / own)) };
+}
+
 export default async function fleet() {
   const { bare, small, ratio, scale, peaks } = await withRig(async (rig) => {
     const services = await Promise.all(SERVICES.map(rig.start));
-    const rate = async (count) => count / (await secondsToReview(services[0], tasks(count)));
-    const round = async () => ({ bare: 10_000 / (await bareSeconds(rig, tasks(10_000))), small: await rate(10_000) });
+    const rate = async (count) => count / (await secondsToReview(services[0], diffTasks(count)));
+    const round = async () => ({
+      bare: 10_000 / (await bareSeconds(rig, diffTasks(10_000))),
+      small: await rate(10_000),
+    });
     // A shared machine changes speed from minute to minute, so each figure is held against those nearest in time.
     const rounds = [];
     const scales = [];
@@ -73,18 +69,26 @@ export default async function fleet() {
       peaks: services.map(({ peakMb }) => Math.round(peakMb())),
     };
   });
-  const bytes = await withRig((rig) => bytesPerWaitingTask(rig, tasks(100_000)));
+  const up = await withRig(throughUp);
+  const bytes = await withRig((rig) => bytesPerWaitingTask(rig, diffTasks(100_000)));
   const memory = SERVICES.map((name, index) => `${name} ${peaks[index]} MB`).join(", ");
   return [
     {
-      work: "10,000 diff-only reviews, over HTTP to signed manifests",
+      work: "10,000 diff-only reviews, over HTTP to signed manifests, in three processes",
       baseline: `two bare BullMQ queues: ${Math.round(bare)} a second`,
       measured: `${ratio.toFixed(2)} of its rate (${Math.round(small)} a second)`,
-      reach: "0.7 of its rate",
-      holds: ratio >= 0.7,
+      reach: "1.0 of its rate",
+      holds: ratio >= 1,
     },
     {
-      work: "100,000 of them",
+      work: "The same through `veto up`",
+      baseline: `two bare BullMQ queues: ${Math.round(up.bare)} a second`,
+      measured: `${up.ratio.toFixed(2)} of its rate (${Math.round(up.rate)} a second)`,
+      reach: "0.8 of its rate",
+      holds: up.ratio >= 0.8,
+    },
+    {
+      work: "100,000 diff-only reviews, in three processes",
       baseline: "the rate at 10,000",
       measured: `${scale.toFixed(2)}; ${memory}; ${Math.round(bytes)} bytes of Redis for a waiting task`,
       reach: "0.9; each service under 250 MB; under 2 KB",

@@ -18,6 +18,7 @@ const FILES = 5000;
 const SOURCE_BYTES = 2 ** 16;
 
 export const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
+let serial = 0;
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";
 
 export default async function measure() {
@@ -25,8 +26,8 @@ export default async function measure() {
   const fleet = await startFleet(join(folder, "data"));
   try {
     return [
-      await realPackage(fleet, join(folder, "package")),
-      await largeTree(fleet, join(folder, "large")),
+      ...(await realPackage(fleet, folder)),
+      ...(await largeTree(fleet, join(folder, "large"))),
       await manyChanges(fleet, join(folder, "many")),
     ];
   } finally {
@@ -35,13 +36,13 @@ export default async function measure() {
   }
 }
 
-async function realPackage(fleet, repo) {
+async function realPackage(fleet, folder) {
+  const repo = join(folder, "package");
   const bootstrap = {
     run: "npm ci --no-audit --no-fund",
     inputs: ["package.json", "package-lock.json"],
     network: true,
   };
-  const policy = { bootstrap, test: { run: "npm run tests-only" } };
   await mkdir(repo);
   await sh(repo, `tar -xzf "$(npm pack --silent ${PACKAGE})" --strip-components=1; rm ./*.tgz`);
   // Its linters and release tools would take most of the benchmark's time to install, and no test loads them.
@@ -49,14 +50,31 @@ async function realPackage(fleet, repo) {
   await sh(repo, `npm pkg delete ${unused.map((name) => `devDependencies.${name}`).join(" ")} scripts.prepublish`);
   await sh(repo, "npm install --package-lock --ignore-scripts --no-audit --no-fund");
   const base = await createRepository(repo, { ".gitignore": "node_modules\ncoverage\n.nyc_output\n" });
-  const [review, baseline] = await race(fleet, repo, { repo, base, policy }, "index.js", [() => policy.test.run]);
-  return {
-    work: `A warm review of ${PACKAGE}, from POST to manifest`,
-    baseline: `its test command alone: ${ms(baseline)}`,
-    measured: `${(baseline / review).toFixed(2)} of its speed (${ms(review)})`,
-    reach: "0.8 of its speed",
-    holds: baseline / review >= 0.8,
+  const row = async (fleet, run, how) => {
+    const task = { repo, base, policy: { bootstrap, test: { run } } };
+    const [review, baseline] = await race(fleet, repo, task, "index.js", [() => run]);
+    return {
+      work: `A warm review of ${PACKAGE}, from POST to manifest, ${how}`,
+      baseline: `its test command alone: ${ms(baseline)}`,
+      measured: `${(baseline / review).toFixed(2)} of its speed (${ms(review)})`,
+      reach: "0.8 of its speed",
+      holds: baseline / review >= 0.8,
+    };
   };
+  const rows = [await row(fleet, "npm run tests-only", "under its own script, which measures coverage")];
+  const quick = "node_modules/.bin/tape 'test/**/*.js'";
+  rows.push(await row(fleet, quick, "under tape alone"));
+  await sh(folder, "apt-get download -qq bubblewrap; dpkg-deb -x bubblewrap_*.deb debian");
+  const PATH = `${join(folder, "debian/usr/bin")}:${process.env.PATH}`;
+  const debian = await startFleet(join(folder, "debian-data"), { PATH });
+  try {
+    return [
+      ...rows,
+      await row(debian, quick, `under tape alone, with Debian's ${await sh(folder, "debian/usr/bin/bwrap --version")}`),
+    ];
+  } finally {
+    await debian.stop();
+  }
 }
 
 /**
@@ -76,14 +94,13 @@ async function largeTree(fleet, folder) {
     (head, job) => `git init -q "${job}"; cd "${job}"; git fetch -q --depth=1 ${repo} ${head}; ${test(head)}`,
     (head, job) => `git clone -qn . "${job}"; cd "${job}"; ${test(head)}`,
   ]);
-  const times = (baseline) => (baseline / review).toFixed(1);
-  return {
+  return Object.entries({ "clone at depth 1": fetched, "a hard-linked clone": linked }).map(([clone, baseline]) => ({
     work: "A warm review of a one-line change among 5,000 files, with a trivial test",
-    baseline: `clone at depth 1, check out and test: ${ms(fetched)}; with a hard-linked clone: ${ms(linked)}`,
-    measured: `${times(fetched)} times as fast (${ms(review)}); ${times(linked)} times the hard-linked clone`,
+    baseline: `${clone}, check out and test: ${ms(baseline)}`,
+    measured: `${(baseline / review).toFixed(1)} times as fast (${ms(review)})`,
     reach: "4 times as fast",
-    holds: fetched / review >= 4,
-  };
+    holds: baseline / review >= 4,
+  }));
 }
 
 /** Distinct source files of this project's dependencies, so that they are as large and as hard to compress as real ones. */
@@ -126,7 +143,7 @@ async function race(fleet, folder, task, file, baselines) {
   const job = `${folder}-job`;
   const rounds = [];
   while (rounds.length <= ROUNDS) {
-    const head = await change(folder, task.base, file, rounds.length);
+    const head = await change(folder, task.base, file, ++serial);
     const runners = baselines.map((script) => () => sh(folder, script(head, job)));
     const times = [];
     for (const run of [() => fleet.review([{ ...task, head }]), ...runners]) {
@@ -162,8 +179,15 @@ export async function change(repo, base, file, number, line = "") {
   return sh(repo, `${COMMIT}; git rev-parse HEAD`);
 }
 
-export async function startFleet(data) {
-  const env = { ...process.env, VETO_DATA: data, VETO_TOKEN: TOKEN, VETO_REDIS_URL: undefined, VETO_STORE: undefined };
+export async function startFleet(data, variables = {}) {
+  const env = {
+    ...process.env,
+    ...variables,
+    VETO_DATA: data,
+    VETO_TOKEN: TOKEN,
+    VETO_REDIS_URL: undefined,
+    VETO_STORE: undefined,
+  };
   const up = spawn(process.execPath, [VETO, "up", "--port", "0", "--workers", "1"], { env, stdio: "pipe" });
   const closed = once(up, "close");
   const complaints = up.stderr.toArray();

@@ -4,7 +4,21 @@ import { once } from "node:events";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const ALL = ["review", "image", "fleet", "scaling", "shards", "queue", "diff", "startup", "reports", "scan"];
+const ALL = [
+  "review",
+  "image",
+  "history",
+  "fleet",
+  "scaling",
+  "thousand",
+  "shards",
+  "queue",
+  "page",
+  "diff",
+  "startup",
+  "reports",
+  "scan",
+];
 
 // Each runs in a process of its own: a child's peak memory starts at its parent's, which an earlier benchmark would raise.
 if (process.send) {

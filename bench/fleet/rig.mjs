@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
 
 export const CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
-const TOKEN = "benchmark-token";
+export const TOKEN = "benchmark-token";
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -49,7 +49,10 @@ export async function withRig(use) {
     "--save",
     "",
   ];
-  launch("redis-server", flags, { env: { PATH: `${process.env.PATH}:${tools}/bin` }, stdio: "ignore" });
+  const { pid: redisPid } = launch("redis-server", flags, {
+    env: { PATH: `${process.env.PATH}:${tools}/bin` },
+    stdio: "ignore",
+  });
   const connect = () =>
     new Redis({ path: socket, maxRetriesPerRequest: null, retryStrategy: () => 20 }).on("error", () => {});
   const redis = connect();
@@ -62,7 +65,7 @@ export async function withRig(use) {
     for (; child.exitCode === null; await sleep(20)) {
       const url = /"url":"([^"]+)"/.exec(readFileSync(`${name}.log`, "utf8"))?.[1];
       const peakMb = () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024;
-      if (url) return { url, peakMb };
+      if (url) return { url, peakMb, pid: child.pid, stop: () => child.kill() && once(child, "exit") };
     }
     throw new Error(`veto ${service} did not start`);
   }
@@ -70,7 +73,7 @@ export async function withRig(use) {
   try {
     execFileSync(process.execPath, [CLI, "keygen", env.VETO_SIGNING_KEY]);
     await redis.ping();
-    return await use({ folder, redis, connect, start });
+    return await use({ folder, env, redis, redisPid, connect, launch, start });
   } finally {
     redis.disconnect();
     for (const { child, exited } of children) {
@@ -81,7 +84,7 @@ export async function withRig(use) {
   }
 }
 
-async function call({ url }, path, body) {
+export async function call({ url }, path, body) {
   const init = {
     method: body ? "POST" : "GET",
     headers: { authorization: `Bearer ${TOKEN}` },
@@ -117,4 +120,29 @@ export async function secondsToReview(producer, tasks) {
   const count = approved(await stats()) - before;
   if (count !== tasks.length) throw new Error(`only ${count} of ${tasks.length} tasks were approved`);
   return seconds;
+}
+
+/** The seconds of CPU that a process has used. */
+export function cpuSeconds(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
+let serial = 0;
+
+/** Diff-only reviews that will be approved. */
+export function diffTasks(count, more = () => ({})) {
+  return Array.from({ length: count }, () => {
+    const n = ++serial;
+    const hunk = `@@ -1,3 +1,3 @@\n export function scale(value) {\n-  return value * ${n};\n+  return value * ${n + 1};\n }\n`;
+    const file = `src/module-${n}.js`;
+    return {
+      id: `bench-${n}`,
+      kind: "patch",
+      patch: `diff --git a/${file} b/${file}\nindex 1111111..2222222 100644\n--- a/${file}\n+++ b/${file}\n${hunk}`,
+      review: { pass: true, score: 0.9, reasons: ["small and clear"] },
+      policy: { paths: { allow: ["src/**"] } },
+      ...more(n),
+    };
+  });
 }

@@ -15,23 +15,29 @@ import {
   type Unfinished,
 } from "@veto/fleet";
 import { finalize } from "./finalize.ts";
-import { createReviewCounter } from "./metrics.ts";
+import { createReviewCounter, type Tally, tallyOf } from "./metrics.ts";
 import { failureReport, reportOf } from "./reports.ts";
 import { createSeriesOrder } from "./series-order.ts";
 import { loadSigner } from "./signing-key.ts";
+import { startThreads } from "./threads.ts";
 
 /** While one batch waits for the disk, the next is signed. */
 const BATCHES_AT_ONCE = 8;
 const RETRY_MS = 2000;
 
-/** Turns reports into stored manifests, and sweeps the queues. */
-export async function startFinalizer(fleet: Fleet): Promise<Part> {
-  const { log, monitor, registry } = fleet.service;
+/** Turns reports into stored manifests, and sweeps the queues. Under a backlog it starts up to `threads` more threads. */
+export async function startFinalizer(fleet: Fleet, { threads = 0 } = {}): Promise<Part> {
+  exportQueueGauges(fleet);
+  const count = createReviewCounter(fleet.service.registry);
+  const parts = [await consumeReports(fleet, count), startSweeper(fleet), startThreads(fleet, threads, count)];
+  return { stop: async () => void (await Promise.all(parts.map((part) => part.stop()))) };
+}
+
+export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => void): Promise<Part> {
+  const { log, monitor } = fleet.service;
   const signer = await loadSigner(fleet.env);
   monitor.watch("key", publishOnce(fleet, signer));
   await monitor.problems(["key"]);
-  exportQueueGauges(fleet);
-  const count = createReviewCounter(registry);
   const completion = new Completion(fleet.redis, fleet.settings.indexSize);
   const inOrder = createSeriesOrder();
 
@@ -39,27 +45,17 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
     const takenAtMs = Date.now();
     const manifests = await inOrder(entries, () => finalizeAll(entries, fleet, signer));
     await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
-    for (const manifest of await completion.finish(manifests)) {
+    const finished = await completion.finish(manifests);
+    count(finished.map(tallyOf));
+    for (const manifest of finished) {
       const { id, tenant, kind, outcome, reasons } = manifest;
-      count(manifest);
       fleet.service.tracer?.signed(manifest, takenAtMs);
       log.info({ id, tenant, kind, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
     }
     return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;
   }
 
-  const consumer = new Consumer(fleet, {
-    queue: "finalize",
-    slots: new Slots(BATCHES_AT_ONCE),
-    needs: ["store", "key"],
-    handle,
-  });
-  const sweeper = startSweeper(fleet);
-  return {
-    async stop() {
-      await Promise.all([sweeper.stop(), consumer.stop()]);
-    },
-  };
+  return new Consumer(fleet, { queue: "finalize", slots: new Slots(BATCHES_AT_ONCE), needs: ["store", "key"], handle });
 }
 
 function publishOnce(fleet: Fleet, signer: Signer): () => Promise<void> {

@@ -1,5 +1,4 @@
 import { hostname } from "node:os";
-import { join } from "node:path";
 import type { Assignment } from "@veto/core";
 import {
   announceWorker,
@@ -13,8 +12,8 @@ import {
   shardQueueFor,
   subscribe,
 } from "@veto/fleet";
-import { type Checker, createChecker } from "@veto/review";
-import { openSandbox, sandboxOptions } from "@veto/sandbox";
+import type { Checker } from "@veto/review";
+import { prepareChecker } from "./checker.ts";
 import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { serveLabels } from "./labelled.ts";
@@ -26,6 +25,8 @@ export interface WorkerOptions {
   /** How many reviews may run commands at once. */
   concurrency: number;
   unsafeNoSandbox?: boolean;
+  /** Takes the place of the checks and their sandbox, so that a load test can put many workers on one machine. */
+  standIn?: Checker;
 }
 
 /** Reading diffs keeps one core busy. A second slot only overlaps that with waiting for Redis or the store. */
@@ -34,37 +35,19 @@ const INSPECT_SLOTS = 2;
 /** Takes tasks from the queues that its labels allow. It refuses to start without a working sandbox. */
 export async function startWorker(
   fleet: Fleet,
-  { concurrency, unsafeNoSandbox = false }: WorkerOptions,
+  { concurrency, unsafeNoSandbox = false, standIn }: WorkerOptions,
 ): Promise<Part> {
-  const { settings, env, service } = fleet;
+  const { settings, service } = fleet;
   const name = `${hostname()}:${process.pid}`;
-  const sandbox = await openSandbox(sandboxOptions(env, { unsafeNoSandbox }));
-  if (unsafeNoSandbox) service.log.warn("--unsafe-no-sandbox: changes run on this host, unconfined");
+  const metrics = createMetrics(service.registry);
+  const checkers = standIn
+    ? { get: async () => standIn, close: () => standIn.close() }
+    : await prepareChecker({ fleet, name, metrics }, unsafeNoSandbox);
   if (!settings.allowedRepos?.length)
     service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");
   service.monitor.watch("disk", diskProbeThatMakesRoom(settings));
   service.monitor.watch("redis_room", () => probeRoomForReports(fleet));
-  const metrics = createMetrics(service.registry);
 
-  // It depends on what Redis says of itself, so it waits for the first task.
-  let opened: Checker | undefined;
-  const checker = async (): Promise<Checker> => {
-    if (opened) return opened;
-    const refusal = await networkRefusal(fleet);
-    opened ??= createChecker({
-      cacheFolder: join(settings.dataFolder, "cache"),
-      cacheBytes: settings.cacheBytes,
-      sandbox: async () => sandbox,
-      worker: name,
-      labels: settings.labels,
-      env,
-      caps: settings.caps,
-      allowedImages: settings.allowedImages ?? [],
-      networkRefusal: refusal,
-      onCache: (cache, hit) => metrics.caches.inc({ cache, result: hit ? "hit" : "miss" }),
-    });
-    return opened;
-  };
   const running = new Set<Assignment>();
   const presence = announceWorker(fleet.redis, () => ({
     name,
@@ -75,7 +58,7 @@ export async function startWorker(
   const quarantine = { taken: false };
   const slots = { inspect: new Slots(INSPECT_SLOTS), run: new Slots(concurrency) };
   const slowFetches = new SlowFetches(service, concurrency);
-  const shared = { fleet, name, metrics, running, checker, slowFetches };
+  const shared = { fleet, name, metrics, running, checker: checkers.get, slowFetches };
   const consume = (queue: QueueName): Consumer => {
     const kind = queue === "inspect" ? queue : "run";
     return new Consumer(fleet, {
@@ -106,15 +89,7 @@ export async function startWorker(
     async stop() {
       await Promise.all([consumers.inspect.stop(), unlabelled.stop(), labelled.stop()]);
       await Promise.all([cancellations.stop(), presence.stop()]);
-      await opened?.close();
+      await checkers.close();
     },
   };
-}
-
-/** A networked bootstrap shares this worker's network, and whoever can write to Redis can get a report signed. */
-async function networkRefusal({ settings, connection }: Fleet): Promise<string | undefined> {
-  if (!settings.allowNetwork) return "the operator has set VETO_NETWORK=deny";
-  if (await connection.isOpenToNetwork())
-    return "Redis takes commands without a password; give it one, or put it on a unix socket";
-  return undefined;
 }

@@ -33,7 +33,7 @@ export interface Summary extends Record<Answer, number> {
   worst_test_runs: number;
 }
 
-const TEST_RUNS = ["tests", "rerun", "contract", "pin", "prove", "canary", "mutant", "held_out"];
+const TEST_RUNS = ["early", "tests", "rerun", "contract", "pin", "prove", "canary", "mutant", "held_out"];
 
 export function reviewedFrom(manifest: Manifest, commit: { head: string; title: string }): Reviewed {
   const { id, outcome, reasons, policy, run } = manifest;

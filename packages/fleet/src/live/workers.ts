@@ -85,10 +85,12 @@ export async function idleSlots(redis: Redis, tenant: string, labels: string[]):
     Promise.all([
       redis.hget(`${PREFIX}caps`, tenant),
       redis.zcard(`${PREFIX}in:${runQueueOf(labels)}`),
-      listWorkers(redis, tenant),
+      alive(redis, []),
     ]),
   );
-  const able = workers.filter((worker) => labels.every((label) => worker.labels.includes(label)));
+  const able = workers
+    .map(([json]) => announcementSchema.parse(JSON.parse(json)))
+    .filter((worker) => labels.every((label) => worker.labels.includes(label)));
   // What a worker says of its reviews may be two seconds old, and the queue's count is exact.
   return Number(cap) > 0 ? 0 : Math.max(0, able.reduce((sum, { slots }) => sum + slots, 0) - inQueue);
 }

@@ -1,4 +1,3 @@
-import type { Writable } from "node:stream";
 import { choice, validate } from "@veto/core";
 import { VERSION } from "@veto/installation";
 import { type DestinationStream, type Logger, pino } from "pino";
@@ -10,6 +9,8 @@ import type { Tracer } from "./tracing.ts";
 export interface Service {
   name: string;
   log: Logger;
+  /** For lines that another thread has formatted. */
+  writeLog(lines: string): void;
   registry: Registry;
   monitor: Monitor;
   /** Absent unless tracing is on. */
@@ -28,15 +29,19 @@ export const DURATION_BUCKETS_S = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 
 
 const levelSchema = choice(["trace", "debug", "info", "warn", "error", "fatal", "silent"]);
 
-export function createService(name: string, { env, stdout }: { env: NodeJS.ProcessEnv; stdout: Writable }): Service {
+export function createService(
+  name: string,
+  { env, stdout }: { env: NodeJS.ProcessEnv; stdout: DestinationStream },
+): Service {
   const level = validate(levelSchema, env.VETO_LOG_LEVEL || "info", "VETO_LOG_LEVEL");
   const log = pino({ name, level, serializers: { err: describeError } }, inOneWrite(stdout));
   const monitor = new Monitor(log);
-  return { name, log, monitor, registry: createRegistry(name, monitor), stopping: false };
+  const writeLog = (lines: string): void => stdout.write(lines);
+  return { name, log, writeLog, monitor, registry: createRegistry(name, monitor), stopping: false };
 }
 
 /** A batch logs a line for each of its tasks. They go out together, before anything is waited for. */
-function inOneWrite(stream: Writable): DestinationStream {
+function inOneWrite(stream: DestinationStream): DestinationStream {
   let pending = "";
   const flush = (): void => {
     stream.write(pending);
