@@ -22,7 +22,7 @@ export async function readCommits(mirror: Mirror, revisions: readonly string[]):
   return commits;
 }
 
-function toCommit(object: GitObject | undefined): Commit | undefined {
+export function toCommit(object: GitObject | undefined): Commit | undefined {
   if (object?.type !== "commit") return undefined;
   // Without the message, which the slices below would keep in memory.
   const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor ") + 1);

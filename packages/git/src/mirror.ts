@@ -75,7 +75,7 @@ export class Mirror {
   async fetch(hashes: readonly string[]): Promise<void> {
     if (hashes.length === 0) return;
     await this.#fetch(hashes);
-    for (const hash of hashes.slice(0, MARKS_KEPT)) this.#mark(hash);
+    for (const hash of hashes.slice(0, MARKS_KEPT)) this.mark(hash);
   }
 
   /** Fetches whatever a ref of the repository points to now. Throws GitError. */
@@ -97,8 +97,9 @@ export class Mirror {
     fs.mkdirSync(join(this.folder, MARKS), { recursive: true });
   }
 
-  /** By a rename: git's own lock file would outlive a killed worker, and half a ref would break every later fetch. */
-  #mark(hash: string): void {
+  /** Records that a commit is whole. By a rename: git's own lock file would outlive a killed worker, and half a ref would break every later fetch. */
+  mark(hash: string): void {
+    this.wasWritten = true;
     const draft = join(this.folder, `mark-${randomUUID()}`);
     fs.writeFileSync(draft, `${hash}\n`);
     fs.renameSync(draft, join(this.folder, MARKS, hash));

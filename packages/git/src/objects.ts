@@ -12,6 +12,11 @@ export interface GitObject {
   content: Buffer;
 }
 
+export interface LooseObject extends GitObject {
+  /** The bytes of its file. */
+  deflated: Buffer;
+}
+
 export interface ObjectInfo {
   hash: string;
   type: string;
@@ -47,13 +52,15 @@ export async function readObjects(
  * A small object that a fetch left unpacked, as it does with those of a small change. Reading it here takes a
  * hundredth of the time that starting git does. Undefined means only that git has to be asked.
  */
-export function readLoose(mirror: Mirror, hash: string): GitObject | undefined {
+export function readLoose({ objectsFolder }: { objectsFolder: string }, hash: string): LooseObject | undefined {
   try {
-    const path = join(mirror.objectsFolder, hash.slice(0, 2), hash.slice(2));
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? Infinity) > SMALL_BYTES) return undefined;
-    const bytes = inflateSync(readFileSync(path), { maxOutputLength: SMALL_BYTES });
+    const path = join(objectsFolder, hash.slice(0, 2), hash.slice(2));
+    const status = statSync(path, { throwIfNoEntry: false });
+    if (!status?.isFile() || status.size > SMALL_BYTES) return undefined;
+    const deflated = readFileSync(path);
+    const bytes = inflateSync(deflated, { maxOutputLength: SMALL_BYTES });
     const type = bytes.toString("latin1", 0, bytes.indexOf(" "));
-    return confirmed({ hash, type, content: bytes.subarray(bytes.indexOf(0) + 1) });
+    return { ...confirmed({ hash, type, content: bytes.subarray(bytes.indexOf(0) + 1) }), deflated };
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { Fault } from "@veto/core";
 import { type Commit, readCommits } from "./commits.ts";
+import { copyCommit } from "./copy-commit.ts";
 import type { Mirror } from "./mirror.ts";
 import { describeObjects } from "./objects.ts";
 import { type Refs, refsNamed } from "./remote.ts";
@@ -86,6 +87,10 @@ export class Resolver {
   async #obtain(hashes: string[]): Promise<void> {
     if (this.#mirror.lacking(hashes).length === 0) return;
     await this.#exclusively(async () => {
+      for (const hash of this.#mirror.lacking(hashes)) {
+        this.fetched = true;
+        await copyCommit(this.#mirror, hash);
+      }
       const lacking = this.#mirror.lacking(hashes);
       if (!(await this.#refusalOf(lacking))) return;
       // Some servers give out only what a ref points to, so the commit may yet arrive as an ancestor of one.
