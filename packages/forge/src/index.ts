@@ -1,6 +1,6 @@
 export { type Command, commandsIn } from "./commands.ts";
+export { annotationsOf } from "./comment/annotations.ts";
 export { statusOf } from "./comment/answer.ts";
-export { annotationsOf } from "./comment/findings.ts";
 export { COMMENT_MARK } from "./comment/mark.ts";
 export { code } from "./comment/markdown.ts";
 export { renderComment } from "./comment/render.ts";

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { commandsIn } from "../commands.ts";
+import { annotationsOf } from "./annotations.ts";
 import { statusOf } from "./answer.ts";
-import { annotationsOf } from "./findings.ts";
 import { renderComment } from "./render.ts";
 
 const manifestWith = (fields) => ({ outcome: "passed", reasons: [], warnings: [], ...fields });

@@ -1,6 +1,6 @@
 import { type Manifest, REASONS, type Reason, type ReasonInfo } from "@veto/core";
+import { failingTestsOf } from "./annotations.ts";
 import { answerOf } from "./answer.ts";
-import { failingTestsOf } from "./findings.ts";
 import { COMMENT_MARK } from "./mark.ts";
 import { block, code } from "./markdown.ts";
 

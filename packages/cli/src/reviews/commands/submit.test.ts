@@ -96,7 +96,7 @@ test("a team's token works within its scopes and its tenant's settings, until it
   expect((await run(["tenant", "list"])).out).toMatch(/^default\n[\s\S]*^web\n/m);
   expect((await run(["tenant", "set", "Not A Name"])).code).toBe(2);
 
-  expect((await run(["token", "list"])).err).toContain("no token");
+  expect((await run(["token", "list"])).err).toContain("is the only one");
   const made = await run(["token", "create", "agent", "--tenant", "web", "--scope", "Submit"]);
   const env = { VETO_TOKEN: made.out.trim() };
   const unread = await run(["submit", "--patch", "p", "--id", "own", "--wait"], { env });
