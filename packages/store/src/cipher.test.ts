@@ -16,7 +16,7 @@ test("the default store gets a private key, which decrypts only what it encrypte
   expect(() => cipher.decrypt(encrypted, "there")).toThrow(DamageError);
   expect(() => cipher.decrypt(encrypted.slice(0, -1), "here")).toThrow(DamageError);
   const other = await loadCipher({ VETO_DATA: scratchFolder() });
-  expect(() => other.decrypt(encrypted, "here")).toThrow(/another key/);
+  expect(() => other.decrypt(encrypted, "here")).toThrow(/a key other than/);
 });
 
 test("a shared store needs a key file, which an editor may have saved in its own way", async () => {

@@ -42,7 +42,7 @@ test("the store alone gives no value away: not in its files, to another key, or 
   const [api, web] = filesOf(join(folder, "tenants")).sort();
   expect(readFileSync(api, "utf8")).not.toContain("value of");
   const read = async (from) => (await from.tenant("web").secrets.read(REPO, ["TOKEN"]))[0];
-  expect((await read(await storeWithKey(folder, "o".repeat(32)))).unreadable).toMatch(/another key/);
+  expect((await read(await storeWithKey(folder, "o".repeat(32)))).unreadable).toMatch(/a key other than/);
   copyFileSync(api, web);
   expect((await read(store)).unreadable).toMatch(/damaged/);
 });
