@@ -12,7 +12,7 @@ export let seeder: Awaited<ReturnType<typeof openSeeder>>;
 export let history: Awaited<ReturnType<typeof fillHistory>>;
 
 export async function startWorld() {
-  [browser, fleet] = await Promise.all([launchBrowser(), startFleet({ env: { VETO_LABELS: "gpu,linux" } })]);
+  [browser, fleet] = await Promise.all([launchBrowser(), startFleet({ env: { VETO_WORKER_LABELS: "gpu,linux" } })]);
   seeder = await openSeeder(fleet);
   history = await fillHistory(fleet.client, fleet.data);
 }

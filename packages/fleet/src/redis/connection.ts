@@ -41,6 +41,19 @@ export class Connection {
   async settle(): Promise<void> {
     if (this.redis.status !== "ready")
       await within(CONNECT_TIMEOUT_MS, once(this.redis, "ready")).catch(() => undefined);
+    if (this.redis.status !== "ready") this.#lastError = (await this.#refusalOfSeeds()) ?? this.#lastError;
+  }
+
+  /** A cluster's client gives only the error of the last node that it tried, and that one may merely be down. */
+  async #refusalOfSeeds(): Promise<string | undefined> {
+    const { seeds = [], ...address } = this.address;
+    const errors = seeds.map(async (seed) => {
+      const link = openLink({ ...address, ...seed }, {});
+      const error = await within(CONNECT_TIMEOUT_MS, once(link, "ready")).then(() => "", messageOf);
+      link.disconnect();
+      return error;
+    });
+    return (await Promise.all(errors)).find((error) => REFUSALS.test(error));
   }
 
   /** Throws InputError if the server is not one that Veto can use, and Unavailable if it is out of order. */

@@ -1,5 +1,8 @@
 // The browser restores the scroll position before a view has its data, when there is nothing to scroll. So the page does.
+import { unlessBlocked } from "./storage.ts";
 
+/** The entry and the position at which the page was unloaded. A reload would lose a change to `history.state` made then. */
+const LEFT = "veto.scroll.v1";
 const tops = new Map<number, number>();
 let shownEntry: number | undefined;
 
@@ -9,16 +12,22 @@ export function watchScroll(): () => void {
   const { signal } = stop;
   history.scrollRestoration = "manual";
   addEventListener("hashchange", () => shownEntry !== undefined && tops.set(shownEntry, scrollY), { signal });
-  addEventListener("pagehide", () => history.replaceState({ entry: shownEntry, top: scrollY }, ""), { signal });
+  addEventListener("pagehide", () => unlessBlocked(() => sessionStorage.setItem(LEFT, `${shownEntry} ${scrollY}`)), {
+    signal,
+  });
   return () => stop.abort();
 }
 
 /** Scrolls to where this entry of the history was left, as soon as the view is long enough and unless the reader moves. */
 export function restoreScroll(): () => void {
-  const { entry = Math.random(), top: beforeReload = 0 }: { entry?: number; top?: number } = history.state ?? {};
+  const { entry = Math.random() }: { entry?: number } = history.state ?? {};
+  const [leftEntry, leftTop = 0] =
+    unlessBlocked(() => sessionStorage.getItem(LEFT))
+      ?.split(" ")
+      .map(Number) ?? [];
   history.replaceState({ entry }, "");
   shownEntry = entry;
-  const top = tops.get(entry) ?? beforeReload;
+  const top = tops.get(entry) ?? (leftEntry === entry ? leftTop : 0);
   const stop = new AbortController();
   const scroll = (): void => {
     scrollTo(0, top);

@@ -1,3 +1,5 @@
+import { unlessBlocked } from "./storage.ts";
+
 const KEY = "veto.token.v1";
 /** Changes at each sign-out, so that a tab which slept through one notices when it next loads. */
 const ROUND = "veto.signed-out.v1";
@@ -38,13 +40,4 @@ export function signOutEverywhere(): void {
 export function onSignOutElsewhere(listener: () => void): () => void {
   tabs.addEventListener("message", listener);
   return () => tabs.removeEventListener("message", listener);
-}
-
-/** A browser that blocks site data throws at any use of its storage. The token then lasts until the page is reloaded. */
-function unlessBlocked<Result>(use: () => Result): Result | null {
-  try {
-    return use();
-  } catch {
-    return null;
-  }
 }
