@@ -121,14 +121,14 @@ test("recovery times, with the default settings", { timeout: 3_600_000 }, async 
   }
   const posts = async (status) => (await crew.request("POST", "/v1/reviews", { body: diffTask() })).status === status;
   for (const kind of ["redis", "store"]) {
-    for (const [fault, mend] of [
+    for (const [fault, repair] of [
       ["kill", "restart"],
       ["pause", "resume"],
     ]) {
       await crew.parts[kind][0][fault]();
       note(`${kind} ${fault}, until 503`, await secondsUntil(() => posts(503)));
-      await crew.parts[kind][0][mend]();
-      note(`${kind} ${mend}, until 202`, await secondsUntil(() => posts(202)));
+      await crew.parts[kind][0][repair]();
+      note(`${kind} ${repair}, until 202`, await secondsUntil(() => posts(202)));
     }
   }
   console.log(seconds);
