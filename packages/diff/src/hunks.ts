@@ -3,8 +3,8 @@ import { Refusal } from "./refusal.ts";
 import { type Body, NO_BODY } from "./section.ts";
 
 const HEADER = /@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@/y;
-/** The words depend on the writer's language. git asks for this length. */
-const NO_NEWLINE = /^\\ [^\n]{9}/;
+/** The words depend on the writer's language. git asks for this length, and a carriage return may be gone when it looks. */
+const NO_NEWLINE = /^\\ [^\r\n]{9}/;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;

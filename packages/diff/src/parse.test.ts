@@ -31,6 +31,12 @@ describe("a malformed diff is refused at the line that is wrong", () => {
     ["line 0", `${header()}@@ -0 +1 @@\n-a\n+b\n`, 5, "line 0"],
     ["a missing newline in mid-file", `${header()}@@ -1 +1,2 @@\n-a\n+b\n${NO_NEWLINE}+c\n`, 8, "backslash"],
     ["a stray backslash", `${EDIT}\\x\n`, 8, "backslash"],
+    [
+      "a marker that is long enough only with its carriage return",
+      `${EDIT}\\ No newli\n`.replaceAll("\n", "\r\n"),
+      8,
+      "backslash",
+    ],
     ["a hunk after the file's end", `${EDIT}${NO_NEWLINE}@@ -5 +5 @@\n-a\n+b\n`, 9, "end of the file"],
     ["--- with no +++", `${GIT}--- a/f\n${HUNK}`, 3, "+++"],
     ["another name after +++", `${GIT}--- a/f\n+++ b/g\n${HUNK}`, 3, '"b/g"'],
