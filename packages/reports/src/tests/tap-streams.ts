@@ -88,7 +88,8 @@ function* linesWorthParsing(output: string): Generator<string> {
       continue;
     }
     if (++kept > MAX_LINES) throw new InvalidReport(`holds more than ${MAX_LINES} lines of TAP`);
-    yield line;
+    // Only a block right below its point is YAML. The parser would take a later one too, but not with this space.
+    yield /^\s+---$/.test(line) ? `${line} ` : line;
   }
 }
 

@@ -143,6 +143,8 @@ const failureWith = (yaml) => `1..2\nnot ok 1 - a\n  ---\n${yaml.replace(/^/gm, 
 test("odd YAML prints no warning", async () => {
   const warn = vi.spyOn(process, "emitWarning");
   expect(await read(failureWith("&a: b: !unknown c\nmessage: boom"))).toEqual(["a: 1 failed (boom)", "b: 1 passed"]);
+  const late = failureWith("&a: b: !unknown c").replace("  ---", "  a stray line\n  ---");
+  expect(await read(late)).toEqual(["a: 1 failed (a stray line &a: b: !unknown c ...)", "b: 1 passed"]);
   expect(warn).not.toHaveBeenCalled();
 });
 
