@@ -41,7 +41,7 @@ export default function page() {
         while (times.length <= ROUNDS) {
           // A reload, so that nothing comes from the page's own cache.
           await tab.goto(`${producer.url}/?${Math.random()}#/workers`);
-          await tab.locator(".entry").first().waitFor();
+          await tab.locator(".facts").first().waitFor();
           times.push(await tab.evaluate(msUntilPainted, [route, selector]));
         }
         return Math.round(median(times.slice(1)));
