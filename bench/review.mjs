@@ -52,7 +52,8 @@ async function realPackage(fleet, folder) {
   const base = await createRepository(repo, { ".gitignore": "node_modules\ncoverage\n.nyc_output\n" });
   const row = async (fleet, run, how) => {
     const task = { repo, base, policy: { bootstrap, test: { run } } };
-    const [review, baseline] = await race(fleet, repo, task, "index.js", [() => run]);
+    // The sandbox does not pass this variable on, and with it each start of Node takes some 40 ms longer.
+    const [review, baseline] = await race(fleet, repo, task, "index.js", [() => `unset NODE_EXTRA_CA_CERTS; ${run}`]);
     return {
       work: `A warm review of ${PACKAGE}, from POST to manifest, ${how}`,
       baseline: `its test command alone: ${ms(baseline)}`,
@@ -64,7 +65,9 @@ async function realPackage(fleet, folder) {
   const rows = [await row(fleet, "npm run tests-only", "under its own script, which measures coverage")];
   const quick = "node_modules/.bin/tape 'test/**/*.js'";
   rows.push(await row(fleet, quick, "under tape alone"));
-  await sh(folder, "apt-get download -qq bubblewrap; dpkg-deb -x bubblewrap_*.deb debian");
+  // The oldest on offer, since Debian 12's security updates bring one that has overlays.
+  const oldest = "$(apt-cache madison bubblewrap | tail -n 1 | cut -d '|' -f 2 | tr -d ' ')";
+  await sh(folder, `apt-get download -qq "bubblewrap=${oldest}"; dpkg-deb -x bubblewrap_*.deb debian`);
   const PATH = `${join(folder, "debian/usr/bin")}:${process.env.PATH}`;
   const debian = await startFleet(join(folder, "debian-data"), { PATH });
   try {
