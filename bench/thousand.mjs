@@ -1,12 +1,15 @@
 // Whether one Redis, one producer and one finalizer can feed 1,000 workers.
 import { once } from "node:events";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { cpuSeconds, secondsToReview, withRig } from "./fleet/rig.mjs";
+import { approvals, cpuSeconds, secondsToReview, submit, withRig } from "./fleet/rig.mjs";
 import { change, createRepository } from "./review.mjs";
 
-const [WORKERS, PROCESSES, REVIEW_MS, TASKS_A_WORKER] = [1000, 3, 10_000, 5];
+const [WORKERS, PROCESSES, REVIEW_MS] = [1000, 3, 10_000];
+/** In reviews' lengths. The rate is taken once every worker has started, and while tasks still wait. */
+const [WARM_UP, COUNTED] = [3, 4];
 
 export default function thousand() {
   return withRig(async ({ folder, env, redis, redisPid, launch, start }) => {
@@ -22,7 +25,7 @@ export default function thousand() {
     let serial = 0;
     const startStandIns = async (count) => {
       const child = launch(process.execPath, [outfile, count, REVIEW_MS], {
-        env: { ...env, VETO_DATA: join(folder, `stand-ins-${++serial}`), VETO_LOG_LEVEL: "warn" },
+        env: { ...env, VETO_DATA: join(folder, `stand-ins-${++serial}`), VETO_LOG_LEVEL: "fatal" },
         stdio: ["ignore", "inherit", "inherit", "ipc"],
       });
       await once(child, "message");
@@ -32,17 +35,21 @@ export default function thousand() {
     const head = await change(repo, base, "notes.js", 1);
     const task = { kind: "commit", repo, base, head, commands: { test: "true" }, review: { pass: true } };
     const [producer, finalizer] = await Promise.all([start("producer"), start("finalizer"), startStandIns(1)]);
-    const rateOf = async (count) => {
-      const tasks = Array.from({ length: count }, () => ({ ...task, id: `change-${++serial}` }));
-      return count / (await secondsToReview(producer, tasks));
-    };
-    const one = await rateOf(2);
+    const tasks = (count) => Array.from({ length: count }, () => ({ ...task, id: `change-${++serial}` }));
+    const one = 2 / (await secondsToReview(producer, tasks(2)));
     await Promise.all(Array.from({ length: PROCESSES }, () => startStandIns((WORKERS - 1) / PROCESSES)));
 
     const parts = { Redis: redisPid, producer: producer.pid, finalizer: finalizer.pid };
-    const before = Object.values(parts).map(cpuSeconds);
-    const rate = await rateOf(WORKERS * TASKS_A_WORKER);
-    const seconds = (WORKERS * TASKS_A_WORKER) / rate;
+    await submit(producer, tasks(WORKERS * (WARM_UP + COUNTED + 2)));
+    await sleep(WARM_UP * REVIEW_MS);
+    const [before, signed, startedAt] = [
+      Object.values(parts).map(cpuSeconds),
+      await approvals(producer),
+      performance.now(),
+    ];
+    await sleep(COUNTED * REVIEW_MS);
+    const count = (await approvals(producer)) - signed;
+    const seconds = (performance.now() - startedAt) / 1000;
     const loads = Object.entries(parts).map(
       ([name, pid], at) => `${name} ${Math.round((100 * (cpuSeconds(pid) - before[at])) / seconds)}%`,
     );
@@ -50,7 +57,7 @@ export default function thousand() {
     const [links, bytes] = ["connected_clients", "used_memory_peak"].map((name) =>
       Number(info.split(`${name}:`)[1].split("\r")[0]),
     );
-    const ratio = rate / (WORKERS * one);
+    const ratio = count / seconds / (WORKERS * one);
     return [
       {
         work: "1,000 stand-in workers on reviews of 10 s",

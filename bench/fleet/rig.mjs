@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
 
 export const CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
+export const TOOLS =
+  process.env.VETO_TOOLS ?? join(process.env.XDG_DATA_HOME ?? join(homedir(), ".local/share"), "veto/tools");
 export const TOKEN = "benchmark-token";
 
 export function median(values) {
@@ -19,8 +21,6 @@ export function median(values) {
 export async function withRig(use) {
   const folder = mkdtempSync(join(tmpdir(), "veto-bench-"));
   const socket = join(folder, "redis.sock");
-  const tools =
-    process.env.VETO_TOOLS ?? join(process.env.XDG_DATA_HOME ?? join(homedir(), ".local/share"), "veto/tools");
   const env = {
     ...process.env,
     VETO_REDIS_URL: `unix://${socket}`,
@@ -50,7 +50,7 @@ export async function withRig(use) {
     "",
   ];
   const { pid: redisPid } = launch("redis-server", flags, {
-    env: { PATH: `${process.env.PATH}:${tools}/bin` },
+    env: { PATH: `${process.env.PATH}:${TOOLS}/bin` },
     stdio: "ignore",
   });
   const connect = () =>
@@ -107,17 +107,21 @@ export async function reviewed(producer, task, outcome) {
   return manifest;
 }
 
+const statsOf = (producer) => call(producer, "/v1/stats?window=24h");
+
+export async function approvals(producer) {
+  return (await statsOf(producer)).buckets.reduce((sum, { outcomes }) => sum + (outcomes.approved ?? 0), 0);
+}
+
 /** Seconds from the first POST until every task has a manifest. Throws unless all are approved. */
 export async function secondsToReview(producer, tasks) {
-  const approved = ({ buckets }) => buckets.reduce((sum, { outcomes }) => sum + (outcomes.approved ?? 0), 0);
-  const stats = () => call(producer, "/v1/stats?window=24h");
-  const before = approved(await stats());
+  const before = await approvals(producer);
   const startedAt = performance.now();
   await submit(producer, tasks);
   await call(producer, `/v1/reviews/${tasks.at(-1).id}?wait=300`);
-  while ((await stats()).in_flight > 0) await sleep(10);
+  while ((await statsOf(producer)).in_flight > 0) await sleep(10);
   const seconds = (performance.now() - startedAt) / 1000;
-  const count = approved(await stats()) - before;
+  const count = (await approvals(producer)) - before;
   if (count !== tasks.length) throw new Error(`only ${count} of ${tasks.length} tasks were approved`);
   return seconds;
 }

@@ -32,6 +32,22 @@ test("a review outlives the worker that holds it, and keeps the commit that its 
   expect(metricValue(await second.metrics(), 'veto_retries_total{cause="lost"}')).toBe(1);
 });
 
+test("a review that asks for labels outlives its worker too", async () => {
+  const { producer, finalizer, worker, client } = await clusterForTest({
+    spawned: true,
+    env: { VETO_LOCK_S: "2", VETO_WORKER_LABELS: "gpu" },
+  });
+  const [, , first] = await Promise.all([producer(), finalizer(), worker()]);
+  const { commands, pids, release } = heldCommand();
+  await client.submit([checkedRepository().task("good", { id: "held", commands, policy: { workers: ["gpu"] } })]);
+  await expect.poll(pids).toHaveLength(1);
+  const [lost] = pids();
+  await Promise.all([first.kill(), worker()]);
+  await expect.poll(() => pids().filter((pid) => pid !== lost)).toHaveLength(1);
+  release();
+  expect(await client.wait("held")).toMatchObject({ outcome: "approved", run: { attempts: 2 } });
+});
+
 test("a worker that has lost its lock stops its sandbox, and its result is not used", async () => {
   const { worker, client, held, nextRun } = await withHeldTask();
   const first = await worker();

@@ -3,6 +3,7 @@ import { expireUnserved } from "./ledger/labels.ts";
 import { makeRoom } from "./ledger/memory.ts";
 import { createRepair } from "./ledger/repair.ts";
 import { noteBacklogs } from "./ledger/stats.ts";
+import { startRecovery } from "./queues/recovery.ts";
 import { type Part, repeat } from "./service/index.ts";
 
 const SWEEP_MS = 2000;
@@ -17,5 +18,7 @@ export function startSweeper(fleet: Fleet): Part {
     await expireUnserved(fleet);
     await noteBacklogs(fleet.redis);
   };
-  return repeat(SWEEP_MS, sweep, (err) => fleet.service.log.debug({ err }, "a sweep failed"));
+  const sweeps = repeat(SWEEP_MS, sweep, (err) => fleet.service.log.debug({ err }, "a sweep failed"));
+  const recovery = startRecovery(fleet);
+  return { stop: async () => void (await Promise.all([sweeps.stop(), recovery.stop()])) };
 }

@@ -80,9 +80,8 @@ export class Consumer implements Part {
       autorun: false,
       lockDuration: lockMs,
       lockRenewTime: lockMs / 4,
-      stalledInterval: Math.round(lockMs / 16),
-      // A job that BullMQ failed would have no manifest. Its handler reads the count, and reports instead.
-      maxStalledCount: Number.MAX_SAFE_INTEGER,
+      // See recovery.ts.
+      skipStalledCheck: true,
       settings: { backoffStrategy: (attemptsMade) => Math.round(backoffMs * 2 ** (attemptsMade - 1)) },
       runRetryDelay: RETRY_MS,
       drainDelay: 2,

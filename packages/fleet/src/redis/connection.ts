@@ -59,7 +59,10 @@ export class Connection {
   /** Throws InputError if the server is not one that Veto can use, and Unavailable if it is out of order. */
   async probe(): Promise<void> {
     // Redis refuses even a write that changes nothing, when it cannot save or lacks its replicas.
-    const [info, refusal] = await Promise.all([this.#info(), this.redis.del(ABSENT_KEY).then(() => "", messageOf)]);
+    const [info, refusal] = await Promise.all([
+      this.#info("memory", "replication", "cluster"),
+      this.redis.del(ABSENT_KEY).then(() => "", messageOf),
+    ]);
     if (info.maxmemory_policy !== "noeviction") {
       throw new InputError(
         `Redis may evict accepted tasks (maxmemory-policy is ${info.maxmemory_policy}); set it to noeviction`,
@@ -77,7 +80,7 @@ export class Connection {
 
   /** `maxBytes` is infinite without a `maxmemory`. */
   async memory(): Promise<{ usedBytes: number; maxBytes: number }> {
-    const { used_memory, mem_not_counted_for_evict = 0, maxmemory } = await this.#info();
+    const { used_memory, mem_not_counted_for_evict = 0, maxmemory } = await this.#info("memory");
     const usedBytes = Number(used_memory) - Number(mem_not_counted_for_evict);
     return { usedBytes, maxBytes: Number(maxmemory) || Number.POSITIVE_INFINITY };
   }
@@ -97,7 +100,7 @@ export class Connection {
   }
 
   async isPersistent(): Promise<boolean> {
-    return (await this.#info()).aof_enabled === "1";
+    return (await this.#info("persistence")).aof_enabled === "1";
   }
 
   /** Whether anyone on the worker's network could write to it. The server is asked: a password may be optional. */
@@ -151,8 +154,10 @@ export class Connection {
     throw new Unavailable("no node of the cluster that can be reached has the fleet's keys");
   }
 
-  async #info(): Promise<Record<string, string | undefined>> {
-    const text = await (await this.#primary()).info();
+  /** By section, since all of them take Redis longer than a script does. Before Redis 7, one command gives only one. */
+  async #info(...sections: string[]): Promise<Record<string, string | undefined>> {
+    const primary = await this.#primary();
+    const text = (await Promise.all(sections.map((section) => primary.info(section)))).join("");
     return Object.fromEntries(text.split("\r\n").map((line) => line.split(/:(.*)/, 2)));
   }
 }

@@ -45,11 +45,21 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
         failoverDetector: true,
         ...(address.tls && { enableTLSForSentinelMode: true, sentinelTLS: address.tls }),
       });
-  // BullMQ needs a little memory to take a job, so a Redis at maxmemory could never drain. Redis lets a script go on
-  // once it has written, and a deletion is a write that it always allows.
   const define = link.defineCommand.bind(link);
-  link.defineCommand = (name, script) =>
-    define(name, { ...script, lua: `redis.call("DEL", "${ABSENT_KEY}")\n${script.lua}` });
+  link.defineCommand = (name, script) => define(name, { ...script, lua: evenWhenFull(script.lua) });
   // The monitor reports an outage once. Each link would report it four times a second.
   return link.on("error", () => undefined);
+}
+
+/** One copy for all links, since BullMQ's scripts come to most of a megabyte. */
+const scripts = new Map<string, string>();
+
+/**
+ * BullMQ needs a little memory to take a job, so a Redis at maxmemory could never drain. Redis lets a script go on
+ * once it has written, and a deletion is a write that it always allows.
+ */
+function evenWhenFull(lua: string): string {
+  const script = scripts.get(lua) ?? `redis.call("DEL", "${ABSENT_KEY}")\n${lua}`;
+  scripts.set(lua, script);
+  return script;
 }
