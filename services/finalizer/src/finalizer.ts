@@ -29,11 +29,12 @@ const RETRY_MS = 2000;
 export async function startFinalizer(fleet: Fleet, { threads = 0 } = {}): Promise<Part> {
   exportQueueGauges(fleet);
   const count = createReviewCounter(fleet.service.registry);
-  const parts = [await consumeReports(fleet, count), startSweeper(fleet), startThreads(fleet, threads, count)];
+  const consumer = await consumeReports(fleet, count);
+  const parts = [consumer, startSweeper(fleet), startThreads(fleet, { most: threads, count, main: consumer })];
   return { stop: async () => void (await Promise.all(parts.map((part) => part.stop()))) };
 }
 
-export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => void): Promise<Part> {
+export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => void): Promise<Consumer> {
   const { log, monitor } = fleet.service;
   const signer = await loadSigner(fleet.env);
   monitor.watch("key", publishOnce(fleet, signer));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { type Fleet, type Part, PREFIX, repeat, within } from "@veto/fleet";
+import { type Consumer, type Fleet, type Part, PREFIX, repeat, within } from "@veto/fleet";
 import { packageRoot } from "@veto/installation";
 import type { Tally } from "./metrics.ts";
 
@@ -12,8 +12,15 @@ const BACKLOG = 1000;
 export type ThreadData = Pick<Fleet, "settings" | "env"> & { name: string };
 export type ThreadMessage = { log: string } | { tallies: Tally[] };
 
+interface Options {
+  most: number;
+  count(tallies: Tally[]): void;
+  /** The main thread has the other services to run, so its consumer stands by once a thread signs, until one ends. */
+  main: Consumer;
+}
+
 /** Starts one more finalizer in this process, up to `most`, each time that it finds a backlog. */
-export function startThreads(fleet: Fleet, most: number, count: (tallies: Tally[]) => void): Part {
+export function startThreads(fleet: Fleet, { most, count, main }: Options): Part {
   const { redis, settings, env, service } = fleet;
   const threads: { thread: Worker; ended: Promise<unknown> }[] = [];
   const look = async (): Promise<void> => {
@@ -22,9 +29,12 @@ export function startThreads(fleet: Fleet, most: number, count: (tallies: Tally[
     if ((await within(ANSWER_MS, waiting)).reduce((sum, tasks) => sum + tasks) < BACKLOG) return;
     const workerData: ThreadData = { name: service.name, settings, env: { ...env } };
     const thread = new Worker(join(packageRoot(), "dist/finalizer-thread.js"), { workerData });
-    thread.on("message", (message: ThreadMessage) =>
-      "log" in message ? service.writeLog(message.log) : count(message.tallies),
-    );
+    thread.on("message", (message: ThreadMessage) => {
+      if ("log" in message) return service.writeLog(message.log);
+      count(message.tallies);
+      main.standBy(true);
+    });
+    thread.on("exit", () => main.standBy(false));
     // Its jobs come back when their locks run out.
     thread.on("error", (err) => service.log.error({ err }, "a finalizer's thread failed"));
     threads.push({ thread, ended: new Promise((resolve) => thread.once("exit", resolve)) });

@@ -29,8 +29,8 @@ export interface WorkerOptions {
   standIn?: Checker;
 }
 
-/** Reading diffs keeps one core busy. A second slot only overlaps that with waiting for Redis or the store. */
-const INSPECT_SLOTS = 2;
+/** Reading diffs keeps one core busy. More slots only overlap that with waiting for Redis or the store. */
+const INSPECT_SLOTS = 4;
 
 /** Takes tasks from the queues that its labels allow. It refuses to start without a working sandbox. */
 export async function startWorker(

@@ -65,6 +65,7 @@ export class Consumer implements Part {
   readonly #left: Counter;
   #isUp = true;
   #stopping = false;
+  #standsBy = false;
 
   constructor(fleet: Fleet, options: ConsumerOptions) {
     const { lockMs, backoffMs } = fleet.settings;
@@ -118,6 +119,12 @@ export class Consumer implements Part {
     return this.#options.slots.busy;
   }
 
+  /** One that stands by finishes what it has, and takes no more. */
+  standBy(standsBy: boolean): void {
+    this.#standsBy = standsBy;
+    this.#adjust();
+  }
+
   /** Stops the work on tasks that are no longer ours. */
   async confirmClaims(): Promise<void> {
     for (const { held, controller } of [...this.#active.keys()]) {
@@ -146,7 +153,7 @@ export class Consumer implements Part {
   }
 
   get #isOpen(): boolean {
-    return this.#isUp && !this.#stopping;
+    return this.#isUp && !this.#stopping && !this.#standsBy;
   }
 
   readonly #isOverdue = ({ held }: Active): boolean =>
