@@ -64,6 +64,8 @@ function* linesWorthParsing(output: string): Generator<string> {
       continue;
     }
     if (written === "") continue;
+    // The parser would keep a block open over noise and comments, and read what follows them as YAML.
+    if (yamlIndent !== undefined && keepsYaml) yield `${yamlIndent}...`;
     const line = tidied(written);
     yamlIndent = afterPoint && /^ +---$/.test(line) ? line.slice(0, -3) : undefined;
     afterPoint = POINT.test(line);

@@ -145,6 +145,10 @@ test("odd YAML prints no warning", async () => {
   expect(await read(failureWith("&a: b: !unknown c\nmessage: boom"))).toEqual(["a: 1 failed (boom)", "b: 1 passed"]);
   const late = failureWith("&a: b: !unknown c").replace("  ---", "  a stray line\n  ---");
   expect(await read(late)).toEqual(["a: 1 failed (a stray line &a: b: !unknown c ...)", "b: 1 passed"]);
+  for (const stray of ["noise", "# a comment", " less indented"]) {
+    const broken = failureWith("message: boom\n&a: b").replace("  &a", `${stray}\n  &a`);
+    expect(await read(broken)).toEqual(["a: 1 failed (boom)", "b: 1 passed"]);
+  }
   expect(warn).not.toHaveBeenCalled();
 });
 
