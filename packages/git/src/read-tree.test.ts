@@ -83,7 +83,9 @@ test("old modes, submodules and names that are not UTF-8 are read and written as
 test("a tree with an unsafe path, at any depth, gets no index", async () => {
   const { mirror, treeOf, blob } = await forge();
   const tree = await treeOf(["40000 a", await treeOf(["40000 .GIT", await treeOf(["100644 config", blob])])]);
-  await expect(writeSandboxGit(mirror, { tree }, scratchFolder(), "/")).rejects.toThrow('cannot safely contain "a/.GIT"');
+  await expect(writeSandboxGit(mirror, { tree }, scratchFolder(), "/")).rejects.toThrow(
+    'cannot safely contain "a/.GIT"',
+  );
 });
 
 test("a tree that is cut off, or is no tree, is an error", async () => {
