@@ -11,9 +11,16 @@ import { scratchFolder } from "./scratch.ts";
 
 export const REDIS_PASSWORD = "p@ss word/1";
 
-/** Below the range that the kernel hands out, so that nothing takes it while its server is down. */
+const PORTS_A_WORKER = 1200;
+const FIRST_PORT = 10_100 + (Number(process.env.VITEST_POOL_ID ?? 0) % 2) * PORTS_A_WORKER;
+let portsGiven = randomInt(PORTS_A_WORKER);
+
+/**
+ * Nothing takes it before its server is up or while that is down: it is below the range that the kernel hands out, and
+ * each of vitest's workers goes through a range of its own.
+ */
 export async function freePort() {
-  const port = randomInt(10_100, 12_500);
+  const port = FIRST_PORT + (portsGiven++ % PORTS_A_WORKER);
   const server = createServer();
   try {
     await once(server.listen(port, "127.0.0.1"), "listening");
@@ -50,7 +57,8 @@ export async function redisForTest({ password = REDIS_PASSWORD, settings = {} } 
   const start = async () => {
     server = spawn(findProgram("redis-server"), flags, { stdio: "ignore" });
     exited = once(server, "exit");
-    await admin.ping();
+    const answered = await Promise.race([admin.ping(), exited.then(() => undefined)]);
+    if (!answered) throw new Error(`redis-server did not start on port ${port}`);
   };
   const kill = async () => {
     server.kill("SIGKILL");
