@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { defineConfig } from "vitest/config";
 import everything from "./vitest.config.ts";
 
-/** Tests that need a sandbox, a server or the built command. Elsewhere, name such a file `*.slow.test.ts`. */
+/** Tests that need a sandbox, a server, a toolchain or the built command. Elsewhere, name such a file `*.slow.test.ts`. */
 const SLOW = [
   "packages/{forge,review,sandbox,workspace}/**",
   "packages/cli/src/{backtest,init,mac,scan,services}/**",
