@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { TOOLS } from "./fleet/rig.mjs";
+import { find } from "../scripts/setup/programs.mjs";
 import { change, createRepository, sh, startFleet, timed } from "./review.mjs";
 
 const ROUNDS = 31;
@@ -51,7 +51,7 @@ async function pushImage(folder, host) {
     folder,
     `(cd root; mkdir bin etc home lib media mnt opt root sbin srv var; cp "$(command -v busybox)" bin/sh)
     umoci init --layout oci; umoci new --image oci:ci; umoci insert --rootless --image oci:ci root /
-    PATH="$PATH:${TOOLS}/bin" skopeo --insecure-policy copy --dest-tls-verify=false oci:oci:ci docker://${host}/ci:1`,
+    "${find("skopeo") ?? "skopeo"}" --insecure-policy copy --dest-tls-verify=false oci:oci:ci docker://${host}/ci:1`,
   );
   return `${host}/ci:1`;
 }

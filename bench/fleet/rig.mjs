@@ -2,15 +2,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
+import { find } from "../../scripts/setup/programs.mjs";
 
 export const CLI = fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
-export const TOOLS =
-  process.env.VETO_TOOLS ?? join(process.env.XDG_DATA_HOME ?? join(homedir(), ".local/share"), "veto/tools");
 export const TOKEN = "benchmark-token";
 
 export function median(values) {
@@ -49,10 +48,7 @@ export async function withRig(use) {
     "--save",
     "",
   ];
-  const { pid: redisPid } = launch("redis-server", flags, {
-    env: { PATH: `${process.env.PATH}:${TOOLS}/bin` },
-    stdio: "ignore",
-  });
+  const { pid: redisPid } = launch(find("redis-server") ?? "redis-server", flags, { stdio: "ignore" });
   const connect = () =>
     new Redis({ path: socket, maxRetriesPerRequest: null, retryStrategy: () => 20 }).on("error", () => {});
   const redis = connect();
