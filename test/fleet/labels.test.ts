@@ -61,6 +61,16 @@ test("a task ends no_worker once no worker with its labels has run for the wait,
   expect((await client.wait("patient")).outcome).toBe("approved");
 });
 
+test("looking for stalled jobs leaves no key of a queue that has been retired", async () => {
+  const { finalizer, redis } = await clusterForTest();
+  await finalizer();
+  const labelled = "veto:{v2}:labelled";
+  await redis.admin.hset(labelled, "run+riscv", Number.MAX_SAFE_INTEGER);
+  await expect.poll(() => redis.admin.keys("*riscv:meta")).toHaveLength(1);
+  await redis.admin.hdel(labelled, "run+riscv");
+  await expect.poll(() => redis.admin.keys("*riscv*")).toEqual([]);
+});
+
 test("a worker's queues share its slots, and take turns", async () => {
   const cluster = await clusterForTest();
   await Promise.all([cluster.producer(), cluster.finalizer()]);

@@ -48,6 +48,12 @@ end
 return { orders(), retired }`,
 );
 
+/** In: a queue. BullMQ's check for stalled jobs writes this field anew, even for a queue that was just removed. */
+const tidy = script(
+  z.null(),
+  `if call("HEXISTS", P .. "labelled", ARGV[1]) == 0 then call("HDEL", bull_key(ARGV[1], "meta"), "opts.maxLenEvents") end`,
+);
+
 /** Says that a worker with these labels is running, busy or not. Returns the queues with labels that it should serve. */
 export function offerLabels(redis: Redis, labels: string[]): Promise<QueueName[]> {
   return offer(redis, labels);
@@ -58,4 +64,9 @@ export async function expireUnserved({ redis, queues, settings }: Fleet): Promis
   const [orders, retired] = await expire(redis, [settings.workerWaitMs]);
   await queues.carryOut(orders);
   for (const queue of retired) await queues.retire(queue);
+}
+
+/** Removes what watching a queue has left in Redis, unless the queue is in use again. */
+export async function tidyRetired(redis: Redis, queue: string): Promise<void> {
+  await tidy(redis, [queue]);
 }

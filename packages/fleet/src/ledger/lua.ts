@@ -6,8 +6,8 @@ import { Unavailable } from "../service/index.ts";
 import { ABSENT_KEY, BUCKETS, BULLMQ_PREFIX, HASH_LENGTH, PREFIX } from "./layout.ts";
 
 /**
- * What the scripts share. They read three things of BullMQ's, and write none: whether a job exists, its lock, and
- * whether any job waits. A task's fields:
+ * What the scripts share. They read three things of a BullMQ queue in use, and write none: whether a job exists, its
+ * lock, and whether any job waits. A task's fields:
  *   body, digest, position, series, priority   as admitted
  *   queue, job, since, moves                   the job that has it, since when, and how many jobs were named after it
  *   faults, lost                               what its earlier jobs counted: environment faults, and workers lost

@@ -1,5 +1,6 @@
 import { Worker, type WorkerOptions } from "bullmq";
 import type { Fleet } from "../fleet.ts";
+import { tidyRetired } from "../ledger/labels.ts";
 import { BULLMQ_PREFIX, PREFIX, QUEUES } from "../ledger/layout.ts";
 import { type Part, repeat, within } from "../service/index.ts";
 
@@ -28,7 +29,12 @@ export function startRecovery({ connection, redis, settings, service }: Fleet): 
   };
   const follow = async (): Promise<void> => {
     const queues = [...QUEUES, ...(await within(FOLLOW_MS, redis.hkeys(`${PREFIX}labelled`)))];
-    for (const [queue, watcher] of watchers) if (!queues.includes(queue)) await forget(queue, watcher);
+    for (const [queue, watcher] of watchers) {
+      if (queues.includes(queue)) continue;
+      await forget(queue, watcher);
+      // On the watcher's own link, so that it follows a check that is still on its way.
+      await within(FOLLOW_MS, tidyRetired(link, queue));
+    }
     for (const queue of queues) {
       if (watchers.has(queue)) continue;
       const watcher = new Worker(queue, null, options).on("error", note);
