@@ -81,7 +81,8 @@ function confirmed(object: GitObject): GitObject {
 
 /** The contents of blobs that a tree in the mirror names. Throws GitError if one is absent. */
 export async function readBlobs(mirror: Mirror, hashes: readonly string[], maxBytes?: number): Promise<Buffer[]> {
-  return (await readObjects(mirror, hashes, maxBytes)).map((object, index) => {
+  const loose = maxBytes === undefined ? readFewLoose(mirror, hashes) : undefined;
+  return (loose ?? (await readObjects(mirror, hashes, maxBytes))).map((object, index) => {
     if (!object) throw new GitError(`the mirror has lost ${hashes[index]}`);
     return object.content;
   });

@@ -53,6 +53,19 @@ test("a corrupt file of the change is fetched afresh, whether the checkout or a 
   expect(verdictOf(await fixture.review({ ...task, policy }))).toEqual(["passed"]);
 });
 
+test("a mutant does not count as caught because the mirror was damaged under it", async () => {
+  const { repo, task } = createChange({ notes: NOTES, "unused.js": "exports.f = (n) => {\n  return n + 1;\n};\n" });
+  const policy = { version: 2, test: { run: "git log -p" }, strength: { mutants: 1, canary: false } };
+  let damages = 1;
+  const onCommand = (label) => {
+    if (label === "mutant" && damages-- > 0) corrupt(cacheFolder, repo.git("rev-parse", "change:notes"));
+  };
+  const { review, cacheFolder } = createFixture();
+  const { run, strength } = await review({ ...task, policy }, { onCommand });
+  expect(run.commands.filter(({ step }) => step === "mutant").map(({ exit_code }) => exit_code)).toEqual([128, 0]);
+  expect(strength).toMatchObject({ mutants: 1, caught: 0 });
+});
+
 test("patches count towards the cache's limit", async () => {
   const { repo } = createChange();
   const { review, checker, cacheFolder } = createFixture({ cacheBytes: 400_000 });

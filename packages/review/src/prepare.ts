@@ -6,6 +6,7 @@ import {
   type RepositoryRequest,
   readOverlay,
   Workspace,
+  type WorkspaceOptions,
   withRepository,
 } from "@veto/workspace";
 import type { RepositoryContext, SandboxContext } from "./checks/check.ts";
@@ -24,19 +25,20 @@ export function requestFor({ assignment, options, caller }: Progress, repo: stri
   return { tenant: assignment.tenant, repo, env: { ...options.env, ...caller.gitEnv }, signal: caller.signal };
 }
 
-/** What the checks need in order to run commands. */
-export async function prepareSandbox(
+/** Gives `work` what the checks need in order to run commands. */
+export async function withSandbox<Result>(
   context: RepositoryContext,
   repository: Repository,
   { cache, baseRuns, environments }: Caches,
-): Promise<SandboxContext> {
+  work: (context: SandboxContext) => Promise<Result>,
+): Promise<Result> {
   const { review, policy } = context;
   const { run, options, caller } = review;
   const { base, head } = context.change;
   const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
   const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
   Object.assign(run, record);
-  const workspace = await Workspace.prepare({
+  const workspaceOptions: WorkspaceOptions = {
     ...{ ...shared, driver, services },
     sharedControls: sharedControlsOf(review),
     others: {
@@ -55,12 +57,14 @@ export async function prepareSandbox(
         review.noteCommand(step, side, ended);
       };
     },
-  });
-  return {
-    ...context,
-    workspace,
-    runners: new Runners(review, policy, workspace),
-    overlayFrom: (repo, ref, isWanted) => readOverlay(cache, requestFor(review, repo), ref, isWanted),
-    judged: new Map(),
   };
+  return Workspace.with(workspaceOptions, (workspace) =>
+    work({
+      ...context,
+      workspace,
+      runners: new Runners(review, policy, workspace),
+      overlayFrom: (repo, ref, isWanted) => readOverlay(cache, requestFor(review, repo), ref, isWanted),
+      judged: new Map(),
+    }),
+  );
 }

@@ -12,7 +12,7 @@ import { parseDiff } from "@veto/diff";
 import { type Repository, withRepository } from "@veto/workspace";
 import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { SandboxContext } from "./checks/check.ts";
-import { type Caches, prepareSandbox, requestFor } from "./prepare.ts";
+import { type Caches, requestFor, withSandbox } from "./prepare.ts";
 import type { Progress } from "./progress.ts";
 import { absentContentWarnings } from "./repository/absent-content.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
@@ -47,7 +47,7 @@ export async function inWorkspace<Result>(
   return withRepository(caches.cache, requestFor(review, repo), async (repository) => {
     const { policy, change } = await readChange(review, task, repository);
     const testSide = new TestSide(change, policy);
-    return work(await prepareSandbox({ review, policy, change, testSide }, repository, caches));
+    return withSandbox({ review, policy, change, testSide }, repository, caches, work);
   });
 }
 
@@ -94,7 +94,9 @@ async function checkChange(
   if (review.isOver || whyUnmet("sandbox", policy, task)) return;
   review.enter("checkout");
   review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, policy)));
-  await runChecks("sandbox", await prepareSandbox({ review, policy, change, testSide }, repository, caches));
+  await withSandbox({ review, policy, change, testSide }, repository, caches, (context) =>
+    runChecks("sandbox", context),
+  );
 }
 
 async function loadPatch(review: Progress): Promise<void> {

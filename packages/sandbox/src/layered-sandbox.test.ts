@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { layer, setUp } from "./testing/set-up.ts";
 import { workerHome } from "./testing/workers.ts";
@@ -130,4 +131,29 @@ test("sandboxs leave no descriptor open", async () => {
     await sandbox.dispose();
   }
   await expect.poll(() => held().length).toBeLessThanOrEqual(before);
+});
+
+test("edits of an overlay that was never mounted give the tree that they give in a mounted one", async () => {
+  const { open } = await setUp();
+  const path = fc.array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 }).map((names) => names.join("/"));
+  const edits = fc.array(fc.tuple(path, fc.constantFrom("write", "link", "remove", "remove")), { maxLength: 5 });
+  const apply = async ({ sandbox }, list, text) => {
+    for (const [name, how] of list)
+      await (how === "remove"
+        ? sandbox.remove(name)
+        : sandbox.write(name, how === "link" ? { link: "b" } : file(text)));
+  };
+  const lower = layer({ "a/a/a": "lower", "a/a/b": "lower", "a/b": "lower", b: "lower" });
+  const property = fc.asyncProperty(edits, edits, async (earlier, later) => {
+    const [maker, upper] = [await open([lower]), join(layer(), "kept")];
+    await maker.say(":");
+    await apply(maker, earlier, "upper");
+    await maker.sandbox.keep(upper);
+    const [unmounted, mounted] = [await open([lower, upper]), await open([lower, upper])];
+    await mounted.say(":");
+    for (const tree of [unmounted, mounted]) await apply(tree, later, "edit");
+    const show = `${LIST}; grep -r . | sort`;
+    expect(await unmounted.say(show)).toBe(await mounted.say(show));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 25 });
 });

@@ -12,6 +12,7 @@ import { copyLayers, reduceToChanges } from "./tree/copy.ts";
 import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } from "./tree/files.ts";
 import { Overlay } from "./tree/overlay.ts";
 import { removeTree } from "./tree/remove.ts";
+import { removeUnmounted, writeUnmounted } from "./tree/unmounted.ts";
 import type { Placement } from "./view/bwrap-arguments.ts";
 import { makeVolumes } from "./view/image-root.ts";
 import { TREE } from "./view/layout.ts";
@@ -44,6 +45,8 @@ class LayeredSandbox implements Sandbox {
   readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
+  /** It is an overlay to whose upper folder the kernel has never written. */
+  #isUnmounted = false;
 
   constructor(machine: Machine, lease: Lease, { layers, mounts = [], alias, image }: TreeSpec) {
     this.#machine = machine;
@@ -64,6 +67,7 @@ class LayeredSandbox implements Sandbox {
     // With -a, cp keeps the marks by which an overlay hides what lies below.
     if (like) await system("cp", "-a", `${like}/.`, this.#tree);
     else if (!this.#overlay) await copyLayers(this.#layers, this.#tree);
+    this.#isUnmounted = this.#overlay !== undefined && !like;
     this.#assertLayersExist();
     return this;
   }
@@ -86,12 +90,17 @@ class LayeredSandbox implements Sandbox {
   }
 
   write(path: string, entry: Entry): Promise<void> {
-    return this.#inTurn(`write ${path}`, async () => writeEntry(await this.#merged(), path, entry));
+    return this.#inTurn(`write ${path}`, async () => {
+      if (this.#isUnmounted && (await writeUnmounted(this.#tree, this.#layers, path, entry))) return;
+      await writeEntry(await this.#merged(), path, entry);
+    });
   }
 
   remove(path: string): Promise<void> {
     return this.#inTurn(`remove ${path}`, async () => {
-      if (!(await this.#noLayer((layer) => holds(layer, path)))) await removeEntry(await this.#merged(), path);
+      if (await this.#noLayer((layer) => holds(layer, path))) return;
+      if (this.#isUnmounted && (await removeUnmounted(this.#tree, this.#layers, path))) return;
+      await removeEntry(await this.#merged(), path);
     });
   }
 
@@ -138,6 +147,7 @@ class LayeredSandbox implements Sandbox {
 
   async #run(command: Command): Promise<Execution> {
     command.signal?.throwIfAborted();
+    this.#isUnmounted = false;
     await this.#overlay?.release();
     chmodSync(this.#tree, 0o755);
     const { host } = this.#machine;

@@ -45,6 +45,10 @@ export class BaseRuns {
     return run;
   }
 
+  peek(key: string): Run | undefined {
+    return this.#kept.peek(key);
+  }
+
   /** Never replaces a result, so that no change can alter what is known of a base. */
   offer(key: string, run: Run): void {
     if (!this.#kept.has(key) && !this.#running.has(key)) this.#kept.set(key, run);

@@ -9,4 +9,5 @@ export { type Repository, type RepositoryRequest, type Snapshot, withRepository 
 export { mergeRuns } from "./retry.ts";
 export { hitLimit, isGreen, type Run, type Runnable, type Side } from "./run.ts";
 export { runFromBytes, runToBytes } from "./run-bytes.ts";
+export type { WorkspaceOptions } from "./trees.ts";
 export { Workspace } from "./workspace.ts";

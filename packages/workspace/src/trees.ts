@@ -39,6 +39,7 @@ export class Trees {
   /** Bootstrap's, once the review has allowed it to have them. */
   secrets: readonly Secret[] = [];
   readonly #checkouts = new Map<Side, TreeSpec>();
+  #hasEditedRunFailed = false;
 
   constructor(options: WorkspaceOptions) {
     this.options = options;
@@ -76,18 +77,27 @@ export class Trees {
       execute(sandbox, step, { limits, signal, onOutput, loopback, treePaths }),
     );
     onEnd(run);
-    repository.leases.assertIntact({ thoroughly: !isGreen(run) });
+    // Mutants and canaries are meant to fail, and no other review reuses their runs. So one close look covers them all.
+    const canWait = Boolean(request.edits?.size) && !step.overlay;
+    const hasFailed = !isGreen(run) || run.exitCode !== 0;
+    if (hasFailed && !canWait) await this.#assertWhole();
+    else repository.leases.assertIntact();
+    this.#hasEditedRunFailed ||= hasFailed && canWait;
     // An edited tree may hold tests that are never shown, and a service may log what they send.
     for (const [name, log] of (request.onEditedTree ? [] : run.serviceLogs) ?? []) {
       await onServiceLog(step.name, name, side, log);
     }
-    if (run.exitCode !== 0) await this.#assertMirrorIsWhole();
     return run;
   }
 
+  async confirmEditedRuns(): Promise<void> {
+    if (this.#hasEditedRunFailed) await this.#assertWhole();
+  }
+
   /** A command may read the mirror through git. A corrupt file that only the change has would fail only the change. */
-  async #assertMirrorIsWhole(): Promise<void> {
+  async #assertWhole(): Promise<void> {
     const { repository, base, head } = this.options;
+    repository.leases.assertIntact({ thoroughly: true });
     const commits = [...this.#checkouts.keys()].map((side) => this.snapshot(side).commit.hash);
     if (!(await repository.mirror.holdsFilesOf(commits)))
       throw new GitError("the mirror lost files while a command ran");

@@ -18,11 +18,14 @@ export class Workspace {
   readonly #layers = new Map<string, string>();
   readonly #controls = new Map<string, Run>();
 
-  /** Has the change checked out and confirmed before anything runs. */
-  static async prepare(options: WorkspaceOptions): Promise<Workspace> {
+  /** Has the change checked out and confirmed before `work` runs anything, and lets out nothing that a lost cache could have caused. */
+  static async with<Result>(
+    options: WorkspaceOptions,
+    work: (workspace: Workspace) => Promise<Result>,
+  ): Promise<Result> {
     const trees = new Trees(options);
     await trees.checkout("head");
-    return new Workspace(trees);
+    return work(new Workspace(trees)).finally(() => trees.confirmEditedRuns());
   }
 
   private constructor(trees: Trees) {
@@ -129,6 +132,12 @@ export class Workspace {
     onCache?.("base_result", run.cached === true);
     this.#controls.set(key, run);
     return run;
+  }
+
+  /** The step's control, if this worker has it without running anything. */
+  knownControl(step: Runnable): Run | undefined {
+    const { base, baseRuns } = this.#trees.options;
+    return base && baseRuns.peek(this.#localKeyOf(this.#resultKeyOf(step, "base")));
   }
 
   /** Offers the change's green run as the control of later reviews, whose base has this tree once the change has landed. */

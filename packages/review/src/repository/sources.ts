@@ -1,4 +1,14 @@
-import { describeObjects, entryAt, isBlob, leavesOf, type Mirror, MODES, readBlobs, type Tree } from "@veto/git";
+import {
+  describeObjects,
+  entryAt,
+  isBlob,
+  leavesOf,
+  type Mirror,
+  MODES,
+  readBlobs,
+  type Tree,
+  type TreeEntry,
+} from "@veto/git";
 import { languageOf, type Outline, outlineOf, type Source } from "@veto/syntax";
 import { LRUCache } from "lru-cache";
 
@@ -10,6 +20,9 @@ const BATCH = 500;
 const outlines = new LRUCache<string, { outline: Outline | undefined }>({
   maxSize: 2 ** 24,
 });
+
+/** By mirror and blob. */
+const blobs = new LRUCache<string, Buffer>({ maxSize: 2 ** 23, sizeCalculation: ({ length }) => length + 1024 });
 
 /** The files of one side of a change, as text. A link, a binary file and one past the limits have none. */
 export class Sources {
@@ -79,22 +92,28 @@ export class Sources {
       const entry = entryAt(this.tree, path);
       return entry && isBlob(entry) && entry.mode !== MODES.link ? entry : [];
     });
-    const described = await describeObjects(this.mirror, hashesOf(files));
-    const sizes = new Map(described.map(({ hash, size }) => [hash, size]));
+    const keyOf = (hash: string): string => `${this.mirror.folder} ${hash}`;
+    const contents = new Map(files.map(({ hash }) => [hash, blobs.get(keyOf(hash))]));
+    const unread = (entries: TreeEntry[]): string[] => entries.flatMap(({ hash }) => (contents.get(hash) ? [] : hash));
+    const sizes = new Map((await describeObjects(this.mirror, unread(files))).map(({ hash, size }) => [hash, size]));
     const small = files.filter(({ hash }) => {
-      const size = sizes.get(hash) ?? 0;
+      const size = contents.get(hash)?.length ?? sizes.get(hash) ?? 0;
       if (size > MAX_FILE_BYTES || this.#bytes + size > MAX_TREE_BYTES) return false;
       this.#bytes += size;
       return true;
     });
-    const blobs = await readBlobs(this.mirror, hashesOf(small));
+    const hashes = unread(small);
+    const read = await readBlobs(this.mirror, hashes);
+    for (const [index, hash] of hashes.entries()) {
+      // A copy, since it is a part of all that git wrote.
+      contents.set(hash, Buffer.from(read[index] ?? []));
+      blobs.set(keyOf(hash), contents.get(hash));
+    }
     for (const path of paths) this.#texts.set(path, undefined);
-    for (const [index, { path }] of small.entries()) {
-      const text = new TextDecoder().decode(blobs[index]);
+    for (const { path, hash } of small) {
+      const text = new TextDecoder().decode(contents.get(hash));
       // A NUL in a string or a comment does not keep source from running.
       if (languageOf(path) || !text.includes("\0")) this.#texts.set(path, text);
     }
   }
 }
-
-const hashesOf = (files: { hash: string }[]): string[] => files.map(({ hash }) => hash);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { commandsOf, createChange, createFixture } from "../testing/fixture.ts";
 import { judged } from "../testing/judged.ts";
 
 const COUNT = 16;
@@ -40,6 +41,17 @@ test("the tests nearest a change reject it without the rest, against a fresh bas
   expect([codes, ran]).toEqual([["tests_failed"], ["early:head", "early:base", "rerun:head"]]);
   expect(message).toMatch(/: part 3$/);
   expect(checks.find(({ name }) => name === "tests").message).toContain("Only the test files that were likeliest");
+});
+
+test.each([
+  [1999, ["tests head"]],
+  [2000, ["early head", "tests head"]],
+])("once the base's suite is known to take %i ms, a green change runs %j", async (durationMs, ran) => {
+  const { review } = createFixture({ hooks: { after: (_, execution) => Object.assign(execution, { durationMs }) } });
+  const { repo, task } = createChange({ "src/part3x.js": moduleOf("2 - 1") }, BASE);
+  await review({ ...task, policy: { test: RULES } });
+  const head = repo.branch("other", { "src/part4x.js": moduleOf("2 - 1") });
+  expect(commandsOf(await review({ ...task, head, policy: { test: RULES } }))).toEqual(ran);
 });
 
 test("they never pass it", async () => {

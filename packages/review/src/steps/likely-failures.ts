@@ -1,5 +1,5 @@
 import { holdsContract, type Step } from "@veto/core";
-import type { Runnable } from "@veto/workspace";
+import { isGreen, type Runnable } from "@veto/workspace";
 import { z } from "zod";
 import type { SandboxContext } from "../checks/check.ts";
 import { Hint } from "../hint.ts";
@@ -9,6 +9,8 @@ import { testPathsOf } from "./test-files.ts";
 
 /** A green change runs these files twice, so they have to be a small part of a large suite. */
 const [LEAST_FILES, GREATEST_SHARE] = [16, 1 / 8];
+/** Where the whole suite is known to take less than this, starting its runner twice costs more than it could save. */
+const QUICK_MS = 2000;
 const MAX_CHANGED_FILES = 10;
 const MAX_REMEMBERED = 100;
 
@@ -22,7 +24,9 @@ export async function likelyToFail(
   context: SandboxContext,
   step: Step & Runnable,
 ): Promise<(Step & Runnable) | undefined> {
-  const { change, testSide, policy } = context;
+  const { change, testSide, policy, workspace } = context;
+  const control = workspace.knownControl(step);
+  if (control && isGreen(control) && control.durationMs < QUICK_MS) return undefined;
   const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
   if (all.size < LEAST_FILES) return undefined;
   const { code, tests } = await testSide.split();

@@ -74,7 +74,7 @@ function hooked(driver, { before, after }) {
     const run = sandbox.run.bind(sandbox);
     sandbox.run = async (command) => {
       const execution = await run({ ...command, ...(await before?.(command, sandbox)) });
-      await after?.(command);
+      await after?.(command, execution);
       return execution;
     };
     return sandbox;

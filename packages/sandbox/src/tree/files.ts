@@ -24,7 +24,7 @@ export async function statusOf(path: string): Promise<Stats | undefined> {
 }
 
 /** The names along a path, or nothing if it leaves the tree. */
-function namesOf(path: string): string[] | undefined {
+export function namesOf(path: string): string[] | undefined {
   const names = path.split("/").filter((name) => name !== "" && name !== ".");
   return path.startsWith("/") || path.includes("\0") || names.includes("..") ? undefined : names;
 }
@@ -53,8 +53,12 @@ async function reach(root: string, path: string, bits: number): Promise<{ path: 
   return status ? { path: join(folder, last), status } : undefined;
 }
 
+export async function locateEntry(root: string, path: string): Promise<Stats | undefined> {
+  return (await reach(root, path, 0))?.status;
+}
+
 export async function holds(root: string, path: string): Promise<boolean> {
-  return (await reach(root, path, 0)) !== undefined;
+  return (await locateEntry(root, path)) !== undefined;
 }
 
 export async function locateFile(root: string, path: string): Promise<string | undefined> {
