@@ -50,8 +50,7 @@ export async function withSandbox<Result>(
       review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
     onOutput: caller.onOutput,
     onCommand(step, side) {
-      review.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
-      caller.onCommand?.(step, side);
+      review.startCommand(step, side);
       return (ended) => {
         Object.assign(run, { sandbox: driver.kind, limits: driver.enforcement });
         review.noteCommand(step, side, ended);

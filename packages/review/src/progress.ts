@@ -11,7 +11,7 @@ import {
   type Stage,
   weightOf,
 } from "@veto/core";
-import type { Run } from "@veto/workspace";
+import type { Run, Side } from "@veto/workspace";
 import type { CheckerOptions, ReviewOptions } from "./options.ts";
 import type { Policies } from "./policies.ts";
 
@@ -38,6 +38,7 @@ export class Progress {
   readonly #stageMs: Record<string, number> = {};
   #stage: Stage | undefined;
   #stageSince = 0;
+  #onCommand: (() => void) | undefined;
 
   constructor(
     readonly assignment: Assignment,
@@ -87,6 +88,19 @@ export class Progress {
 
   warn(code: string, message: string): void {
     this.evidence.warnings.push({ code, message });
+  }
+
+  startCommand(step: string, side: Side): void {
+    this.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
+    this.caller.onCommand?.(step, side);
+    this.#onCommand?.();
+  }
+
+  /** Resolves as the next command is handed to the sandbox. Only the latest caller is told. */
+  nextCommand(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onCommand = resolve;
+    });
   }
 
   noteCommand(step: string, side: string, { exitCode, durationMs }: Run, worker?: string): void {

@@ -24,7 +24,7 @@ export const NOTHING: Command = { run: ":", timeoutMs: 60_000, limits: DEFAULT_P
 export function openLayeredSandbox(machine: Machine, scratch: string, spec: TreeSpec, like?: string): Promise<Sandbox> {
   return asFault("prepare a tree", async () => {
     if (spec.image && !machine.bwrap) throw unavailable("an image cannot be used with --unsafe-no-sandbox");
-    const lease = await leaseFolder(scratch);
+    const lease = leaseFolder(scratch);
     try {
       return await new LayeredSandbox(machine, lease, spec).fill(like);
     } catch (error) {
@@ -45,6 +45,7 @@ class LayeredSandbox implements Sandbox {
   readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
+  #tidying = Promise.resolve();
   /** It is an overlay to whose upper folder the kernel has never written. */
   #isUnmounted = false;
 
@@ -126,6 +127,7 @@ class LayeredSandbox implements Sandbox {
     if (!this.#disposal.signal.aborted) {
       this.#disposal.abort(unavailable("the sandbox has been disposed of"));
       this.#queue = this.#queue.then(async () => {
+        await this.#tidying;
         this.#overlay?.unlockWork();
         // What cannot be removed is swept once this process has ended. It is no reason to lose a result.
         await this.#lease.release().catch(() => {});
@@ -148,7 +150,7 @@ class LayeredSandbox implements Sandbox {
   async #run(command: Command): Promise<Execution> {
     command.signal?.throwIfAborted();
     this.#isUnmounted = false;
-    await this.#overlay?.release();
+    await Promise.all([this.#tidying, this.#overlay?.release()]);
     chmodSync(this.#tree, 0o755);
     const { host } = this.#machine;
     const network = command.network === true;
@@ -169,7 +171,8 @@ class LayeredSandbox implements Sandbox {
       if (this.#overlay) this.#assertLayersExist();
       return execution;
     } finally {
-      await removeTree(privateFolders).catch(() => {});
+      // The caller can read the result meanwhile.
+      this.#tidying = removeTree(privateFolders).catch(() => {});
     }
   }
 

@@ -56,7 +56,7 @@ export async function probe(options: SandboxOptions, machine: Omit<Machine, "bwr
 }
 
 async function runProbe(machine: Machine, scratch: string): Promise<void> {
-  const layer = await leaseFolder(scratch);
+  const layer = leaseFolder(scratch);
   try {
     await mkdir(join(layer.folder, "folder/inner"), { recursive: true });
     const sandbox = await openLayeredSandbox(machine, scratch, { layers: [layer.folder] });

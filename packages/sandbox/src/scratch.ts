@@ -1,5 +1,5 @@
-import { readFileSync, readlinkSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, stat, utimes } from "node:fs/promises";
+import { mkdirSync, mkdtempSync, readFileSync, readlinkSync } from "node:fs";
+import { readdir, stat, utimes } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { errnoOf, sha256 } from "@veto/core";
@@ -16,9 +16,9 @@ export interface Lease {
 }
 
 /** A private folder whose name tells which process owns it. */
-export async function leaseFolder(scratch: string): Promise<Lease> {
-  await mkdir(scratch, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(scratch, `box-${pidScope()}-${process.pid}-${startOf(process.pid)}-`));
+export function leaseFolder(scratch: string): Lease {
+  mkdirSync(scratch, { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(scratch, `box-${pidScope()}-${process.pid}-${startOf(process.pid)}-`));
   const heartbeat = setInterval(() => utimes(folder, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS).unref();
   return {
     folder,

@@ -17,6 +17,8 @@ export class Workspace {
   /** What the last of some steps wrote, when they ran in that order. */
   readonly #layers = new Map<string, string>();
   readonly #controls = new Map<string, Run>();
+  /** One run's tree is removed while the review goes on. */
+  #disposal: Promise<unknown> = Promise.resolve();
 
   /** Has the change checked out and confirmed before `work` runs anything, and lets out nothing that a lost cache could have caused. */
   static async with<Result>(
@@ -25,7 +27,12 @@ export class Workspace {
   ): Promise<Result> {
     const trees = new Trees(options);
     await trees.checkout("head");
-    return work(new Workspace(trees)).finally(() => trees.confirmEditedRuns());
+    const workspace = new Workspace(trees);
+    try {
+      return await work(workspace).finally(() => trees.confirmEditedRuns());
+    } finally {
+      await workspace.#disposal;
+    }
   }
 
   private constructor(trees: Trees) {
@@ -88,7 +95,9 @@ export class Workspace {
       if (edits.size === 0 && !run.unexplained) await this.#keepIfNeeded(sandbox, step, side);
       return run;
     } finally {
-      await sandbox.dispose();
+      const earlier = this.#disposal;
+      this.#disposal = Promise.all([earlier, sandbox.dispose()]);
+      await earlier;
     }
   }
 

@@ -30,7 +30,7 @@ export async function withTree<Result>(
   work: (tree: Sandbox, mirror: Mirror) => Promise<Result>,
 ): Promise<Result> {
   const driver = await host.sandbox();
-  const lease = await leaseFolder(host.scratch);
+  const lease = leaseFolder(host.scratch);
   let sandbox: Sandbox | undefined;
   try {
     const mirror = new Mirror({

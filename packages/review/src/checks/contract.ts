@@ -1,5 +1,5 @@
 import { holdsContract } from "@veto/core";
-import { departuresInRuns, departuresInSources } from "../contract/departures.ts";
+import { type Departure, departuresInRuns, departuresInSources } from "../contract/departures.ts";
 import { itemsFor } from "../contract/items.ts";
 import { onSteps, runsTests } from "../steps/each.ts";
 import { restoreTestSide } from "../test-side/restore.ts";
@@ -13,9 +13,11 @@ export const contract: CheckDefinition<"sandbox"> = {
     (step, policy) => holdsContract(policy) && runsTests(step),
     async (context, steps) => {
       const restored = await restoreTestSide(context.change, await context.testSide.split());
-      const departures = await departuresInSources(context);
-      const isExplained = departures.length > 0;
-      for (const judged of steps) departures.push(...(await departuresInRuns(context, judged, restored, isExplained)));
+      let inSources: Promise<Departure[]> | undefined;
+      const compareSources = (): Promise<Departure[]> => (inSources ??= departuresInSources(context));
+      const inRuns: Departure[] = [];
+      for (const judged of steps) inRuns.push(...(await departuresInRuns(context, judged, restored, compareSources)));
+      const departures = [...(await compareSources()), ...inRuns];
       const mayRemove = steps.every(({ step }) => step.allow_removed);
       const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
       return seen(

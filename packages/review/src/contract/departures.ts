@@ -58,7 +58,7 @@ export async function departuresInRuns(
   context: SandboxContext,
   judged: JudgedStep,
   restored: Restored,
-  isExplained: boolean,
+  inSources: () => Promise<Departure[]>,
 ): Promise<Departure[]> {
   const { tests, code } = await context.testSide.split();
   const paths = [...tests, ...code].flatMap(({ from }) => from ?? []);
@@ -72,7 +72,8 @@ export async function departuresInRuns(
   for (const test of removed) departures.push(await about("removed", test, "The test is gone or skipped."));
   if (restored.edits.size === 0) return departures;
 
-  const { run, broken } = await runContract(context, judged, restored, isExplained || removed.length > 0);
+  const isExplained = async (): Promise<boolean> => (await inSources()).length + removed.length > 0;
+  const { run, broken } = await runContract(context, judged, restored, isExplained);
   const gone = new Set(removed.map(identityOf));
   const deleted = new Set(tests.flatMap(({ from, to }) => (to === undefined ? from : [])));
   for (const test of broken ?? []) {

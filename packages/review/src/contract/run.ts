@@ -17,7 +17,7 @@ export async function runContract(
   context: SandboxContext,
   judged: JudgedStep,
   { edits, followed }: Restored,
-  isExplained: boolean,
+  isExplained: () => Promise<boolean>,
 ): Promise<{ run: Run; broken: TestResult[] | undefined }> {
   const { workspace, review, testSide, change } = context;
   const step = { ...judged.step, coverage: undefined };
@@ -40,14 +40,20 @@ export async function runContract(
   };
   // With only its test side changed, the tree of this run is the base's own.
   const isBase = change.changes.length === (await testSide.split()).tests.length;
+  // Its answer takes a comparison of syntax trees, which is begun once the tests are under way.
+  let isAsked = false;
+  const onOutput = (): void => {
+    if (!isAsked) isExplained().catch(() => undefined);
+    isAsked = true;
+  };
   const once = async (): Promise<Run> =>
     (isBase && (await workspace.control(judged.step, checkNameOf(step)))) ||
-    workspace.run(step, { side: "head", label: "contract", edits });
+    workspace.run(step, { side: "head", label: "contract", edits, onOutput });
 
   const run = await once();
   await review.attach(logNameOf("contract", step), run.log);
   let broken = await brokenIn(run);
-  const reruns = isBase || run.ending !== "exited" ? 0 : RERUNS[isExplained ? "explained" : "otherwise"];
+  const reruns = isBase || run.ending !== "exited" ? 0 : RERUNS[(await isExplained()) ? "explained" : "otherwise"];
   for (let rerun = 0; rerun < reruns && broken?.length !== 0; rerun++) {
     const again = await brokenIn(await once());
     const find = again && finderOf(new Map(again.map((test) => [identityOf(test), test])));

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { LIMITS } from "@veto/core";
 import { diffBetween, OutputTooLarge } from "@veto/git";
 import type { Progress } from "../progress.ts";
@@ -5,9 +6,13 @@ import type { Change } from "./change.ts";
 
 const CONTEXT_LINES = 3;
 
-/** Stores the change's diff for people to read while `work` runs, so that a quick review does not wait for it. */
+/** Stores the change's diff for people to read while `work` waits for its first sandbox, or else after it. */
 export async function keepingDiff(review: Progress, change: Change, work: () => Promise<void>): Promise<void> {
-  for (const ended of await Promise.allSettled([attachDiff(review, change), work()])) {
+  const working = work();
+  const attaching = Promise.race([review.nextCommand(), working.catch(() => undefined)])
+    .then(() => setImmediate())
+    .then(() => attachDiff(review, change));
+  for (const ended of await Promise.allSettled([attaching, working])) {
     if (ended.status === "rejected") throw ended.reason;
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { TreeCursor } from "web-tree-sitter";
 import type { Language, Source } from "../language.ts";
 import { withTree } from "../parse.ts";
@@ -29,8 +30,18 @@ export interface Parsed {
 /** Everything that reads a tree recurses, so this is what keeps the stack small. */
 const MAX_NESTING = 400;
 
+/** By path and text. Several checks of a review read the same few files, and none alters a tree. */
+const recent = new LRUCache<string, Parsed>({ maxSize: 2 ** 18, sizeCalculation: (_, key) => key.length + 1024 });
+
 /** Undefined if the language is unknown, or the file is too large or nested too deeply. */
-export function parse(source: Source): Promise<Parsed | undefined> {
+export async function parse(source: Source): Promise<Parsed | undefined> {
+  const key = `${source.path}\0${source.text}`;
+  const parsed = recent.get(key) ?? (await parseAnew(source));
+  recent.set(key, parsed);
+  return parsed;
+}
+
+function parseAnew(source: Source): Promise<Parsed | undefined> {
   // The parser takes a NUL for the end of the text, though a string may hold one.
   return withTree({ ...source, text: source.text.replaceAll("\0", "\x01") }, (root, language) => {
     const cursor = root.walk();
