@@ -35,6 +35,7 @@ export {
   type Service,
   STATUS_ROUTES,
   serveStatus,
+  takingTurns,
   Unavailable,
   within,
 } from "./service/index.ts";

@@ -1,5 +1,5 @@
 // Where everything lies, in a folder and in a bucket alike. Later releases must go on reading these paths.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { InputError, tenantSchema } from "@veto/core";
 
 export const FORMAT_FILE = "format.json";
@@ -13,7 +13,7 @@ export const RECORD_NAME = /^[\w-]{1,200}$/;
 
 /** Free text, as a name that is safe in any path. */
 export function hashed(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
+  return hash("sha256", text);
 }
 
 export type TenantPaths = ReturnType<typeof pathsOf>;

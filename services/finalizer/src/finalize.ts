@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { type Signer, verifyEnvelope, verifyOwnSignature } from "@veto/attest";
 import {
   baseFlakesOf,
@@ -12,6 +11,7 @@ import {
   toManifest,
   toSeriesEntry,
 } from "@veto/core";
+import { takingTurns } from "@veto/fleet";
 import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
 
@@ -74,9 +74,11 @@ function sign(report: Report, decision: Decision, signer: Signer, standing?: Ser
 
 async function writeTogether(reports: Report[], tenant: TenantStore, signer: Signer): Promise<WrittenReview[]> {
   const reviews: StoredReview[] = [];
-  // Timers get a turn between signatures, so that locks are renewed during a large batch.
-  for (const report of reports)
-    reviews.push(await setImmediate(sign(report, await decideWithSignoffs(report, tenant), signer)));
+  const giveWay = takingTurns();
+  for (const report of reports) {
+    reviews.push(sign(report, await decideWithSignoffs(report, tenant), signer));
+    await giveWay();
+  }
   return tenant.add(reviews);
 }
 

@@ -19,7 +19,6 @@ export async function accessOf(
   const place = { tenant, address: repoOf(task) ?? "" };
   if (refusal && !(await persist(fleet, signal, () => watchOf(fleet, place)))) return { refusal };
   return {
-    ...storeAccess(context, tenant, signal),
     signal,
     gitEnv: await persist(fleet, signal, () => gitCredentialsFor(fleet, place)),
     whyNotToFetch: (repo) =>
@@ -27,6 +26,7 @@ export async function accessOf(
         own,
         tenant: () => persist(fleet, signal, () => allowedReposOf(fleet.store(), tenant)),
       }),
+    ...storeAccess(context, tenant, signal),
   };
 }
 

@@ -1,6 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import type { Report } from "@veto/core";
-import { type Delivery, persist, SUSPECT_AFTER, type Unfinished } from "@veto/fleet";
+import { type Delivery, persist, SUSPECT_AFTER, takingTurns, type Unfinished } from "@veto/fleet";
 import type { WorkerContext } from "./context.ts";
 import { runTask } from "./run-task.ts";
 
@@ -39,6 +38,7 @@ async function runAll(context: WorkerContext, delivery: Delivery): Promise<Unfin
   const { fleet } = context;
   const reports: Report[] = [];
   let unfinished: Unfinished | undefined;
+  const giveWay = takingTurns();
   for (const entry of entries) {
     signal.throwIfAborted();
     const result = await runTask(context, delivery, entry).catch((err: unknown) => {
@@ -48,8 +48,7 @@ async function runAll(context: WorkerContext, delivery: Delivery): Promise<Unfin
     });
     if (result && "checks" in result) reports.push(result);
     else unfinished = result ?? unfinished;
-    // Timers get a turn between tasks, so that locks are renewed during a large batch.
-    await setImmediate();
+    await giveWay();
   }
   if (reports.length > 0) await persist(fleet, signal, () => claim.report(reports));
   // Diffs become reports faster than an idle monitor asks.

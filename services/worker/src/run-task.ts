@@ -111,7 +111,7 @@ async function attempt(
     live?.noteFault(fault.code, fault.message);
     return { fault: `${fault.code}: ${fault.message}` };
   }
-  log.info({ ...about(entry), duration_ms: Math.round(durationMs) }, "checked");
+  log.info(Object.assign(about(entry), { duration_ms: Math.round(durationMs) }), "checked");
   return report;
 }
 
@@ -136,6 +136,12 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
     const checker = await context.checker();
     const hooks = live && liveHooks(live);
     report = await checker.review(assignment, {
+      attempt: entry.starts,
+      resolved: entry.resolvedCommits(),
+      whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
+      async onResolved(commits) {
+        if (!namesAll(assignment.task, commits)) await persist(fleet, signal, () => claim.saveResolved(entry, commits));
+      },
       ...access,
       ...hooks,
       ...(trace && { onStage: trace.following(hooks?.onStage) }),
@@ -143,12 +149,6 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
         peers: peersOf(context, assignment.tenant, signal),
         hints: hintsOf(fleet.redis, assignment.tenant),
       }),
-      attempt: entry.starts,
-      resolved: entry.resolvedCommits(),
-      whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
-      async onResolved(commits) {
-        if (!namesAll(assignment.task, commits)) await persist(fleet, signal, () => claim.saveResolved(entry, commits));
-      },
     });
     return report;
   } catch (error) {

@@ -178,7 +178,6 @@ export class Claim {
     const entries = reply[1].map((row) => {
       const [ref, position, body, waitedMs, faults, lost, pins, report, cancelled, unserved, starts, isNewStall] = row;
       return {
-        ...read(tenant, position, body, report),
         ref,
         waitedMs,
         starts: isFinal ? starts : faults + attemptsMade + lost + stalledCounter + 1,
@@ -188,6 +187,8 @@ export class Claim {
         cancelled: cancelled ?? undefined,
         unserved: unserved ?? undefined,
         resolvedCommits: () => (pins === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(pins))),
+        // Last, since V8 is slow to add fields to a copy.
+        ...read(tenant, position, body, report),
       };
     });
     return { entries };

@@ -23,7 +23,7 @@
 //   open:TENANT, done:TENANT    zset   POSITIONs, which sort by the time of acceptance
 //   rows:TENANT                 hash   HASH → the content's digest and the summary, of the done ones
 //   stats:TENANT:SECONDS:START  hash   counts for one bucket of time
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Task } from "@veto/core";
 import { z } from "zod";
 
@@ -56,7 +56,7 @@ export const HASH_LENGTH = 32;
 
 /** Ids and names are free text, so only their hashes stand in keys. */
 export function hashOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, HASH_LENGTH);
+  return hash("sha256", text).slice(0, HASH_LENGTH);
 }
 
 export function refOf(tenant: string, id: string): string {
