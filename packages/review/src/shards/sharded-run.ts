@@ -12,6 +12,12 @@ import { together } from "./runners.ts";
 
 const timesSchema = z.array(z.tuple([z.string(), z.number().positive()]));
 
+/** Into how many shards the step would be split now. */
+export async function shardCountOf({ policy, runners }: SandboxContext, step: Step & Runnable): Promise<number> {
+  const isNeeded = stepsOf(policy).some(({ needs }) => needs?.includes(step.name));
+  return isNeeded || step.coverage ? 1 : runners.countFor(step);
+}
+
 /**
  * Runs a step's test files on several workers, and its control beside them. It gives nothing where the step has to run
  * in one piece: when no worker is idle, or when the shards may not be the suite that `run` runs.
@@ -22,8 +28,7 @@ export async function shardedRun(
   label: string,
 ): Promise<Run | undefined> {
   const { review, policy, runners, workspace } = context;
-  const isNeeded = stepsOf(policy).some(({ needs }) => needs?.includes(step.name));
-  const count = isNeeded || step.coverage ? 1 : await runners.countFor(step);
+  const count = await shardCountOf(context, step);
   if (count === 1) return undefined;
   const recorded = new Hint(review, ["times", step.name], timesSchema);
   const times = new Map(await recorded.get());

@@ -54,6 +54,15 @@ test.each([
   expect(commandsOf(await review({ ...task, head, policy: { test: RULES } }))).toEqual(ran);
 });
 
+test.each([
+  [2, "early:head"],
+  [3, "tests:"],
+])("with %i idle workers for its shards, a suite starts with %s", async (idle, first) => {
+  const peers = { idle: async () => idle, offer: async () => undefined };
+  const { ran } = await review({ "src/part3x.js": moduleOf(2) }, { peers, policy: { test: { ...RULES, shards: 8 } } });
+  expect(ran[0]).toContain(first);
+});
+
 test("they never pass it", async () => {
   const { codes, ran, message } = await review({ "src/part3x.js": moduleOf("2 - 1"), "break-9": "" });
   expect([codes, ran.slice(0, 2)]).toEqual([["tests_failed"], ["early:head", "tests:head"]]);

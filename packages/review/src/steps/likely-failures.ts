@@ -3,6 +3,7 @@ import { isGreen, type Runnable } from "@veto/workspace";
 import { z } from "zod";
 import type { SandboxContext } from "../checks/check.ts";
 import { Hint } from "../hint.ts";
+import { shardCountOf } from "../shards/sharded-run.ts";
 import type { JudgedStep } from "./assess.ts";
 import { selecting } from "./select.ts";
 import { testPathsOf } from "./test-files.ts";
@@ -11,6 +12,8 @@ import { testPathsOf } from "./test-files.ts";
 const [LEAST_FILES, GREATEST_SHARE] = [16, 1 / 8];
 /** Where the whole suite is known to take less than this, starting its runner twice costs more than it could save. */
 const QUICK_MS = 2000;
+/** So many shards find any failure about as soon. */
+const ENOUGH_SHARDS = 4;
 const MAX_CHANGED_FILES = 10;
 const MAX_REMEMBERED = 100;
 
@@ -28,7 +31,7 @@ export async function likelyToFail(
   const control = workspace.knownControl(step);
   if (control && isGreen(control) && control.durationMs < QUICK_MS) return undefined;
   const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
-  if (all.size < LEAST_FILES) return undefined;
+  if (all.size < LEAST_FILES || (await shardCountOf(context, step)) >= ENOUGH_SHARDS) return undefined;
   const { code, tests } = await testSide.split();
   // Only the whole suite could show `tests_removed` beside the failure.
   if (tests.length > 0 && !holdsContract(policy)) return undefined;
