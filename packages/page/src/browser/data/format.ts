@@ -1,6 +1,8 @@
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 const DAY_MS = 24 * HOUR_MS;
+/** Making a format takes far longer than using it, and a list has a time in each row. */
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
 export function count(value: number): string {
   return value.toLocaleString("en");
@@ -25,7 +27,8 @@ export function ago(time: string): string {
 }
 
 export function dateAndTime(time: string | Date): string {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? String(time) : DATE_AND_TIME.format(date);
 }
 
 /** A hash is cut to its first digits, and any other ref is left whole. */

@@ -17,10 +17,16 @@ type Load<T> = (signal: AbortSignal, previous: T | undefined) => Promise<T>;
  * Loads, and loads again for as long as the tab is visible, whatever goes wrong. `nextInMs` answers false once the data
  * can no longer change. A view that is opened again shows its last data at once.
  */
-export function useLive<T>(key: string[], load: Load<T>, nextInMs = (_data: T): number | false => REFRESH_MS): Live<T> {
+export function useLive<T>(
+  key: string[],
+  load: Load<T>,
+  nextInMs = (_data: T): number | false => REFRESH_MS,
+  { enabled = true } = {},
+): Live<T> {
   const cache = useQueryClient();
   const { data, failureReason, dataUpdatedAt } = useQuery<T>({
     queryKey: key,
+    enabled,
     queryFn: ({ signal }) => load(signal, cache.getQueryData<T>(key)),
     refetchInterval: ({ state }) => state.data !== undefined && nextInMs(state.data),
     staleTime: ({ state }) => (state.data !== undefined && nextInMs(state.data) === false ? "static" : 0),

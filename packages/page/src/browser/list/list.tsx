@@ -22,6 +22,8 @@ export function List({ api, query }: { api: Api; query: URLSearchParams }): VNod
     ["recent"],
     (signal) => loadRows(api, {}, ROWS_FOR_REPOS, signal),
     () => REPOS_REFRESH_MS,
+    // The rows come first.
+    { enabled: live.data !== undefined },
   );
   const repos = [recent, live].flatMap(({ data }) => data?.reviews.flatMap(({ repo }) => repo ?? []) ?? []);
   const older = live.data?.next_cursor;
