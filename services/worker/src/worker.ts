@@ -81,7 +81,7 @@ export async function startWorker(
   const [unlabelled, labelled] = [serve("run"), serveLabels(fleet, serve)];
   const consumers = { inspect: consume("inspect"), run: unlabelled.reviews };
   exportSlots(service.registry, consumers);
-  // The consumers' own patrols would notice too, a second later.
+  // The consumers' own patrols would notice too, within two seconds.
   const cancellations = subscribe(fleet.connection, "cancelled", () => {
     for (const { reviews } of [unlabelled, ...labelled.consumers()]) reviews.confirmClaims().catch(() => undefined);
   });

@@ -101,7 +101,8 @@ export class Consumer implements Part {
     );
     slots.on("change", this.#adjust);
     this.#patrols = [
-      repeat(PATROL_MS, () => this.confirmClaims(), note),
+      // A notice tells of a cancellation at once, so this need not ask more often than the lock is renewed.
+      repeat(Math.min(2 * PATROL_MS, Math.max(PATROL_MS, lockMs / 4)), () => this.confirmClaims(), note),
       repeat(
         PATROL_MS,
         async () => this.#abort("Redis has not answered for longer than a lock lasts", this.#isOverdue),

@@ -63,26 +63,23 @@ export class Connection {
       this.#info("memory", "replication", "cluster"),
       this.redis.del(ABSENT_KEY).then(() => "", messageOf),
     ]);
-    if (info.maxmemory_policy !== "noeviction") {
-      throw new InputError(
-        `Redis may evict accepted tasks (maxmemory-policy is ${info.maxmemory_policy}); set it to noeviction`,
-      );
+    const policy = fieldOf(info, "maxmemory_policy");
+    if (policy !== "noeviction") {
+      throw new InputError(`Redis may evict accepted tasks (maxmemory-policy is ${policy}); set it to noeviction`);
     }
-    if (info.cluster_enabled === "1" && !this.address.seeds) {
+    if (fieldOf(info, "cluster_enabled") === "1" && !this.address.seeds) {
       throw new InputError("this Redis is part of a cluster; start VETO_REDIS_URL with redis+cluster://");
     }
-    this.#hasReplica = Object.entries(info).some(
-      ([name, value]) => /^slave\d/.test(name) && value?.includes("state=online"),
-    );
-    if (info.role !== "master") throw new Unavailable("this Redis is a replica");
+    this.#hasReplica = /^slave\d+:.*state=online/m.test(info);
+    if (fieldOf(info, "role") !== "master") throw new Unavailable("this Redis is a replica");
     if (refusal) throw new (REFUSALS.test(refusal) ? InputError : Unavailable)(`Redis refuses writes: ${refusal}`);
   }
 
   /** `maxBytes` is infinite without a `maxmemory`. */
   async memory(): Promise<{ usedBytes: number; maxBytes: number }> {
-    const { used_memory, mem_not_counted_for_evict = 0, maxmemory } = await this.#info("memory");
-    const usedBytes = Number(used_memory) - Number(mem_not_counted_for_evict);
-    return { usedBytes, maxBytes: Number(maxmemory) || Number.POSITIVE_INFINITY };
+    const info = await this.#info("memory");
+    const usedBytes = Number(fieldOf(info, "used_memory")) - Number(fieldOf(info, "mem_not_counted_for_evict") ?? 0);
+    return { usedBytes, maxBytes: Number(fieldOf(info, "maxmemory")) || Number.POSITIVE_INFINITY };
   }
 
   async probeSpace(): Promise<void> {
@@ -100,7 +97,7 @@ export class Connection {
   }
 
   async isPersistent(): Promise<boolean> {
-    return (await this.#info("persistence")).aof_enabled === "1";
+    return fieldOf(await this.#info("persistence"), "aof_enabled") === "1";
   }
 
   /** Whether anyone on the worker's network could write to it. The server is asked: a password may be optional. */
@@ -155,9 +152,12 @@ export class Connection {
   }
 
   /** By section, since all of them take Redis longer than a script does. Before Redis 7, one command gives only one. */
-  async #info(...sections: string[]): Promise<Record<string, string | undefined>> {
+  async #info(...sections: string[]): Promise<string> {
     const primary = await this.#primary();
-    const text = (await Promise.all(sections.map((section) => primary.info(section)))).join("");
-    return Object.fromEntries(text.split("\r\n").map((line) => line.split(/:(.*)/, 2)));
+    return (await Promise.all(sections.map((section) => primary.info(section)))).join("");
   }
+}
+
+function fieldOf(info: string, name: string): string | undefined {
+  return new RegExp(`^${name}:(.*)`, "m").exec(info)?.[1];
 }

@@ -44,18 +44,17 @@ export class Monitor {
 
   /** What is wrong, by dependency. One that was last seen longer than `maxAgeMs` ago is asked again. */
   async problems(names = this.names(), maxAgeMs = IDLE_INTERVAL_MS): Promise<Record<string, string>> {
+    const now = performance.now();
+    const watches = names.map((name) => ({ name, watch: this.#watches.get(name) }));
+    const checks: Promise<void>[] = [];
+    for (const { name, watch } of watches) {
+      if (!watch || now - watch.checkedAt < Math.min(maxAgeMs, watch.problem ? DOWN_INTERVAL_MS : maxAgeMs)) continue;
+      watch.checking ??= this.#check(name, watch);
+      checks.push(watch.checking);
+    }
+    if (checks.length > 0) await Promise.all(checks);
     const problems: Record<string, string> = {};
-    const watches = [...this.#watches].filter(([name]) => names.includes(name));
-    await Promise.all(
-      watches.map(async ([name, watch]) => {
-        const ageMs = performance.now() - watch.checkedAt;
-        if (ageMs >= Math.min(maxAgeMs, watch.problem ? DOWN_INTERVAL_MS : maxAgeMs)) {
-          watch.checking ??= this.#check(name, watch);
-          await watch.checking;
-        }
-        if (watch.problem) problems[name] = watch.problem;
-      }),
-    );
+    for (const { name, watch } of watches) if (watch?.problem) problems[name] = watch.problem;
     return problems;
   }
 
