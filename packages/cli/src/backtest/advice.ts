@@ -27,7 +27,7 @@ const unjudged: Advice = ({ commits }) => {
       return `${start} ${Object.entries(REASONS).find(([known]) => known === code)?.[1].advice ?? ""}`.trim();
     return newest
       ? `${start} The policy works on the newest commit, so those parents were broken or need other commands.`
-      : `${start} The policy's commands fail on the newest parent too: fix them first, with \`veto logs ${commits.at(-1)?.id}\`.`;
+      : `${start} The policy's commands fail on the newest parent too: fix them first, with \`veto logs --local ${commits.at(-1)?.id}\`.`;
   });
 };
 
@@ -41,7 +41,7 @@ const rejections: Advice = ({ commits }) => {
     reasons.flatMap(({ code, step }) => (code === "step_failed" && step ? [step] : [])),
   );
   return [
-    "Read each rejected commit with `veto show ID`. It either broke something, or the policy does not fit it.",
+    "Read each rejected commit with `veto show --local ID`. It either broke something, or the policy does not fit it.",
     ...(askable > 0
       ? [
           `Edits of tests or their settings were rejected in ${counted(askable, "commit")}. \`version: 2\` with \`signoff: ask\` asks a maintainer instead.`,

@@ -30,6 +30,7 @@ test("it reviews first parents, oldest first, skips an empty commit, and its rev
   expect(summary.by_reason).toEqual({ tests_failed: 1, base_broken: 1 });
   expect(summary.test_runs).toBeGreaterThanOrEqual(4);
   expect(summary.advice.join("\n")).toContain("fail on the newest parent too");
+  expect(summary.advice.join("\n")).toContain(`veto logs --local ${summary.commits[3].id}`);
   expect(summary.err).toContain(`3 of 4: ${breaks.slice(0, 7)}  rejected`);
   expect((await veto(["show", summary.commits[2].id], options)).out).toContain("tests_failed");
   expect((await backtest(options, "--head", merge, "--count", "2")).commits).toMatchObject([{ head: merge }]);
