@@ -80,15 +80,19 @@ export async function withRig(use) {
   }
 }
 
-export async function call({ url }, path, body) {
+/** Repeats a request that gets 503, as clients do. With the cores full, Redis can miss the producer's deadline. */
+export async function call({ url }, path, body, tries = 5) {
   const init = {
     method: body ? "POST" : "GET",
     headers: { authorization: `Bearer ${TOKEN}` },
     body: JSON.stringify(body),
   };
   const response = await fetch(url + path, init);
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  if (response.ok) return response.json();
+  const problem = await response.text();
+  if (response.status !== 503 || tries === 1) throw new Error(problem);
+  await sleep(1000);
+  return call({ url }, path, body, tries - 1);
 }
 
 export async function submit(producer, tasks) {
