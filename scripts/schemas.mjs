@@ -9,9 +9,9 @@ import { buildSync } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-const { z, CHECKS, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE } = loadSource(`
+const { z, CHECKS, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE, WARNINGS } = loadSource(`
   export { z } from "zod";
-  export { manifestSchema, policySectionsSchema, REASONS, WARNABLE } from "@veto/core";
+  export { manifestSchema, policySectionsSchema, REASONS, WARNABLE, WARNINGS } from "@veto/core";
   export { CHECKS } from "@veto/review";
   export { taskFileSchema } from "./packages/cli/src/reviews/tasks/file-schema.ts";
 `);
@@ -23,28 +23,6 @@ const OWNERS = {
     "The base, the policy or the finding prevents a verdict. With no other reason, the outcome is `inconclusive`.",
   environment:
     "Veto or what it depends on failed. With no other reason, the outcome is `inconclusive`. The fleet retries only these faults, and only they raise alerts.",
-};
-
-const WARNINGS = {
-  score_clamped: "The reviewer's score was outside 0..1.",
-  score_defaulted: "The reviewer's score was not a finite number.",
-  shards_not_used: "The shards of a step held other tests than its run on the base, so the step ran in one piece.",
-  bootstrap_flaky: "A networked bootstrap failed, and passed when it ran again.",
-  tests_flaky: "A test both failed and passed on the same code. The message says on which side.",
-  base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",
-  canary_unusable: "No canary could be planted, or the runner does not report it on the base either.",
-  base_not_compared: "The base has no complete report, so removed tests cannot be seen.",
-  coverage_low_on_base: "Coverage is below a floor, but so is the base's, and the change does not lower it.",
-  coverage_empty: "A coverage measure has a floor, but nothing to cover.",
-  after_changes_policy: "The commits queued ahead of the change edit the policy, and the base's own was used.",
-  after_shares_history: "The change shares commits with one queued ahead of it, so a squash would alter its merge.",
-  several_merge_bases: "The change has several merge bases, and was compared with the one that is named.",
-  submodules_not_fetched: "The named submodules were empty folders.",
-  lfs_not_fetched: "The named Git LFS files were pointers.",
-  token_in_policy: "A command or a variable of the policy holds a token. Use a [secret](secrets.md) instead.",
-  failure_intermittent: "A finding's failure showed in only some of its runs.",
-  series_damaged: "The series' last record cannot be read, so this attempt is left out of it.",
-  cancelled: "The task was withdrawn; the message says why.",
 };
 
 /** Node 20 does not run TypeScript. */

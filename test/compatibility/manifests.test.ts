@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf, resolvePolicy } from "@veto/core";
+import { digestOfPolicy, resolvePolicy } from "@veto/core";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
@@ -21,7 +21,7 @@ test.each([
     "sha256:6f6a111b9e316d350bd4e1e3e8cbd9cbcc35bd4c18c24f3783d78e0364362b06",
   ],
 ])("a policy of the first release keeps its digest (%#)", (policy, digest) => {
-  expect(digestOf(resolvePolicy({ policy }).policy)).toBe(digest);
+  expect(digestOfPolicy(resolvePolicy({ policy }).policy)).toBe(digest);
 });
 
 test("reviews under such a policy fit the schema with which the first release reads a manifest", async () => {

@@ -33,7 +33,7 @@ function report({ task = {}, policy = {}, ...fields } = {}) {
     submitter: "operator",
     accepted_at: AT,
     task: parsed,
-    subject: { head: "1".repeat(40), base: "2".repeat(40) },
+    subject: { head: "1".repeat(40), base: "2".repeat(40), merged: true },
     artifacts: {},
     policy: policy && resolvePolicy({ policy }).policy,
     policy_source: policy && "task",

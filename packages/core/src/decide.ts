@@ -3,7 +3,8 @@ import type { CheckResult, Reason } from "./manifest.ts";
 import { weightOf } from "./objections.ts";
 import { judgeOpinion } from "./opinion.ts";
 import type { Outcome } from "./outcome.ts";
-import { DEFAULT_POLICY, mergesFirst, type Policy } from "./policy.ts";
+import { mergesFirst, type Rules, rulesOf } from "./policy/rules.ts";
+import { DEFAULT_POLICY } from "./policy/schema.ts";
 import { REASONS } from "./reasons.ts";
 import type { ScoreOrigin, Verdict } from "./reply.ts";
 import type { Check, Objection, Report, Warning } from "./report.ts";
@@ -25,7 +26,7 @@ export interface Decision {
  */
 export function decide(report: Report, rules: readonly CheckRule[], signoffs: readonly Signoff[] = []): Decision {
   const { task, cancelled } = report;
-  const policy = report.policy && task.policy ? { ...report.policy, ...task.policy } : report.policy;
+  const policy = report.policy && rulesOf(task.policy ? { ...report.policy, ...task.policy } : report.policy);
   const opinion = judgeOpinion(task, policy);
   const { unreached, lacking } = audit(report, rules, policy);
   const checks = [...(task.kind === "finding" ? [] : [opinion.check]), ...report.checks, ...unreached];
@@ -86,10 +87,10 @@ function outcomeOf({ task, cancelled, reproduction }: Report, reasons: Reason[],
 function audit(
   report: Report,
   rules: readonly CheckRule[],
-  policy: Policy | null,
+  policy: Rules | null,
 ): { unreached: Check[]; lacking: string | undefined } {
   const { task, checks, subject } = report;
-  const applied = policy ?? DEFAULT_POLICY;
+  const applied = policy ?? rulesOf(DEFAULT_POLICY);
   const unreached: Check[] = [];
   let lacking = policy ? undefined : "the report names no policy";
   for (const rule of rules) {

@@ -1,7 +1,7 @@
 import type { Kind } from "./outcome.ts";
-import type { Policy } from "./policy.ts";
+import type { Rules } from "./policy/rules.ts";
+import { stepsOf } from "./policy/steps.ts";
 import type { Subject } from "./report.ts";
-import { stepsOf } from "./steps.ts";
 import { repoOf, type Task } from "./task.ts";
 
 /** What a check works on. Each includes those before it. */
@@ -14,22 +14,22 @@ export interface CheckRule {
   /** Default: all but `finding`. */
   kinds?: readonly Kind[];
   /** Whether the policy demands it or, for a check that stands for several, under which names. Default: always. */
-  demandedBy?(policy: Policy, task: Task): boolean | string[];
+  demandedBy?(rules: Rules, task: Task): boolean | string[];
   /** Whether it can rightly find that there is nothing to check. Default: never. */
-  mayBeSkipped?(policy: Policy, subject: Subject, name: string): boolean;
+  mayBeSkipped?(rules: Rules, subject: Subject, name: string): boolean;
 }
 
-export function demandedNames(rule: CheckRule, policy: Policy, task: Task): string[] {
+export function demandedNames(rule: CheckRule, rules: Rules, task: Task): string[] {
   if (!(rule.kinds?.includes(task.kind) ?? task.kind !== "finding")) return [];
-  const demanded = rule.demandedBy?.(policy, task) ?? true;
+  const demanded = rule.demandedBy?.(rules, task) ?? true;
   return demanded === true ? [rule.name] : demanded || [];
 }
 
 /** Why a task of this kind can never give a check what it needs. */
-export function whyUnmet(need: Need, policy: Policy, task: Task): string | undefined {
+export function whyUnmet(need: Need, rules: Rules, task: Task): string | undefined {
   if (need === "task" || need === "diff") return undefined;
   if (repoOf(task) === undefined) return "with no repo, the change is only read";
-  return need === "sandbox" && task.kind === "patch" && stepsOf(policy).length === 0
+  return need === "sandbox" && task.kind === "patch" && stepsOf(rules).length === 0
     ? "the policy has no tests"
     : undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { imagePrefixSchema, isImageAllowed, parseImage } from "./image.ts";
-import { resolvePolicy } from "./resolve-policy.ts";
+import { resolvePolicy } from "./policy/resolve.ts";
 
 const DIGEST = `sha256:${"a".repeat(64)}`;
 

@@ -1,44 +1,6 @@
-export {
-  type Caller,
-  callerSchema,
-  keysSchema,
-  type NewToken,
-  newTokenSchema,
-  type Problem,
-  type PublicKey,
-  problemSchema,
-  type Receipt,
-  type ReviewFilter,
-  type ReviewPage,
-  type ReviewStatus,
-  type ReviewSummary,
-  receiptSchema,
-  receiptsSchema,
-  reviewFilterSchema,
-  reviewPageSchema,
-  reviewStatusSchema,
-  reviewSummarySchema,
-  SCOPES,
-  type Scope,
-  type SeriesView,
-  STATES,
-  type State,
-  type Stats,
-  type StatsWindow,
-  seriesViewSchema,
-  statsSchema,
-  type Tenant,
-  type TenantSettings,
-  type TokenInfo,
-  type TokenRequest,
-  tenantInfoSchema,
-  tenantSettingsSchema,
-  tenantsSchema,
-  tokenInfoSchema,
-  tokenRequestSchema,
-  tokensSchema,
-  WINDOWS,
-} from "./api.ts";
+export * from "./account.ts";
+export * from "./api.ts";
+export * from "./behaviour.ts";
 export { type Decision, decide } from "./decide.ts";
 export { type CheckRule, demandedNames, type Need, whyUnmet } from "./demands.ts";
 export { type Blobs, canonicalJson, digestOf, sha256 } from "./digest.ts";
@@ -63,59 +25,12 @@ export {
   flakyTestSchema,
   flakyTestsSchema,
 } from "./flaky.ts";
-export {
-  type EventPage,
-  type EventQuery,
-  eventPageSchema,
-  eventQuerySchema,
-  eventSchema,
-  FORGE_KINDS,
-  type ForgeInfo,
-  type ForgeKind,
-  type ForgeRequest,
-  forgeInfoSchema,
-  forgeNameSchema,
-  forgeRequestSchema,
-  forgesSchema,
-  type MergeQueue,
-  mergeQueueSchema,
-  mergeQueuesSchema,
-  type NewWebhook,
-  newWebhookSchema,
-  type ReviewEvent,
-  type WatchInfo,
-  type WebhookInfo,
-  type WebhookRequest,
-  watchInfoSchema,
-  watchRequestSchema,
-  webAddressSchema,
-  webhookInfoSchema,
-  webhookRequestSchema,
-  webhooksSchema,
-} from "./forge-api.ts";
-export {
-  giveSignoff,
-  NothingToSignOff,
-  type SignoffRecords,
-  type SignoffRequest,
-  signoffRequestSchema,
-  signoffsFor,
-  signoffsOn,
-} from "./give-signoff.ts";
+export * from "./forge-api.ts";
+export * from "./give-signoff.ts";
 export { type ImageReference, imagePrefixSchema, isImageAllowed, parseImage } from "./image.ts";
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
-export {
-  type LastFault,
-  type LiveLog,
-  liveLogQuerySchema,
-  liveLogSchema,
-  progressSchema,
-  type ReviewProgress,
-  type WorkerInfo,
-  workerSchema,
-  workersSchema,
-} from "./live.ts";
+export * from "./live.ts";
 export {
   type CheckResult,
   type Envelope,
@@ -129,14 +44,14 @@ export {
 export { weightOf } from "./objections.ts";
 export { judgeOpinion, type Opinion } from "./opinion.ts";
 export { EXIT_CODES, EXIT_USAGE, KINDS, type Kind, OUTCOMES, type Outcome, worstExit } from "./outcome.ts";
+export { digestOfPolicy } from "./policy/digest.ts";
+export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./policy/resolve.ts";
+export { mergesFirst, type Rules, rulesOf } from "./policy/rules.ts";
 export {
-  asksForSignoff,
   type BootstrapPolicy,
   type CoveragePolicy,
   DEFAULT_POLICY,
-  holdsContract,
   type Limits,
-  mergesFirst,
   POLICY_FILE,
   POLICY_SOURCES,
   type Policy,
@@ -147,12 +62,10 @@ export {
   type ReviewPolicy,
   type ServicePolicy,
   type StepPolicy,
-  strengthOf,
-  usesLfs,
-  usesSubmodules,
   workerLabelSchema,
-} from "./policy.ts";
-export { commandLine, flakeSideOf, lineRanges, needsSignoff, placeOf, signoffCommandFor } from "./presentation.ts";
+} from "./policy/schema.ts";
+export { type Step, stepsOf, TEST_STEP } from "./policy/steps.ts";
+export * from "./presentation.ts";
 export {
   Fault,
   OWNERS,
@@ -179,6 +92,7 @@ export {
   type CacheName,
   type Check,
   type CoverageSummary,
+  type Evidence,
   type NamedTests,
   type Objection,
   type Report,
@@ -197,24 +111,11 @@ export {
   type Warning,
   warningSchema,
 } from "./report.ts";
-export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
 export { retryOf } from "./retry.ts";
-export {
-  SECRET_BYTES,
-  type Secret,
-  type SecretInfo,
-  type SecretKey,
-  type SecretReading,
-  type SecretRequest,
-  secretInfoSchema,
-  secretKeySchema,
-  secretRequestSchema,
-  secretsSchema,
-} from "./secrets.ts";
-export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
+export * from "./secrets.ts";
+export * from "./series.ts";
 export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
-export { type Step, stepsOf, TEST_STEP } from "./steps.ts";
-export { matchesFilter, searchTextOf, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
+export * from "./summary.ts";
 export {
   type BundleTask,
   blobsOf,
@@ -236,6 +137,6 @@ export {
 export { toManifest } from "./to-manifest.ts";
 export { tolerant } from "./tolerant.ts";
 export { assertBounded, validate } from "./validate.ts";
+export { type KnownWarning, WARNINGS, type WarningCode } from "./warnings.ts";
 export { clipped, counted, listed, named, shellQuoted } from "./wording.ts";
-export { tokensWrittenIn } from "./written-tokens.ts";
 export { parseYamlDocuments } from "./yaml.ts";

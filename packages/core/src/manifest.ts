@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { digestSchema } from "./fields.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
-import { POLICY_SOURCES, policySchema } from "./policy.ts";
+import { POLICY_SOURCES, policySchema, policySectionsSchema } from "./policy/schema.ts";
 import { OWNERS } from "./reasons.ts";
 import { causeShape, evidenceShape, runRecordSchema, warningSchema } from "./report.ts";
 import { signoffStateSchema } from "./signoff.ts";
@@ -45,6 +45,7 @@ const knownFields = z.object({
   policy: policySchema.nullable(),
   policy_digest: digestSchema.nullable(),
   policy_source: z.enum(POLICY_SOURCES).nullable(),
+  minimum_policy: policySectionsSchema.optional(),
   ...evidenceShape,
   signoff: signoffStateSchema.optional(),
   series: seriesSchema.optional(),

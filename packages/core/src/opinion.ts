@@ -1,4 +1,4 @@
-import { DEFAULT_POLICY, type Policy, type ReviewPolicy } from "./policy.ts";
+import { DEFAULT_POLICY, type Policy, type ReviewPolicy } from "./policy/schema.ts";
 import type { ReasonCode } from "./reasons.ts";
 import { parseReply, type ReadReply } from "./reply.ts";
 import type { Check, Warning } from "./report.ts";

@@ -29,7 +29,7 @@ export const REASONS = {
   ),
   tests_missing: change("Restore or enable the named tests, so that they run."),
   tests_removed: change(
-    "Restore the named tests. If they should go, a maintainer can review the change with `--policy '{warn: [tests_removed]}'`, or commit `allow_removed: true` under `test` in the base's `.veto.yml`.",
+    "Restore the named tests. If they should go, have a maintainer commit `allow_removed: true` under `test` in the base's `.veto.yml`.",
   ),
   tests_weakened: change("Make the base's tests pass on the new code without editing them."),
   tests_prove_nothing: change("Add a test that fails without the change and passes with it."),
@@ -57,6 +57,7 @@ export const REASONS = {
     "Push the submodule's commit or the LFS file that the change points at, or point at another.",
   ),
   held_out_failed: change("Fix the behaviour for every input, and not only for the tests that you can see."),
+  change_unchecked: change("Add a test that notices the named edit, or leave the edit out of this change."),
 
   base_broken: repository("Fix the base first; until then the change cannot be judged."),
   no_merge_base: repository("Choose a base that shares history with the change."),
@@ -84,6 +85,9 @@ export const REASONS = {
   image_unavailable: environment(
     "Check the image's name, `VETO_ALLOWED_IMAGES` and the worker's registry credentials, then submit again.",
   ),
+  registry_unreachable: environment(
+    "Check that the worker can reach the package registry, or allow the named host in `VETO_BOOTSTRAP_HOSTS`, then submit again.",
+  ),
   attempts_exhausted: environment("Look in the workers' logs for this review's id, then submit again."),
   no_worker: environment("Start a worker with those labels in `VETO_WORKER_LABELS`, then submit again."),
   internal_error: environment("Look in the logs for this review's id, then submit again."),
@@ -101,6 +105,7 @@ export const WARNABLE = [
   "tests_weakened",
   "tests_prove_nothing",
   "coverage_low",
+  "change_unchecked",
 ] as const satisfies ReasonCode[];
 
 /** The reasons that become a question to a maintainer, under a policy that asks for sign-offs. */
@@ -109,6 +114,7 @@ export const ASKABLE: readonly ReasonCode[] = [
   "tests_removed",
   "tests_weakened",
   "tests_prove_nothing",
+  "change_unchecked",
 ];
 
 /** Thrown by a step that could not do its job. Its code becomes the review's reason. */

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { accountSchema } from "./account.ts";
+import { behaviourSchema } from "./behaviour.ts";
 import { digestSchema, nameSchema, tenantSchema } from "./fields.ts";
-import { POLICY_SOURCES, policySchema } from "./policy.ts";
+import { POLICY_SOURCES, policySchema, policySectionsSchema } from "./policy/schema.ts";
 import { REASON_CODES } from "./reasons.ts";
 import { signoffItemSchema } from "./signoff.ts";
 import { taskSchema } from "./task.ts";
@@ -16,6 +18,8 @@ export const assignmentSchema = z.object({
   trusted_branches: z.array(z.string()).optional(),
   /** The tenant's prefixes, for a local repository: only the worker can see where its links lead. */
   allowed_repos: z.array(z.string()).optional(),
+  /** The tenant's minimum, which neither the repository's policy nor the task's can lower. */
+  minimum_policy: policySectionsSchema.optional(),
 });
 export type Assignment = z.infer<typeof assignmentSchema>;
 
@@ -93,6 +97,8 @@ const testSummarySchema = z.object({
   passed: z.int(),
   failed: z.int(),
   skipped: z.int(),
+  /** Those of the above whose results were taken from an earlier run. */
+  reused: z.int().optional(),
   newly_failing: namedTests,
   failing_on_base: namedTests,
   fixed: namedTests,
@@ -156,6 +162,8 @@ export const runRecordSchema = z.object({
   service_images: z.record(z.string(), z.string()).optional(),
   /** The version that was found of each tool in the policy's `toolchain`. */
   toolchain: z.record(z.string(), z.string()).optional(),
+  /** The hosts that an install reached, as HOST:PORT. */
+  hosts: z.array(z.string()).optional(),
   /** The commands that this review ran, in order. */
   commands: z
     .array(
@@ -176,6 +184,8 @@ export type RunRecord = z.infer<typeof runRecordSchema>;
 export const evidenceShape = {
   subject: subjectSchema,
   artifacts: z.record(z.string(), digestSchema),
+  account: accountSchema.optional(),
+  behaviour: behaviourSchema.optional(),
   tests: testSummarySchema.optional(),
   /** The same for each other step that has a report. */
   step_tests: z.record(z.string(), testSummarySchema).optional(),
@@ -183,6 +193,8 @@ export const evidenceShape = {
   strength: strengthSchema.optional(),
   reproduction: reproductionSchema.optional(),
 };
+
+export type Evidence = z.infer<z.ZodObject<typeof evidenceShape>>;
 
 /** What the checks saw. It holds no outcome. */
 export const reportSchema = assignmentSchema.extend({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Decision } from "./decide.ts";
 import type { SeriesStanding } from "./manifest.ts";
 import { OUTCOMES } from "./outcome.ts";
-import { DEFAULT_POLICY } from "./policy.ts";
+import { DEFAULT_POLICY } from "./policy/schema.ts";
 import type { Report } from "./report.ts";
 
 /** One write-once record of a series. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { witnessSchema } from "./behaviour.ts";
 import { digestOf } from "./digest.ts";
 import { digestSchema } from "./fields.ts";
 
@@ -11,6 +12,7 @@ export const signoffItemSchema = z.object({
   line: z.int().optional(),
   message: z.string(),
   excerpt: z.string(),
+  witness: witnessSchema.optional(),
 });
 export type SignoffItem = z.infer<typeof signoffItemSchema>;
 

@@ -4,7 +4,9 @@ import { InputError, TooLargeError } from "./errors.ts";
 import { blobRefSchema, choice, commandSchema, digestSchema, nameSchema, refSchema } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { KINDS } from "./outcome.ts";
-import { policySectionsSchema } from "./policy.ts";
+import { digestedForm } from "./policy/digest.ts";
+import { policySectionsSchema } from "./policy/schema.ts";
+import { assertNoToken } from "./policy/written-tokens.ts";
 import { repoSchema } from "./repo.ts";
 import { validate } from "./validate.ts";
 
@@ -124,6 +126,7 @@ export type FindingTask = z.output<typeof findingTask>;
 /** Checks a task from outside. Throws InputError. */
 export function parseTask(value: unknown, what = "task"): Task {
   const task = validate(taskSchema, foldKind(value), what, LIMITS.taskValues);
+  assertNoToken({ policy: task.policy }, what);
   const objection = objectionTo(task);
   if (objection) throw new InputError(`${what}: ${objection}`);
   const excess = excessOf(task);
@@ -177,5 +180,5 @@ export function repoOf(task: Task): string | undefined {
 
 /** Two submissions under one id are the same review exactly when this is equal. */
 export function contentDigest(task: Task): string {
-  return digestOf({ ...task, id: undefined });
+  return digestOf({ ...task, id: undefined, policy: task.policy && digestedForm(task.policy) });
 }

@@ -32,10 +32,10 @@ export async function withSandbox<Result>(
   { cache, baseRuns, environments }: Caches,
   work: (context: SandboxContext) => Promise<Result>,
 ): Promise<Result> {
-  const { review, policy } = context;
+  const { review, rules } = context;
   const { run, options, caller } = review;
   const { base, head } = context.change;
-  const shared = { repository, policy, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
+  const shared = { repository, rules, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
   const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
   Object.assign(run, record);
   const workspaceOptions: WorkspaceOptions = {
@@ -61,7 +61,7 @@ export async function withSandbox<Result>(
     work({
       ...context,
       workspace,
-      runners: new Runners(review, policy, workspace),
+      runners: new Runners(review, rules, workspace),
       overlayFrom: (repo, ref, isWanted) => readOverlay(cache, requestFor(review, repo), ref, isWanted),
       judged: new Map(),
     }),

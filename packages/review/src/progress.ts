@@ -3,12 +3,14 @@ import {
   type Blobs,
   type Fault,
   judgeOpinion,
-  type Policy,
   REASONS,
   type Report,
   type ResolvedCommits,
+  type Rules,
   type RunRecord,
+  rulesOf,
   type Stage,
+  type WarningCode,
   weightOf,
 } from "@veto/core";
 import type { Run, Side } from "@veto/workspace";
@@ -71,12 +73,14 @@ export class Progress {
     if (this.isHalted) return true;
     const { checks, policy } = this.evidence;
     return [judgeOpinion(this.assignment.task, policy).check, ...checks].some(({ name, objections }) =>
-      objections.some((objection) => name === "bootstrap" || weightOf(objection, policy) === "rejection"),
+      objections.some(
+        (objection) => name === "bootstrap" || weightOf(objection, policy && rulesOf(policy)) === "rejection",
+      ),
     );
   }
 
-  applyPolicy(baseFile?: Buffer): Policy {
-    return Object.assign(this.evidence, this.policies(this.assignment.task, baseFile)).policy;
+  applyPolicy(baseFile?: Buffer): Rules {
+    return rulesOf(Object.assign(this.evidence, this.policies(this.assignment.task, baseFile)).policy);
   }
 
   enter(stage: Stage): void {
@@ -86,7 +90,7 @@ export class Progress {
     this.caller.onStage?.(stage);
   }
 
-  warn(code: string, message: string): void {
+  warn(code: WarningCode, message: string): void {
     this.evidence.warnings.push({ code, message });
   }
 

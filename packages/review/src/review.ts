@@ -3,7 +3,7 @@ import {
   Fault,
   type FindingTask,
   type PatchTask,
-  type Policy,
+  type Rules,
   repoOf,
   sha256,
   whyUnmet,
@@ -30,8 +30,8 @@ export async function examine(review: Progress, caches: Caches): Promise<void> {
   if (task.kind === "bundle" || repo === undefined) return reviewDiff(review);
   const request = requestFor(review, repo);
   return withRepository(caches.cache, request, async (repository) => {
-    const { policy, change } = await readChange(review, task, repository);
-    await keepingDiff(review, change, () => checkChange(review, repository, policy, change, caches));
+    const { rules, change } = await readChange(review, task, repository);
+    await keepingDiff(review, change, () => checkChange(review, repository, rules, change, caches));
   });
 }
 
@@ -45,9 +45,9 @@ export async function inWorkspace<Result>(
   const repo = repoOf(task);
   if (task.kind === "bundle" || repo === undefined) return undefined;
   return withRepository(caches.cache, requestFor(review, repo), async (repository) => {
-    const { policy, change } = await readChange(review, task, repository);
-    const testSide = new TestSide(change, policy);
-    return withSandbox({ review, policy, change, testSide }, repository, caches, work);
+    const { rules, change } = await readChange(review, task, repository);
+    const testSide = new TestSide(change, rules);
+    return withSandbox({ review, rules, change, testSide }, repository, caches, work);
   });
 }
 
@@ -55,19 +55,19 @@ export async function inWorkspace<Result>(
 async function reviewDiff(review: Progress): Promise<void> {
   review.enter("inspect");
   await loadPatch(review);
-  const policy = review.applyPolicy();
-  await runChecks("task", { review, policy });
+  const rules = review.applyPolicy();
+  await runChecks("task", { review, rules });
   // The bundle's own check has said already why there is no patch to read.
   const { patch = new Uint8Array(), evidence } = review;
   if (evidence.checks.some(({ objections }) => objections.length > 0) && "error" in parseDiff(patch)) return;
-  await runChecks("diff", { review, policy, files: filesOfDiff(readDiff(patch)) });
+  await runChecks("diff", { review, rules, files: filesOfDiff(readDiff(patch)) });
 }
 
 async function readChange(
   review: Progress,
   task: CommitTask | PatchTask | FindingTask,
   repository: Repository,
-): Promise<{ policy: Policy; change: Change }> {
+): Promise<{ rules: Rules; change: Change }> {
   review.startOver();
   review.evidence.subject.repo = task.repo;
   review.enter("fetch");
@@ -75,26 +75,26 @@ async function readChange(
   const fetch = resolveCommits(review, repository, task);
   const commits = await (review.caller.whileFetching?.(repository.mirror.repo, fetch) ?? fetch);
   review.enter("inspect");
-  const policy = await readPolicy(review, repository, commits);
-  return { policy, change: await compareCommits(review, repository, commits, policy) };
+  const rules = await readPolicy(review, repository, commits);
+  return { rules, change: await compareCommits(review, repository, commits, rules) };
 }
 
 async function checkChange(
   review: Progress,
   repository: Repository,
-  policy: Policy,
+  rules: Rules,
   change: Change,
   caches: Caches,
 ): Promise<void> {
   const { task } = review.assignment;
-  assertTestFilesExist(policy, change);
-  await runChecks("diff", { review, policy, files: change });
-  const testSide = new TestSide(change, policy);
-  await runChecks("repository", { review, policy, change, testSide });
-  if (review.isOver || whyUnmet("sandbox", policy, task)) return;
+  assertTestFilesExist(rules, change);
+  await runChecks("diff", { review, rules, files: change });
+  const testSide = new TestSide(change, rules);
+  await runChecks("repository", { review, rules, change, testSide });
+  if (review.isOver || whyUnmet("sandbox", rules, task)) return;
   review.enter("checkout");
-  review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, policy)));
-  await withSandbox({ review, policy, change, testSide }, repository, caches, (context) =>
+  review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, rules)));
+  await withSandbox({ review, rules, change, testSide }, repository, caches, (context) =>
     runChecks("sandbox", context),
   );
 }

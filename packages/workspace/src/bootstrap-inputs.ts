@@ -18,8 +18,8 @@ export interface Inputs {
 
 /** Undefined if bootstrap sees the whole tree. */
 export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undefined> {
-  const { policy, repository } = trees.options;
-  const isInput = policy.bootstrap?.inputs && matcherOf(policy.bootstrap.inputs);
+  const { rules, repository } = trees.options;
+  const isInput = rules.bootstrap?.inputs && matcherOf(rules.bootstrap.inputs);
   if (!isInput) return undefined;
   const snapshot = trees.snapshot(side);
   const entries = leavesOf(snapshot.tree).filter((entry) => isBlob(entry) && isInput(entry.path));

@@ -1,5 +1,5 @@
 import { rmdirSync } from "node:fs";
-import { type BootstrapPolicy, digestOf, named, usesLfs, usesSubmodules } from "@veto/core";
+import { type BootstrapPolicy, digestOf, named } from "@veto/core";
 import { eraseSecrets, type Sandbox } from "@veto/sandbox";
 import { inputsOf } from "./bootstrap-inputs.ts";
 import type { Entry } from "./cache/entry.ts";
@@ -14,16 +14,21 @@ export type Built = { layer: Entry; run?: Run } | { layer?: undefined; run: Run 
  * Turns bootstrap into a layer of what it wrote. A layer's key covers everything that the command could see, so a
  * change can shape only layers that are found again by the very same inputs. A failure is never cached.
  */
-export async function bootstrapLayer(trees: Trees, rules: BootstrapPolicy, side: Side, fresh: boolean): Promise<Built> {
-  const { repository, driver, policy, onCache } = trees.options;
+export async function bootstrapLayer(
+  trees: Trees,
+  bootstrap: BootstrapPolicy,
+  side: Side,
+  fresh: boolean,
+): Promise<Built> {
+  const { repository, driver, rules, onCache } = trees.options;
   const { leases } = repository;
   const inputs = await inputsOf(trees, side);
   // Without `inputs`, the command can read the commit's history too.
-  const sees = inputs?.files ?? [trees.snapshot(side).commit.hash, usesSubmodules(policy), usesLfs(policy)];
+  const sees = inputs?.files ?? [trees.snapshot(side).commit.hash, rules.submodules, rules.lfs];
   const secrets = Object.fromEntries(trees.secrets.map(({ name, value }) => [name, value]));
   const versions = trees.secrets.map(({ version }) => version);
-  const { limits, env } = policy;
-  const key = digestOf({ rules, env, limits, toolchain: driver.toolchain, sees, versions }).slice("sha256:".length);
+  const { limits, env } = rules;
+  const key = digestOf({ bootstrap, env, limits, toolchain: driver.toolchain, sees, versions }).slice("sha256:".length);
 
   const build = async (): Promise<Built> => {
     // Inputs go into a plain folder. In an overlay, some kernels mark each new folder as hiding what lies below it,
@@ -31,7 +36,11 @@ export async function bootstrapLayer(trees: Trees, rules: BootstrapPolicy, side:
     const sandbox = await driver.open(inputs ? { layers: [] } : await trees.checkout(side));
     try {
       await inputs?.writeTo(sandbox);
-      const run = await trees.execute(sandbox, { ...rules, name: "bootstrap", env, secretValues: secrets }, { side });
+      const run = await trees.execute(
+        sandbox,
+        { ...bootstrap, name: "bootstrap", env, secretValues: secrets },
+        { side },
+      );
       if (!isGreen(run)) return { run };
       // The layer goes over other commits, whose .git it must not cover.
       if (inputs) await sandbox.remove(".git");

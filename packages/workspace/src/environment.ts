@@ -25,7 +25,7 @@ export class Environments {
 
   /** Throws an `image_unavailable` or `toolchain_missing` Fault. */
   async prepare(options: Asker & Pick<WorkspaceOptions, "onCache">): Promise<Environment> {
-    const { repository, driver: host, policy, signal, onCache } = options;
+    const { repository, driver: host, rules, signal, onCache } = options;
     const pinned = new Map<string, PinnedImage>();
     const pin = async (name: string | undefined): Promise<PinnedImage | undefined> => {
       if (name === undefined) return undefined;
@@ -37,20 +37,20 @@ export class Environments {
       return image;
     };
 
-    const image = await pin(policy.image);
+    const image = await pin(rules.image);
     const services = new Map<string, Service>();
     const references: Record<string, string> = {};
-    for (const [name, rules] of Object.entries(policy.services ?? {})) {
-      if (!stepsOf(policy).some((step) => step.services?.includes(name))) continue;
-      const own = await pin(rules.image);
+    for (const [name, service] of Object.entries(rules.services ?? {})) {
+      if (!stepsOf(rules).some((step) => step.services?.includes(name))) continue;
+      const own = await pin(service.image);
       if (own) references[name] = own.reference;
-      services.set(name, { ...rules, name, env: { ...policy.env, ...rules.env }, image: own ?? image });
+      services.set(name, { ...service, name, env: { ...rules.env, ...service.env }, image: own ?? image });
     }
     const open: SandboxDriver["open"] = (tree) => host.open({ ...tree, image });
     const driver = { ...host, open, toolchain: digestOf([host.toolchain, image?.reference, references]) };
-    const toolchain = policy.toolchain && (await this.#toolchains.versions({ ...options, driver }));
+    const toolchain = rules.toolchain && (await this.#toolchains.versions({ ...options, driver }));
     return {
-      driver: { ...driver, toolchain: digestOf([driver.toolchain, toolchain, policy.services]) },
+      driver: { ...driver, toolchain: digestOf([driver.toolchain, toolchain, rules.services]) },
       services,
       record: {
         ...(image && { image: image.reference }),

@@ -28,7 +28,7 @@ const CHOICES = [
   ...[".node-version", ".nvmrc", "package.json", "rust-toolchain", "rust-toolchain.toml", "go.mod", "global.json"],
 ];
 
-export type Asker = Pick<WorkspaceOptions, "repository" | "driver" | "policy" | "head" | "signal">;
+export type Asker = Pick<WorkspaceOptions, "repository" | "driver" | "rules" | "head" | "signal">;
 
 /** Asks tools for their versions, in the sandbox and before bootstrap. It remembers those that would do. */
 export class Toolchains {
@@ -36,11 +36,11 @@ export class Toolchains {
 
   /** The version of each tool that the policy names. Throws a `toolchain_missing` Fault. */
   async versions(asker: Asker): Promise<Record<string, string>> {
-    const { repository, driver, policy, head } = asker;
+    const { repository, driver, rules, head } = asker;
     const choices = CHOICES.flatMap((name) => head.tree.entries.get(name) ?? []).filter(isBlob);
-    const sees = [repository.mirror.folder, driver.toolchain, policy.env, choices.map(({ key, hash }) => [key, hash])];
+    const sees = [repository.mirror.folder, driver.toolchain, rules.env, choices.map(({ key, hash }) => [key, hash])];
     const versions: Record<string, string> = {};
-    for (const [tool, range] of Object.entries(policy.toolchain ?? {})) {
+    for (const [tool, range] of Object.entries(rules.toolchain ?? {})) {
       const key = digestOf([sees, tool, range]);
       versions[tool] = this.#known.get(key) ?? (await demand(tool, range, choices, asker));
       this.#known.set(key, versions[tool]);
@@ -50,7 +50,7 @@ export class Toolchains {
 }
 
 async function demand(tool: string, range: string, choices: TreeEntry[], asker: Asker): Promise<string> {
-  const { repository, driver, policy, signal } = asker;
+  const { repository, driver, rules, signal } = asker;
   if (validRange(range) === null) {
     throw new Fault("policy_invalid", `policy: toolchain.${tool}: expected a version such as "22" or ">=20 <23"`);
   }
@@ -58,14 +58,14 @@ async function demand(tool: string, range: string, choices: TreeEntry[], asker: 
   const sandbox = await driver.open({ layers: [] });
   try {
     await applyEdits(sandbox, repository.mirror, new Map(choices.map((entry) => [entry.path, entry])));
-    const step = { name: tool, run, env: policy.env, timeout_s: TIMEOUT_S };
-    const { exitCode, log } = await execute(sandbox, step, { limits: policy.limits, signal });
+    const step = { name: tool, run, env: rules.env, timeout_s: TIMEOUT_S };
+    const { exitCode, log } = await execute(sandbox, step, { limits: rules.limits, signal });
     const said = stripVTControlCharacters(log.toString());
     const version = exitCode === 0 ? versionIn(said, tool) : undefined;
     if (version !== undefined && satisfies(padded(version), range)) return version;
     const lack =
       exitCode === 127 ? "does not have it" : `gives no version for it: ${clipped(said, 300) || "no output"}`;
-    const place = policy.image ? "its image" : "the worker";
+    const place = rules.image ? "its image" : "the worker";
     throw new Fault(
       "toolchain_missing",
       `the policy needs ${tool} ${range}, and ${place} ${version ? `has ${version}` : lack}`,

@@ -1,4 +1,4 @@
-import type { CacheName, Policy, Secret } from "@veto/core";
+import type { CacheName, Rules, Secret } from "@veto/core";
 import { GitError, leavesOf } from "@veto/git";
 import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
 import type { BaseRuns, SharedControls } from "./base-runs.ts";
@@ -15,7 +15,7 @@ export interface WorkspaceOptions {
   repository: Repository;
   others: OtherRepositories;
   driver: SandboxDriver;
-  policy: Policy;
+  rules: Rules;
   services: Map<string, Service>;
   head: Snapshot;
   /** A root commit and a finding have none. */
@@ -65,10 +65,10 @@ export class Trees {
 
   async execute(sandbox: Sandbox, step: Runnable, request: RunRequest): Promise<Run> {
     const { side, label = step.name } = request;
-    const { repository, driver, policy, signal, onCommand, onServiceLog } = this.options;
+    const { repository, driver, rules, signal, onCommand, onServiceLog } = this.options;
     const onEnd = onCommand(label, side);
     const onOutput = outputListener(this.options, request);
-    const { limits } = policy;
+    const { limits } = rules;
     const services = [...new Set(step.services)].flatMap((name) => this.options.services.get(name) ?? []);
     const treePaths = (): string[] => [
       ...new Set([...leavesOf(this.snapshot(side).tree).map(({ path }) => path), ...(request.edits?.keys() ?? [])]),

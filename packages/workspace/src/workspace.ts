@@ -50,9 +50,9 @@ export class Workspace {
 
   /** Undefined if there was no need to run it. With `fresh` it runs whatever the cache holds. */
   async bootstrap(side: Side, fresh = false): Promise<Run | undefined> {
-    const rules = this.#trees.options.policy.bootstrap;
-    if (!rules || (!fresh && this.#bootstraps.get(side)?.layer)) return undefined;
-    const built = await bootstrapLayer(this.#trees, rules, side, fresh);
+    const bootstrap = this.#trees.options.rules.bootstrap;
+    if (!bootstrap || (!fresh && this.#bootstraps.get(side)?.layer)) return undefined;
+    const built = await bootstrapLayer(this.#trees, bootstrap, side, fresh);
     this.#bootstraps.set(side, built);
     return built.run;
   }
@@ -158,8 +158,8 @@ export class Workspace {
 
   /** All that decides a side's layers, within one repository. */
   fingerprintOf(side: Side): string {
-    const { policy, driver } = this.#trees.options;
-    return digestOf([this.#trees.snapshot(side).commit.tree, policy, driver.toolchain]);
+    const { rules, driver } = this.#trees.options;
+    return digestOf([this.#trees.snapshot(side).commit.tree, rules, driver.toolchain]);
   }
 
   #resultKeyOf({ name, run, overlay }: Runnable, side: Side): string {
@@ -177,9 +177,9 @@ export class Workspace {
   }
 
   async #keepIfNeeded(sandbox: Sandbox, step: Runnable, side: Side): Promise<void> {
-    const { policy, repository } = this.#trees.options;
+    const { rules, repository } = this.#trees.options;
     const key = keyOf(side, [...(step.after ?? []), step]);
-    const isNeeded = stepsOf(policy).some(({ needs }) => needs?.includes(step.name));
+    const isNeeded = stepsOf(rules).some(({ needs }) => needs?.includes(step.name));
     if (isNeeded && !this.#layers.has(key))
       this.#layers.set(key, (await keepAsLayer(sandbox, repository.leases)).content);
   }

@@ -1,4 +1,4 @@
-import { type Policy, REASONS, strengthOf } from "@veto/core";
+import { type Policy, REASONS, rulesOf } from "@veto/core";
 import { counted, oneLine } from "../reviews/output/lines.ts";
 import { commitsWith, type Reviewed, type Summary } from "./summary.ts";
 
@@ -80,7 +80,7 @@ const cost: Advice = ({ commits, test_runs, test_runs_by_label: { mutant = 0 }, 
   return [
     ...(mutant > test_runs / 2
       ? [
-          `Mutants took ${mutant} of the ${test_runs} test runs. A \`strength.mutants\` below ${strengthOf(policy).mutants} costs less, and finds fewer untested lines.`,
+          `Mutants took ${mutant} of the ${test_runs} test runs. A \`strength.mutants\` below ${rulesOf(policy).strength.mutants} costs less, and finds fewer untested lines.`,
         ]
       : []),
     ...(policy.test?.report && !policy.test.select && worst_test_runs > 4
@@ -95,13 +95,6 @@ const cost: Advice = ({ commits, test_runs, test_runs_by_label: { mutant = 0 }, 
 };
 
 const blindness: Advice = (_summary, policy) => {
-  if (!policy?.test) return [];
-  return [
-    ...(policy.test.report
-      ? []
-      : ["Only the exit code was judged, so a skipped test goes unseen. Give `test` a `report`."]),
-    ...(policy.version === 2
-      ? []
-      : ["Without `version: 2`, the base's tests are not run on a change, so an edited expectation passes."]),
-  ];
+  if (!policy?.test || policy.test.report) return [];
+  return ["Only the exit code was judged, so a skipped test goes unseen. Give `test` a `report`."];
 };

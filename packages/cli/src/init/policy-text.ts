@@ -13,7 +13,6 @@ const OPTIONS = `
 export function policyText({ bootstrap, steps, test, offered = {} }: Proposal): string {
   const lines = [
     "# How Veto checks a change. It is read from the base, so an edit here applies once it has landed.",
-    "version: 2",
     ...(bootstrap ? bootstrapLines(bootstrap) : []),
     ...stepsLines(steps, offered),
     "",

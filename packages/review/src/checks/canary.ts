@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { named, type Objection, signoffItem, strengthOf } from "@veto/core";
+import { named, type Objection, signoffItem } from "@veto/core";
 import { countOf, fullName } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { isGreen, type Run, type Side } from "@veto/workspace";
@@ -18,7 +18,7 @@ export const canary: CheckDefinition<"sandbox"> = {
   name: "canary",
   docs: { when: "`strength.canary`, which `version: 2` turns on", reasons: ["results_forged", "signoff_required"] },
   ...forEachStep(
-    (step, policy) => strengthOf(policy).canary && runsTests(step),
+    (step, rules) => rules.strength.canary && runsTests(step),
     async (context, judged) => {
       if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
       const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);

@@ -1,4 +1,4 @@
-import type { Check, CheckRule, Need, Objection, Policy, ReasonCode } from "@veto/core";
+import type { Check, CheckRule, Need, Objection, ReasonCode, Rules } from "@veto/core";
 import type { Overlay, Workspace } from "@veto/workspace";
 import type { ChangedFiles } from "../changed-files.ts";
 import type { Progress } from "../progress.ts";
@@ -9,7 +9,7 @@ import type { TestSide } from "../test-side/test-side.ts";
 
 export interface TaskContext {
   review: Progress;
-  policy: Policy;
+  rules: Rules;
 }
 
 export interface DiffContext extends TaskContext {

@@ -1,4 +1,3 @@
-import { holdsContract } from "@veto/core";
 import { type Departure, departuresInRuns, departuresInSources } from "../contract/departures.ts";
 import { itemsFor } from "../contract/items.ts";
 import { onSteps, runsTests } from "../steps/each.ts";
@@ -9,23 +8,18 @@ import { type CheckDefinition, seen } from "./check.ts";
 export const contract: CheckDefinition<"sandbox"> = {
   name: "contract",
   docs: { when: "`version: 2`, or `signoff: ask`", reasons: ["signoff_required", "tests_weakened", "tests_removed"] },
-  ...onSteps(
-    (step, policy) => holdsContract(policy) && runsTests(step),
-    async (context, steps) => {
-      const restored = await restoreTestSide(context.change, await context.testSide.split());
-      let inSources: Promise<Departure[]> | undefined;
-      const compareSources = (): Promise<Departure[]> => (inSources ??= departuresInSources(context));
-      const inRuns: Departure[] = [];
-      for (const judged of steps) inRuns.push(...(await departuresInRuns(context, judged, restored, compareSources)));
-      const departures = [...(await compareSources()), ...inRuns];
-      const mayRemove = steps.every(({ step }) => step.allow_removed);
-      const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
-      return seen(
-        asked.length > 0 ? await itemsFor(context, asked) : [],
-        restored.edits.size > 0
-          ? "the base's tests pass on the new code"
-          : "the change edits no test, helper or fixture",
-      );
-    },
-  ),
+  ...onSteps(runsTests, async (context, steps) => {
+    const restored = await restoreTestSide(context.change, await context.testSide.split());
+    let inSources: Promise<Departure[]> | undefined;
+    const compareSources = (): Promise<Departure[]> => (inSources ??= departuresInSources(context));
+    const inRuns: Departure[] = [];
+    for (const judged of steps) inRuns.push(...(await departuresInRuns(context, judged, restored, compareSources)));
+    const departures = [...(await compareSources()), ...inRuns];
+    const mayRemove = steps.every(({ step }) => step.allow_removed);
+    const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
+    return seen(
+      asked.length > 0 ? await itemsFor(context, asked) : [],
+      restored.edits.size > 0 ? "the base's tests pass on the new code" : "the change edits no test, helper or fixture",
+    );
+  }),
 };

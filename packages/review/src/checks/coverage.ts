@@ -8,12 +8,12 @@ import { type CheckDefinition, objecting, seen, skipped } from "./check.ts";
 export const coverage: CheckDefinition<"sandbox"> = {
   name: "coverage",
   needs: "sandbox",
-  demandedBy: (policy) => policy.coverage !== undefined,
+  demandedBy: (rules) => rules.coverage !== undefined,
   mayBeSkipped: ({ test }) => test?.when !== undefined,
   docs: { when: "`coverage` is set", reasons: ["coverage_low", "report_invalid", "base_broken"] },
   async run(context) {
     const { review, workspace, judged } = context;
-    const floors = context.policy.coverage;
+    const floors = context.rules.coverage;
     const tests = judged.get(TEST_STEP);
     if (!tests || !floors) return skipped("the tests gave no result");
     const control = async (): Promise<Run | undefined> => {

@@ -1,26 +1,28 @@
-import { asksForSignoff, listed, type Objection, POLICY_FILE, signoffItem } from "@veto/core";
+import { listed, type Objection, POLICY_FILE, signoffItem } from "@veto/core";
 import { type HarnessEdit, harnessEditsOf } from "../harness/edits.ts";
 import { printHunks, substanceOf } from "../repository/hunks.ts";
-import { type CheckDefinition, objecting, passing, seen, skipped } from "./check.ts";
+import { type CheckDefinition, passing, seen, skipped } from "./check.ts";
 
 /** Past so many files, such as a committed node_modules, they are one question. */
 const MAX_ITEMS = 5;
+
+const isOfPolicy = ({ path }: HarnessEdit): boolean => path === POLICY_FILE;
 
 /** Objects to a change that edits how it is itself checked. */
 export const harness: CheckDefinition<"repository"> = {
   name: "harness",
   needs: "repository",
-  demandedBy: (policy) => policy.test !== undefined,
-  mayBeSkipped: ({ test }, { merge_base }) => !merge_base || test?.harness?.length === 0,
+  demandedBy: (rules) => rules.test !== undefined,
+  mayBeSkipped: (_, { merge_base }) => !merge_base,
   docs: { when: "`test` is set", reasons: ["harness_changed", "signoff_required"] },
   async run(context) {
-    const { policy, change } = context;
-    if (policy.test?.harness?.length === 0) return skipped("turned off by test.harness");
+    const { change } = context;
     if (!change.base) return skipped("a root commit has no earlier settings to compare with");
     const edits = await harnessEditsOf(context);
     if (edits.length === 0) return passing("the test runner's settings are untouched");
-    if (!asksForSignoff(policy)) return objecting("harness_changed", describe(edits));
-    const groups = edits.length > MAX_ITEMS ? [edits] : edits.map((edit) => [edit]);
+    const [ofPolicy, others] = [edits.filter(isOfPolicy), edits.filter((edit) => !isOfPolicy(edit))];
+    const alone = (some: HarnessEdit[]): HarnessEdit[][] => some.map((edit) => [edit]);
+    const groups = [...alone(ofPolicy), ...(others.length > MAX_ITEMS ? [others] : alone(others))];
     return seen(groups.map(ask));
   },
 };
@@ -41,7 +43,7 @@ function ask(edits: HarnessEdit[]): Objection {
     return hunks.toSorted((a, b) => isAbout([...b.removed, ...b.added]) - isAbout([...a.removed, ...a.added]));
   });
   const file = edits[0]?.path ?? "";
-  const kind = edits.some(({ path }) => path === POLICY_FILE) ? "policy_changed" : "harness_changed";
+  const kind = edits.some(isOfPolicy) ? "policy_changed" : "harness_changed";
   const fields = { kind, name: file, file, line: hunks[0]?.newLine, message, excerpt: printHunks(hunks) };
   const substance = edits.map((edit) => [edit.path, edit.substance ?? substanceOf(edit.hunks)]);
   return { code: "harness_changed", message, item: signoffItem(fields, substance) };

@@ -46,7 +46,7 @@ async function fetchTests({ review, overlayFrom }: SandboxContext, { held_out, f
 function objectionsTo(
   { comparison, objections }: JudgedStep,
   visible: JudgedStep,
-  { policy }: SandboxContext,
+  { rules }: SandboxContext,
 ): Objection[] {
   // What the visible run has shown, and the policy has excused, is not told again.
   const shown = new Set(
@@ -60,7 +60,7 @@ function objectionsTo(
     count(comparison?.removed),
     count(comparison?.failingOnBase),
   ];
-  if (objections.some((objection) => weightOf(objection, policy) === "rejection")) {
+  if (objections.some((objection) => weightOf(objection, rules) === "rejection")) {
     const what = failed > 0 ? tests(failed, "fails", "fail") : "the run with the held-out tests fails";
     return [{ code: "held_out_failed", message: `${what}, and not on the base` }];
   }

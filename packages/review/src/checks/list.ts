@@ -9,7 +9,6 @@ import { integrates } from "./integrates.ts";
 import { mutants } from "./mutants.ts";
 import { patch } from "./patch.ts";
 import { paths } from "./paths.ts";
-import { pin } from "./pin.ts";
 import { prove } from "./prove.ts";
 import { reproduce } from "./reproduce.ts";
 import { secrets } from "./secrets.ts";
@@ -29,7 +28,6 @@ export const CHECKS = [
   steps,
   coverage,
   contract,
-  pin,
   prove,
   canary,
   tricks,

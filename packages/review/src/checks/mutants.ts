@@ -1,4 +1,4 @@
-import { counted, digestOf, type Objection, signoffItem, strengthOf, weightOf } from "@veto/core";
+import { counted, digestOf, type Objection, signoffItem, weightOf } from "@veto/core";
 import { type EditedFile, type Mutant, mutantsOf } from "@veto/syntax";
 import { printLines, textOfLines } from "../repository/hunks.ts";
 import { onSteps, runsTests } from "../steps/each.ts";
@@ -14,11 +14,11 @@ export const mutants: CheckDefinition<"sandbox"> = {
     reasons: ["signoff_required", "tests_prove_nothing"],
   },
   ...onSteps(
-    (step, policy) => strengthOf(policy).mutants > 0 && runsTests(step),
+    (step, rules) => rules.strength.mutants > 0 && runsTests(step),
     async (context, steps) => {
-      const { review, policy } = context;
+      const { review, rules } = context;
       const objections = review.evidence.checks.flatMap((check) => check.objections);
-      if (objections.some((objection) => weightOf(objection, policy) === "doubt"))
+      if (objections.some((objection) => weightOf(objection, rules) === "doubt"))
         return skipped("an earlier check was inconclusive");
       const files = await programFilesOf(context);
       const texts = new Map(files.map(({ after }) => [after.path, after.text]));

@@ -15,8 +15,8 @@ export const patch: CheckDefinition<"diff"> = {
       "patch_does_not_apply",
     ],
   },
-  async run({ policy, files }) {
-    const { must_add, must_remove } = policy.patch;
+  async run({ rules, files }) {
+    const { must_add, must_remove } = rules.patch;
     const diff = must_add.length + must_remove.length > 0 ? await files.diff() : undefined;
     const notAdded = must_add.filter((text) => !diff?.includes("added", text));
     const notRemoved = must_remove.filter((text) => !diff?.includes("removed", text));

@@ -6,9 +6,9 @@ export const paths: CheckDefinition<"diff"> = {
   name: "paths",
   needs: "diff",
   docs: { when: "always", reasons: ["path_forbidden"] },
-  run({ policy, files }) {
-    const isAllowed = matcherOf(policy.paths.allow);
-    const isForbidden = matcherOf(policy.paths.forbid);
+  run({ rules, files }) {
+    const isAllowed = matcherOf(rules.paths.allow);
+    const isForbidden = matcherOf(rules.paths.forbid);
     // An alias need not be allowed, but must not be forbidden.
     const forbidden = [...files.paths, ...files.aliases].filter(isForbidden);
     const outside = files.paths.filter((path) => !isAllowed(path) && !isForbidden(path));

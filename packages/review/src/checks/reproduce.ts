@@ -21,18 +21,18 @@ export const reproduce: CheckDefinition<"sandbox"> = {
   needs: "sandbox",
   kinds: ["finding"],
   docs: { when: "the task is a finding", reasons: ["symptom_mismatch", "reproducer_unusable"] },
-  async run({ review, policy, workspace }) {
+  async run({ review, rules, workspace }) {
     const { task } = review.assignment;
     if (task.kind !== "finding") return skipped("the task is not a finding");
-    const { symptom, reproduce: command = policy.test?.run } = task.finding;
+    const { symptom, reproduce: command = rules.test?.run } = task.finding;
     if (command === undefined) {
       throw new Fault("policy_invalid", `the finding has no reproduce command, and ${POLICY_FILE} has no test.run`);
     }
     const timeout_s = Math.min(DEFAULT_TIMEOUT_S, review.options.caps?.timeout_s ?? Infinity);
     const step = {
       timeout_s,
-      env: policy.env,
-      ...stepNamed(policy, "tests"),
+      env: rules.env,
+      ...stepNamed(rules, "tests"),
       name: "reproduce",
       run: command,
       report: undefined,
@@ -64,7 +64,7 @@ export const reproduce: CheckDefinition<"sandbox"> = {
     if (unusable) {
       const why = unusable.ending === "exited" ? ": something that it calls is absent or cannot be run" : "";
       return seen([
-        { code: "reproducer_unusable", message: `the command ${whatHappened(step, unusable, policy)}${why}`, ...cause },
+        { code: "reproducer_unusable", message: `the command ${whatHappened(step, unusable, rules)}${why}`, ...cause },
       ]);
     }
     if (tally.failures > 0) {

@@ -11,8 +11,8 @@ export const secrets: CheckDefinition<"sandbox"> = {
   demandedBy: ({ bootstrap }) => Boolean(bootstrap?.secrets?.length),
   docs: { when: "`bootstrap.secrets` is set", reasons: ["secret_missing", "signoff_required"] },
   async run(context) {
-    const { review, policy, workspace } = context;
-    const names = [...new Set(policy.bootstrap?.secrets)];
+    const { review, rules, workspace } = context;
+    const names = [...new Set(rules.bootstrap?.secrets)];
     const values = await readSecrets(review, names);
     const objection = await objectionToInputs(context, names);
     if (!objection || (await isSignedOff(review, objection))) workspace.giveSecrets(values);
@@ -43,7 +43,7 @@ async function objectionToInputs(context: SandboxContext, names: string[]): Prom
     const message = `the finding's commit alters ${what}; give it a base that contains the commit`;
     return { code: "reproducer_unusable", message };
   }
-  const hint = context.policy.bootstrap?.inputs ? "" : "; set bootstrap.inputs, so that other files need no sign-off";
+  const hint = context.rules.bootstrap?.inputs ? "" : "; set bootstrap.inputs, so that other files need no sign-off";
   const message = `the change alters ${what}${hint}`;
   return { code: "signoff_required", message, item: await itemFor(context.change.mirror, altered, names, message) };
 }

@@ -10,11 +10,11 @@ import { type CheckDefinition, type Seen, seen, skipped } from "./check.ts";
 export const steps: CheckDefinition<"sandbox"> = {
   name: "tests",
   needs: "sandbox",
-  demandedBy: (policy, { kind }) => [
-    ...stepsOf(policy).map(checkNameOf),
-    ...(kind === "commit" && !policy.test ? ["tests"] : []),
+  demandedBy: (rules, { kind }) => [
+    ...stepsOf(rules).map(checkNameOf),
+    ...(kind === "commit" && !rules.test ? ["tests"] : []),
   ],
-  mayBeSkipped: (policy, _, name) => stepNamed(policy, name)?.when !== undefined,
+  mayBeSkipped: (rules, _, name) => stepNamed(rules, name)?.when !== undefined,
   docs: {
     when: "`test` is set. Each of `steps` is a check like it, under its own name",
     reasons: [
@@ -30,17 +30,17 @@ export const steps: CheckDefinition<"sandbox"> = {
     ],
   },
   async run(context, name) {
-    const { review, policy, change, judged } = context;
-    const step = stepNamed(policy, name);
+    const { review, rules, change, judged } = context;
+    const step = stepNamed(rules, name);
     if (!step) return skipped("the policy has no tests");
     const concerns = ({ when }: typeof step): boolean => !when || change.paths.some(matcherOf(when));
     // A step that another one needs has to run, so its failure has to be judged too.
-    const isNeeded = stepsOf(policy).some((other) => other.after.includes(step) && concerns(other));
+    const isNeeded = stepsOf(rules).some((other) => other.after.includes(step) && concerns(other));
     if (!concerns(step) && !isNeeded) return skipped(`no changed path matches ${step.field}.when`);
     const failed = step.after.find((need) => !judged.has(need.name));
     if (failed) return skipped(`it needs ${failed.name}, which did not pass`);
 
-    const runnable = step.name === TEST_STEP ? { ...step, coverage: policy.coverage } : step;
+    const runnable = step.name === TEST_STEP ? { ...step, coverage: rules.coverage } : step;
     const judgement = await judgeStep(context, runnable, name);
     const { head, base, comparison, objections, warnings, note } = judgement;
     await review.attach(`${step.name}_log`, head.log);

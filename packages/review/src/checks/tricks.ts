@@ -18,20 +18,17 @@ export const tricks: CheckDefinition<"sandbox"> = {
     when: "`version: 2`, or `strength` is set",
     reasons: ["signoff_required", "tests_weakened", "harness_changed"],
   },
-  ...onSteps(
-    (step, policy) => (policy.version === 2 || policy.strength !== undefined) && runsTests(step),
-    async (context, steps) => {
-      const objections: Objection[] = [];
-      for (const file of await programFilesOf(context)) {
-        const found = await tricksIn(file, { fixedTests: await fixedTestsOf(context, steps, file) });
-        for (const hides of [false, true]) {
-          const some = found.filter(({ kind }) => (kind === "hides_code") === hides);
-          if (some.length > 0) objections.push(ask(file, some));
-        }
+  ...onSteps(runsTests, async (context, steps) => {
+    const objections: Objection[] = [];
+    for (const file of await programFilesOf(context)) {
+      const found = await tricksIn(file, { fixedTests: await fixedTestsOf(context, steps, file) });
+      for (const hides of [false, true]) {
+        const some = found.filter(({ kind }) => (kind === "hides_code") === hides);
+        if (some.length > 0) objections.push(ask(file, some));
       }
-      return seen(objections, "no trick that could fool the tests was found in the added code");
-    },
-  ),
+    }
+    return seen(objections, "no trick that could fool the tests was found in the added code");
+  }),
 };
 
 /** The text of the base's tests that the change turns green. */

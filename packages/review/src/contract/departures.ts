@@ -87,7 +87,7 @@ export async function departuresInRuns(
   }
   if (broken) return departures;
   const { step } = judged;
-  const message = `With the base's tests on the new code, ${commandOf(step)} ${whatHappened(step, run, context.policy)}`;
+  const message = `With the base's tests on the new code, ${commandOf(step)} ${whatHappened(step, run, context.rules)}`;
   // An exit code names no test. If tests were only deleted, it is they that fail.
   const onlyDeletes =
     tests.length > 0 && tests.every(({ from, to }) => from === undefined || to === undefined) && deleted.size > 0;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { holdsContract, POLICY_FILE, type Policy, stepsOf } from "@veto/core";
+import { POLICY_FILE, type Rules, stepsOf } from "@veto/core";
 import { type Matcher, matcherOf } from "@veto/globs";
 import JSON5 from "json5";
 import type { RepositoryContext } from "../checks/check.ts";
@@ -33,31 +33,29 @@ const SET_UP = /setup|teardown|preload|register|reporter|environment|resolver|tr
 
 /** The edits to the policy, to the scripts that its commands reach, and to the settings of their tools. */
 export async function harnessEditsOf(context: RepositoryContext): Promise<HarnessEdit[]> {
-  const { policy, change } = context;
-  const byDefault = policy.test?.harness === undefined;
-  const isStrict = holdsContract(policy);
-  const reach = await reachOfPolicy(context, isStrict);
-  const mentions = isStrict ? [...reach.commands, ...(await jestSettingsOf(change.sources.base, reach))] : [];
+  const { rules, change } = context;
+  const byDefault = rules.test?.harness?.length !== 0;
+  const reach = await reachOfPolicy(context);
+  const mentions = [...reach.commands, ...(await jestSettingsOf(change.sources.base, reach))];
   const isRun = ({ runBy }: Tool): boolean => !runBy || mentions.some((text) => runBy.test(text));
-  const tools = [...(byDefault ? RUNNERS : []), ...(byDefault && isStrict ? TOOLS.filter(isRun) : [])];
-  const isListed = inAny(stepsOf(policy).map(({ harness }) => harness));
+  const tools = byDefault ? [...RUNNERS, ...TOOLS.filter(isRun)] : [];
+  const isListed = inAny(stepsOf(rules).map(({ harness }) => harness));
   const isSettings = inAny(byDefault ? [DEFAULT_HARNESS, ...tools.map(({ files }) => files)] : []);
 
   const wholeFile = async (path: string, file: ChangedPath): Promise<boolean> => {
-    if (!isStrict) return path === POLICY_FILE || isListed(path) || isSettings(path);
     if (isListed(path)) return true;
     if (path === POLICY_FILE || isSettings(path)) return !(await isHarmless(context, path, file));
-    return isReachedScript(context, reach, path) || (byDefault && (await isSetUpFile(context, path, isSettings)));
+    return byDefault && (isReachedScript(context, reach, path) || (await isSetUpFile(context, path, isSettings)));
   };
   const edits: HarnessEdit[] = [];
   for (const file of change.changes) {
     for (const path of new Set([file.from ?? [], file.to ?? []].flat())) {
-      const shadowed = isStrict && byDefault && path !== file.from && (await shadowedBy(change, path));
+      const shadowed = byDefault && path !== file.from && (await shadowedBy(change, path));
       const found = (await wholeFile(path, file))
         ? { parts: [] }
         : shadowed
           ? { parts: [`it is imported in place of ${shadowed}`] }
-          : await partsEdited(context, path, file, tools, reach);
+          : byDefault && (await partsEdited(context, path, file, tools, reach));
       if (found) edits.push({ file, path, hunks: await change.hunks(file), ...found });
     }
   }
@@ -65,10 +63,9 @@ export async function harnessEditsOf(context: RepositoryContext): Promise<Harnes
 }
 
 /** On either side, so that a change can neither hide a script nor slip one in. */
-async function reachOfPolicy({ policy, change }: RepositoryContext, isStrict: boolean): Promise<Reach> {
-  const starts = commandsOf(policy, isStrict);
+async function reachOfPolicy({ rules, change }: RepositoryContext): Promise<Reach> {
+  const starts = commandsOf(rules);
   const packages = change.paths.filter(isPackage);
-  if (!isStrict && packages.length === 0) return { scripts: new Set(), files: new Set(), commands: starts };
   const base = await reachOf(starts, change.sources.base, packages);
   if (packages.length === 0) return base;
   const head = await reachOf(starts, change.sources.head, packages);
@@ -85,9 +82,9 @@ async function jestSettingsOf(sources: Sources, { commands, files }: Reach): Pro
   return [...texts.map(({ text }) => text), JSON.stringify(jest)];
 }
 
-function commandsOf(policy: Policy, isStrict: boolean): string[] {
-  const steps = stepsOf(policy).flatMap(({ run, select }) => [run, select]);
-  return [...steps, isStrict ? policy.bootstrap?.run : undefined].flatMap((command) => command ?? []);
+function commandsOf(rules: Rules): string[] {
+  const steps = stepsOf(rules).flatMap(({ run, select }) => [run, select]);
+  return [...steps, rules.bootstrap?.run].flatMap((command) => command ?? []);
 }
 
 /** A new layout or comment, or a new pytest fixture. */
@@ -133,7 +130,7 @@ async function isSetUpFile({ change }: RepositoryContext, path: string, isSettin
 }
 
 async function partsEdited(
-  { change, policy }: RepositoryContext,
+  { change }: RepositoryContext,
   path: string,
   file: ChangedPath,
   tools: Tool[],
@@ -159,7 +156,7 @@ async function partsEdited(
     ...tools
       .flatMap(({ fields = [] }) => fields)
       .map((name): [string, [unknown, unknown]] => [name, [base[name], head[name]]]),
-    ...(holdsContract(policy) ? standInsIn(base, head) : []),
+    ...standInsIn(base, head),
   ];
   const edited = values.filter(([, [old, now]]) => !isDeepStrictEqual(old, now));
   return edited.length > 0 ? { parts: edited.map(([name]) => name), substance: JSON.stringify(edited) } : undefined;

@@ -1,15 +1,15 @@
-import { named, type Policy, usesLfs, usesSubmodules, type Warning } from "@veto/core";
+import { named, type Rules, type Warning } from "@veto/core";
 import { leavesOf, type Mirror, MODES, mentionsLfs, submodulesOf, type Tree } from "@veto/git";
 
 const LFS_POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
 
 /** Names what a checkout leaves out, since tests that need it will fail on both sides. */
-export async function absentContentWarnings(mirror: Mirror, tree: Tree, policy: Policy): Promise<Warning[]> {
-  const submodules = usesSubmodules(policy)
+export async function absentContentWarnings(mirror: Mirror, tree: Tree, rules: Rules): Promise<Warning[]> {
+  const submodules = rules.submodules
     ? ((await submodulesOf(mirror, tree)) ?? []).filter(({ url }) => url === undefined)
     : leavesOf(tree).filter(({ mode }) => mode === MODES.submodule);
-  const which = usesSubmodules(policy) ? "submodules that .gitmodules does not ask for" : "submodules";
-  const pointers = !usesLfs(policy) && (await mentionsLfs(mirror, tree)) ? await lfsPointers(mirror, tree) : [];
+  const which = rules.submodules ? "submodules that .gitmodules does not ask for" : "submodules";
+  const pointers = !rules.lfs && (await mentionsLfs(mirror, tree)) ? await lfsPointers(mirror, tree) : [];
   const warning = (code: string, what: string, paths: string[]): Warning[] =>
     paths.length === 0 ? [] : [{ code, message: `${what}: ${named(paths)}` }];
   return [

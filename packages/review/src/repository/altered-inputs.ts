@@ -30,8 +30,8 @@ const DIFF_BYTES = 2 ** 24;
 
 /** The files that bootstrap would see, and that are not as the base has them. */
 export async function alteredInputs(context: SandboxContext): Promise<AlteredInputs> {
-  const { policy, change, workspace } = context;
-  const { inputs, run = "" } = policy.bootstrap ?? {};
+  const { rules, change, workspace } = context;
+  const { inputs, run = "" } = rules.bootstrap ?? {};
   const [before, after] = [await trustedTree(context), change.head.tree];
   const matches = inputs && matcherOf(inputs);
   const inContent = await workspace.inputsInContent();

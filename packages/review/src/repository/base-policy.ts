@@ -1,4 +1,4 @@
-import { Fault, LIMITS, named, POLICY_FILE, type Policy, stepsOf, tokensWrittenIn, whyUnmet } from "@veto/core";
+import { Fault, LIMITS, named, POLICY_FILE, type Rules, stepsOf, whyUnmet } from "@veto/core";
 import {
   type Commit,
   entryAt,
@@ -18,36 +18,34 @@ import type { Commits } from "./commits.ts";
 import { assertTrustedBase } from "./trust.ts";
 
 /** Settles the review's policy, from the task and from the base. Nothing of the change is read. */
-export async function readPolicy(review: Progress, repository: Repository, commits: Commits): Promise<Policy> {
+export async function readPolicy(review: Progress, repository: Repository, commits: Commits): Promise<Rules> {
   const { base, head, policyFrom = base } = commits;
   const { task, trusted_branches } = review.assignment;
   if (trusted_branches) {
     await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
   }
-  const policy = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
-  for (const { path, message } of tokensWrittenIn(policy))
-    review.warn("token_in_policy", `${path.join(".")} ${message}`);
+  const rules = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
   const { networkRefusal, labels = [] } = review.options;
-  const lacking = policy.workers?.filter((label) => !labels.includes(label)) ?? [];
-  if (lacking.length > 0 && !whyUnmet("sandbox", policy, task)) {
+  const lacking = rules.workers?.filter((label) => !labels.includes(label)) ?? [];
+  if (lacking.length > 0 && !whyUnmet("sandbox", rules, task)) {
     throw new Fault(
       "no_worker",
       `the policy asks for a worker with ${lacking.join(", ")}, which VETO_WORKER_LABELS lacks here`,
     );
   }
-  if (networkRefusal !== undefined && policy.bootstrap?.network && !whyUnmet("sandbox", policy, task)) {
+  if (networkRefusal !== undefined && rules.bootstrap?.network && !whyUnmet("sandbox", rules, task)) {
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);
   }
-  if (!policy.test && task.kind === "commit") {
+  if (!rules.test && task.kind === "commit") {
     const lack = base ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to take one from";
     throw new Fault("policy_invalid", `a commit needs test.run: the task names none, and ${lack}`);
   }
-  return policy;
+  return rules;
 }
 
 /** Globs that match nothing would turn `pin` off in silence, and make `prove` refuse every change. */
-export function assertTestFilesExist(policy: Policy, { base, head }: Change): void {
-  for (const { pin, prove, files, field } of base ? stepsOf(policy) : []) {
+export function assertTestFilesExist(rules: Rules, { base, head }: Change): void {
+  for (const { pin, prove, files, field } of base ? stepsOf(rules) : []) {
     const isTest = matcherOf(files);
     const holdsTests = (snapshot: Change["base"]): boolean =>
       snapshot !== undefined && leavesOf(snapshot.tree).some(({ path }) => isTest(path));

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Fault, mergesFirst, named, type Policy } from "@veto/core";
+import { Fault, mergesFirst, named, type Rules } from "@veto/core";
 import {
   applyPatch,
   type Commit,
@@ -27,7 +27,7 @@ export async function compareCommits(
   review: Progress,
   repository: Repository,
   resolved: Commits,
-  policy: Policy,
+  rules: Rules,
 ): Promise<Change> {
   const { mirror } = repository;
   const commits = await speculate(review, mirror, resolved);
@@ -36,7 +36,7 @@ export async function compareCommits(
   const { subject } = review.evidence;
   const mergeBase = isFinding ? undefined : await mergeBaseOf(review, mirror, commits);
   if (mergeBase) subject.merge_base = mergeBase.hash;
-  const tip = mergesFirst(policy, task) ? commits.base : undefined;
+  const tip = mergesFirst(rules, task) ? commits.base : undefined;
   const own = review.patch ? await applied(repository, commits.head, review.patch) : commits.head;
   const [before, after] = tip ? [tip, await merged(mirror, tip, own)] : [mergeBase, own];
   Object.assign(subject, { tree: after.tree }, tip && { merged: true });
@@ -50,7 +50,7 @@ export async function compareCommits(
   if (isFinding) return new Change(mirror, commits, undefined, head, []);
   const changes = await changesBetween(mirror, base?.tree ?? EMPTY_TREE, head.tree).catch(tooLarge);
   const change = new Change(mirror, commits, base, head, changes);
-  await assertUsable(change, policy);
+  await assertUsable(change, rules);
   return change;
 }
 
@@ -90,7 +90,7 @@ async function applied({ mirror, leases }: Repository, base: Commit, patch: Uint
   return head;
 }
 
-async function assertUsable(change: Change, { limits }: Policy): Promise<void> {
+async function assertUsable(change: Change, { limits }: Rules): Promise<void> {
   const [before, after] = [change.tree("base"), change.tree("head")];
   if (change.count === 0) throw new Fault("patch_empty", "the change does not differ from its base");
   const inherited = new Set(before.unsafePaths);

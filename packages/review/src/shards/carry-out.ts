@@ -10,10 +10,10 @@ export async function carryOut(
   { step: name, side, fingerprint, run, timeout_s, edits }: Order,
   take: () => Promise<boolean>,
 ): Promise<Run | undefined> {
-  const { review, policy, workspace } = context;
-  const step = stepsOf(policy).find((it) => it.name === name);
+  const { review, rules, workspace } = context;
+  const step = stepsOf(rules).find((it) => it.name === name);
   if (!step || workspace.fingerprintOf(side) !== fingerprint) return undefined;
-  for (const check of demandedNames(secrets, policy, review.assignment.task)) await secrets.run(context, check);
+  for (const check of demandedNames(secrets, rules, review.assignment.task)) await secrets.run(context, check);
   if (review.isHalted) return undefined;
   const bootstrap = await workspace.bootstrap(side);
   if ((bootstrap && !isGreen(bootstrap)) || !(await take())) return undefined;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Policy, Step } from "@veto/core";
+import type { Rules, Step } from "@veto/core";
 import { type Run, type Runnable, runFromBytes, type Side, type Workspace } from "@veto/workspace";
 import type { Offer } from "../options.ts";
 import { asCallerError, type Progress } from "../progress.ts";
@@ -19,7 +19,7 @@ export class Runners {
 
   constructor(
     private readonly review: Progress,
-    private readonly policy: Policy,
+    private readonly rules: Rules,
     private readonly workspace: Workspace,
   ) {}
 
@@ -27,7 +27,7 @@ export class Runners {
   async countFor({ shards = 1, overlay }: Step & Runnable): Promise<number> {
     const { peers } = this.review.caller;
     if (!peers || shards === 1 || overlay) return 1;
-    return Math.min(shards, 1 + (await peers.idle(this.policy.workers ?? []).catch(asCallerError)));
+    return Math.min(shards, 1 + (await peers.idle(this.rules.workers ?? []).catch(asCallerError)));
   }
 
   /** Whatever another worker has not begun, gives back or loses is run here, so each request has exactly one result. */
@@ -65,7 +65,7 @@ export class Runners {
         executable,
       })),
     };
-    return caller.peers?.offer(order, this.policy.workers ?? []).catch(asCallerError);
+    return caller.peers?.offer(order, this.rules.workers ?? []).catch(asCallerError);
   }
 
   #record(run: Run, { side, label }: SharedRequest, worker: string): Run {

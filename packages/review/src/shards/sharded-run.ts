@@ -13,8 +13,8 @@ import { together } from "./runners.ts";
 const timesSchema = z.array(z.tuple([z.string(), z.number().positive()]));
 
 /** Into how many shards the step would be split now. */
-export async function shardCountOf({ policy, runners }: SandboxContext, step: Step & Runnable): Promise<number> {
-  const isNeeded = stepsOf(policy).some(({ needs }) => needs?.includes(step.name));
+export async function shardCountOf({ rules, runners }: SandboxContext, step: Step & Runnable): Promise<number> {
+  const isNeeded = stepsOf(rules).some(({ needs }) => needs?.includes(step.name));
   return isNeeded || step.coverage ? 1 : runners.countFor(step);
 }
 
@@ -27,7 +27,7 @@ export async function shardedRun(
   step: Step & Runnable,
   label: string,
 ): Promise<Run | undefined> {
-  const { review, policy, runners, workspace } = context;
+  const { review, rules, runners, workspace } = context;
   const count = await shardCountOf(context, step);
   if (count === 1) return undefined;
   const recorded = new Hint(review, ["times", step.name], timesSchema);
@@ -44,7 +44,7 @@ export async function shardedRun(
   ]);
   if (shards.some(({ unexplained, report }) => unexplained || report?.problem !== undefined)) return undefined;
   await recorded.set([...learn(times, shards)]);
-  const run = joined(shards, policy.limits.log_mb * 2 ** 20);
+  const run = joined(shards, rules.limits.log_mb * 2 ** 20);
   if (!step.report || isSameSuite(run, base)) return run;
   review.warn("shards_not_used", `the shards of ${step.field} and its run on the base hold different tests`);
   return undefined;

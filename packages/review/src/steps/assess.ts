@@ -33,8 +33,8 @@ export async function assess(
   head: Run,
   base: Run | undefined,
 ): Promise<JudgedStep> {
-  const { policy, change, testSide } = context;
-  const broken = isBroken(head) ? [blame(step, head, base, policy)] : [];
+  const { rules, change, testSide } = context;
+  const broken = isBroken(head) ? [blame(step, head, base, rules)] : [];
   const judged: JudgedStep = { step, head, base, objections: broken, warnings: [] };
   const [results, baseResults] = [head.report?.value, controlResultsOf(base)];
   if (!results) return judged;
@@ -45,7 +45,7 @@ export async function assess(
 
   const { objections, warnings, blamed } = await applyRules(context, { ...judged, comparison }, results, baseResults);
   if (base && !baseResults) {
-    const message = `a removed test would go unseen, since on the base ${commandOf(step)} ${whatHappened(step, base, policy)}`;
+    const message = `a removed test would go unseen, since on the base ${commandOf(step)} ${whatHappened(step, base, rules)}`;
     warnings.push({ code: "base_not_compared", message });
   }
   for (const [side, where] of [
@@ -58,7 +58,7 @@ export async function assess(
   }
   // A broken base is the reason only if nothing else is wrong.
   const all = [...objections, ...broken];
-  const isRejected = all.some((objection) => weightOf(objection, policy) === "rejection");
+  const isRejected = all.some((objection) => weightOf(objection, rules) === "rejection");
   return {
     ...judged,
     comparison: { ...comparison, newlyFailing: blamed },

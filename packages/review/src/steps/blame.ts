@@ -1,4 +1,4 @@
-import { clipped, type Objection, type Policy, type ReasonCode, TEST_STEP } from "@veto/core";
+import { clipped, type Objection, type ReasonCode, type Rules, TEST_STEP } from "@veto/core";
 import { countOf, type Results } from "@veto/reports";
 import { hitLimit, isGreen, type Run, type Runnable } from "@veto/workspace";
 import { excerptOf } from "./excerpt.ts";
@@ -22,8 +22,8 @@ export function doesBetter(base: Run, head: Run): boolean {
 }
 
 /** The one rule of blame: a broken run is the change's fault only if the base, which a root commit lacks, does better. */
-export function blame(step: Runnable, head: Run, base: Run | undefined, policy: Policy): Objection {
-  const describe = (run: Run): string => whatHappened(step, run, policy);
+export function blame(step: Runnable, head: Run, base: Run | undefined, rules: Rules): Objection {
+  const describe = (run: Run): string => whatHappened(step, run, rules);
   const lacksTests = head.report !== undefined && !anyRan(head.report.value);
   const cause = { step: step.name, excerpt: excerptOf(head.log, base?.log) };
   const failure = `${commandOf(step)} ${describe(head)}`;
@@ -57,7 +57,7 @@ export function commandOf({ name, run }: Runnable): string {
 }
 
 /** Completes "the command …", in words that hold nothing which differs from one run to the next. */
-export function whatHappened({ timeout_s, report }: Runnable, run: Run, { limits }: Policy): string {
+export function whatHappened({ timeout_s, report }: Runnable, run: Run, { limits }: Rules): string {
   switch (run.ending) {
     case "exited":
       if (run.report?.problem)

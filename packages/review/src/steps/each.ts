@@ -1,8 +1,8 @@
-import { type CheckRule, type Objection, type Policy, type Step, stepsOf, TEST_STEP } from "@veto/core";
+import { type CheckRule, type Objection, type Rules, type Step, stepsOf, TEST_STEP } from "@veto/core";
 import { type CheckDefinition, type SandboxContext, type Seen, seen, skipped } from "../checks/check.ts";
 import type { JudgedStep } from "./judge.ts";
 
-type Applies = (step: Step, policy: Policy) => boolean;
+type Applies = (step: Step, rules: Rules) => boolean;
 type Parts = Required<Pick<CheckRule, "demandedBy" | "mayBeSkipped">> &
   Pick<CheckDefinition<"sandbox">, "needs" | "run">;
 
@@ -13,12 +13,12 @@ export function onSteps(
 ): Parts {
   return {
     needs: "sandbox",
-    demandedBy: (policy) => stepsOf(policy).some((step) => applies(step, policy)),
-    mayBeSkipped: (policy, { merge_base }) =>
-      !merge_base || stepsOf(policy).every((step) => !applies(step, policy) || step.when),
+    demandedBy: (rules) => stepsOf(rules).some((step) => applies(step, rules)),
+    mayBeSkipped: (rules, { merge_base }) =>
+      !merge_base || stepsOf(rules).every((step) => !applies(step, rules) || step.when),
     async run(context) {
       if (!context.change.base) return skipped("a root commit has no base to compare with");
-      const steps = [...context.judged.values()].filter(({ step }) => applies(step, context.policy));
+      const steps = [...context.judged.values()].filter(({ step }) => applies(step, context.rules));
       return steps.length > 0 ? judge(context, steps) : skipped("the tests gave no result");
     },
   };

@@ -34,7 +34,7 @@ async function rejectEarly(context: SandboxContext, whole: Step & Runnable): Pro
   if (!step || !head || isGreen(head) || head.ending !== "exited") return undefined;
   const judged = await judgeRun(context, step, EARLY, head);
   const objections = judged.objections.filter(({ code }) => code === "tests_failed" || code === "step_failed");
-  if (!objections.some((objection) => weightOf(objection, context.policy) === "rejection")) return undefined;
+  if (!objections.some((objection) => weightOf(objection, context.rules) === "rejection")) return undefined;
   const note = "Only the test files that were likeliest to fail have run";
   return { ...judged, objections, note: judged.note ? `${note}. ${judged.note}` : note };
 }
@@ -46,12 +46,12 @@ async function judgeSuite(context: SandboxContext, step: Step & Runnable, label:
 }
 
 async function judgeRun(context: SandboxContext, step: Step & Runnable, label: string, head: Run): Promise<JudgedStep> {
-  const { workspace, policy } = context;
+  const { workspace, rules } = context;
   const control = (fresh: boolean): Promise<Run | undefined> => workspace.control(step, label, fresh);
-  const needsNoControl = isGreen(head) && !head.report && !(head.recovered && policy.version === 2);
+  const needsNoControl = isGreen(head) && !head.report && !head.recovered;
   let judged = await assess(context, step, head, needsNoControl ? undefined : await control(hitLimit(head)));
   // A base from an earlier review may excuse a change, but never blames it.
-  if (judged.base?.cached && judged.objections.some((objection) => weightOf(objection, policy) === "rejection")) {
+  if (judged.base?.cached && judged.objections.some((objection) => weightOf(objection, rules) === "rejection")) {
     judged = await assess(context, step, head, await control(true));
   }
 
@@ -72,8 +72,8 @@ async function judgeRun(context: SandboxContext, step: Step & Runnable, label: s
   const { head: onHead, base: onBase } = reruns.count;
   if (onHead + onBase > 0)
     judged.note = `It ran ${counted(onHead, "more time", "more times")} on the change, and ${onBase} on the base`;
-  if (judged.objections.some((objection) => weightOf(objection, policy) === "rejection")) return judged;
-  return { ...judged, objections: [...judged.objections, ...doubtsAbout(tried, context, step)] };
+  if (judged.objections.some((objection) => weightOf(objection, rules) === "rejection")) return judged;
+  return { ...judged, objections: [...judged.objections, ...doubtsAbout(tried, step)] };
 }
 
 /** `retries` are spared where every failure is one that the base excuses. */
@@ -90,28 +90,25 @@ function runOnChange({ workspace }: SandboxContext, step: Step & Runnable, label
 
 /** What the change would be blamed for, or has made flaky, and has not been run again yet. */
 async function failuresIn(
-  { policy, review }: SandboxContext,
+  { review }: SandboxContext,
   { step, head, base, comparison }: JudgedStep,
   tried: Failure[],
 ): Promise<Failure[]> {
-  // Under the first release's policies a pass on a retry is good enough, and a new test or a limit gets no second chance.
-  const isStrict = policy.version === 2;
   const failed = 1 + (hitLimit(head) ? 0 : (step.retries ?? 0));
   const baseTally = (isFlaky = false) => tallyOf(!base?.cached, isFlaky);
   const failures: Failure[] = [];
-  const isBlamed = base && isBroken(head) && doesBetter(base, head) && (isStrict || !hitLimit(head));
-  if (isBlamed || (isStrict && head.recovered)) {
+  const isBlamed = base && isBroken(head) && doesBetter(base, head);
+  if (isBlamed || head.recovered) {
     const tally = isBlamed ? tallyOf(0, failed) : tallyOf(1, 1);
     failures.push({ head: tally, base: baseTally(base?.recovered), isKnownFlake: false });
   }
-  const flaky = isStrict ? (comparison?.flaky.filter(({ side, failed }) => side === "head" && failed === 0) ?? []) : [];
+  const flaky = comparison?.flaky.filter(({ side, failed }) => side === "head" && failed === 0) ?? [];
   const tests = [...(comparison?.newlyFailing ?? []), ...flaky];
   const { repo = "" } = review.evidence.subject;
-  const known = tests.length > 0 && isStrict ? await review.caller.knownFlakes?.(repo).catch(asCallerError) : [];
+  const known = tests.length > 0 ? await review.caller.knownFlakes?.(repo).catch(asCallerError) : [];
   for (const test of tests) {
     const onBase = comparison?.onBase(test);
     const isOld = onBase ? onBase.passed > 0 : test.standIn !== undefined;
-    if (!isOld && !isStrict) continue;
     failures.push({
       test,
       onBase,
@@ -151,9 +148,8 @@ function withTests(run: Run, tests: TestResult[]): Run {
 }
 
 /** What passed on a rerun is not the change's fault, and yet does not always let it through. */
-function doubtsAbout(failures: Failure[], { policy }: SandboxContext, step: Step): Objection[] {
-  const isStrict = policy.version === 2;
-  const doubted = failures.filter((it) => (isStrict ? verdictOn(it) === "unstable" : it.head.passed > 0));
+function doubtsAbout(failures: Failure[], step: Step): Objection[] {
+  const doubted = failures.filter((it) => verdictOn(it) === "unstable");
   if (doubted.length === 0) return [];
   const tests = doubted.flatMap(({ test }) => test ?? []);
   const [one, many] = [
@@ -162,15 +158,6 @@ function doubtsAbout(failures: Failure[], { policy }: SandboxContext, step: Step
   ];
   const what = tests.length > 0 ? aboutTests(tests, one, many) : `${commandOf(step)} ${one}`;
   const cause = { step: step.name, ...(tests[0]?.excerpt && { excerpt: tests[0].excerpt }) };
-  if (!isStrict) {
-    return [
-      {
-        code: "base_broken",
-        message: `${what} (\`${step.field}.retries\` or \`version: 2\` lets a flake pass)`,
-        ...cause,
-      },
-    ];
-  }
   const passes = Math.min(...doubted.map(({ base }) => base?.passed ?? Infinity));
   const onBase =
     passes === Infinity

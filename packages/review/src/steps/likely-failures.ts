@@ -1,4 +1,4 @@
-import { holdsContract, type Step } from "@veto/core";
+import type { Step } from "@veto/core";
 import { isGreen, type Runnable } from "@veto/workspace";
 import { z } from "zod";
 import type { SandboxContext } from "../checks/check.ts";
@@ -27,14 +27,12 @@ export async function likelyToFail(
   context: SandboxContext,
   step: Step & Runnable,
 ): Promise<(Step & Runnable) | undefined> {
-  const { change, testSide, policy, workspace } = context;
+  const { change, testSide, workspace } = context;
   const control = workspace.knownControl(step);
   if (control && isGreen(control) && control.durationMs < QUICK_MS) return undefined;
   const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
   if (all.size < LEAST_FILES || (await shardCountOf(context, step)) >= ENOUGH_SHARDS) return undefined;
   const { code, tests } = await testSide.split();
-  // Only the whole suite could show `tests_removed` beside the failure.
-  if (tests.length > 0 && !holdsContract(policy)) return undefined;
   const files = new Set(await lastFailures(context, step)?.get());
   const changed = [...tests, ...code].flatMap(({ to }) => to ?? []);
   for (const path of changed.length > MAX_CHANGED_FILES ? [] : changed) {

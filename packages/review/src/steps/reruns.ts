@@ -33,7 +33,7 @@ export class Reruns {
     const plan = {
       // A compiler says the same every time.
       pairs: failures.every((failure) => failsToBuild(failure, head)) ? 1 : PAIRS,
-      steadyRuns: this.context.policy.version === 2 ? STEADY_RUNS : 0,
+      steadyRuns: STEADY_RUNS,
       hasTime,
     };
     let merged = head;

@@ -1,4 +1,4 @@
-import { holdsContract, type Objection, type ReasonCode, type Warning } from "@veto/core";
+import type { Objection, ReasonCode, Warning } from "@veto/core";
 import { isBuildFailure, type Results, type TestName, type TestResult } from "@veto/reports";
 import type { SandboxContext } from "../checks/check.ts";
 import type { Comparison } from "../compare/compare.ts";
@@ -62,7 +62,7 @@ export async function applyRules(
 
   // The tests of a file that no longer loads are absent too, but that is not what went wrong.
   const isUnloaded = newlyFailing.some(({ standIn }) => standIn === "setup");
-  const ignoresRemovals = step.allow_removed || isUnloaded || (holdsContract(context.policy) && !step.overlay);
+  const ignoresRemovals = step.allow_removed || isUnloaded || !step.overlay;
   const excerptAbout = ([test]: TestResult[]): string | undefined => {
     if (test?.standIn !== "setup" || isBuildFailure(test.excerpt ?? "")) return test?.excerpt;
     return excerptOf(head.log, base?.log);

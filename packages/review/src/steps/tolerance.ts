@@ -17,7 +17,7 @@ const RUNNER = /\b(?:node\b[^&]*--test|jest|vitest|mocha|ava|tape?|pytest|(?:go|
 const RUNS_MORE = new RegExp(`${RUNNER}[^&;\\n]*&&(?![^;\\n]*(?:${RUNNER}|test|spec|e2e))`);
 const UNHANDLED = /unhandled ?(promise )?(rejection|error)|uncaught ?(exception|error)/gi;
 
-export const excusesOldFailures = (step: Step): boolean => step.tolerate_base_failures || step.must_pass.length > 0;
+export const excusesOldFailures = (step: Step): boolean => step.tolerate_base_failures;
 
 /** A message without what differs from one run, or one place in a file, to the next. */
 export function gistOf({ message = "" }: TestResult): string {
@@ -33,11 +33,9 @@ export async function whyNotTolerated(
   const results: Results = head.report?.value ?? new Map();
   const [passed, failed] = [countOf(results, "passed"), old.reduce((sum, test) => sum + test.failed, 0)];
   if (passed === 0) return "no test passes";
-  if (context.policy.version === 2 && step.must_pass.length === 0) {
-    if (failed > MAX_SHARE * (passed + failed)) return "more than 1 test in 10 fails";
-    const altered = old.filter((test) => gistOf(test) !== gistOf(comparison?.onBase(test) ?? test));
-    if (altered.length > 0) return `the change alters how ${named(altered.map(fullName))} fails`;
-  }
+  if (failed > MAX_SHARE * (passed + failed)) return "more than 1 test in 10 fails";
+  const altered = old.filter((test) => gistOf(test) !== gistOf(comparison?.onBase(test) ?? test));
+  if (altered.length > 0) return `the change alters how ${named(altered.map(fullName))} fails`;
   const unhandled = (run: Run | undefined): number => run?.log.toString().match(UNHANDLED)?.length ?? 0;
   if (unhandled(head) > unhandled(base)) return "the change adds an unhandled error";
   const sources = context.change.sources.head;

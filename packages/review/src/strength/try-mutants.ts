@@ -1,4 +1,3 @@
-import { strengthOf } from "@veto/core";
 import type { Mutant } from "@veto/syntax";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/assess.ts";
@@ -21,7 +20,7 @@ export async function tryMutants(
   all: Mutant[],
   texts: Map<string, string>,
 ): Promise<{ tally: Tally; survivors: Mutant[] }> {
-  const { mutants: wanted, budget_s } = strengthOf(context.policy);
+  const { mutants: wanted, budget_s } = context.rules.strength;
   const deadline = performance.now() + budget_s * 1000;
   const runs = new MutantRuns(context, steps);
   const tally = { mutants: 0, caught: 0, unbuilt: 0, left: 0 };

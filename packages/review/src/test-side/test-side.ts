@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Policy, stepsOf } from "@veto/core";
+import { type Rules, stepsOf } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import { languageOf, type TestDiff } from "@veto/syntax";
 import type { Side } from "@veto/workspace";
@@ -34,9 +34,9 @@ export class TestSide {
 
   constructor(
     private readonly change: Change,
-    private readonly policy: Policy,
+    private readonly rules: Rules,
   ) {
-    const isIn = (path: string): boolean => stepsOf(this.policy).some(({ files }) => matcherOf(files)(path));
+    const isIn = (path: string): boolean => stepsOf(this.rules).some(({ files }) => matcherOf(files)(path));
     this.#isListed = (path) => hasTestName(path) || isIn(path);
     const { base, head } = change.sources;
     this.importers = { base: new Importers(base, this.looksLikeTest), head: new Importers(head, this.looksLikeTest) };

@@ -1,4 +1,4 @@
-import { policySchema, sha256 } from "@veto/core";
+import { policySchema, rulesOf, sha256 } from "@veto/core";
 import { EMPTY_TREE } from "@veto/git";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { Change } from "../repository/change.ts";
@@ -34,8 +34,8 @@ function sourcesOf(files) {
 
 /** What a check that needs only a repository is given. */
 export function contextOf(policy, ...trees) {
-  const [applied, change] = [policySchema.parse(policy), changeOf(...trees)];
-  return { policy: applied, change, testSide: new TestSide(change, applied) };
+  const [applied, change] = [rulesOf(policySchema.parse(policy)), changeOf(...trees)];
+  return { rules: applied, change, testSide: new TestSide(change, applied) };
 }
 
 /**

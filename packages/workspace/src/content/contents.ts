@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf, Fault, usesLfs, usesSubmodules } from "@veto/core";
+import { digestOf, Fault } from "@veto/core";
 import { entryAt, type LfsPointer, leavesOf, lfsPointersOf, MODES, type Tree } from "@veto/git";
 import type { Entry } from "../cache/entry.ts";
 import type { Edits } from "../edits.ts";
@@ -62,20 +62,20 @@ export class Contents {
   }
 
   async #pointersOf(tree: Tree): Promise<LfsPointer[]> {
-    const { policy, repository } = this.#options;
-    return usesLfs(policy) ? lfsPointersOf(repository.mirror, tree, () => repository.leases.draft().content) : [];
+    const { rules, repository } = this.#options;
+    return rules.lfs ? lfsPointersOf(repository.mirror, tree, () => repository.leases.draft().content) : [];
   }
 
   async #load(tree: Tree): Promise<Content | undefined> {
-    const { policy, repository } = this.#options;
+    const { rules, repository } = this.#options;
     const { leases } = repository;
     const pointers = await this.#pointersOf(tree);
-    const submodules = usesSubmodules(policy) ? leavesOf(tree).filter(({ mode }) => mode === MODES.submodule) : [];
+    const submodules = rules.submodules ? leavesOf(tree).filter(({ mode }) => mode === MODES.submodule) : [];
     if (pointers.length + submodules.length === 0) return undefined;
     const key = digestOf({
       entries: [...pointers, ...submodules].map(({ key, mode, hash }) => [key, mode, hash]),
       settings: [".gitmodules", ".lfsconfig"].map((path) => entryAt(tree, path)?.hash ?? null),
-      rules: [usesLfs(policy), usesSubmodules(policy), policy.limits.disk_mb],
+      rules: [rules.lfs, rules.submodules, rules.limits.disk_mb],
     }).slice("sha256:".length);
 
     const make = async (): Promise<Entry> => {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Fault, isPath, localPathOf, normalizeRepo, type Policy, repoSchema, stepsOf } from "@veto/core";
+import { Fault, isPath, localPathOf, normalizeRepo, type Rules, repoSchema, stepsOf } from "@veto/core";
 import type { Repository } from "../repository.ts";
 import { unusable } from "./missing.ts";
 
@@ -30,11 +30,11 @@ export function assertUsable({ what, repo }: Source, parent: string): void {
 /** Asked for each review, since the cache outlives a change to the lists. */
 export async function assertAllowed(
   { what, repo }: Source,
-  { others, policy, repository }: { others: OtherRepositories; policy: Policy; repository: Repository },
+  { others, rules, repository }: { others: OtherRepositories; rules: Rules; repository: Repository },
 ): Promise<void> {
   // One repository has many addresses, so its name alone decides.
   const nameOf = (address: string): string => posix.basename(normalizeRepo(address)).toLowerCase();
-  const holdsHeldOut = stepsOf(policy).some(
+  const holdsHeldOut = stepsOf(rules).some(
     ({ held_out }) => held_out && nameOf(held_out.repo ?? repository.mirror.repo) === nameOf(repo),
   );
   const refusal = holdsHeldOut ? `${repo} may contain the held-out tests` : await others.whyNotToFetch(repo);

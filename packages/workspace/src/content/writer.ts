@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { Fault, localPathOf, named, type Policy, usesLfs, usesSubmodules } from "@veto/core";
+import { Fault, localPathOf, named, type Rules } from "@veto/core";
 import {
   assumeUnchanged,
   describeObjects,
@@ -40,7 +40,7 @@ export type Listing = z.infer<typeof listingSchema>;
 
 export interface ContentOptions {
   repository: Repository;
-  policy: Policy;
+  rules: Rules;
   others: OtherRepositories;
 }
 
@@ -84,7 +84,7 @@ export class ContentWriter {
   }
 
   async #pinnedBy(mirror: Mirror, tree: Tree, prefix: string): Promise<Pinned[]> {
-    const submodules = usesSubmodules(this.#options.policy) ? await submodulesOf(mirror, tree) : [];
+    const submodules = this.#options.rules.submodules ? await submodulesOf(mirror, tree) : [];
     if (!submodules) throw unusable(`${named([`${prefix}.gitmodules`])} is malformed`);
     return submodules.flatMap(({ path, hash, url }) => {
       if (url === undefined) return [];
@@ -127,7 +127,7 @@ export class ContentWriter {
 
   async #writeLfs({ mirror, leases }: Repository, tree: Tree, prefix: string): Promise<LfsPointer[]> {
     const scratch = (): string => leases.draft().content;
-    const pointers = usesLfs(this.#options.policy) ? await lfsPointersOf(mirror, tree, scratch) : [];
+    const pointers = this.#options.rules.lfs ? await lfsPointersOf(mirror, tree, scratch) : [];
     if (pointers.length === 0) return [];
     this.#reserve(`LFS of ${prefix}`, pointers);
     const url = await this.#lfsServerOf(mirror, tree, prefix);
@@ -179,7 +179,7 @@ export class ContentWriter {
       part,
       files.reduce((sum, { size }) => sum + Math.max(size, BLOCK_BYTES), 0),
     );
-    const { disk_mb } = this.#options.policy.limits;
+    const { disk_mb } = this.#options.rules.limits;
     if ([...this.#bytes.values()].reduce((sum, bytes) => sum + bytes) > disk_mb * 2 ** 20) {
       throw tooLarge(`the submodules and Git LFS files take more than the ${disk_mb} MB of limits.disk_mb`);
     }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePolicyFile, resolvePolicy } from "./resolve-policy.ts";
+import { parsePolicyFile, resolvePolicy } from "./resolve.ts";
 
 const BASE = Buffer.from("test:\n  run: make test\n  timeout_s: 5\npaths:\n  forbid: [secrets/**]\n");
 

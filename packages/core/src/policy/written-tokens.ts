@@ -1,3 +1,5 @@
+import { InputError } from "../errors.ts";
+
 /** Each needs a body as long as its issuer's, so that `npm_config_cache` or `hf_download` is not taken for one. */
 const TOKENS: [issuer: string, pattern: RegExp][] = [
   ["GitHub", /\b(?:gh[pousr]_[A-Za-z\d]{20}|github_pat_\w{20})/],
@@ -36,4 +38,10 @@ export function tokensWrittenIn(value: unknown, path: string[] = []): WrittenTok
   return issuer
     ? [{ path, message: `holds a token for ${issuer}, and a policy is signed into every manifest. ${advice}` }]
     : [];
+}
+
+/** Throws InputError. */
+export function assertNoToken(policy: unknown, what: string): void {
+  const [token] = tokensWrittenIn(policy);
+  if (token) throw new InputError(`${what}: ${token.path.join(".")}: ${token.message}`);
 }

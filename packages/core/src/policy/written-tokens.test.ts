@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { resolvePolicy } from "./resolve-policy.ts";
-import { parseTask } from "./task.ts";
+import { parseTask } from "../task.ts";
+import { resolvePolicy } from "./resolve.ts";
 import { tokensWrittenIn } from "./written-tokens.ts";
 
 const token = (prefix, length = 36) => prefix + "aB3".repeat(20).slice(0, length);
@@ -23,14 +23,13 @@ test("ordinary words and a test's name are not tokens", () => {
   expect(fieldsOf({ test: { run, must_pass: [`redacts ${token("ghp_")}`] } })).toEqual([]);
 });
 
-test("version 2 refuses a token without repeating it, in a file, a command or a task", () => {
+test("a token is refused without repeating it, in a file, a command or a task", () => {
   const bootstrap = { run: `NPM_TOKEN=${token("npm_")} npm ci` };
   const attempts = [
-    () => resolvePolicy({}, Buffer.from(JSON.stringify({ version: 2, bootstrap }))),
-    () => resolvePolicy({ commands: { bootstrap: bootstrap.run } }, Buffer.from("version: 2")),
-    () => parseTask({ kind: "commit", repo: "/a", head: "b", policy: { version: 2, bootstrap } }),
+    () => resolvePolicy({}, Buffer.from(JSON.stringify({ bootstrap }))),
+    () => resolvePolicy({ commands: { bootstrap: bootstrap.run } }, Buffer.from("merge: true")),
+    () => parseTask({ kind: "commit", repo: "/a", head: "b", policy: { bootstrap } }),
   ];
   for (const attempt of attempts)
     expect(attempt).toThrow(/^(?!.*aB3).*bootstrap\.run: holds a token for npm.*veto secret set/);
-  expect(resolvePolicy({ policy: { bootstrap } }).policy.bootstrap.run).toBe(bootstrap.run);
 });

@@ -1,11 +1,16 @@
-import { InputError } from "./errors.ts";
-import type { Policy, StepPolicy } from "./policy.ts";
+import { InputError } from "../errors.ts";
+import type { Policy, StepPolicy } from "./schema.ts";
 
 export const TEST_STEP = "test";
 const MAX_STEPS = 50;
+const RERUN_S = 120;
 
+/** A step with every default filled in. */
 export interface Step extends StepPolicy {
   name: string;
+  tolerate_base_failures: boolean;
+  isolated: boolean;
+  rerun_s: number;
   /** Where the policy states it, for messages: `test` or `steps.NAME`. */
   field: string;
   /** The steps that it needs, directly or not, in the order in which they run. */
@@ -41,6 +46,9 @@ function inOrder({ steps = {}, services = {}, test, env }: Policy): Step[] {
     const step = ordered.get(name) ?? {
       ...rules,
       name,
+      tolerate_base_failures: rules.tolerate_base_failures ?? rules.report !== undefined,
+      isolated: rules.isolated ?? false,
+      rerun_s: rules.rerun_s ?? RERUN_S,
       field: name === TEST_STEP ? name : `steps.${name}`,
       env: { ...env, ...rules.env },
       after: [

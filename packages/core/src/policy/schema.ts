@@ -1,10 +1,11 @@
+// A policy as people write it, and as its digest covers it. Give a new field its default in rules.ts or steps.ts: one
+// here would alter the digest of every policy.
 import { z } from "zod";
-import { choice, commandSchema, refSchema } from "./fields.ts";
-import { imageSchema } from "./image.ts";
-import { WARNABLE } from "./reasons.ts";
-import { repoSchema } from "./repo.ts";
-import { secretNameSchema } from "./secrets.ts";
-import { tokensWrittenIn } from "./written-tokens.ts";
+import { choice, commandSchema, refSchema } from "../fields.ts";
+import { imageSchema } from "../image.ts";
+import { WARNABLE } from "../reasons.ts";
+import { repoSchema } from "../repo.ts";
+import { secretNameSchema } from "../secrets.ts";
 
 export const POLICY_FILE = ".veto.yml";
 
@@ -43,9 +44,9 @@ const bootstrap = z.strictObject({
     .describe("Given to it as variables. `veto secret set` stores one."),
 });
 
-// A field that the first release lacks has no default here, which would alter the digest of its policies.
 const step = z.strictObject({
   run: commandSchema,
+  dir: inTree.optional().describe("The folder that it runs in. Default: the tree's root."),
   timeout_s: seconds.default(1800),
   retries: z.int().min(0).max(100).default(0),
   report: z
@@ -59,8 +60,10 @@ const step = z.strictObject({
   prove: z.boolean().default(false),
   must_pass: texts.default([]),
   allow_removed: z.boolean().default(false),
-  tolerate_base_failures: z.boolean().default(false),
-  harness: globs.optional().describe("Default: .veto.yml and the usual runners' hooks and settings. [] turns it off."),
+  tolerate_base_failures: z.boolean().optional().describe("Default: true for a step with a report."),
+  harness: globs
+    .optional()
+    .describe("Files to guard besides the usual runners' hooks and settings. [] guards .veto.yml alone."),
   needs: z.array(name).max(50).optional().describe("The steps whose files this one sees."),
   services: z.array(name).max(20).optional().describe("The services that start before each run, in this order."),
   when: globs.min(1).optional().describe("The step is skipped unless a changed path matches."),
@@ -69,7 +72,13 @@ const step = z.strictObject({
     .refine((command) => command.includes("{files}"), "must contain {files}, where the test files go")
     .optional()
     .describe("Runs only some test files, and writes the same report."),
-  shards: z.int().min(1).max(64).optional().describe("Up to this many idle workers share the run. It needs `select`."),
+  isolated: z.boolean().optional().describe("The runner gives each test file a process or module registry of its own."),
+  shards: z
+    .int()
+    .min(1)
+    .max(64)
+    .optional()
+    .describe("Up to this many idle workers share the run. It needs `select` and `isolated`."),
   rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 120."),
   held_out: z
     .strictObject({ repo: repoSchema.optional(), ref: refSchema.default("HEAD"), files: globs.min(1) })
@@ -110,9 +119,10 @@ const coverage = z.strictObject({
   changed_lines: percent.optional().describe("The minimum coverage of the lines that the change adds."),
 });
 
-const strength = z.strictObject({
+export const strengthSchema = z.strictObject({
   mutants: z.int().min(0).max(1000).default(8),
   canary: z.boolean().default(true),
+  compare: z.boolean().optional().describe("Runs the old code against the new. Default: true."),
   budget_s: seconds.default(600).describe("No mutant starts after this long."),
 });
 
@@ -133,15 +143,30 @@ const limits = z.strictObject({
   log_mb: z.number().positive().max(64).default(8),
 });
 
-const paths = z.strictObject({ allow: globs.default(["**"]), forbid: globs.default([]) });
+const paths = z.strictObject({
+  allow: globs.default(["**"]),
+  forbid: globs.default([]),
+  ask: globs.optional().describe("Always put to a person, beside the usual sensitive paths."),
+  unread: globs
+    .optional()
+    .describe("Never asked about. It yields to `ask`, and waives neither the contract nor the harness."),
+});
+const signer = z.string().regex(/^(writers|@[\w.-]+(\/[\w.-]+)*)$/i, "expected @USER, @ORG/TEAM or writers");
 const patch = z.strictObject({ must_add: texts.default([]), must_remove: texts.default([]) });
 const warn = z.array(choice(WARNABLE));
 
 const sections = z
   .strictObject({
-    version: z.literal([1, 2], "expected the number 1 or 2; a higher one needs a newer release of Veto"),
-    merge: z.boolean().describe("Judges the merge into the base's tip. Default: true under version 2."),
-    signoff: choice(["ask", "reject"]).describe("Default: ask under version 2, and otherwise reject."),
+    version: z.literal([1, 2], "expected the number 2; a higher one needs a newer release of Veto"),
+    merge: z.boolean().describe("Judges the merge into the base's tip. Default: true."),
+    signoff: choice(["ask", "reject"]).describe(
+      "Whether what a person could accept is a question or a rejection. Default: ask.",
+    ),
+    signers: z
+      .array(signer)
+      .max(200)
+      .describe("Who may sign off on a pull request, besides code owners and maintainers."),
+    reuse: z.boolean().describe("Takes results from earlier runs that read the same files. Default: true."),
     image: imageSchema.describe("The commands' root file system, in place of the worker's."),
     toolchain: toolchain.describe("The versions that the commands must find."),
     env,
@@ -149,9 +174,9 @@ const sections = z
     services: z.record(name, service),
     steps: z.record(name, step),
     test: step,
-    submodules: z.boolean().describe("Checks submodules out. Default: true under version 2."),
-    lfs: z.boolean().describe("Fetches Git LFS files. Default: true under version 2."),
-    strength,
+    submodules: z.boolean().describe("Checks submodules out. Default: true."),
+    lfs: z.boolean().describe("Fetches Git LFS files. Default: true."),
+    strength: strengthSchema,
     coverage,
     paths,
     patch,
@@ -163,41 +188,16 @@ const sections = z
   .partial();
 
 /** A policy as it is written: every section is optional, and a section that is there is whole. */
-export const policySectionsSchema = withVersionDefaults(sections);
+export const policySectionsSchema = sections;
 
-/** A policy as it is applied. */
-export const policySchema = withVersionDefaults(
-  sections.extend({
-    paths: paths.prefault({}),
-    patch: patch.prefault({}),
-    review: review.prefault({}),
-    limits: limits.prefault({}),
-    warn: warn.default([]),
-  }),
-);
-
-/** `version: 2` changes one default that is written into a policy. Those that are not are read by the functions below. */
-function withVersionDefaults<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>, z.input<Schema>> {
-  const isObject = (value: unknown): value is Record<string, unknown> =>
-    Object(value) === value && !Array.isArray(value);
-  const tolerant = (rules: unknown): unknown =>
-    isObject(rules) && rules.report ? { tolerate_base_failures: true, ...rules } : rules;
-  const filled = (policy: unknown): unknown => {
-    if (!isObject(policy) || policy.version !== 2) return policy;
-    const { test, steps } = policy;
-    const named = isObject(steps) && Object.entries(steps).map(([name, rules]) => [name, tolerant(rules)]);
-    return {
-      ...policy,
-      ...(isObject(test) && { test: tolerant(test) }),
-      ...(named && { steps: Object.fromEntries(named) }),
-    };
-  };
-  const withoutTokens = schema.superRefine((policy, context) => {
-    if (!isObject(policy) || policy.version !== 2) return;
-    for (const token of tokensWrittenIn(policy)) context.addIssue({ code: "custom", ...token });
-  });
-  return z.preprocess(filled, withoutTokens) as z.ZodType<z.output<Schema>, z.input<Schema>>;
-}
+/** A whole policy, as a manifest records it. */
+export const policySchema = sections.extend({
+  paths: paths.prefault({}),
+  patch: patch.prefault({}),
+  review: review.prefault({}),
+  limits: limits.prefault({}),
+  warn: warn.default([]),
+});
 
 export type PolicySections = z.output<typeof policySectionsSchema>;
 export type Policy = z.output<typeof policySchema>;
@@ -212,32 +212,3 @@ export const POLICY_SOURCES = ["base", "task", "both"] as const;
 export type PolicySource = (typeof POLICY_SOURCES)[number];
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({});
-
-export function mergesFirst(policy: Policy, task: { kind: string; merge?: boolean | undefined }): boolean {
-  return task.kind !== "finding" && (task.merge ?? policy.merge ?? policy.version === 2);
-}
-
-export function asksForSignoff(policy: Policy): boolean {
-  return (policy.signoff ?? (policy.version === 2 ? "ask" : "reject")) === "ask";
-}
-
-export function usesSubmodules(policy: Policy): boolean {
-  return policy.submodules ?? policy.version === 2;
-}
-
-export function usesLfs(policy: Policy): boolean {
-  return policy.lfs ?? policy.version === 2;
-}
-
-/** Whether the base's whole test side is the contract, and not only the results of its tests. */
-export function holdsContract(policy: Policy): boolean {
-  return policy.version === 2 || asksForSignoff(policy);
-}
-
-const DEFAULT_STRENGTH = strength.parse({});
-
-export function strengthOf(policy: Policy): z.output<typeof strength> {
-  return (
-    policy.strength ?? (policy.version === 2 ? DEFAULT_STRENGTH : { ...DEFAULT_STRENGTH, mutants: 0, canary: false })
-  );
-}

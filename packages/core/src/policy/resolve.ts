@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { InputError } from "./errors.ts";
-import { LIMITS } from "./limits.ts";
+import { InputError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { validate } from "../validate.ts";
+import { parseYamlDocuments } from "../yaml.ts";
 import {
   POLICY_FILE,
   type Policy,
@@ -8,10 +10,14 @@ import {
   type PolicySource,
   policySchema,
   policySectionsSchema,
-} from "./policy.ts";
+} from "./schema.ts";
 import { stepsOf } from "./steps.ts";
-import { validate } from "./validate.ts";
-import { parseYamlDocuments } from "./yaml.ts";
+import { assertNoToken } from "./written-tokens.ts";
+
+const NO_VERSION_1 =
+  "version: 1 is no longer supported. Remove it. For its behaviour, set merge: false, signoff: reject, " +
+  "submodules: false, lfs: false, strength: {mutants: 0, canary: false, compare: false}, " +
+  'paths: {unread: ["**"]}, and tolerate_base_failures: false in each step with a report';
 
 /** What a task says about its policy: whole sections, and commands that replace only a section's `run`. */
 export interface PolicyRequest {
@@ -24,7 +30,9 @@ export function parsePolicyFile(bytes: Uint8Array, what: string = POLICY_FILE): 
   const sections = readPolicyDocument(bytes, what);
   if (Object.keys(sections).length === 0)
     throw new InputError(`${what}: is empty; a policy needs a section such as test:`);
-  return validate(policySectionsSchema, sections, what);
+  const policy = validate(policySectionsSchema, sections, what);
+  assertNoToken(policy, what);
+  return policy;
 }
 
 function readPolicyDocument(bytes: Uint8Array, what: string): Record<string, unknown> {
@@ -55,7 +63,10 @@ export function resolvePolicy(
     merged[name] = Object.assign({}, merged[name], { run });
     usesTask = true;
   }
-  const policy = validate(policySchema, merged, usesBase ? POLICY_FILE : "policy");
+  const what = usesBase ? POLICY_FILE : "policy";
+  const policy = validate(policySchema, merged, what);
+  if (policy.version === 1) throw new InputError(`${what}: ${NO_VERSION_1}`);
+  assertNoToken(policy, what);
   assertEnforceable(policy);
   return { policy, source: usesBase ? (usesTask ? "both" : "base") : baseFile && !usesTask ? "base" : "task" };
 }
