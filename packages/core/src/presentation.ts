@@ -7,6 +7,17 @@ export function needsSignoff({ outcome, reasons }: { outcome?: Outcome; reasons:
   return outcome === "inconclusive" && reasons.length > 0 && reasons.every(({ code }) => code === "signoff_required");
 }
 
+/** Characters that draw nothing, or that reorder the text around them. Tabs and line ends are not among them. */
+const HIDDEN = /(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Code as it really is: a character that could make it read as other code is spelled out, as in `⟨U+202E⟩`. */
+export function visible(text: string): string {
+  return text.replace(HIDDEN, (character) => {
+    const digits = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return `⟨U+${digits.padStart(4, "0")}⟩`;
+  });
+}
+
 export function placeOf({ file, line }: { file?: string; line?: number }): string {
   return file && line ? `${file}:${line}` : (file ?? "");
 }
