@@ -106,6 +106,17 @@ export interface Execution {
   stdout?: Captured;
   stderr?: Captured;
   durationMs: number;
+  /** Present for a networked command in a sandbox. */
+  hosts?: Hosts;
+}
+
+/** Sorted lists of HOST:PORT, as a command named them. One host can be both reached and failed. */
+export interface Hosts {
+  reached: string[];
+  /** Private ones that neither the worker's settings nor VETO_BOOTSTRAP_HOSTS name. */
+  refused: string[];
+  /** Those with no address or no connection, and those that answered plain HTTP with a 5xx or a 429. */
+  failed: string[];
 }
 
 export interface Captured {
