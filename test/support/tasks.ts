@@ -12,11 +12,17 @@ export function diffTask(fields = {}, line = "new") {
   };
 }
 
+/** Lines for the policy of a test that is not about how closely a change is examined. */
+export const PLAIN_POLICY = 'strength: { mutants: 0, canary: false, compare: false }\npaths: { unread: ["**"] }\n';
+
 /** A repository whose tests are `check.sh`. The branch `good` passes them and `bad` does not. */
 export function checkedRepository() {
-  const repo = createRepository({ "check.sh": "true\n", ".veto.yml": "test:\n  run: sh check.sh\n" });
+  const repo = createRepository({
+    "check.sh": "! cat fault 2>/dev/null\n",
+    ".veto.yml": `${PLAIN_POLICY}test:\n  run: sh check.sh\n`,
+  });
   repo.branch("good", { "notes.md": "new\n" });
-  repo.branch("bad", { "check.sh": "echo broken; false\n" });
+  repo.branch("bad", { fault: "broken\n" });
   const task = (head, fields = {}) => ({
     kind: "commit",
     repo: repo.path,
