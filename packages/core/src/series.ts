@@ -18,6 +18,10 @@ export const seriesEntrySchema = z.object({
   /** Entries are in the order of finishing. These give the order of the attempts; the first release wrote neither. */
   accepted_at: z.iso.datetime().optional(),
   sequence: z.int().optional(),
+  /** The review whose sign-off this one follows. Such an entry has no score, and is no attempt of its own. */
+  follows: z.string().optional(),
+  /** In a list of attempts: the reviews of this one that came before `id`, each of which was signed off. */
+  signed_off: z.array(z.string()).optional(),
 });
 export type SeriesEntry = z.infer<typeof seriesEntrySchema>;
 
@@ -40,6 +44,21 @@ export function toSeriesEntry(report: Report, { outcome, review, scoreOrigin }: 
   };
 }
 
+/** One entry for each attempt. It has the id and the outcome of the last review that followed its sign-offs. */
+export function attemptsAmong(entries: readonly SeriesEntry[]): SeriesEntry[] {
+  const attempts: SeriesEntry[] = [];
+  const byReview = new Map<string, SeriesEntry>();
+  for (const entry of entries) {
+    const { id, outcome, follows } = entry;
+    const followed = follows === undefined ? undefined : byReview.get(follows);
+    const attempt = followed ?? { ...entry };
+    if (followed) Object.assign(followed, { id, outcome, signed_off: [...(followed.signed_off ?? []), followed.id] });
+    else attempts.push(attempt);
+    byReview.set(id, attempt);
+  }
+  return attempts;
+}
+
 /** Where a series stands after the last of `attempts`, by that attempt's rule. */
 export function standingOf(name: string, attempts: readonly SeriesEntry[]): SeriesStanding {
   const scored = attempts.flatMap(({ score, defaulted }) => (score === null ? [] : [{ score, defaulted }]));
@@ -49,7 +68,7 @@ export function standingOf(name: string, attempts: readonly SeriesEntry[]): Seri
   const gain = Math.max(first, ...later) - first;
   return {
     name,
-    attempt: attempts.length,
+    attempt: attempts.filter(({ follows }) => follows === undefined).length,
     score_history: scored.slice(-SCORES_KEPT).map(({ score }) => score),
     plateau: scored.length >= window && gain < min_gain - ROUNDING,
   };
