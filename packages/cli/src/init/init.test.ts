@@ -58,7 +58,7 @@ test("a registry that is down is named with the installer's error, and the repos
 test("the built command writes the policy too", () => {
   const { path } = createRepository(project(""));
   execFileSync(process.execPath, [join(packageRoot(), "dist/veto.js"), "init", "--no-try", path], { stdio: "pipe" });
-  expect(readFileSync(join(path, ".veto.yml"), "utf8")).toContain("version: 2");
+  expect(readFileSync(join(path, ".veto.yml"), "utf8")).toContain("isolated: true");
 });
 
 test("a policy that exists is replaced only with --force", async () => {

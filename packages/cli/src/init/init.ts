@@ -51,6 +51,9 @@ async function init(folder: string, options: InitOptions, io: Io): Promise<numbe
   await writeFileAtomic(file, text);
   say(`Found ${proposal.found}, and wrote ${file}.`);
   for (const note of [proposal.bootstrap, proposal.test].flatMap((section) => section?.notes ?? [])) say(`  ${note}`);
+  if (proposal.generated?.length) {
+    say(`  These look generated, and a comment there offers them for paths.unread: ${proposal.generated.join(", ")}`);
+  }
   if (!options.try) return 0;
 
   say(`Trying it on ${project.commit.slice(0, 7)}.`);

@@ -2,15 +2,12 @@ import { stringify } from "yaml";
 import type { BootstrapProposal, Proposal, StepProposal } from "./proposal.ts";
 
 const OPTIONS = `
-# Paths that no change may touch.
-# paths: { forbid: [".github/**"] }
-
 # Each mutant of the changed lines costs a test run, and so does the canary.
 # strength: { mutants: 8, canary: true }
 `;
 
 /** The text of .veto.yml. */
-export function policyText({ bootstrap, steps, test, offered = {} }: Proposal): string {
+export function policyText({ bootstrap, steps, test, offered = {}, generated = [] }: Proposal): string {
   const lines = [
     "# How Veto checks a change. It is read from the base, so an edit here applies once it has landed.",
     ...(bootstrap ? bootstrapLines(bootstrap) : []),
@@ -18,6 +15,7 @@ export function policyText({ bootstrap, steps, test, offered = {} }: Proposal): 
     "",
     "# Runs under sh, in the root of the tree.",
     ...stepLines("test", test),
+    ...pathsLines(generated),
     OPTIONS,
   ];
   return lines.join("\n");
@@ -30,6 +28,20 @@ const field = (name: string, text: string): string[] =>
   stringify({ [name]: text }, { lineWidth: 0 })
     .trimEnd()
     .split("\n");
+
+function pathsLines(generated: string[]): string[] {
+  const unread = [
+    "#   # These look generated. Listed here, they are never asked about.",
+    `#   unread: ${list(generated)}`,
+  ];
+  return [
+    "",
+    "# paths:",
+    "#   # No change may touch these.",
+    '#   forbid: [".github/**"]',
+    ...(generated.length > 0 ? unread : []),
+  ];
+}
 
 function bootstrapLines({ run, inputs, notes = [] }: BootstrapProposal): string[] {
   const fields = [
@@ -57,13 +69,17 @@ function stepsLines(steps: Proposal["steps"], offered: Proposal["steps"]): strin
   return ["", "# Each step is judged by itself, and sees only the files of the steps that it needs.", ...body];
 }
 
-function stepLines(name: string, { run, needs = [], report, select, files, notes = [] }: StepProposal): string[] {
+function stepLines(name: string, step: StepProposal): string[] {
+  const { run, needs = [], report, select, isolated, files, notes = [] } = step;
   const where = report?.path ? `, path: ${JSON.stringify(report.path)}` : "";
   const fields = [
     ...field("run", run),
     ...(needs.length > 0 ? [`needs: ${list(needs)}`] : []),
     ...(report ? [`report: { format: ${report.format}${where} }`] : []),
     ...(select ? ["# Runs only some test files, and writes the same report.", ...field("select", select)] : []),
+    ...(isolated
+      ? ["# The runner keeps test files apart, so a change runs only those that it can affect.", "isolated: true"]
+      : []),
     ...(files ? ["# The base's copies of these must still pass on the new code.", `files: ${list(files)}`] : []),
   ];
   return [...notes.map(comment), `${name}:`, ...fields.map(indented)];

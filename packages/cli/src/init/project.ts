@@ -20,6 +20,11 @@ export interface Project {
   mentions(pattern: string, globs: string[]): Promise<boolean>;
 }
 
+/** A glob that matches just this path, and all below it. */
+export function escapeGlob(path: string): string {
+  return path.replace(/[*?[\]{}()!\\]/g, "\\$&");
+}
+
 /** The root of the checkout that `folder` lies in. */
 export async function rootOf(folder: string, env: NodeJS.ProcessEnv): Promise<string> {
   const found = gitIn(folder, env)("rev-parse", "--show-toplevel");

@@ -10,6 +10,8 @@ export interface Proposal {
   test: StepProposal;
   /** What the project has but does not run with its tests. Each is written as a comment until a trial shows it to pass. */
   offered?: Record<string, StepProposal>;
+  /** Globs of generated files. They are written as a comment, since only a person may waive a file. */
+  generated?: string[];
 }
 
 export interface BootstrapProposal {
@@ -23,6 +25,7 @@ export interface StepProposal {
   needs?: string[] | undefined;
   report?: StepPolicy["report"];
   select?: string | undefined;
+  isolated?: boolean;
   files?: string[];
   notes?: string[];
 }

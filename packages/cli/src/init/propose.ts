@@ -1,4 +1,5 @@
 import { InputError } from "@veto/core";
+import { findGenerated } from "./generated.ts";
 import type { Project } from "./project.ts";
 import type { BootstrapProposal, Proposal, Stack } from "./proposal.ts";
 import { inTurn } from "./shell.ts";
@@ -18,7 +19,7 @@ export async function propose(project: Project, env: NodeJS.ProcessEnv): Promise
     const proposal = await stack(project, env);
     if (proposal) whole = whole ? joined(whole, name, proposal) : proposal;
   }
-  if (whole) return whole;
+  if (whole) return { ...whole, generated: await findGenerated(project) };
   throw new InputError(
     project.paths.has("package.json")
       ? "package.json has no test script. Add one, commit it, and run veto init again"

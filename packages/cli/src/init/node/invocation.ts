@@ -60,8 +60,8 @@ export function invocationOf(
   }
   const node = placeOf(nodeTest);
   if (!ownRunner || node < 0 || !words.slice(node + 1).some((word) => /^[^-]*(test|spec)/.test(word))) return undefined;
-  // Node takes one file, so there is no way to select.
-  const { selecting: _, ...runner } = ownRunner;
+  // Node takes one file, so there is no way to select, and whatever that file loads shares its process.
+  const { selecting: _, ...runner } = { ...ownRunner, isolates: undefined };
   const parts = takeApart(runner, words.slice(0, node + 1), words.slice(node + 1), isPath);
   return { ...parts, isWhole: parts.isWhole && unpiped === command };
 }

@@ -7,7 +7,12 @@ import type { Workspaces } from "./workspaces.ts";
 const CLEANS_UP = /^(rm|rimraf|del|shx rm) /;
 
 /** Deals the parts of the test script out to steps. */
-export function stepsFrom(parts: Part[], workspaces: Workspaces, files: string[]): Pick<Proposal, "steps" | "test"> {
+export function stepsFrom(
+  parts: Part[],
+  workspaces: Workspaces,
+  files: string[],
+  isolated: Set<Suite>,
+): Pick<Proposal, "steps" | "test"> {
   const suites = parts.filter((part): part is Suite => part.kind === "suite");
   const names = parts.map((part) => (part.kind === "suite" ? "test" : stepFor(part, parts)));
   const choresOf = (name: string): Chore[] =>
@@ -25,6 +30,7 @@ export function stepsFrom(parts: Part[], workspaces: Workspaces, files: string[]
     left.length > 0 ? [`Left out of the test script: ${left.map(({ command }) => command).join("; ")}`] : [];
   const [test, ...others] = groupsOf(suites).map((group) => ({
     ...stepOf(group, workspaces),
+    isolated: group.every((suite) => isolated.has(suite)),
     needs,
     files,
     script: group[0].script,

@@ -1,6 +1,7 @@
 import { isWritten } from "../node/calls.ts";
 import { managerOf, proposeInstall } from "../node/install.ts";
 import { RUNNERS } from "../node/invocation.ts";
+import { findIsolated } from "../node/isolation.ts";
 import { needsBuild } from "../node/needs-build.ts";
 import { dependenciesOf, type Package, readPackage } from "../node/package-json.ts";
 import { type Part, partOf, partsOf, type Surroundings } from "../node/parts.ts";
@@ -36,7 +37,7 @@ export const node: Stack = async (project) => {
     const build = { kind: "build", script: "build", command: "npm run build", isCall: true } as const;
     parts.unshift(...builders.map((owner) => ({ ...build, owner, setUp: [] })));
   }
-  const { steps, test } = stepsFrom(parts, workspaces, files);
+  const { steps, test } = stepsFrom(parts, workspaces, files, await findIsolated(project, suites));
   const offered = Object.entries(OFFERED).flatMap(([step, pattern]) => {
     const script = Object.keys(root.scripts).find((name) => pattern.test(name));
     // A script that the test script reaches has its step already, perhaps under another name.

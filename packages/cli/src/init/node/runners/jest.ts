@@ -9,6 +9,8 @@ export const jest: Runner = {
   flags: (file) => `--json --outputFile=${file} --testLocationInResults --bail=0`,
   // A part of the tests would miss the project's floor for coverage.
   selecting: "--coverage=false --runTestsByPath",
+  // Another runner may load the files in any way.
+  isolates: { unless: /--runner\b|\brunner["']?\s*:/, settings: ["**/jest.config.*", "**/package.json"] },
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],
 };
 

@@ -12,5 +12,6 @@ export const nodeTest: Runner = {
     `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=tap --test-reporter-destination=${file}`,
   flagsComeFirst: true,
   selecting: "",
+  isolates: { unless: /test-isolation\W+none/, settings: ["**/node.config.json"] },
   files: ["**/*.test.*"],
 };

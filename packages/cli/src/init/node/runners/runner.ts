@@ -18,6 +18,8 @@ export interface Runner {
   flagsComeFirst?: boolean;
   /** The flags of a run of some files. Absent if it cannot be given files. */
   selecting?: string;
+  /** It gives each test file a process or a module registry of its own, unless a flag or a setting matches `unless`. */
+  isolates?: { unless?: RegExp; settings?: string[] } | undefined;
   /** A command that its output goes through, so that a test has the same name whichever files run. */
   filter?: string;
   /** The names that it takes for tests unasked, so that a project's first such file counts too. */

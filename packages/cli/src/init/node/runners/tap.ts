@@ -8,5 +8,6 @@ export const tap: Runner = {
   unwanted: { valued: /^(--reporter|-R)$/, bare: /^(--bail|-b|--watch|-w|-R\w+)$/ },
   flags: () => "--reporter=tap --no-bail",
   selecting: "",
+  isolates: {},
   files: ["**/*.test.*", "**/tap-snapshots/**"],
 };

@@ -9,5 +9,10 @@ export const vitest: Runner = {
   unwanted: { valued: /^--(outputFile[.\w]*|bail)$/, bare: /^(--watch|-w|watch|dev|--ui)$/ },
   flags: (file) => `--reporter=default --reporter=junit --outputFile.junit=${file} --bail=0`,
   selecting: "--coverage.enabled=false",
+  isolates: {
+    unless:
+      /--no-(isolate|threads)|\b(isolate|threads)["']?\s*[:= ]\s*(?!true\b)[\w!(]|single-?(Thread|Fork)(?!["']?\s*[:=]\s*false)/i,
+    settings: ["**/{vite,vitest}*.{js,cjs,mjs,ts,cts,mts,json}"],
+  },
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],
 };
