@@ -1,6 +1,7 @@
 import { Fault, messageOf } from "@veto/core";
 import { BaseRuns, Cache, Environments, runToBytes } from "@veto/workspace";
 import type { Checker, CheckerOptions } from "./options.ts";
+import { runPlainly } from "./plain-run.ts";
 import { createPolicies } from "./policies.ts";
 import { CallerError, Progress } from "./progress.ts";
 import { examine, inWorkspace } from "./review.ts";
@@ -30,6 +31,15 @@ export function createChecker(options: CheckerOptions): Checker {
       const review = new Progress(order.assignment, options, caller, policies);
       const run = await inWorkspace(review, caches, (context) => carryOut(context, order, take));
       return run && runToBytes(run);
+    },
+    async runPlainly(assignment, caller, side) {
+      const review = new Progress(assignment, options, caller, policies);
+      try {
+        return await inWorkspace(review, caches, (context) => runPlainly(context, side));
+      } catch (error) {
+        if (error instanceof Fault) return undefined;
+        throw error;
+      }
     },
     close: () => caches.cache.close(),
   };

@@ -3,3 +3,4 @@ export { createChecker } from "./checker.ts";
 export { CHECKS } from "./checks/list.ts";
 export type * from "./options.ts";
 export { orderSchema } from "./shards/order.ts";
+export { hasTestLikeName, hasTestName, isAuxiliary, isCode } from "./test-side/names.ts";

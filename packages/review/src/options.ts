@@ -82,11 +82,21 @@ export interface Offer {
   poll(withdraws: boolean): Promise<"open" | "withdrawn" | { result: Uint8Array; worker: string }>;
 }
 
+/** What ordinary CI makes of a commit. */
+export interface PlainRun {
+  /** The names of the steps that failed. */
+  failed: string[];
+  /** Of the steps' commands, without the install. */
+  durationMs: number;
+}
+
 export interface Checker {
   /** Whatever goes wrong, but for an abort or an error from `blobs` or `onResolved`, is a named reason in the report. */
   review(assignment: Assignment, options: ReviewOptions): Promise<Report>;
   /** Does a run that another worker's review has offered, and gives its result. With none, that review does the run itself. */
   carryOut(order: Order, options: ReviewOptions, take: () => Promise<boolean>): Promise<Uint8Array | undefined>;
+  /** Runs each step once on one side of a task, with no check. It gives nothing if they cannot be run there. */
+  runPlainly(assignment: Assignment, options: ReviewOptions, side: "base" | "head"): Promise<PlainRun | undefined>;
   /** Waits for the clean-up that reviews leave to the background. */
   close(): Promise<void>;
 }
