@@ -29,7 +29,7 @@ await Promise.all([
   // Split, so that each command loads only its own code.
   build({
     ...forNode,
-    entryPoints: { veto: "packages/cli/src/veto.ts", "finalizer-thread": "services/finalizer/src/thread.ts" },
+    entryPoints: { veto: "packages/cli/src/veto.ts" },
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     banner: { js: `#!/usr/bin/env node\n${withRequire}` },

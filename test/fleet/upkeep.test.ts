@@ -106,7 +106,7 @@ test("doctor passes a sound machine, and says how to fix each part of a broken o
   expect([
     code,
     JSON.parse(out)
-      .checks.filter(({ ok, fix, mend }) => !ok && fix && mend === fix)
+      .checks.filter(({ ok, fix }) => !ok && fix)
       .map(({ name }) => name),
   ]).toEqual([1, ["git", "sandbox", "redis", "store", "disk"]]);
 });

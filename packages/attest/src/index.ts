@@ -1,4 +1,4 @@
 export { generateKeyPem } from "./keys.ts";
 export { createSigner, type Signer } from "./signer.ts";
 export { toSigstoreBundle } from "./sigstore.ts";
-export { VerificationError, verifyEnvelope, verifyOwnSignature } from "./verify.ts";
+export { VerificationError, verifyEnvelope } from "./verify.ts";

@@ -1,9 +1,10 @@
 import { createPrivateKey, createPublicKey, sign } from "node:crypto";
 import { type Envelope, keyIdOf, type Manifest } from "@veto/core";
-import { readKey, type VerifyingKey } from "./keys.ts";
+import { readKey } from "./keys.ts";
 import { PAYLOAD_TYPE, signedBytes, toStatement } from "./statement.ts";
 
-export interface Signer extends VerifyingKey {
+export interface Signer {
+  keyid: string;
   publicPem: string;
   sign(manifest: Manifest): Envelope;
 }
@@ -14,7 +15,6 @@ export function createSigner(privatePem: string, what = "the private key"): Sign
   const keyid = keyIdOf(key);
   return {
     keyid,
-    key,
     publicPem: key.export({ type: "spki", format: "pem" }).toString(),
     sign(manifest) {
       const payload = Buffer.from(JSON.stringify(toStatement(manifest)));

@@ -1,5 +1,4 @@
 import { type KeyObject, verify } from "node:crypto";
-import { promisify } from "node:util";
 import { canonicalJson, type Envelope, InputError, type Manifest, manifestSchema } from "@veto/core";
 import { z } from "zod";
 import { readPublicKeys, type VerifyingKey } from "./keys.ts";
@@ -23,22 +22,13 @@ const statementSchema = z.object({
   predicate: z.looseObject({}),
 });
 
-const NO_MATCH = "the signature does not match: the envelope was changed after it was signed";
-
 /** The manifest in an envelope that one of the keys signed. Throws VerificationError, or InputError for a bad key. */
 export function verifyEnvelope(envelope: unknown, publicPems: readonly string[]): Manifest {
   const exact = parsed(exactEnvelope, envelope, "a DSSE envelope of Veto's");
   const { message, key, signature } = claimOf(exact, readPublicKeys(publicPems));
-  if (!verify(null, message, key, signature)) throw new VerificationError(NO_MATCH);
+  if (!verify(null, message, key, signature))
+    throw new VerificationError("the signature does not match: the envelope was changed after it was signed");
   return checkedManifest(exact);
-}
-
-const verifyInPool = promisify(verify);
-
-/** Checks only the signature, off the main thread. That is enough for an envelope that names the signer's own key. */
-export async function verifyOwnSignature(envelope: Envelope, signer: VerifyingKey): Promise<void> {
-  const { message, key, signature } = claimOf(envelope, [signer]);
-  if (!(await verifyInPool(null, message, key, signature))) throw new VerificationError(NO_MATCH);
 }
 
 function checkedManifest({ payload }: Envelope): Manifest {
@@ -57,10 +47,9 @@ function checkedManifest({ payload }: Envelope): Manifest {
 
 /** The signature does not cover the key's id, so the id counts only when it is exactly that of a given key. */
 function claimOf(
-  { payloadType, payload, signatures }: Envelope,
+  { payload, signatures }: Envelope,
   keys: readonly VerifyingKey[],
 ): { message: Buffer; key: KeyObject; signature: Buffer } {
-  if (payloadType !== PAYLOAD_TYPE) throw new VerificationError(`the payload's type is not ${PAYLOAD_TYPE}`);
   for (const { keyid, key } of keys) {
     const found = signatures.find((signature) => signature.keyid === keyid);
     if (!found) continue;

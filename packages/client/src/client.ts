@@ -64,7 +64,7 @@ import type { z } from "zod";
 import { batchesOf } from "./batches.ts";
 import { VetoError } from "./errors.ts";
 import { Forges } from "./forges.ts";
-import { type ClientOptions, type Request, Transport } from "./transport.ts";
+import { type CallOptions, type ClientOptions, type Request, Transport } from "./transport.ts";
 import { Webhooks } from "./webhooks.ts";
 
 /** A shorter patch rides in the request, which saves a round trip for each. */
@@ -78,11 +78,6 @@ const WAIT_RETRY_MS = 300_000;
 
 /** Ids that only ever rise, since a list orders the tasks of one request by id. */
 const nextId = monotonicFactory();
-
-export interface CallOptions {
-  /** Ends the call, which then throws the signal's reason. It does not cancel a review. */
-  signal?: AbortSignal | undefined;
-}
 
 interface OfTenant {
   tenant?: string | undefined;
@@ -278,12 +273,12 @@ export class VetoClient {
   }
 
   async tokens(options?: CallOptions): Promise<TokenInfo[]> {
-    return (await this.#get(tokensSchema, "/v1/tokens", options)).tokens.map(withAllScopes);
+    return (await this.#get(tokensSchema, "/v1/tokens", options)).tokens;
   }
 
   async revokeToken(id: string, options?: CallOptions): Promise<TokenInfo> {
     const path = `/v1/tokens/${segment(id)}`;
-    return withAllScopes(await this.#transport.json(tokenInfoSchema, { method: "DELETE", path, ...options }));
+    return this.#transport.json(tokenInfoSchema, { method: "DELETE", path, ...options });
   }
 
   async tenants(options?: CallOptions): Promise<Tenant[]> {
@@ -305,10 +300,6 @@ export class VetoClient {
       return task;
     return { ...task, patch: { blob: await this.putBlob(Buffer.from(task.patch), { signal }) } };
   }
-}
-
-function withAllScopes({ more_scopes = [], ...token }: TokenInfo): TokenInfo {
-  return { ...token, scopes: [...token.scopes, ...more_scopes] };
 }
 
 function queryOf(fields: object): URLSearchParams {

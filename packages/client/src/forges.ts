@@ -10,8 +10,7 @@ import {
   type WatchInfo,
   watchInfoSchema,
 } from "@veto/core";
-import type { CallOptions } from "./client.ts";
-import type { Transport } from "./transport.ts";
+import type { CallOptions, Transport } from "./transport.ts";
 
 /** The producer waits for the forge's answers. */
 const FORGE_EXTRA_MS = 120_000;

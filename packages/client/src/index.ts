@@ -61,7 +61,7 @@ export {
   type WebhookInfo,
   type WorkerInfo,
 } from "@veto/core";
-export { type CallOptions, VetoClient, type WaitOptions } from "./client.ts";
+export { VetoClient, type WaitOptions } from "./client.ts";
 export { clientFromEnv, tokenFromEnv } from "./environment.ts";
 export { VetoError, type VetoErrorCode } from "./errors.ts";
-export type { ClientOptions } from "./transport.ts";
+export type { CallOptions, ClientOptions } from "./transport.ts";

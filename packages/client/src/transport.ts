@@ -14,6 +14,11 @@ export interface ClientOptions extends Endpoint {
   onRetry?: ((error: VetoError, delayMs: number) => void) | undefined;
 }
 
+export interface CallOptions {
+  /** Ends the call, which then throws the signal's reason. It does not cancel a review. */
+  signal?: AbortSignal | undefined;
+}
+
 export interface Request extends Omit<Exchange, "timeoutMs"> {
   extraMs?: number;
   retryForMs?: number;

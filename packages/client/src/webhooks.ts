@@ -8,8 +8,7 @@ import {
   webhookInfoSchema,
   webhooksSchema,
 } from "@veto/core";
-import type { CallOptions } from "./client.ts";
-import type { Transport } from "./transport.ts";
+import type { CallOptions, Transport } from "./transport.ts";
 
 const PATH = "/v1/webhooks";
 

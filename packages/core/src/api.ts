@@ -130,8 +130,6 @@ export type Caller = z.infer<typeof callerSchema>;
 
 /** `DELETE /v1/tokens/ID` answers with one, and `GET /v1/tokens` with a list. */
 export const tokenInfoSchema = callerSchema.extend({
-  /** In a list, the scopes that the first release lacks: its client refuses a whole list that has one in `scopes`. */
-  more_scopes: callerSchema.shape.scopes.optional(),
   id: z.string(),
   created_at: z.iso.datetime(),
   revoked_at: z.iso.datetime().optional(),

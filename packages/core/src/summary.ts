@@ -62,13 +62,8 @@ function hasLabel({ labels = {} }: ReviewSummary, wanted: string): boolean {
   return Object.entries(labels).some(([key, value]) => wanted === key || wanted === `${key}=${value}`);
 }
 
-/** What the filter `q` searches. */
-export function searchTextOf({ id, title, repo, head, ref, series, labels = {} }: ReviewSummary): string {
-  return [...new Set([id, title, repo, head, ref, series, ...Object.values(labels)])].join("\n").toLowerCase();
-}
-
-function hasWords(row: ReviewSummary, words: string): boolean {
-  const text = searchTextOf(row);
+function hasWords({ id, title, repo, head, ref, series, labels = {} }: ReviewSummary, words: string): boolean {
+  const text = [id, title, repo, head, ref, series, ...Object.values(labels)].join("\n").toLowerCase();
   return words
     .toLowerCase()
     .split(/\s+/)

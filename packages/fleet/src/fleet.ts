@@ -1,12 +1,8 @@
-import { InputError } from "@veto/core";
-import { openStore, type Store, StoreError, storeLocation } from "@veto/store";
+import type { Store } from "@veto/store";
 import type { Redis } from "ioredis";
-import { bindToStore, identityOf, openStoreOf, type StoreIdentity } from "./ledger/identity.ts";
-import { migrate } from "./ledger/migration.ts";
-import { Queues } from "./queues/queues.ts";
-import { redisAddress } from "./redis/address.ts";
-import { Connection } from "./redis/connection.ts";
-import { type Part, type Service, within } from "./service/index.ts";
+import type { Queues } from "./queues/queues.ts";
+import type { Connection } from "./redis/connection.ts";
+import type { Part, Service } from "./service/index.ts";
 import type { Settings } from "./settings.ts";
 
 /** One process's links to what the fleet shares. */
@@ -19,77 +15,4 @@ export interface Fleet extends Part {
   queues: Queues;
   /** Throws StoreError until the store has been reached once. */
   store(): Store;
-}
-
-const FIRST_CONTACT_MS = 10_000;
-
-/**
- * Refuses a Redis or a store that could never serve, such as one that evicts keys. One that is merely down is no
- * reason not to start: the service is then not ready, and says why, until it is back.
- */
-export async function joinFleet(
-  service: Service,
-  settings: Settings,
-  env: NodeJS.ProcessEnv,
-  { adoptStore = false } = {},
-): Promise<Fleet> {
-  const location = storeLocation(env);
-  const connection = new Connection(redisAddress(settings));
-  const queues = new Queues(connection.redis);
-  let store: Store | undefined;
-  let opening: Promise<Store> | undefined;
-  let identity: StoreIdentity | undefined;
-  let migrating: Promise<void> | undefined;
-  const probeRedis = async (): Promise<void> => {
-    await connection.probe();
-    if (identity) await bindToStore(connection.redis, identity, adoptStore);
-    // A large backlog takes longer than a probe may, and the service is not ready until it is over.
-    migrating ??= migrate(fleet).finally(() => {
-      migrating = undefined;
-    });
-    await migrating;
-  };
-  const probeStore = async (): Promise<void> => {
-    opening ??= (adoptStore ? openStore(location, env) : openStoreOf(connection, location, env)).catch(
-      (error: unknown) => {
-        opening = undefined;
-        throw error;
-      },
-    );
-    store = await opening;
-    await store.probe();
-    if (identity) return;
-    identity = await identityOf(store);
-    // No work may start before Redis has been held against it.
-    await service.monitor.problems(["redis"], 0);
-  };
-  const fleet: Fleet = {
-    service,
-    settings,
-    env,
-    connection,
-    redis: connection.redis,
-    queues,
-    store() {
-      if (!store) throw new StoreError(`the store ${location} has not been reached yet`);
-      return store;
-    },
-    async stop() {
-      service.monitor.stop();
-      await queues.close();
-      connection.redis.disconnect();
-      store?.close();
-    },
-  };
-
-  for (const contact of [probeStore, () => connection.settle().then(probeRedis)]) {
-    await within(FIRST_CONTACT_MS, contact()).catch(async (error: unknown) => {
-      if (!(error instanceof InputError)) return;
-      await fleet.stop();
-      throw error;
-    });
-  }
-  service.monitor.watch("redis", probeRedis);
-  service.monitor.watch("store", probeStore);
-  return fleet;
 }

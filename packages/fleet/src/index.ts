@@ -1,17 +1,16 @@
 export { broadcast, onBroadcast } from "./feeds/channels.ts";
-export { evaluate } from "./feeds/evaluate.ts";
 export { appendEvents, FIRST_CURSOR, readEvents } from "./feeds/events.ts";
 export { QUEUES_FIELD, readMergeQueues, watchKeysOf } from "./feeds/merge-queues.ts";
-export { type Fleet, joinFleet } from "./fleet.ts";
+export type { Fleet } from "./fleet.ts";
 export { hintsOf } from "./hints.ts";
+export { joinFleet } from "./join.ts";
 export { Claim, type Entry, idleRun } from "./ledger/claim.ts";
 export { Completion } from "./ledger/completion.ts";
 export { type Applicant, Intake } from "./ledger/intake.ts";
 export { offerLabels } from "./ledger/labels.ts";
 export { PREFIX, type QueueName, refOf, runQueueOf, SUSPECT_AFTER, shardQueueFor } from "./ledger/layout.ts";
-export { Listing } from "./ledger/listing.ts";
+export { listReviews } from "./ledger/listing.ts";
 export { probeRoomForReports } from "./ledger/memory.ts";
-export { subscribe } from "./ledger/notices.ts";
 export { tenantStats } from "./ledger/stats.ts";
 export { LiveReview, liveLogOf, progressOf } from "./live/progress.ts";
 export { announceWorker, idleSlots, listWorkers } from "./live/workers.ts";
@@ -23,6 +22,7 @@ export { Slots } from "./queues/slots.ts";
 export { describeAddress, privateSocket, redisAddress } from "./redis/address.ts";
 export { Connection } from "./redis/connection.ts";
 export { isListening, MISSING_REDIS, startPrivateRedis } from "./redis/private-server.ts";
+export { luaScript } from "./redis/script.ts";
 export {
   type Address,
   createService,

@@ -20,16 +20,14 @@ const recordSchema = z.object({
   schema: z.literal("veto.attempt.v1"),
   attempt: seriesEntrySchema,
   /** The score history up to this attempt, each with whether it was defaulted. */
-  scores: z.array(z.tuple([z.number(), z.boolean()])),
-  envelope: envelopeSchema,
+  scores: z.array(z.tuple([z.number(), z.boolean()])).optional(),
+  envelope: envelopeSchema.optional(),
 });
 type SeriesRecord = z.infer<typeof recordSchema>;
 
 const READ_AT_ONCE = 16;
 /** With fewer scores, a record is too small to be worth a second write. */
 const COMPACTED_FROM = 32;
-/** The first release demands these fields of every record. */
-const COMPACTED = { scores: [], envelope: { payloadType: "", payload: "", signatures: [] } };
 
 export class Series {
   readonly #driver: Driver;
@@ -59,7 +57,9 @@ export class Series {
     for (;;) {
       const length = await this.#length();
       const last = length > 0 ? await this.#read(length) : undefined;
-      if (last?.envelope.payload && !(await this.#manifest(last.attempt.id))) await this.#writeManifest(last);
+      if (last?.envelope?.payload && !(await this.#manifest(last.attempt.id))) {
+        await this.#writeManifest(last.attempt, last.envelope);
+      }
       const existing = await this.#manifest(attempt.id);
       if (existing) {
         // Its writer may not have synced it yet. A write that loses still does that.
@@ -70,16 +70,19 @@ export class Series {
       const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
       const standing = { ...standingOf(this.#name, history), attempt: length + 1 };
       const scores = attempt.score === null ? earlier : earlier.concat([[attempt.score, attempt.defaulted]]);
-      const record: SeriesRecord = {
+      const record = {
         schema: "veto.attempt.v1",
         attempt,
         scores: scores.slice(-standing.score_history.length),
         envelope: envelopeFor(standing),
-      };
+      } satisfies SeriesRecord;
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {
-        await this.#writeManifest(record);
+        await this.#writeManifest(attempt, record.envelope);
         if (earlier.length >= COMPACTED_FROM) {
-          await this.#driver.objects.put(this.#path(length), `${JSON.stringify({ ...last, ...COMPACTED })}\n`);
+          await this.#driver.objects.put(
+            this.#path(length),
+            `${JSON.stringify({ schema: record.schema, attempt: last?.attempt })}\n`,
+          );
         }
         return true;
       }
@@ -107,7 +110,7 @@ export class Series {
     return (await this.#driver.envelopes.read(this.#paths.manifests, [hashed(id)]))[0];
   }
 
-  #writeManifest({ attempt, envelope }: SeriesRecord): Promise<void> {
+  #writeManifest(attempt: SeriesEntry, envelope: Envelope): Promise<void> {
     return this.#create(attempt.id, Buffer.from(JSON.stringify(envelope)));
   }
 

@@ -1,7 +1,7 @@
 import { envelopeSchema, manifestIn } from "@veto/core";
 import { blobsIn } from "./blobs.ts";
 import type { Cipher } from "./cipher.ts";
-import type { StoredReview, TenantStore } from "./contract.ts";
+import type { StoredReview, TenantStore, WrittenReview } from "./contract.ts";
 import type { Driver, NamedEnvelope } from "./driver.ts";
 import { DamageError, StoreError } from "./errors.ts";
 import { FlakyTests } from "./flaky.ts";
@@ -14,16 +14,13 @@ import { orDamaged } from "./stored-json.ts";
 export function tenantStore(driver: Driver, tenant: string, cipher: () => Promise<Cipher>): TenantStore {
   const paths = pathsOf(tenant);
   const read = async (ids: string[]) => driver.envelopes.read(paths.manifests, ids.map(hashed));
-  /** Bytes that come back as they were written need no parsing. */
-  const readBack = (
-    id: string,
-    json: Buffer | undefined,
-    written?: StoredReview,
-    writtenJson?: Buffer,
-  ): StoredReview => {
+  const parsed = (id: string, json: Buffer | undefined): StoredReview => {
     if (!json) throw new StoreError(`the store did not give back the manifest of ${id}`);
-    return written && writtenJson?.equals(json) ? written : toStoredReview(tenant, { name: hashed(id), json });
+    return toStoredReview(tenant, { name: hashed(id), json });
   };
+  /** A write has won only if its very bytes come back. */
+  const readBack = (id: string, json: Buffer | undefined, winner?: StoredReview): WrittenReview =>
+    winner && json?.equals(toJson(winner)) ? { ...winner, created: true } : { ...parsed(id, json), created: false };
   return {
     blobs: blobsIn(driver.objects, paths.blobs),
     hiddenBlobs: blobsIn(driver.objects, paths.hiddenBlobs),
@@ -36,10 +33,9 @@ export function tenantStore(driver: Driver, tenant: string, cipher: () => Promis
       const created = await driver.envelopes.create(paths.manifests, firsts);
       const winners = new Set(firsts.filter((_, index) => created[index]));
       const found = await read(reviews.map(({ manifest }) => manifest.id));
-      return all.map((entry, index) => ({
-        ...readBack(entry.review.manifest.id, found[index], entry.review, entry.json),
-        created: winners.has(entry),
-      }));
+      return all.map((entry, index) =>
+        readBack(entry.review.manifest.id, found[index], winners.has(entry) ? entry.review : undefined),
+      );
     },
     seriesWriter(name) {
       const series = new Series(driver, tenant, name);
@@ -50,12 +46,12 @@ export function tenantStore(driver: Driver, tenant: string, cipher: () => Promis
           return built.envelope;
         });
         const [json] = await read([attempt.id]);
-        return { ...readBack(attempt.id, json, built, built && toJson(built)), created };
+        return readBack(attempt.id, json, created ? built : undefined);
       };
     },
     async review(id) {
       const [json] = await read([id]);
-      return json && readBack(id, json);
+      return json && parsed(id, json);
     },
     async *manifests({ sinceMs, onDamage } = {}) {
       for await (const found of driver.envelopes.scan(paths.manifests, { sinceMs })) {

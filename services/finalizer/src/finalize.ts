@@ -1,4 +1,4 @@
-import { type Signer, verifyEnvelope, verifyOwnSignature } from "@veto/attest";
+import { type Signer, verifyEnvelope } from "@veto/attest";
 import {
   baseFlakesOf,
   type Decision,
@@ -14,9 +14,6 @@ import {
 import { takingTurns } from "@veto/fleet";
 import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
-
-/** The store hands back the very envelope that it was given if it reads back the same bytes, which need no verifying. */
-const signedHere = new WeakSet<object>();
 
 export interface Finalizer {
   store: Store;
@@ -48,8 +45,8 @@ export async function finalize(reports: readonly Report[], { store, signer }: Fi
     }),
   );
   await verifyAll(
-    written.filter(({ envelope }) => !signedHere.has(envelope)),
-    { store, signer },
+    written.filter(({ created }) => !created),
+    store,
   );
   for (const { manifest } of written) {
     const repo = repoOf(manifest.task);
@@ -67,9 +64,7 @@ async function decideWithSignoffs(report: Report, { signoffs }: TenantStore): Pr
 
 function sign(report: Report, decision: Decision, signer: Signer, standing?: SeriesStanding): StoredReview {
   const manifest = toManifest(report, decision, standing);
-  const envelope = signer.sign(manifest);
-  signedHere.add(envelope);
-  return { manifest, envelope };
+  return { manifest, envelope: signer.sign(manifest) };
 }
 
 async function writeTogether(reports: Report[], tenant: TenantStore, signer: Signer): Promise<WrittenReview[]> {
@@ -103,17 +98,14 @@ async function writeInTurn(reports: Report[], tenant: TenantStore, signer: Signe
   return written;
 }
 
-async function verifyAll(reviews: StoredReview[], { store, signer }: Finalizer): Promise<void> {
-  const isOwn = ({ envelope }: StoredReview): boolean => envelope.signatures[0]?.keyid === signer.keyid;
-  const pems = reviews.every(isOwn) ? [] : (await store.keys()).map(({ pem }) => pem);
-  await Promise.all(
-    reviews.map(async (review) => {
-      try {
-        await (isOwn(review) ? verifyOwnSignature(review.envelope, signer) : verifyEnvelope(review.envelope, pems));
-      } catch (cause) {
-        const message = `the stored manifest of ${review.manifest.id} does not verify: ${messageOf(cause)}`;
-        throw new DamageError(message, { cause });
-      }
-    }),
-  );
+async function verifyAll(reviews: StoredReview[], store: Store): Promise<void> {
+  if (reviews.length === 0) return;
+  const pems = (await store.keys()).map(({ pem }) => pem);
+  for (const { envelope, manifest } of reviews) {
+    try {
+      verifyEnvelope(envelope, pems);
+    } catch (cause) {
+      throw new DamageError(`the stored manifest of ${manifest.id} does not verify: ${messageOf(cause)}`, { cause });
+    }
+  }
 }

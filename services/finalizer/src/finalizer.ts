@@ -15,26 +15,19 @@ import {
   type Unfinished,
 } from "@veto/fleet";
 import { finalize } from "./finalize.ts";
-import { createReviewCounter, type Tally, tallyOf } from "./metrics.ts";
+import { createReviewCounter } from "./metrics.ts";
 import { failureReport, reportOf } from "./reports.ts";
 import { createSeriesOrder } from "./series-order.ts";
 import { loadSigner } from "./signing-key.ts";
-import { startThreads } from "./threads.ts";
 
 /** While one batch waits for the disk, the next is signed. */
 const BATCHES_AT_ONCE = 8;
 const RETRY_MS = 2000;
 
-/** Turns reports into stored manifests, and sweeps the queues. Under a backlog it starts up to `threads` more threads. */
-export async function startFinalizer(fleet: Fleet, { threads = 0 } = {}): Promise<Part> {
+/** Turns reports into stored manifests, and sweeps the queues. */
+export async function startFinalizer(fleet: Fleet): Promise<Part> {
   exportQueueGauges(fleet);
   const count = createReviewCounter(fleet.service.registry);
-  const consumer = await consumeReports(fleet, count);
-  const parts = [consumer, startSweeper(fleet), startThreads(fleet, { most: threads, count, main: consumer })];
-  return { stop: async () => void (await Promise.all(parts.map((part) => part.stop()))) };
-}
-
-export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => void): Promise<Consumer> {
   const { log, monitor } = fleet.service;
   const signer = await loadSigner(fleet.env);
   monitor.watch("key", publishOnce(fleet, signer));
@@ -47,8 +40,8 @@ export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => 
     const manifests = await inOrder(entries, () => finalizeAll(entries, fleet, signer));
     await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
     const finished = await completion.finish(manifests);
-    count(finished.map(tallyOf));
     for (const manifest of finished) {
+      count(manifest);
       const { id, tenant, kind, outcome, reasons } = manifest;
       fleet.service.tracer?.signed(manifest, takenAtMs);
       log.info({ id, tenant, kind, outcome, reasons: reasons.map(({ code }) => code) }, "complete");
@@ -56,7 +49,12 @@ export async function consumeReports(fleet: Fleet, count: (tallies: Tally[]) => 
     return manifests.length < entries.length ? { retryInMs: RETRY_MS } : undefined;
   }
 
-  return new Consumer(fleet, { queue: "finalize", slots: new Slots(BATCHES_AT_ONCE), needs: ["store", "key"], handle });
+  const slots = new Slots(BATCHES_AT_ONCE);
+  const parts = [
+    new Consumer(fleet, { queue: "finalize", slots, needs: ["store", "key"], handle }),
+    startSweeper(fleet),
+  ];
+  return { stop: async () => void (await Promise.all(parts.map((part) => part.stop()))) };
 }
 
 function publishOnce(fleet: Fleet, signer: Signer): () => Promise<void> {

@@ -1,24 +1,30 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { errnoOf } from "@veto/core";
-import { evaluate, type Fleet, watchKeysOf } from "@veto/fleet";
+import { type Fleet, luaScript, watchKeysOf } from "@veto/fleet";
 import { z } from "zod";
 
 /** In: who asks, for how long, and a holder that is known to be dead. Out: the holder. */
-const TAKE = `
+const takeLease = luaScript(
+  z.string(),
+  `
 local holder = redis.call("GET", KEYS[1])
 if holder and holder ~= ARGV[1] and holder ~= ARGV[3] then return holder end
 redis.call("SET", KEYS[1], ARGV[1], "PX", ARGV[2])
-return ARGV[1]`;
+return ARGV[1]`,
+);
 
 /** Renews the lease and changes the state, or does neither. In: the holder, the time, then fields; "" deletes one. */
-const WRITE = `
+const writeState = luaScript(
+  z.int(),
+  `
 if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
 for at = 3, #ARGV, 2 do
   if ARGV[at + 1] == "" then redis.call("HDEL", KEYS[2], ARGV[at]) else redis.call("HSET", KEYS[2], ARGV[at], ARGV[at + 1]) end
 end
 redis.call("PEXPIRE", KEYS[1], ARGV[2])
-return 1`;
+return 1`,
+);
 
 export class LeaseLost extends Error {
   override name = "LeaseLost";
@@ -39,8 +45,8 @@ export class Lease {
   /** The saved state, or undefined while another process has the lease. */
   async take(): Promise<Map<string, string> | undefined> {
     const { redis, settings } = this.#fleet;
-    const ask = async (dead: string): Promise<string> =>
-      String(await evaluate(redis, TAKE, [this.#keys.lease], [this.#holder, settings.lockMs, dead]));
+    const ask = (dead: string): Promise<string> =>
+      takeLease(redis, [this.#keys.lease], [this.#holder, settings.lockMs, dead]);
     let holder = await ask("");
     if (holder !== this.#holder && hasDiedHere(holder)) holder = await ask(holder);
     if (holder !== this.#holder) return undefined;
@@ -66,7 +72,7 @@ export class Lease {
 
   async #write(leaseMs: number, fields: string[]): Promise<void> {
     const { lease, state } = this.#keys;
-    const written = await evaluate(this.#fleet.redis, WRITE, [lease, state], [this.#holder, leaseMs, ...fields]).catch(
+    const written = await writeState(this.#fleet.redis, [lease, state], [this.#holder, leaseMs, ...fields]).catch(
       (cause: unknown) => {
         throw new LeaseLost("Redis did not confirm the lease", { cause });
       },

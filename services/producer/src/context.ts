@@ -1,7 +1,6 @@
-import type { Fleet, Intake, Listing } from "@veto/fleet";
+import type { Fleet, Intake } from "@veto/fleet";
 import type { Tenants } from "./access/tenants.ts";
 import type { Tokens } from "./access/tokens.ts";
-import type { EventPages } from "./events.ts";
 import type { ProducerMetrics } from "./metrics.ts";
 import type { Waiters } from "./waiters.ts";
 
@@ -9,10 +8,8 @@ import type { Waiters } from "./waiters.ts";
 export interface Producer {
   fleet: Fleet;
   intake: Intake;
-  listing: Listing;
   tokens: Tokens;
   tenants: Tenants;
   waiters: Waiters;
-  events: EventPages;
   metrics: ProducerMetrics;
 }

@@ -1,18 +1,8 @@
 import { once } from "node:events";
-import {
-  type Address,
-  exportQueueGauges,
-  type Fleet,
-  Intake,
-  type Listener,
-  Listing,
-  listen,
-  within,
-} from "@veto/fleet";
+import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, listen, within } from "@veto/fleet";
 import { loadPage } from "@veto/page";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";
-import { EventPages } from "./events.ts";
 import { createMetrics } from "./metrics.ts";
 import { createServer } from "./server.ts";
 import { Waiters } from "./waiters.ts";
@@ -27,13 +17,10 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
   service.monitor.watch("redis_space", () => fleet.connection.probeSpace());
   exportQueueGauges(fleet);
   const waiters = new Waiters(fleet);
-  const events = new EventPages(fleet);
   const producer = {
     fleet,
     waiters,
-    events,
     intake: new Intake(fleet),
-    listing: new Listing(fleet.redis),
     tokens: new Tokens(fleet, operatorToken),
     tenants: new Tenants(fleet),
     metrics: createMetrics(service.registry),
@@ -42,14 +29,14 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
   await app.ready();
   const { server } = app;
   const url = await listen(server, service, address).catch(async (error: unknown) => {
-    await Promise.all([waiters.stop(), events.stop()]);
+    await waiters.stop();
     throw error;
   });
   return {
     url,
     async stop() {
       const closed = once(server.close(), "close");
-      await Promise.all([waiters.stop(), events.stop()]);
+      await waiters.stop();
       await within(REQUEST_DRAIN_MS, closed).catch(() => server.closeAllConnections());
     },
   };

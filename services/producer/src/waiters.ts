@@ -1,51 +1,61 @@
-import type { ReviewStatus } from "@veto/core";
-import { type Fleet, type Part, refOf, subscribe } from "@veto/fleet";
+import { EventEmitter, once } from "node:events";
+import type { ServerResponse } from "node:http";
+import { LIMITS } from "@veto/core";
+import { type Fleet, onBroadcast, type Part } from "@veto/fleet";
 
-/** Wakes the requests that wait for a review, when a finalizer says that it is done. */
+interface Wait {
+  tenant: string;
+  /** Without it, any event of the tenant is a reason to look. */
+  review?: string;
+  seconds: number;
+  response: ServerResponse;
+}
+
+/** Wakes the requests that wait for a review or an event. */
 export class Waiters implements Part {
-  readonly #waiting = new Map<string, Set<() => void>>();
-  readonly #subscription: Part;
+  readonly #notices = new EventEmitter().setMaxListeners(0);
+  readonly #subscriptions: Part[];
   #stopped = false;
 
   constructor({ connection }: Fleet) {
-    this.#subscription = subscribe(connection, "done", (refs) => this.#wake(refs));
+    this.#subscriptions = [onBroadcast(connection, "finished", (news) => this.#wake(news))];
   }
 
-  /** Calls `look` at once and after each notice, until the review is done or `signal` aborts. Returns what it saw last. */
-  async untilDone(
-    { tenant, id, signal }: { tenant: string; id: string; signal: AbortSignal },
-    look: () => Promise<ReviewStatus>,
-  ): Promise<ReviewStatus> {
-    const ref = refOf(tenant, id);
-    let resolveNotice = (): void => undefined;
-    const wake = (): void => resolveNotice();
-    const group = this.#waiting.get(ref) ?? new Set();
-    this.#waiting.set(ref, group.add(wake));
-    signal.addEventListener("abort", wake);
+  /** Looks at once and after each notice, until it sees enough, the time is up or the client has gone. */
+  async until<Seen>(wait: Wait, look: () => Promise<Seen>, isEnough: (seen: Seen) => boolean): Promise<Seen> {
+    if (wait.seconds === 0) return look();
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    const timer = setTimeout(end, Math.min(wait.seconds, LIMITS.waitSeconds) * 1000).unref();
+    wait.response.once("close", end);
     try {
       for (;;) {
         // Listening starts before looking, or a notice could fall between the two.
-        const notice = new Promise<void>((resolve) => {
-          resolveNotice = resolve;
-        });
+        const notice = once(this.#notices, topic(wait.tenant, wait.review), { signal: ended.signal }).catch(
+          () => undefined,
+        );
         const seen = await look();
-        if (seen.state === "done" || signal.aborted || this.#stopped) return seen;
+        if (isEnough(seen) || ended.signal.aborted || this.#stopped) return seen;
         await notice;
       }
     } finally {
-      signal.removeEventListener("abort", wake);
-      group.delete(wake);
-      if (group.size === 0) this.#waiting.delete(ref);
+      clearTimeout(timer);
+      end();
     }
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     this.#wake(undefined);
-    await this.#subscription.stop();
+    await Promise.all(this.#subscriptions.map((subscription) => subscription.stop()));
   }
 
-  #wake(refs: string[] | undefined): void {
-    for (const ref of refs ?? this.#waiting.keys()) for (const wake of this.#waiting.get(ref) ?? []) wake();
+  #wake(news: { tenant: string; ids?: string[] } | undefined): void {
+    const topics = news && ["", ...(news.ids ?? [])].map((id) => topic(news.tenant, id));
+    for (const name of topics ?? this.#notices.eventNames()) if (name !== "error") this.#notices.emit(name);
   }
+}
+
+function topic(tenant: string, review = ""): string {
+  return `${tenant}:${review}`;
 }

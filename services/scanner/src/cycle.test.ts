@@ -37,14 +37,12 @@ const COMMIT = "a".repeat(40);
 const firstReleaseId = (signature) => createHash("sha256").update(`\n${signature}`).digest("hex").slice(0, 16);
 
 /** One cycle, against a producer that knows the task which the first release filed for `signature`. */
-async function cycleAfterUpgrade(signature, messages, groups?) {
+async function cycleAfterUpgrade(signature, messages, groups) {
   const cwd = scratchFolder();
   const manifests = { from_ms: 0, read: [] };
   writeFiles(cwd, {
     "app.log": lines(...messages.map((message, index) => failure(message, `task ${index}`))),
-    "state.json": groups
-      ? JSON.stringify({ schema: "veto.scanner-state.v1", files: {}, manifests, groups, pending: [] })
-      : null,
+    "state.json": JSON.stringify({ schema: "veto.scanner-state.v1", files: {}, manifests, groups, pending: [] }),
   });
   const { url } = await scriptedServer((request) => {
     const id = request.url.split("/").at(-1);
@@ -62,14 +60,6 @@ async function cycleAfterUpgrade(signature, messages, groups?) {
 }
 
 test.each([
-  ["no user 'bob'", ["no user 'ann'", "no user 'bob'", "no user 'bob'"], 0],
-  ["HTTP <*>", ["HTTP 404", "HTTP 404", "HTTP 503", "HTTP 503"], 0],
-  ["no queue 'bob'", ["no user 'ann'", "no user 'bob'"], 1],
-])("what the first release filed as %j is not filed again", async (signature, messages, filed) => {
-  expect(await cycleAfterUpgrade(signature, messages)).toMatchObject({ filed });
-});
-
-test.each([
   [[], 3],
   [["no user 'cy'"], 4],
 ])("the first release's groups are joined, and stay filed after the sightings %j", async (messages, count) => {
@@ -77,7 +67,7 @@ test.each([
     ...{ id: firstReleaseId(signature), source: "log", signature, count: origins.length, origins },
     ...{ read_ms: Date.now(), evidence: [], lead: { symptom: signature }, filed },
   });
-  const filed = { task: "finding-old", commit: COMMIT, count: 2 };
+  const filed = { task: `finding-${firstReleaseId("no user 'bob'")}`, commit: COMMIT, count: 2 };
   const groups = [stored("no user 'ann'", [1]), stored("no user 'bob'", [2, 3], filed)];
   expect(await cycleAfterUpgrade("no user 'bob'", messages, groups)).toMatchObject({
     filed: 0,

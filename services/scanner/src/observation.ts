@@ -1,6 +1,5 @@
 import { policySectionsSchema } from "@veto/core";
 import { z } from "zod";
-import type { Signatures } from "./text/signature.ts";
 
 export const SOURCES = ["log", "mac", "test", "environment"] as const;
 export type Source = (typeof SOURCES)[number];
@@ -19,7 +18,8 @@ export const leadSchema = z.object({
 export type Lead = z.infer<typeof leadSchema>;
 
 /** A failure that a source saw. All its text has been redacted. */
-export interface Observation extends Signatures {
+export interface Observation {
+  signature: string;
   source: Source;
   /** Known only for manifests. A log never chooses a repository. */
   repo?: string | undefined;

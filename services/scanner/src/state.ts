@@ -11,7 +11,7 @@ import { regrouped } from "./tally/regroup.ts";
 
 /** Where a scanner stopped, and what it had counted by then. One file, so that the two cannot part. */
 const stateSchema = z.object({
-  schema: z.literal("veto.scanner-state.v1"),
+  schema: z.literal("veto.scanner-state.v2"),
   files: z.record(z.string(), checkpointSchema),
   manifests: cursorSchema,
   groups: z.array(groupSchema),
@@ -19,6 +19,13 @@ const stateSchema = z.object({
   pending: z.array(z.object({ task: z.string(), confidence: z.enum(CONFIDENCES) })),
 });
 export type State = z.infer<typeof stateSchema>;
+
+const v1Schema = stateSchema
+  .extend({
+    schema: z.literal("veto.scanner-state.v1"),
+    groups: z.array(groupSchema.extend({ former_ids: z.unknown().optional() })),
+  })
+  .transform((state): State => ({ ...state, schema: "veto.scanner-state.v2", groups: regrouped(state.groups) }));
 
 /** A fault that has not been seen for this long starts again from nothing. */
 const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
@@ -29,14 +36,14 @@ export function statePathFor(env: NodeJS.ProcessEnv, identity: object): string {
 }
 
 export function emptyState(): State {
-  return { schema: "veto.scanner-state.v1", files: {}, manifests: { from_ms: 0, read: [] }, groups: [], pending: [] };
+  return { schema: "veto.scanner-state.v2", files: {}, manifests: { from_ms: 0, read: [] }, groups: [], pending: [] };
 }
 
 export async function loadState(path: string): Promise<State> {
   try {
-    const state = stateSchema.parse(JSON.parse(await readFile(path, "utf8")));
+    const state = stateSchema.or(v1Schema).parse(JSON.parse(await readFile(path, "utf8")));
     const groups = state.groups.filter(({ read_ms }) => read_ms > Date.now() - FORGET_AFTER_MS);
-    return { ...state, groups: regrouped(groups) };
+    return { ...state, groups };
   } catch (cause) {
     if (errnoOf(cause) === "ENOENT") return emptyState();
     const why = errnoOf(cause) ? messageOf(cause) : "it is damaged, or from a later release";

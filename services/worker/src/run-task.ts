@@ -1,16 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
-import {
-  decide,
-  messageOf,
-  type Objection,
-  REASONS,
-  type Report,
-  type ResolvedCommits,
-  repoOf,
-  STAGES,
-  type Task,
-  unreviewedReport,
-} from "@veto/core";
+import { decide, messageOf, type Objection, REASONS, type Report, repoOf, STAGES, unreviewedReport } from "@veto/core";
 import {
   Cancellation,
   type Delivery,
@@ -139,9 +127,7 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
       attempt: entry.starts,
       resolved: entry.resolvedCommits(),
       whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
-      async onResolved(commits) {
-        if (!namesAll(assignment.task, commits)) await persist(fleet, signal, () => claim.saveResolved(entry, commits));
-      },
+      onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
       ...access,
       ...hooks,
       ...(trace && { onStage: trace.following(hooks?.onStage) }),
@@ -160,15 +146,6 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
   } finally {
     trace?.end(report);
   }
-}
-
-/** A task that gives its commits by their hashes resolves alike in every attempt. */
-function namesAll(task: Task, commits: ResolvedCommits): boolean {
-  const given: Record<string, unknown> = task;
-  return (
-    commits.base !== undefined &&
-    Object.entries(commits).every(([name, hashes]) => isDeepStrictEqual(given[name], hashes))
-  );
 }
 
 function about({ assignment: { id, tenant, task }, starts }: Entry): object {

@@ -4,13 +4,13 @@ import {
   announceWorker,
   Consumer,
   type Fleet,
+  onBroadcast,
   type Part,
   probeRoomForReports,
   type QueueName,
   ShardConsumer,
   Slots,
   shardQueueFor,
-  subscribe,
 } from "@veto/fleet";
 import type { Checker } from "@veto/review";
 import { prepareChecker } from "./checker.ts";
@@ -82,7 +82,7 @@ export async function startWorker(
   const consumers = { inspect: consume("inspect"), run: unlabelled.reviews };
   exportSlots(service.registry, consumers);
   // The consumers' own patrols would notice too, within two seconds.
-  const cancellations = subscribe(fleet.connection, "cancelled", () => {
+  const cancellations = onBroadcast(fleet.connection, "cancelled", () => {
     for (const { reviews } of [unlabelled, ...labelled.consumers()]) reviews.confirmClaims().catch(() => undefined);
   });
   return {

@@ -31,9 +31,6 @@ interface Sandboxing {
 
 const LOOPBACK = /^(localhost|::1|127(\.\d{1,3}){3})$/i;
 
-/** With more, they would only wait for the main thread, which accepts the tasks and reads the diffs. */
-const MOST_THREADS = 3;
-
 const SLOTS = "how many reviews may run commands at once";
 
 export function upCommand(command: Command, io: Io): void {
@@ -125,7 +122,7 @@ function up(options: Address & Sandboxing & { workers: number }, io: Io): Promis
     const [{ startWorker }, { startProducer }] = await Promise.all([import("@veto/worker"), import("@veto/producer")]);
     const { startForgeService } = await import("@veto/forge-service");
     const duties = [
-      () => startFinalizer(fleet, { threads: Math.min(availableParallelism() - 1, MOST_THREADS) }),
+      () => startFinalizer(fleet),
       () => startWorker(fleet, { ...options, concurrency: options.workers }),
     ];
     const { url } = await behindPort(keep, duties, () => startProducer(fleet, options));

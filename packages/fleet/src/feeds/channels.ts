@@ -1,18 +1,32 @@
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { hear } from "../ledger/notices.ts";
 import type { Connection } from "../redis/connection.ts";
-import type { Part } from "../service/index.ts";
+import { type Part, repeat, within } from "../service/index.ts";
+
+const POLL_MS = 1000;
+/** Even a subscriber that is in order hears nothing from a publisher whose ACL has no channels. */
+const POLLS_WHILE_SUBSCRIBED = 5;
 
 const CHANNELS = {
-  /** Reviews were added to a tenant's log of events. */
+  /** Reviews are done, and in their tenant's log of events. */
   finished: z.object({ tenant: z.string(), ids: z.array(z.string()) }),
+  /** A task was cancelled while a worker held it. */
+  cancelled: z.object({}),
   /** A forge says that something changed in a repository. */
-  hints: z.object({ forge: z.string(), repository: z.string(), pull: z.int().optional() }),
+  hints: z.object({
+    forge: z.string(),
+    repository: z.string(),
+    pull: z.int().optional(),
+    head: z.string().optional(),
+    mergeGroup: z.boolean().optional(),
+    reviewAs: z.string().optional(),
+  }),
   /** A forge, a watch or an outgoing webhook was added or removed. */
   connections: z.object({}),
 };
 type Channel = keyof typeof CHANNELS;
+/** Their listeners have no timer of their own, and are told to look at intervals. */
+const POLLED: Channel[] = ["finished"];
 type Message<Name extends Channel> = z.infer<(typeof CHANNELS)[Name]>;
 
 /** Never throws: every listener also looks at intervals, and an ACL may forbid publishing. */
@@ -30,8 +44,29 @@ export function onBroadcast<Name extends Channel>(
   channel: Name,
   onMessage: (message: Message<Name> | undefined) => void,
 ): Part {
-  const onText = (json: string | undefined): void => onMessage(json === undefined ? json : messageIn(channel, json));
-  return hear(connection, `veto:${channel}`, onText, { polls: channel === "finished" });
+  const subscriber = connection.open({ autoResubscribe: false, enableOfflineQueue: false, maxRetriesPerRequest: 0 });
+  subscriber.on("message", (_channel, json: string) => onMessage(messageIn(channel, json)));
+  let [quietPolls, wasSubscribed] = [0, false];
+  // Subscribing again also finds out a link that has died in silence.
+  const poll = async (): Promise<void> => {
+    if (quietPolls-- > 0) return;
+    const subscribing = within(POLL_MS, subscriber.subscribe(`veto:${channel}`));
+    const isSubscribed = await subscribing.then(() => true).catch(() => false);
+    if (isSubscribed) quietPolls = POLLS_WHILE_SUBSCRIBED - 1;
+    if (POLLED.includes(channel) || (isSubscribed && !wasSubscribed)) onMessage(undefined);
+    wasSubscribed = isSubscribed;
+  };
+  const polling = repeat(POLL_MS, poll, () => undefined);
+  subscriber.on("ready", () => {
+    [quietPolls, wasSubscribed] = [0, false];
+    polling.wake();
+  });
+  return {
+    async stop() {
+      subscriber.disconnect();
+      await polling.stop();
+    },
+  };
 }
 
 function messageIn<Name extends Channel>(channel: Name, json: string): Message<Name> | undefined {

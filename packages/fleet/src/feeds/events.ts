@@ -6,14 +6,15 @@
 import { eventSchema, type Manifest, type ReviewEvent, summarizeManifest } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { broadcast } from "./channels.ts";
-import { evaluate } from "./evaluate.ts";
+import { luaScript } from "../redis/script.ts";
 
 /**
  * Numbers follow the clock, so a cursor still means "from then on" after Redis has lost the log.
  * In: how many to keep, then an id and a body for each event.
  */
-const APPEND = `
+const append = luaScript(
+  z.null(),
+  `
 local order, bodies, marks = unpack(KEYS)
 -- A Redis at maxmemory refuses a script only at its first write, and never refuses a deletion.
 redis.call("HDEL", marks, "")
@@ -29,18 +30,21 @@ redis.call("HSET", marks, "last", string.format("%d", last))
 local surplus = redis.call("ZCARD", order) - tonumber(ARGV[1])
 local oldest = surplus > 0 and redis.call("ZPOPMIN", order, surplus) or {}
 for at = 1, #oldest, 2 do redis.call("HDEL", bodies, oldest[at]) end
-if #oldest > 0 then redis.call("HSET", marks, "dropped", string.format("%d", oldest[#oldest])) end`;
+if #oldest > 0 then redis.call("HSET", marks, "dropped", string.format("%d", oldest[#oldest])) end`,
+);
 
 /** In: a cursor and a limit. Out: `dropped`, `last`, then a number and a body for each event. */
-const READ = `
+const read = luaScript(
+  z.tuple([z.string(), z.string(), z.array(z.tuple([z.string(), z.string()]))]),
+  `
 local order, bodies, marks = unpack(KEYS)
 local dropped, last = unpack(redis.call("HMGET", marks, "dropped", "last"))
 local found, events = redis.call("ZRANGEBYSCORE", order, "(" .. ARGV[1], "+inf", "WITHSCORES", "LIMIT", 0, ARGV[2]), {}
 for at = 1, #found, 2 do
   events[#events + 1] = { string.format("%d", found[at + 1]), redis.call("HGET", bodies, found[at]) }
 end
-return { dropped or "0", last or "0", events }`;
-const readSchema = z.tuple([z.string(), z.string(), z.array(z.tuple([z.string(), z.string()]))]);
+return { dropped or "0", last or "0", events }`,
+);
 
 export const FIRST_CURSOR = "0";
 
@@ -61,18 +65,17 @@ export async function appendEvents(redis: Redis, manifests: Manifest[], kept: nu
   for (const tenant of new Set(manifests.map((manifest) => manifest.tenant))) {
     const own = manifests.filter((manifest) => manifest.tenant === tenant);
     const pairs = own.flatMap((manifest) => [manifest.id, JSON.stringify(eventOf(manifest))]);
-    await evaluate(redis, APPEND, keysOf(tenant), [kept, ...pairs]);
-    await broadcast(redis, "finished", { tenant, ids: own.map(({ id }) => id) });
+    await append(redis, keysOf(tenant), [kept, ...pairs]);
   }
 }
 
 /** Drops all but the newest events. */
 export async function trimEvents(redis: Redis, tenant: string, kept: number): Promise<void> {
-  await evaluate(redis, APPEND, keysOf(tenant), [kept]);
+  await append(redis, keysOf(tenant), [kept]);
 }
 
 export async function readEvents(redis: Redis, tenant: string, after: string, limit: number): Promise<EventsRead> {
-  const [dropped, end, found] = readSchema.parse(await evaluate(redis, READ, keysOf(tenant), [after, limit]));
+  const [dropped, end, found] = await read(redis, keysOf(tenant), [after, limit]);
   const entries = found.map(([cursor, body]) => ({ cursor, event: eventSchema.parse(JSON.parse(body)) }));
   return { entries, end, hasGap: after !== FIRST_CURSOR && Number(after) < Number(dropped) };
 }

@@ -1,7 +1,7 @@
 import { type MergeQueue, mergeQueueSchema } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { redisIsDown } from "./evaluate.ts";
+import { throwUnavailable } from "../redis/script.ts";
 
 /** The field of a repository's state in which the forge service leaves its queues for others to read. */
 export const QUEUES_FIELD = "summary";
@@ -12,6 +12,6 @@ export function watchKeysOf(watch: string): { lease: string; state: string } {
 }
 
 export async function readMergeQueues(redis: Redis, watch: string): Promise<MergeQueue[]> {
-  const json = await redis.hget(watchKeysOf(watch).state, QUEUES_FIELD).catch(redisIsDown);
+  const json = await redis.hget(watchKeysOf(watch).state, QUEUES_FIELD).catch(throwUnavailable);
   return z.array(mergeQueueSchema).parse(JSON.parse(json ?? "[]"));
 }

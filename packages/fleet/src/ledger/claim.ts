@@ -187,7 +187,6 @@ export class Claim {
         cancelled: cancelled ?? undefined,
         unserved: unserved ?? undefined,
         resolvedCommits: () => (pins === null ? undefined : resolvedCommitsSchema.parse(JSON.parse(pins))),
-        // Last, since V8 is slow to add fields to a copy.
         ...read(tenant, position, body, report),
       };
     });

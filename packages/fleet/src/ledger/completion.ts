@@ -1,11 +1,13 @@
 import { contentDigest, type Manifest, summarizeManifest } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
+import { broadcast } from "../feeds/channels.ts";
+import { throwUnavailable } from "../redis/script.ts";
 import { BUCKETS, PREFIX, positionOf, refOf } from "./layout.ts";
-import { script, throwUnavailable } from "./lua.ts";
+import { script } from "./lua.ts";
 
 /**
- * Adds stored reviews to the index and, when told to finish them, drops their tasks and wakes whoever waits.
+ * Adds stored reviews to the index and, when told to finish them, drops their tasks.
  * In: "finish" or "index", the index's size, then five values for each review. Out: for each, 1 if this call finished it.
  */
 const record = script(
@@ -13,7 +15,7 @@ const record = script(
   `
 even_when_full()
 local finishing, size = ARGV[1] == "finish", tonumber(ARGV[2])
-local finished, refs, tallies, freed = {}, {}, {}, {}
+local finished, tallies, freed = {}, {}, {}
 for at = 3, #ARGV, 5 do
   local ref, position, row, minute_ms, counters = unpack(ARGV, at, at + 4)
   local tenant = tenant_of(ref)
@@ -21,7 +23,6 @@ for at = 3, #ARGV, 5 do
   local ends = finishing and queue == "finalize"
   finished[#finished + 1] = ends and 1 or 0
   if ends then
-    refs[#refs + 1] = ref
     row = digest .. row
     freed[tenant] = (freed[tenant] or 0) + call("HSTRLEN", task_key(ref), "body")
     call("DEL", task_key(ref))
@@ -50,7 +51,6 @@ for tenant, minutes in pairs(tallies) do
   local oldest = surplus > 0 and call("ZPOPMIN", P .. "done:" .. tenant, surplus) or {}
   for at = 1, #oldest, 2 do call("HDEL", P .. "rows:" .. tenant, hash_of(oldest[at])) end
 end
-if #refs > 0 then notify("done", table.concat(refs, " ")) end
 return finished`,
 );
 
@@ -64,9 +64,11 @@ export class Completion {
     this.#indexSize = indexSize;
   }
 
-  /** Ends the tasks whose manifests are stored. Of all the calls for one review, exactly one returns it. */
+  /** Ends one tenant's tasks, whose manifests are stored. Of all the calls for one review, exactly one returns it. */
   async finish(manifests: Manifest[]): Promise<Manifest[]> {
     const finished = await this.#record("finish", manifests);
+    const [first] = manifests;
+    if (first) await broadcast(this.#redis, "finished", { tenant: first.tenant, ids: manifests.map(({ id }) => id) });
     return manifests.filter((_, index) => finished[index] === 1);
   }
 

@@ -4,8 +4,9 @@ import { IDENTITY_FILE, openStore, type Store, StoreAbsent, StoreError } from "@
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import type { Connection } from "../redis/connection.ts";
+import { throwUnavailable } from "../redis/script.ts";
 import { PREFIX } from "./layout.ts";
-import { script, throwUnavailable } from "./lua.ts";
+import { script } from "./lua.ts";
 
 const ADOPT = "If that store is permanently lost, run `veto reindex --adopt-store`";
 

@@ -1,8 +1,9 @@
 import { type Assignment, PRIORITIES, STATES, type State, type Tenant } from "@veto/core";
 import { z } from "zod";
 import type { Fleet } from "../fleet.ts";
+import { throwUnavailable } from "../redis/script.ts";
 import { hashOf, PREFIX, positionOf, queueOf, refOf } from "./layout.ts";
-import { script, throwUnavailable } from "./lua.ts";
+import { script } from "./lua.ts";
 import { MOVES, ordersSchema } from "./moves.ts";
 
 /**

@@ -67,11 +67,6 @@ export function positionOf(acceptedAt: string, id: string): string {
   return `${acceptedAt}|${id}|${hashOf(id)}`;
 }
 
-/** Redis sorts by bytes, and JavaScript by UTF-16 units. */
-export function comparePositions(a: string, b: string): number {
-  return Buffer.compare(Buffer.from(a), Buffer.from(b));
-}
-
 /** What needs no repository needs no sandbox, and never waits behind a test suite. */
 export function queueOf(task: Task): QueueName {
   return task.kind === "bundle" || task.repo === undefined ? "inspect" : runQueueOf(task.policy?.workers);

@@ -1,10 +1,10 @@
 import { decide, matchesFilter, summarizeManifest, toManifest } from "@veto/core";
 import { patchReport } from "@veto/core/testing";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { redisForTest } from "../../../../test/support/redis.ts";
 import { Completion } from "./completion.ts";
 import { PREFIX, positionOf, refOf } from "./layout.ts";
-import { Listing } from "./listing.ts";
+import { listReviews } from "./listing.ts";
 import { tenantStats } from "./stats.ts";
 
 const range = (from, to) => Array.from({ length: to - from }, (_, at) => from + at);
@@ -31,10 +31,10 @@ const FILTERS = [
   { finished_since: timeOf(500), finished_until: timeOf(530) },
 ];
 
-async function idsOf(listing, filter, limit = 60) {
+async function idsOf(redis, filter, limit = 60) {
   const ids = [];
   for (let cursor: string | undefined; cursor !== null; ) {
-    const page = await listing.page("default", { ...filter, limit, ...(cursor && { cursor }) });
+    const page = await listReviews(redis, "default", { ...filter, limit, ...(cursor && { cursor }) });
     ids.push(...page.reviews.map(({ id }) => id));
     cursor = page.next_cursor;
   }
@@ -48,12 +48,9 @@ async function putInFlight(redis, id, accepted_at, task) {
   await redis.zadd(`${PREFIX}open:default`, 0, position);
 }
 
-test.each([
-  ["with a search index", undefined],
-  ["with too little memory for one", 10_000],
-])("%s, each filter finds its reviews as they finish late, are dropped and are rebuilt", async (_, indexBytes) => {
+test("each filter finds its reviews as they finish late, are dropped and are rebuilt", async () => {
   const { admin } = await redisForTest();
-  const [listing, completion] = [new Listing(admin, indexBytes), new Completion(admin, 700)];
+  const completion = new Completion(admin, 700);
   let kept = [];
   const addAndCheck = async (numbers) => {
     await completion.index(numbers.map(manifestOf));
@@ -61,12 +58,10 @@ test.each([
     const rows = kept.map((n) => summarizeManifest(manifestOf(n)));
     for (const filter of FILTERS.toReversed()) {
       const expected = rows.filter((row) => matchesFilter(row, filter)).map(({ id }) => id);
-      expect(await idsOf(listing, filter), JSON.stringify(filter)).toEqual(expected);
+      expect(await idsOf(admin, filter), JSON.stringify(filter)).toEqual(expected);
     }
   };
-  await listing.prepare("default");
   await addAndCheck(range(0, 720).filter((n) => n % 36 !== 9));
-  // One row enters the oldest block as another leaves it.
   await addAndCheck([9]);
   await addAndCheck([513, ...range(720, 1000)]);
   await completion.clear("default");
@@ -74,20 +69,16 @@ test.each([
   await addAndCheck(range(400, 620));
 });
 
-test("a search reads only the rows that match, and those in flight keep their places among them", async () => {
+test("reviews in flight keep their places among the finished ones", async () => {
   const { admin } = await redisForTest();
-  const listing = new Listing(admin);
   await new Completion(admin, 1000).index(range(0, 600).map(manifestOf));
   await putInFlight(admin, "waiting", timeOf(555), { kind: "commit", repo: "/app", head: "topic-55x" });
-  await listing.prepare("default");
-  const read = vi.spyOn(admin, "hmget");
-  expect((await idsOf(listing, { q: "topic-55" }, 4)).join(" ")).toBe(
+  expect((await idsOf(admin, { q: "topic-55" }, 4)).join(" ")).toBe(
     "r559 r558 r557 r556 waiting r555 r554 r553 r552 r551 r550 r55",
   );
-  expect(read.mock.calls.flat().length).toBeLessThan(30);
-  expect(await idsOf(listing, { state: "in_flight" })).toEqual(["waiting"]);
-  expect(await idsOf(listing, { state: "running" })).toEqual([]);
-  expect(await idsOf(listing, { q: "topic-55x", finished_since: timeOf(0) })).toEqual([]);
+  expect(await idsOf(admin, { state: "in_flight" })).toEqual(["waiting"]);
+  expect(await idsOf(admin, { state: "running" })).toEqual([]);
+  expect(await idsOf(admin, { q: "topic-55x", finished_since: timeOf(0) })).toEqual([]);
 });
 
 test("a task that waits counts in the backlog of each bucket since, even if nobody noted it", async () => {

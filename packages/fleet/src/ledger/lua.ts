@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
-import { messageOf } from "@veto/core";
 import type { Redis } from "ioredis";
 import type { z } from "zod";
-import { Unavailable } from "../service/index.ts";
+import { luaScript } from "../redis/script.ts";
 import { ABSENT_KEY, BUCKETS, BULLMQ_PREFIX, HASH_LENGTH, PREFIX } from "./layout.ts";
 
 /**
@@ -29,8 +27,6 @@ local now = string.format("%d", time[1] * 1000 + math.floor(time[2] / 1000))
 
 -- A Redis at maxmemory refuses a script only at its first write, and never refuses a deletion.
 local function even_when_full() call("DEL", KEYS[1]) end
--- A notice is only a hint, and an ACL may forbid it.
-local function notify(channel, text) redis.pcall("PUBLISH", P .. channel, text) end
 
 local function task_key(ref) return P .. "task:" .. ref end
 local function tenant_of(ref) return string.sub(ref, 1, -${HASH_LENGTH + 2}) end
@@ -59,19 +55,8 @@ end
 
 export type Script<Reply> = (redis: Redis, args: (string | number)[]) => Promise<Reply>;
 
-/** One atomic step in Redis. It throws Unavailable if Redis does not run it. */
+/** A script of the ledger, which has the prelude and names its keys itself. */
 export function script<Reply>(replySchema: z.ZodType<Reply>, body: string): Script<Reply> {
-  const lua = PRELUDE + body;
-  const sha = createHash("sha1").update(lua).digest("hex");
-  return async (redis, args) => {
-    const reply = redis.call("evalsha", [sha, 1, ABSENT_KEY, ...args]).catch((error: unknown) => {
-      if (!messageOf(error).startsWith("NOSCRIPT")) throw error;
-      return redis.call("eval", [lua, 1, ABSENT_KEY, ...args]);
-    });
-    return replySchema.parse(await reply.catch(throwUnavailable));
-  };
-}
-
-export function throwUnavailable(error: unknown): never {
-  throw new Unavailable(`redis: ${messageOf(error)}`, { cause: error });
+  const run = luaScript(replySchema, PRELUDE + body);
+  return (redis, args) => run(redis, [ABSENT_KEY], args);
 }

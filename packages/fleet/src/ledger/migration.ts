@@ -1,14 +1,15 @@
 // The first release kept its tasks in queues of its own, under `veto:v1:`, and could not run on Redis Cluster.
 import { z } from "zod";
 import type { Fleet } from "../fleet.ts";
+import { throwUnavailable } from "../redis/script.ts";
 import { PREFIX } from "./layout.ts";
-import { script, throwUnavailable } from "./lua.ts";
+import { script } from "./lua.ts";
 import { MOVES, ordersSchema } from "./moves.ts";
 
 const OLD = "veto:v1:";
 const PAGE = 500;
 
-/** In: a tenant. Takes a page of its tasks from the old queues, even from a worker that holds one. Out: how many, and orders. */
+/** In: a tenant. Takes a page of its tasks from the old queues. Out: how many, and orders. */
 const moveTasks = script(
   z.tuple([z.int(), ordersSchema]),
   `${MOVES}
@@ -18,14 +19,9 @@ local positions = call("ZRANGE", OLD .. "open:" .. tenant, 0, ${PAGE - 1})
 for _, position in ipairs(positions) do
   local ref = tenant .. ":" .. hash_of(position)
   local old = OLD .. "task:" .. ref
-  local queue, ticket, rank, series, since, body = unpack(call("HMGET", old, "queue", "ticket", "priority", "series", "since", "body"))
+  local queue, rank, series, since, body = unpack(call("HMGET", old, "queue", "priority", "series", "since", "body"))
   call("ZREM", OLD .. "open:" .. tenant, position)
   if queue then
-    call("ZREM", OLD .. "held:" .. queue, (ticket or "") .. "|" .. ref)
-    call("ZREM", OLD .. "later:" .. queue, ref)
-    if call("ZREM", OLD .. "wait:" .. queue .. ":" .. tenant, ref) == 1 then call("HINCRBY", OLD .. "waiting", queue, -1) end
-    call("HINCRBY", OLD .. "bytes", tenant, string.format("%d", -#(body or "")))
-    if series then call("SREM", OLD .. "series:" .. tenant .. ":" .. series, ref) end
     if call("RENAMENX", old, task_key(ref)) == 0 then
       call("DEL", old)
     else
@@ -74,20 +70,16 @@ for _, name in ipairs(ARGV) do
 end`,
 );
 
-/** In: the keys of the old queues. They stay if a producer of the first release has queued more meanwhile. */
+/** In: the old keys. */
 const finish = script(
   z.null(),
   `
 even_when_full()
 call("SET", P .. "migrated", now)
-for _, tenant in ipairs(call("HKEYS", "${OLD}bytes")) do
-  if call("EXISTS", "${OLD}open:" .. tenant) == 1 then return end
-end
-call("DEL", "${OLD}bytes")
 for _, name in ipairs(ARGV) do call("DEL", "${OLD}" .. name) end`,
 );
 
-/** Takes over what the first release left, or has queued since the last call. Any number of services may do so at once. */
+/** Moves what the first release left, whose services must have stopped. Any number of services may do so at once. */
 export async function migrate({ redis, queues, connection, service }: Fleet): Promise<void> {
   if (connection.address.seeds) return;
   const [isMigrated, hasMore] = await Promise.all(
@@ -98,24 +90,19 @@ export async function migrate({ redis, queues, connection, service }: Fleet): Pr
   for await (const keys of redis.scanStream({ match: `${OLD}*`, count: 1000 })) {
     names.push(...keys.map((key: string) => key.slice(OLD.length)).filter((name: string) => !name.startsWith("task:")));
   }
-  const tenantsOf = (set: string): string[] =>
+  const tenantsIn = (set: string): string[] =>
     names.flatMap((name) => (name.startsWith(set) ? name.slice(set.length) : []));
+  const counts = names.filter((name) => /^(stats|rate):/.test(name));
+  await moveCounts(redis, counts);
+  for (const tenant of tenantsIn("done:")) while ((await moveRows(redis, [tenant])) === PAGE);
   let tasks = 0;
-  for (const tenant of tenantsOf("done:")) while ((await moveRows(redis, [tenant])) === PAGE);
-  await moveCounts(
-    redis,
-    names.filter((name) => /^(stats|rate):/.test(name)),
-  );
-  for (const tenant of tenantsOf("open:")) {
+  for (const tenant of tenantsIn("open:")) {
     for (let moved = PAGE; moved === PAGE; tasks += moved) {
       const [count, orders] = await moveTasks(redis, [tenant]);
       await queues.carryOut(orders);
       moved = count;
     }
   }
-  await finish(
-    redis,
-    names.filter((name) => /^(bull:|turn:|waiting$|sequence$)/.test(name)),
-  );
-  if (tasks > 0) service.log.info({ tasks }, "took over the tasks of the first release");
+  await finish(redis, names);
+  if (tasks > 0) service.log.info({ tasks }, "moved the tasks of the first release");
 }

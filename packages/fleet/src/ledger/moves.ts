@@ -83,7 +83,8 @@ local function cancel(ref, why)
   local lock = runs_commands(queue) and lock_of(queue, job)
   if lock then
     move(ref, "finalize", ALONE, "cancelled", why, "stopping", lock).delay = ${STOPPING_MS}
-    notify("cancelled", ref)
+    -- A notice is only a hint, and an ACL may forbid it.
+    redis.pcall("PUBLISH", "veto:cancelled", "{}")
   else
     move(ref, "finalize", 0, "cancelled", why)
     drop_job(queue, job)

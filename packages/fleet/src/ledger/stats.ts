@@ -2,9 +2,10 @@ import type { Stats, StatsWindow } from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import type { Fleet } from "../fleet.ts";
+import { throwUnavailable } from "../redis/script.ts";
 import { statsKey } from "./completion.ts";
 import { BUCKETS, kindOf, PREFIX, type QueueKind, queueNameSchema } from "./layout.ts";
-import { script, throwUnavailable } from "./lua.ts";
+import { script } from "./lua.ts";
 
 const WINDOW_BUCKETS: Record<StatsWindow, { seconds: number; count: number }> = {
   "1h": { seconds: BUCKETS.minute.seconds, count: 60 },

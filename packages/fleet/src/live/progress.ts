@@ -102,11 +102,7 @@ export class LiveReview {
   async end({ again }: { again: boolean }): Promise<void> {
     clearTimeout(this.#timer);
     this.#isOver = true;
-    // Nobody saw the start of so short a log, and the manifest is about to name the whole of it.
-    const isUnseen = !again && this.#sizes.length === 0;
-    if (isUnseen) this.#output.take();
-    const sent = this.#send(!again);
-    if (!isUnseen) await sent;
+    await this.#send(!again);
   }
 
   /** For an attempt whose task is no longer this worker's, which must not overwrite its successor's progress. */

@@ -1,13 +1,13 @@
-import { DelayedError, type Job, WaitingError, Worker } from "bullmq";
-import type { Redis } from "ioredis";
+import { DelayedError, type Job, WaitingError } from "bullmq";
 import type { Counter } from "prom-client";
 import type { Fleet } from "../fleet.ts";
 import { Claim, type Entry, NOT_OURS } from "../ledger/claim.ts";
-import { BULLMQ_PREFIX, kindOf, type QueueName } from "../ledger/layout.ts";
+import { kindOf, type QueueName } from "../ledger/layout.ts";
 import { jobDataSchema } from "../ledger/moves.ts";
 import { type Part, repeat, within } from "../service/index.ts";
 import { counter } from "../service/metrics.ts";
-import { fitConcurrency, type Slot, type Slots } from "./slots.ts";
+import { RETRY_MS, SlotWorker } from "./slot-worker.ts";
+import type { Slot, Slots } from "./slots.ts";
 
 export interface Delivery {
   entries: Entry[];
@@ -48,8 +48,6 @@ interface Active {
 }
 
 const PATROL_MS = 1000;
-const RETRY_MS = 1000;
-const HAND_BACK_MS = 5000;
 const LONGEST_LEAVE_MS = 30_000;
 /** A job that waits for one of its tenant's slots is promoted when there is one. */
 const PARKED_MS = 3_600_000;
@@ -58,14 +56,12 @@ const PARKED_MS = 3_600_000;
 export class Consumer implements Part {
   readonly #fleet: Fleet;
   readonly #options: ConsumerOptions;
-  readonly #link: Redis;
-  readonly #worker: Worker;
-  readonly #active = new Map<Active, Promise<unknown>>();
+  readonly #worker: SlotWorker;
+  readonly #active = new Set<Active>();
   readonly #patrols: Part[];
   readonly #left: Counter;
   #isUp = true;
   #stopping = false;
-  #standsBy = false;
 
   constructor(fleet: Fleet, options: ConsumerOptions) {
     const { lockMs, backoffMs } = fleet.settings;
@@ -74,32 +70,26 @@ export class Consumer implements Part {
     this.#options = options;
     const help = "Times that a task was left for a newer release.";
     this.#left = counter(fleet.service.registry, "veto_newer_work_total", help, [{ queue: kindOf(queue) }]);
-    this.#link = fleet.connection.open();
-    this.#worker = new Worker(queue, (job) => this.#process(job), {
-      connection: this.#link,
-      prefix: BULLMQ_PREFIX,
-      autorun: false,
-      lockDuration: lockMs,
-      lockRenewTime: lockMs / 4,
-      // See recovery.ts.
-      skipStalledCheck: true,
-      settings: { backoffStrategy: (attemptsMade) => Math.round(backoffMs * 2 ** (attemptsMade - 1)) },
-      runRetryDelay: RETRY_MS,
-      drainDelay: 2,
-      removeOnComplete: { count: 0 },
-      removeOnFail: { count: 0 },
-      skipVersionCheck: true,
-    });
+    this.#worker = new SlotWorker(
+      fleet,
+      { queue, slots, isOpen: () => this.#isOpen, process: this.#process },
+      {
+        lockRenewTime: lockMs / 4,
+        // See recovery.ts.
+        skipStalledCheck: true,
+        settings: { backoffStrategy: (attemptsMade) => Math.round(backoffMs * 2 ** (attemptsMade - 1)) },
+        drainDelay: 2,
+      },
+    );
     const note = (err: unknown): void => fleet.service.log.debug({ err, queue }, "the queue had an error");
-    this.#worker.on("error", (error) => {
+    this.#worker.bull.on("error", (error) => {
       note(error);
       // BullMQ asks again at once when Redis refuses a write.
       void this.#followDependencies(PATROL_MS / 4);
     });
-    this.#worker.on("lockRenewalFailed", (ids) =>
+    this.#worker.bull.on("lockRenewalFailed", (ids) =>
       this.#abort("the lock was lost", ({ job }) => ids.includes(String(job.id))),
     );
-    slots.on("change", this.#adjust);
     this.#patrols = [
       // A notice tells of a cancellation at once, so this need not ask more often than the lock is renewed.
       repeat(Math.min(2 * PATROL_MS, Math.max(PATROL_MS, lockMs / 4)), () => this.confirmClaims(), note),
@@ -120,15 +110,9 @@ export class Consumer implements Part {
     return this.#options.slots.busy;
   }
 
-  /** One that stands by finishes what it has, and takes no more. */
-  standBy(standsBy: boolean): void {
-    this.#standsBy = standsBy;
-    this.#adjust();
-  }
-
   /** Stops the work on tasks that are no longer ours. */
   async confirmClaims(): Promise<void> {
-    for (const { held, controller } of [...this.#active.keys()]) {
+    for (const { held, controller } of [...this.#active]) {
       if (!held) continue;
       const standing = await within(PATROL_MS * 2, held.claim.standing());
       if (standing === "held") held.confirmedAt = performance.now();
@@ -139,59 +123,40 @@ export class Consumer implements Part {
   /** Lets the work in hand finish for as long as the settings allow, then hands back the rest. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    this.#adjust();
-    const settled = (): Promise<unknown> => Promise.allSettled(this.#active.values());
-    await within(this.#fleet.settings.drainMs, settled()).catch(() =>
+    this.#worker.adjust();
+    await within(this.#fleet.settings.drainMs, this.#worker.settled()).catch(() =>
       this.#abort("the service is stopping", () => true),
     );
-    await within(HAND_BACK_MS, settled()).catch(() => undefined);
-    await Promise.all(this.#patrols.map((patrol) => patrol.stop()));
-    this.#options.slots.off("change", this.#adjust);
-    // BullMQ's own close has no deadline. A job that it leaves behind comes back when its lock runs out.
-    await within(RETRY_MS, this.#link.ping()).catch(() => undefined);
-    await within(RETRY_MS, this.#worker.close(true)).catch(() => undefined);
-    this.#link.disconnect();
+    await Promise.all([this.#worker.close(), ...this.#patrols.map((patrol) => patrol.stop())]);
   }
 
   get #isOpen(): boolean {
-    return this.#isUp && !this.#stopping && !this.#standsBy;
+    return this.#isUp && !this.#stopping;
   }
 
   readonly #isOverdue = ({ held }: Active): boolean =>
     held !== undefined && performance.now() - held.confirmedAt > this.#fleet.settings.lockMs + PATROL_MS;
 
   #abort(why: string, applies: (active: Active) => boolean): void {
-    for (const active of this.#active.keys()) if (applies(active)) active.controller.abort(new Error(why));
+    for (const active of this.#active) if (applies(active)) active.controller.abort(new Error(why));
   }
 
   async #followDependencies(maxAgeMs?: number): Promise<void> {
     const { monitor } = this.#fleet.service;
     const problems = await Promise.all([monitor.problems(["redis"], maxAgeMs), monitor.problems(this.#options.needs)]);
     this.#isUp = problems.every((found) => Object.keys(found).length === 0);
-    this.#adjust();
+    this.#worker.adjust();
   }
 
-  /** Lets BullMQ fetch as many jobs as there are slots for. */
-  readonly #adjust = (): void => {
-    const { queue, slots } = this.#options;
-    fitConcurrency(this.#worker, this.#isOpen ? this.#active.size + slots.freeFor(queue) : 0);
-  };
-
-  async #process(job: Job): Promise<void> {
+  readonly #process = async (job: Job, slot: Slot | undefined): Promise<void> => {
     const active: Active = { job, controller: new AbortController() };
-    // The job counts as active for exactly as long as it has its slot, so that the concurrency does not flicker.
-    this.#active.set(active, Promise.resolve());
-    const slot = this.#options.slots.take(this.#options.queue);
-    const work = (slot ? this.#serve(active, slot) : Promise.resolve({ retryInMs: 0 })).then((ending) =>
-      end(job, ending),
-    );
-    this.#active.set(active, work);
-    await work.finally(() => {
+    this.#active.add(active);
+    try {
+      await end(job, slot ? await this.#serve(active, slot) : { retryInMs: 0 });
+    } finally {
       this.#active.delete(active);
-      slot?.release();
-      this.#adjust();
-    });
-  }
+    }
+  };
 
   async #serve(active: Active, slot: Slot): Promise<Ending> {
     const { queue, handle } = this.#options;

@@ -1,5 +1,4 @@
 import { EventEmitter, once } from "node:events";
-import type { Worker } from "bullmq";
 
 /** How long a free slot is kept for a queue that was turned away, whose job another worker may have taken since. */
 const TURN_MS = 250;
@@ -81,12 +80,4 @@ export class Slots extends EventEmitter<{ change: [] }> {
     clearTimeout(this.#turn);
     this.#turn = undefined;
   }
-}
-
-export function fitConcurrency(worker: Worker, wanted: number): void {
-  const grows = wanted > worker.concurrency;
-  if (wanted > 0) worker.concurrency = wanted;
-  // Only `resume` makes a worker that is full look at its concurrency again.
-  if (wanted === 0 || grows) void worker.pause(true);
-  if (wanted > 0 && (worker.isPaused() || !worker.isRunning())) void worker.resume();
 }

@@ -19,6 +19,7 @@ export interface RedisAddress extends Partial<Node> {
   /** The sentinels that know the primary called `name`. */
   sentinels?: Node[];
   name?: string;
+  sentinelUsername?: string;
   sentinelPassword?: string;
   /** Some nodes of a cluster. */
   seeds?: Node[];
@@ -71,7 +72,11 @@ export function redisAddress({ redisUrl, redisCa, sentinelPassword, dataFolder }
   if (mode === "single") return { ...common, ...toNode(first) };
   if (mode === "cluster") return { ...common, seeds: nodes.map(toNode) };
   const name = decode(inPath.groups?.name ?? "");
-  return { ...common, sentinels: nodes.map(toNode), name, sentinelPassword: sentinelPassword ?? password };
+  // A password of their own is that of the sentinels' default user.
+  const login = sentinelPassword
+    ? { sentinelPassword }
+    : { sentinelUsername: common.username, sentinelPassword: password };
+  return { ...common, sentinels: nodes.map(toNode), name, ...login };
 }
 
 function decode(part: string): string {

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { InputError, messageOf } from "@veto/core";
 import { Cluster, Redis } from "ioredis";
 import { ABSENT_KEY } from "../ledger/layout.ts";
-import { throwUnavailable } from "../ledger/lua.ts";
 import { Unavailable, within } from "../service/index.ts";
 import { describeAddress, type RedisAddress } from "./address.ts";
 import { CONNECT_TIMEOUT_MS, type LinkOptions, openLink, SILENCE_MS } from "./link.ts";
+import { throwUnavailable } from "./script.ts";
 
 /** Tasks are refused before Redis is full, since finishing those in flight takes room too. */
 export const USABLE_MEMORY = 0.8;

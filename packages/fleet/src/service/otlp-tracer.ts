@@ -10,7 +10,7 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import { type Assignment, REASONS } from "@veto/core";
 import { VERSION } from "@veto/installation";
-import type { Tracer } from "./tracing.ts";
+import type { Tracer } from "./tracer.ts";
 
 type Review = Pick<Assignment, "id" | "tenant" | "accepted_at">;
 

@@ -3,14 +3,12 @@ import { VERSION } from "@veto/installation";
 import { type DestinationStream, type Logger, pino } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { Monitor } from "./monitor.ts";
-import type { Tracer } from "./tracing.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** The logs, metrics and health that every service has. It needs no Redis. */
 export interface Service {
   name: string;
   log: Logger;
-  /** For lines that another thread has formatted. */
-  writeLog(lines: string): void;
   registry: Registry;
   monitor: Monitor;
   /** Absent unless tracing is on. */
@@ -34,25 +32,9 @@ export function createService(
   { env, stdout }: { env: NodeJS.ProcessEnv; stdout: DestinationStream },
 ): Service {
   const level = validate(levelSchema, env.VETO_LOG_LEVEL || "info", "VETO_LOG_LEVEL");
-  const log = pino({ name, level, serializers: { err: describeError } }, inOneWrite(stdout));
+  const log = pino({ name, level, serializers: { err: describeError } }, stdout);
   const monitor = new Monitor(log);
-  const writeLog = (lines: string): void => stdout.write(lines);
-  return { name, log, writeLog, monitor, registry: createRegistry(name, monitor), stopping: false };
-}
-
-/** A batch logs a line for each of its tasks. They go out together, before anything is waited for. */
-function inOneWrite(stream: DestinationStream): DestinationStream {
-  let pending = "";
-  const flush = (): void => {
-    stream.write(pending);
-    pending = "";
-  };
-  return {
-    write(line) {
-      if (pending === "") process.nextTick(flush);
-      pending += line;
-    },
-  };
+  return { name, log, monitor, registry: createRegistry(name, monitor), stopping: false };
 }
 
 /** Only these fields: an error from Redis carries its command's arguments, and those can be a password. */

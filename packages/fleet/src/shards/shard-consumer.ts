@@ -1,14 +1,12 @@
-import { type Job, WaitingError, Worker } from "bullmq";
-import type { Redis } from "ioredis";
+import { type Job, WaitingError } from "bullmq";
 import type { Fleet } from "../fleet.ts";
-import { BULLMQ_PREFIX, type ShardQueueName } from "../ledger/layout.ts";
-import { fitConcurrency, type Slots } from "../queues/slots.ts";
+import type { ShardQueueName } from "../ledger/layout.ts";
+import { RETRY_MS, SlotWorker } from "../queues/slot-worker.ts";
+import type { Slot, Slots } from "../queues/slots.ts";
 import { type Part, repeat, within } from "../service/index.ts";
 import { type ShardJob, SharedRun, shardJobSchema } from "./offers.ts";
 
 const BEAT_MS = 500;
-const RETRY_MS = 1000;
-const HAND_BACK_MS = 5000;
 
 export interface ShardConsumerOptions {
   queue: ShardQueueName;
@@ -20,65 +18,39 @@ export interface ShardConsumerOptions {
 
 /** Lends a worker's free slots to the reviews of other workers. Nothing is retried here: a review runs what is left. */
 export class ShardConsumer implements Part {
-  readonly #link: Redis;
-  readonly #worker: Worker;
-  readonly #active = new Map<Job, Promise<void>>();
+  readonly #worker: SlotWorker;
   readonly #stopping = new AbortController();
 
   constructor(
     private readonly fleet: Fleet,
     private readonly options: ShardConsumerOptions,
   ) {
-    this.#link = fleet.connection.open();
-    this.#worker = new Worker(options.queue, (job) => this.#process(job), {
-      connection: this.#link,
-      prefix: BULLMQ_PREFIX,
-      autorun: false,
-      lockDuration: fleet.settings.lockMs,
-      runRetryDelay: RETRY_MS,
-      removeOnComplete: { count: 0 },
-      removeOnFail: { count: 0 },
-      skipVersionCheck: true,
-    });
-    this.#worker.on("error", (err) => {
+    const isOpen = (): boolean => !this.#stopping.signal.aborted;
+    this.#worker = new SlotWorker(fleet, { ...options, isOpen, process: this.#process });
+    const { bull, adjust } = this.#worker;
+    bull.on("error", (err) => {
       this.#note(err);
-      if (this.#worker.isPaused()) return;
+      if (bull.isPaused()) return;
       // BullMQ asks again at once when Redis refuses a write.
-      void this.#worker.pause(true);
-      setTimeout(this.#adjust, RETRY_MS).unref();
+      void bull.pause(true);
+      setTimeout(adjust, RETRY_MS).unref();
     });
-    options.slots.on("change", this.#adjust);
-    this.#adjust();
+    adjust();
   }
 
   async stop(): Promise<void> {
     this.#stopping.abort(new Error("the service is stopping"));
-    this.#adjust();
-    this.options.slots.off("change", this.#adjust);
-    await within(HAND_BACK_MS, Promise.allSettled(this.#active.values())).catch(this.#note);
-    await within(RETRY_MS, this.#link.ping()).catch(this.#note);
-    await within(RETRY_MS, this.#worker.close(true)).catch(this.#note);
-    this.#link.disconnect();
+    this.#worker.adjust();
+    await this.#worker.close();
   }
 
   readonly #note = (err: unknown): void => this.fleet.service.log.debug({ err }, "a shard was not run");
 
-  readonly #adjust = (): void => {
-    const { slots, queue } = this.options;
-    fitConcurrency(this.#worker, this.#stopping.signal.aborted ? 0 : this.#active.size + slots.freeFor(queue));
+  readonly #process = async (job: Job, slot: Slot | undefined): Promise<void> => {
+    if (slot) return this.#serve(job).catch(this.#note);
+    await job.moveToWait(job.token).catch(this.#note);
+    throw new WaitingError();
   };
-
-  async #process(job: Job): Promise<void> {
-    this.#active.set(job, Promise.resolve());
-    const slot = this.options.slots.take(this.options.queue);
-    const work = (slot ? this.#serve(job) : job.moveToWait(job.token)).then(() => undefined, this.#note);
-    this.#active.set(job, work);
-    await work;
-    this.#active.delete(job);
-    slot?.release();
-    this.#adjust();
-    if (!slot) throw new WaitingError();
-  }
 
   async #serve(job: Job): Promise<void> {
     const { redis, settings, service } = this.fleet;

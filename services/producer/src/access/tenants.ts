@@ -40,7 +40,7 @@ export class Tenants {
   async change(name: string, changes: TenantChanges): Promise<Tenant> {
     const settings = { ...(await this.#read(name)), ...changes };
     await this.#records().put(name, { schema: "veto.tenant.v1", settings });
-    this.#cache.set(name, settings);
+    this.#cache.forget(name);
     return this.get(name);
   }
 

@@ -102,7 +102,7 @@ export class Tokens {
 
   async #write(record: TokenRecord): Promise<void> {
     await this.#records().put(record.info.id, record);
-    this.#cache.set(record.info.id, record);
+    this.#cache.forget(record.info.id);
   }
 }
 

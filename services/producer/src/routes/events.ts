@@ -1,11 +1,11 @@
-import { eventPageSchema, eventQuerySchema, LIMITS } from "@veto/core";
-import { FIRST_CURSOR } from "@veto/fleet";
+import { eventPageSchema, eventQuerySchema } from "@veto/core";
+import { FIRST_CURSOR, readEvents } from "@veto/fleet";
 import type { Producer } from "../context.ts";
 import type { Api } from "./api.ts";
 
 const PAGE = 100;
 
-export function eventRoute(api: Api, { events }: Producer): void {
+export function eventRoute(api: Api, { fleet, waiters }: Producer): void {
   api.get("/v1/events", {
     config: { access: "read" },
     schema: {
@@ -14,14 +14,15 @@ export function eventRoute(api: Api, { events }: Producer): void {
       querystring: eventQuerySchema,
       response: { 200: eventPageSchema },
     },
-    handler({ caller, query: { after, limit = PAGE, wait = 0 } }, reply) {
-      const ended = new AbortController();
-      const timer = setTimeout(() => ended.abort(), Math.min(wait, LIMITS.waitSeconds) * 1000).unref();
-      reply.raw.once("close", () => {
-        clearTimeout(timer);
-        ended.abort();
-      });
-      return events.after(caller.tenant, after || FIRST_CURSOR, limit, ended.signal);
+    async handler({ caller: { tenant }, query: { after, limit = PAGE, wait = 0 } }, reply) {
+      const cursor = after || FIRST_CURSOR;
+      const { entries, hasGap } = await waiters.until(
+        { tenant, seconds: wait, response: reply.raw },
+        () => fleet.service.monitor.during(["redis"], readEvents(fleet.redis, tenant, cursor, limit)),
+        (read) => read.entries.length > 0,
+      );
+      const next_cursor = entries.at(-1)?.cursor ?? cursor;
+      return { events: entries.map(({ event }) => event), next_cursor, ...(hasGap && { gap: true }) };
     },
   });
 }

@@ -1,4 +1,3 @@
-import type { ServerResponse } from "node:http";
 import {
   envelopeSchema,
   LIMITS,
@@ -16,7 +15,7 @@ import {
   taskSchema,
   WINDOWS,
 } from "@veto/core";
-import { progressOf, tenantStats } from "@veto/fleet";
+import { listReviews, progressOf, tenantStats } from "@veto/fleet";
 import type { StoredReview } from "@veto/store";
 import { z } from "zod";
 import type { Producer } from "../context.ts";
@@ -37,7 +36,7 @@ const statsQuery = z.strictObject({ window: z.enum(WINDOWS).default("1h") });
 const params = z.object({ id: z.string() });
 
 export function reviewRoutes(api: Api, producer: Producer): void {
-  const { fleet, intake, listing, waiters } = producer;
+  const { fleet, intake, waiters } = producer;
   const { monitor, log } = fleet.service;
   const stored = (tenant: string, id: string): Promise<StoredReview | undefined> =>
     fleet.store().tenant(tenant).review(id);
@@ -52,16 +51,6 @@ export function reviewRoutes(api: Api, producer: Producer): void {
     // A finished review can be read with Redis down, but only Redis can say that there is none.
     await asked;
     return notFound("review");
-  }
-
-  function awaited(tenant: string, id: string, seconds: number, response: ServerResponse): Promise<ReviewStatus> {
-    const ended = new AbortController();
-    const timer = setTimeout(() => ended.abort(), Math.min(seconds, LIMITS.waitSeconds) * 1000).unref();
-    response.once("close", () => {
-      clearTimeout(timer);
-      ended.abort();
-    });
-    return waiters.untilDone({ tenant, id, signal: ended.signal }, () => statusOf(tenant, id));
   }
 
   async function finished(tenant: string, id: string, otherwise: string): Promise<StoredReview> {
@@ -101,7 +90,7 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       querystring: reviewFilterSchema,
       response: { 200: reviewPageSchema },
     },
-    handler: ({ caller, query }) => listing.page(caller.tenant, query),
+    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query),
   });
 
   api.get("/v1/reviews/:id", {
@@ -114,7 +103,11 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       response: { 200: reviewStatusSchema },
     },
     async handler({ caller: { tenant }, params: { id }, query }, reply) {
-      const status = await (query.wait === 0 ? statusOf(tenant, id) : awaited(tenant, id, query.wait, reply.raw));
+      const status = await waiters.until(
+        { tenant, review: id, seconds: query.wait, response: reply.raw },
+        () => statusOf(tenant, id),
+        ({ state }) => state === "done",
+      );
       if (status.state === "done") return status;
       const { summary, ...progress } = await monitor.during(["redis"], progressOf(fleet.redis, tenant, status));
       return { ...status, ...progress, ...(query.summary && { summary }) };

@@ -2,8 +2,6 @@ import {
   callerSchema,
   InputError,
   newTokenSchema,
-  type Scope,
-  type TokenInfo,
   tenantInfoSchema,
   tenantSchema,
   tenantsSchema,
@@ -19,26 +17,13 @@ import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
 import type { Api } from "./api.ts";
 
-/** The first release's client knows only these. `admin` implies the others. */
-const FIRST_SCOPES: Scope[] = ["read", "submit", "review", "policy", "admin"];
-const firstScopesOf = (scopes: Scope[]): Scope[] => scopes.filter((scope) => FIRST_SCOPES.includes(scope));
-
-function asListed(token: TokenInfo): TokenInfo {
-  const more_scopes = token.scopes.filter((scope) => !FIRST_SCOPES.includes(scope));
-  return more_scopes.length > 0 ? { ...token, scopes: firstScopesOf(token.scopes), more_scopes } : token;
-}
-
 export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Producer): void {
   const { log } = fleet.service;
 
   api.get("/v1/me", {
     config: { access: "token" },
     schema: { operationId: "getCaller", summary: "Whose token this is", response: { 200: callerSchema } },
-    handler: async ({ caller: { name, tenant, scopes } }) => ({
-      name,
-      tenant,
-      scopes: scopes.includes("admin") ? firstScopesOf(scopes) : scopes,
-    }),
+    handler: async ({ caller: { name, tenant, scopes } }) => ({ name, tenant, scopes }),
   });
 
   api.post("/v1/tokens", {
@@ -68,7 +53,7 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Produce
       summary: "The tokens of the caller's tenant, or for the operator of all",
       response: { 200: tokensSchema },
     },
-    handler: async ({ caller }) => ({ tokens: (await tokens.list(caller)).map(asListed) }),
+    handler: async ({ caller }) => ({ tokens: await tokens.list(caller) }),
   });
 
   api.delete("/v1/tokens/:id", {
@@ -82,7 +67,7 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Produce
     async handler({ caller, params }) {
       const token = (await tokens.revoke(caller, params.id)) ?? notFound("token");
       log.info({ token_id: token.id, tenant: token.tenant, by: caller.name }, "a token was revoked");
-      return asListed(token);
+      return token;
     },
   });
 

@@ -63,10 +63,10 @@ export class Filer {
     const repo = group.repo ?? this.#options.repo ?? "";
     try {
       const commit = await this.#commitFor(group, repo);
-      const taskOf = (id: string): string =>
-        `finding-${id}-${commit.slice(0, 12)}-${sha256(normalizeRepo(repo)).slice(-6)}`;
-      const existing = await this.#firstKnown([group.id, ...(group.former_ids ?? [])].map(taskOf));
-      const task = existing?.task ?? taskOf(group.id);
+      const ownTask = `finding-${group.id}-${commit.slice(0, 12)}-${sha256(normalizeRepo(repo)).slice(-6)}`;
+      // A group that was renamed keeps the task that it was filed under for this commit.
+      const task = group.filed?.commit === commit ? group.filed.task : ownTask;
+      const existing = await statusOf(this.#client, task, this.#signal);
       const filed = !existing && (await this.#submit(await this.#taskFor(group, task, repo, commit)));
       const outcome = existing?.manifest?.outcome;
       group.filed = { task, commit, count: group.count, outcome };
@@ -77,14 +77,6 @@ export class Filer {
       if (refused) return { status: "refused", reason: error.message };
       throw error;
     }
-  }
-
-  async #firstKnown(tasks: string[]): Promise<({ task: string } & Pick<ReviewStatus, "manifest">) | undefined> {
-    for (const task of tasks) {
-      const status = await statusOf(this.#client, task, this.#signal);
-      if (status) return { task, manifest: status.manifest };
-    }
-    return undefined;
   }
 
   /** A scanner with no access to the repository takes the last base that a review of it used. */

@@ -1,7 +1,7 @@
 import { InputError } from "@veto/core";
 import { mentionsFinding, type Observation } from "../observation.ts";
 import { redact } from "../text/redact.ts";
-import { signaturesOf, symptomOf } from "../text/signature.ts";
+import { signatureOf, symptomOf } from "../text/signature.ts";
 import { isStatus } from "../text/statuses.ts";
 import { ERROR_LEVEL, floorOf, levelOn } from "./levels.ts";
 
@@ -72,7 +72,7 @@ export function observeLogEntry(entry: Entry, format: LogFormat, file: string, l
   const status = textOf(first(entry, fields.status));
   return {
     source: "log",
-    ...signaturesOf(text.replace(/ ⏎ (?:at |File ").*/, ""), { status: isStatus(status) ? status : undefined }),
+    signature: signatureOf(text.replace(/ ⏎ (?:at |File ").*/, ""), { status: isStatus(status) ? status : undefined }),
     count: 1,
     origins: [origin],
     timeMs: timeOf(first(entry, fields.time)),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { mentionsFinding, type Observation } from "../observation.ts";
 import { redact } from "../text/redact.ts";
-import { signaturesOf, symptomOf } from "../text/signature.ts";
+import { signatureOf, symptomOf } from "../text/signature.ts";
 import { timeOf } from "./log-entry.ts";
 
 export const MAC_REPORT = "mac.dream_failure_scan.v1";
@@ -50,7 +50,7 @@ function observe(candidate: Candidate, file: string): Observation {
   const excerpts = rows.map(({ excerpt }) => redact(excerpt ?? ""));
   return {
     source: "mac",
-    ...signaturesOf(signature),
+    signature: signatureOf(signature),
     count: fromFindings.reduce((rest, { count }) => rest - count, candidate.count),
     origins: origins.length > 0 ? origins : ["mac"],
     timeMs: timeOf(candidate.window?.last_seen_at),

@@ -1,7 +1,7 @@
 import { type Manifest, type NamedTests, type PolicySections, repoOf } from "@veto/core";
 import type { Lead, Observation, Source } from "../observation.ts";
 import { redact } from "../text/redact.ts";
-import { signaturesOf, symptomOf } from "../text/signature.ts";
+import { signatureOf, symptomOf } from "../text/signature.ts";
 
 /** What a review shows that is not the change's own doing: a failing base, flaky tests, a broken environment. */
 export function observeManifest(manifest: Manifest): Observation[] {
@@ -12,7 +12,7 @@ export function observeManifest(manifest: Manifest): Observation[] {
 
   const observation = (source: Source, what: string, detail: string | undefined, lead: Lead = {}): Observation => ({
     source,
-    ...signaturesOf(redact(what), { keepsNames: source === "test" }),
+    signature: signatureOf(redact(what), { keepsNames: source === "test" }),
     repo: source === "test" ? repoOf(task) : undefined,
     count: 1,
     origins: [origin],

@@ -6,8 +6,6 @@ import { leadSchema, type Observation, SOURCES } from "../observation.ts";
 /** All the sightings of one signature. */
 export const groupSchema = z.object({
   id: z.string(),
-  /** The other ids that the first release gave to its sightings. Absent in what that release stored. */
-  former_ids: z.array(z.string()).optional(),
   source: z.enum(SOURCES),
   signature: z.string(),
   repo: z.string().optional(),
@@ -26,8 +24,6 @@ export const groupSchema = z.object({
 export type Group = z.infer<typeof groupSchema>;
 
 export const MAX_ORIGINS = 100;
-/** Each costs one request before the group is filed. */
-const MAX_FORMER_IDS = 50;
 const EVIDENCE_KEPT = 3;
 const EVIDENCE_LENGTH = 600;
 
@@ -47,25 +43,11 @@ export function originHash(origin: string): number {
 export function newGroup(id: string, observation: Observation, count = 0, origins: number[] = []): Group {
   const { source, signature, repo } = observation;
   const lead = leadOf(observation);
-  return {
-    id,
-    source,
-    signature: copyOf(signature),
-    repo,
-    count,
-    origins,
-    read_ms: 0,
-    former_ids: [],
-    evidence: [],
-    lead,
-  };
+  return { id, source, signature: copyOf(signature), repo, count, origins, read_ms: 0, evidence: [], lead };
 }
 
 export function addTo(group: Group, observation: Observation, nowMs: number): void {
-  const { timeMs, count, origins, evidence, repo, signature, formerSignature } = observation;
-  if (formerSignature !== signature && (group.former_ids?.length ?? 0) < MAX_FORMER_IDS) {
-    addFormerId(group, idOf({ repo, signature: formerSignature }));
-  }
+  const { timeMs, count, origins, evidence } = observation;
   const known = group.origins.length;
   for (const hash of origins.map(originHash)) {
     if (group.origins.length < MAX_ORIGINS && !group.origins.includes(hash)) group.origins.push(hash);
@@ -82,11 +64,6 @@ export function addTo(group: Group, observation: Observation, nowMs: number): vo
   }
   group.count += count;
   group.read_ms = nowMs;
-}
-
-export function addFormerId(group: Group, id: string): void {
-  const known = group.former_ids ?? [];
-  if (id !== group.id && known.length < MAX_FORMER_IDS && !known.includes(id)) group.former_ids = [...known, id];
 }
 
 /** Rows prove little, since one loop can write any number of them. */

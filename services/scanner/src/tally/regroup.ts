@@ -1,11 +1,12 @@
-import { signaturesOf } from "../text/signature.ts";
-import { addFormerId, bestFirst, type Group, idOf, MAX_ORIGINS } from "./group.ts";
+import { signatureOf } from "../text/signature.ts";
+import { bestFirst, type Group, idOf, MAX_ORIGINS } from "./group.ts";
 
-/** Gives the groups that the first release stored today's signatures, and joins those that then share one. */
-export function regrouped(stored: Group[]): Group[] {
+/** Gives the groups of a v1 state today's signatures, and joins those that then share one. */
+export function regrouped(stored: (Group & { former_ids?: unknown })[]): Group[] {
   const groups = new Map<string, Group>();
-  for (const old of stored.toSorted(bestFirst)) {
-    const group = old.former_ids || old.source === "test" ? old : renamed(old);
+  for (const { former_ids, ...old } of stored.toSorted(bestFirst)) {
+    // The second release wrote that field, and has the same signatures as this one.
+    const group = former_ids || old.source === "test" ? old : renamed(old);
     const first = groups.get(group.id);
     groups.set(group.id, first ? joined(first, group) : group);
   }
@@ -13,10 +14,8 @@ export function regrouped(stored: Group[]): Group[] {
 }
 
 function renamed(old: Group): Group {
-  const group = { ...old, signature: signaturesOf(old.signature).signature, former_ids: [] };
-  group.id = idOf(group);
-  addFormerId(group, old.id);
-  return group;
+  const signature = signatureOf(old.signature);
+  return { ...old, signature, id: idOf({ ...old, signature }) };
 }
 
 function joined(first: Group, other: Group): Group {
@@ -26,7 +25,7 @@ function joined(first: Group, other: Group): Group {
   const times = [first, other]
     .flatMap(({ first_seen_ms, last_seen_ms }) => [first_seen_ms ?? [], last_seen_ms ?? []])
     .flat();
-  const group = {
+  return {
     ...first,
     count,
     origins: [...new Set([...first.origins, ...other.origins])].slice(0, MAX_ORIGINS),
@@ -34,6 +33,4 @@ function joined(first: Group, other: Group): Group {
     read_ms: Math.max(first.read_ms, other.read_ms),
     filed: filed && { ...filed, count: count - seenSince(first) - seenSince(other) },
   };
-  for (const id of other.former_ids ?? []) addFormerId(group, id);
-  return group;
 }

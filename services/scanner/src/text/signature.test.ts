@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { redact } from "./redact.ts";
-import { signaturesOf, symptomOf } from "./signature.ts";
-
-const signatureOf = (text, particulars?) => signaturesOf(text, particulars).signature;
+import { signatureOf, symptomOf } from "./signature.ts";
 
 test.each([
   [

@@ -1,5 +1,4 @@
-// A finding's id is a hash of its signature. `marked` is the first release's rule, and stays as it is so that the ids
-// of that release can still be worked out.
+// A finding's id is a hash of its signature, so a change here needs a migration of the scanner's state.
 import { withoutQuotedNames } from "./quoted-names.ts";
 import { looksRandom } from "./redact.ts";
 import { statusesIn } from "./statuses.ts";
@@ -28,12 +27,6 @@ const WORD = /[\w-]+/g;
 const LABEL = /^(?:(?![a-f]{4,}[_-])[a-z]{2,}[_-])*/;
 const NEIGHBOURS = /<\*>(?:[\s.,:/+]{0,3}<\*>)+/g;
 
-export interface Signatures {
-  signature: string;
-  /** The first release's signature, which kept quoted names and dropped HTTP statuses. */
-  formerSignature: string;
-}
-
 interface Particulars {
   /** In a test's title, a quoted name tells two tests apart. */
   keepsNames?: boolean;
@@ -42,24 +35,18 @@ interface Particulars {
 }
 
 /** Redacted text, with whatever differs between two sightings of one fault taken out. */
-export function signaturesOf(redacted: string, { keepsNames, status }: Particulars = {}): Signatures {
-  const whole = redacted.normalize();
-  const formerSignature = shortened(marked(whole));
-  const spaced = whole.replace(/[^\S ]/g, " ");
+export function signatureOf(redacted: string, { keepsNames, status }: Particulars = {}): string {
+  const spaced = redacted.normalize().replace(/[^\S ]/g, " ");
   const named = keepsNames ? spaced : withoutQuotedNames(spaced, MARK);
   const text = status && statusesIn(named).length === 0 ? `HTTP ${status}: ${named}` : named;
-  const statuses = statusesIn(text);
-  if (text === whole && statuses.length === 0) return { signature: formerSignature, formerSignature };
   let signature = "";
   let from = 0;
-  for (const at of statuses) {
+  for (const at of statusesIn(text)) {
     signature += marked(text.slice(from, at)) + text.slice(at, at + 3);
     from = at + 3;
   }
-  return { signature: shortened(signature + marked(text.slice(from))), formerSignature };
+  return (signature + marked(text.slice(from))).replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
 }
-
-const shortened = (text: string): string => text.replace(/\s+/g, " ").trim().slice(0, SIGNATURE_LENGTH);
 
 /** The longest stretch of the text's first line that holds nothing variable, and so is printed each time. */
 export function symptomOf(text: string): string | undefined {
