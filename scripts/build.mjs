@@ -1,5 +1,5 @@
 // Bundles the command, the client and the page into dist/.
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { copyGrammars } from "./build/grammars.mjs";
@@ -46,4 +46,6 @@ await Promise.all([
 ]);
 chmodSync("dist/veto.js", 0o755);
 copyGrammars("dist/chunks");
+// The code that compares old and new inside the sandbox is read as files.
+cpSync("packages/behaviour/src/guest", "dist/chunks/guest", { recursive: true });
 writeLicences("dist/THIRD-PARTY-LICENSES.txt");

@@ -8,6 +8,7 @@ import { KINDS, OUTCOMES } from "./outcome.ts";
 import { OWNERS } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
 import { seriesEntrySchema } from "./series.ts";
+import { signoffSchema } from "./signoff.ts";
 import { timeSchema } from "./time.ts";
 import { tolerant } from "./tolerant.ts";
 
@@ -34,6 +35,14 @@ export const reviewSummarySchema = receiptSchema.extend({
   title: z.string().optional(),
   series: z.string().optional(),
   labels: z.record(z.string(), z.string()).optional(),
+  /** With the filter `needs_signoff`: how many items are open, the first few, and how many lines there are to read. */
+  asks: z
+    .object({
+      items: z.int(),
+      first: z.array(z.object({ kind: z.string(), name: z.string() })),
+      lines: z.int().optional(),
+    })
+    .optional(),
 });
 export type ReviewSummary = z.infer<typeof reviewSummarySchema>;
 
@@ -53,6 +62,9 @@ export const reviewFilterSchema = z
     state: choice([...STATES, "in_flight"]).describe("in_flight is queued or running"),
     kind: choice(KINDS),
     outcome: choice(OUTCOMES),
+    needs_signoff: z
+      .union([z.boolean(), z.stringbool()])
+      .describe("Only what waits for a sign-off, oldest first: nothing that is answered, superseded or closed"),
     reason: z.string(),
     owner: choice(OWNERS),
     repo: repoSchema,
@@ -76,6 +88,17 @@ export type ReviewFilter = z.infer<typeof reviewFilterSchema>;
 /** Newest first. A page can be short, or empty, and still have a cursor. */
 export const reviewPageSchema = z.object({ reviews: z.array(reviewSummarySchema), next_cursor: z.string().nullable() });
 export type ReviewPage = z.infer<typeof reviewPageSchema>;
+
+/** `GET /v1/reviews/ID/sequel` */
+export const sequelSchema = z.object({
+  answers: z.array(signoffSchema).describe("The sign-offs that the review's open items have been given since"),
+  latest: z.string().optional().describe("The latest review of the same change, if that is another"),
+  closed: z.boolean().optional().describe("Its pull request was closed while it waited"),
+});
+export type Sequel = z.infer<typeof sequelSchema>;
+
+/** `GET /v1/repositories` */
+export const repositoriesSchema = z.object({ repositories: z.array(z.string()) });
 
 /** `GET /v1/series/NAME` */
 export const seriesViewSchema = z.object({

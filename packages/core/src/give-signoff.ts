@@ -32,7 +32,7 @@ export interface SignoffRecords {
 export class NothingToSignOff extends InputError {}
 
 /** Where a sign-off holds: in the repository's series or, with none, for the very commit or patch. */
-function scopeOf({ task, subject }: Pick<Report, "task" | "subject">): string | undefined {
+export function signoffScope({ task, subject }: Pick<Report, "task" | "subject">): string | undefined {
   const [repo, series] = [repoOf(task), task.signoffs?.series ?? task.series];
   const change = task.kind === "commit" ? subject.head : subject.patch_digest;
   if (series === undefined && change === undefined) return undefined;
@@ -46,7 +46,7 @@ export async function signoffsOn(
   records: Pick<SignoffRecords, "find">,
 ): Promise<Signoff[]> {
   const counted = items.filter((item) => review.task.signoffs?.items?.includes(item) ?? true);
-  const scope = counted.length > 0 && scopeOf(review);
+  const scope = counted.length > 0 && signoffScope(review);
   return scope ? records.find(scope, [...new Set(counted)]) : [];
 }
 
@@ -66,7 +66,7 @@ export async function giveSignoff(
   records: SignoffRecords,
 ): Promise<Task> {
   const { outcome, signoff } = manifest;
-  const scope = scopeOf(manifest);
+  const scope = signoffScope(manifest);
   if (outcome !== "inconclusive" || !signoff?.needed.length || !scope) {
     const cause = outcome === "rejected" ? "a sign-off never lifts a rejection" : "it has no open item";
     throw new NothingToSignOff(`there is nothing to sign off: the review is ${outcome}, and ${cause}`);

@@ -10,6 +10,8 @@ export const progressSchema = z
     title: z.string(),
     attempt: z.int(),
     last_fault: faultSchema,
+    /** While it is queued: the labels that a worker must have to take it. */
+    needs_labels: z.array(z.string()),
     worker: z.string(),
     started_at: z.iso.datetime(),
     stage: z.string(),

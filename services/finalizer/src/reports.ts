@@ -7,7 +7,13 @@ export function reportOf(entry: Entry): Report {
   if (cancelled !== undefined) {
     // A worker that was running it has left its log, and nothing else of its report counts.
     const withdrawn = unreviewedReport(assignment, { cancelled }, report?.run ?? idleRun(entry, "none"));
-    return { ...withdrawn, artifacts: report?.artifacts ?? {} };
+    const { base, head } = entry.resolvedCommits() ?? {};
+    const subject = {
+      ...withdrawn.subject,
+      ...(base && { base }),
+      ...(head && assignment.task.kind !== "patch" && { head }),
+    };
+    return { ...withdrawn, subject, artifacts: report?.artifacts ?? {} };
   }
   if (unserved !== undefined) {
     const objection = { code: "no_worker", message: unserved } as const;

@@ -43,13 +43,15 @@ export async function runTask(context: WorkerContext, delivery: Delivery, entry:
 
   log.info(about(entry), "started");
   const live = startLive(context, entry);
+  const started_at = new Date().toISOString();
   context.running.add(entry.assignment);
   try {
     const result = await attempt(context, delivery, entry, live);
     await live.end({ again: !result || "fault" in result });
     return result;
   } catch (error) {
-    if (delivery.signal.reason instanceof Cancellation) await keepLog(context, delivery, entry, live.takeTail());
+    if (delivery.signal.reason instanceof Cancellation)
+      await keepLog(context, delivery, entry, { log: live.takeTail(), started_at });
     await live.abandon();
     throw error;
   } finally {
@@ -58,12 +60,17 @@ export async function runTask(context: WorkerContext, delivery: Delivery, entry:
 }
 
 /** Where this fails, the cancelled review only ends without its log. */
-async function keepLog({ fleet, name }: WorkerContext, { claim }: Delivery, entry: Entry, log: string): Promise<void> {
+async function keepLog(
+  { fleet, name }: WorkerContext,
+  { claim }: Delivery,
+  entry: Entry,
+  { log, started_at }: { log: string; started_at: string },
+): Promise<void> {
   try {
     const { blobs } = fleet.store().tenant(entry.assignment.tenant);
     const artifacts: Report["artifacts"] = log ? { test_log: await blobs.put(Buffer.from(log)) } : {};
     await claim.reportStopped({
-      ...unreviewedReport(entry.assignment, { cancelled: "" }, idleRun(entry, name)),
+      ...unreviewedReport(entry.assignment, { cancelled: "" }, { ...idleRun(entry, name), started_at }),
       artifacts,
     });
   } catch (err) {

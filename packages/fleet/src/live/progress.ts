@@ -136,10 +136,10 @@ export class LiveReview {
 
 const text = z.string().nullable();
 
-/** In: ref. Out: the task's position and body, its progress and its last fault. */
+/** In: ref. Out: the task's position, body and queue, its progress and its last fault. */
 const read = script(
-  z.tuple([z.tuple([text, text]), z.tuple([text, text])]),
-  `return { call("HMGET", task_key(ARGV[1]), "position", "body"), call("HMGET", P .. "live:" .. ARGV[1], "now", "fault") }`,
+  z.tuple([z.tuple([text, text, text]), z.tuple([text, text])]),
+  `return { call("HMGET", task_key(ARGV[1]), "position", "body", "queue"), call("HMGET", P .. "live:" .. ARGV[1], "now", "fault") }`,
 );
 
 /** What there is to say of a review that is not done. */
@@ -148,13 +148,14 @@ export async function progressOf(
   tenant: string,
   { id, state }: { id: string; state: State },
 ): Promise<ReviewProgress & Pick<ReviewStatus, "summary">> {
-  const [[position, body], [now, fault]] = await read(redis, [refOf(tenant, id)]);
+  const [[position, body, queue], [now, fault]] = await read(redis, [refOf(tenant, id)]);
   if (position === null) return {};
   const summary = summarizeAssignment(readTask(tenant, position, body).assignment, state);
   const last_fault: unknown = fault === null ? undefined : JSON.parse(fault);
   const progress = progressSchema.parse({ ...JSON.parse(now ?? "{}"), last_fault, title: summary.title });
   if (state === "running") return { ...progress, summary };
-  return { title: progress.title, attempt: progress.attempt, last_fault: progress.last_fault, summary };
+  const needs_labels = queue?.includes("+") ? queue.split("+").slice(1) : undefined;
+  return { title: progress.title, attempt: progress.attempt, last_fault: progress.last_fault, needs_labels, summary };
 }
 
 /** In: ref, and the id of an entry. Out: that entry if it is still kept, and all after it. */

@@ -25,7 +25,7 @@ type FieldOf<Union> = Union extends unknown ? keyof Union : never;
 /** What each field needs besides `submit`. A new field does not compile until it is listed, and is refused if it is not. */
 const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, Need> = {
   ...open("kind", "id", "repo", "base", "head", "patch", "integrates", "series", "supersede", "priority", "labels"),
-  ...open("sequence"),
+  ...open("sequence", "follows", "refs"),
   ...open("finding", "finding.title", "finding.confidence", "finding.symptom", "finding.evidence"),
   // It reaches no more sign-offs than `series` does.
   ...open("signoffs"),
