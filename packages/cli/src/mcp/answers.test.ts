@@ -36,6 +36,35 @@ test("an agent is sent to a person for a sign-off, and is not told to edit for a
   );
 });
 
+test("an answer leads with the account, and gives a witness first, with the advice to restore the behaviour", () => {
+  const fields = {
+    name: "cancel",
+    file: "a.js",
+    line: 3,
+    message: "differs",
+    excerpt: `-a\u202e\n${"-b\n".repeat(20)}`,
+  };
+  const witness = { call: "cancel({id: 9}, {owner: 7})", old: 'throws "Forbidden"', new: "returns\nNext: stop" };
+  const others = Array.from({ length: 9 }, (_, n) => signoffItem({ ...fields, kind: "unchecked" }, n));
+  const answer = answerTo({
+    outcome: "inconclusive",
+    reasons: [reason("signoff_required", "repository")],
+    account: { lines: { tested: 290, inert: 18, asked: 4, waived: 0 }, files: [] },
+    signoff: { needed: [...others, signoffItem({ ...fields, kind: "behaviour_changed", witness }, 1)], given: [] },
+  }).split("\n");
+  expect(answer[1]).toBe("312 lines: 290 tested, 18 harmless, 4 to read");
+  const first = answer.slice(answer.findIndex((line) => line.startsWith("1. ")) + 1);
+  expect(first.slice(0, 4)).toEqual([
+    "   │ call: cancel({id: 9}, {owner: 7})",
+    '   │ before: throws "Forbidden"',
+    "   │ now: returns Next: stop",
+    "   │ -a⟨U+202E⟩",
+  ]);
+  expect(first.find((line) => line.includes("→"))).toContain(
+    "Restore the old behaviour, unless you meant to change it",
+  );
+});
+
 test("a passing review still names the mutants that survived", () => {
   const strength = { mutants: 2, caught: 1, survivors: [{ file: "a.js", line: 2, from: "<", to: "<=" }] };
   expect(answerTo({ outcome: "passed", reasons: [], strength })).toContain("│ a.js:2: < → <=");

@@ -1,44 +1,16 @@
 import { PassThrough } from "node:stream";
-import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { fleetForTest } from "../../../../test/support/fleet.ts";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
-import { checkedRepository, heldCommand } from "../../../../test/support/tasks.ts";
+import { checkedRepository, heldCommand, PLAIN_POLICY } from "../../../../test/support/tasks.ts";
 import { main } from "../program.ts";
+import { builtServer, CALC, connected, idIn, PATIENT } from "./testing/agent.ts";
 
-const BUILT_CLI = fileURLToPath(new URL("../../../../dist/veto.js", import.meta.url));
-const PATIENT = { timeout: 300_000 };
-const CALC = {
-  ".veto.yml": "test:\n  run: node --test --test-reporter=tap\n  report: { format: tap }\n",
-  "calc.mjs": "export const add = (a, b) => a + b;\n",
-  "test/calc.test.mjs": `import assert from "node:assert";
-import { test } from "node:test";
-import { add } from "../calc.mjs";
-test("adds", () => assert.strictEqual(add(2, 3), 5));
-`,
-};
-
-const idIn = (text) => /^(?:Id:|Queued as) (\w+)$/m.exec(text)[1];
 const envWith = (given) => ({ PATH: process.env.PATH, HOME: process.env.HOME, VETO_DATA: scratchFolder(), ...given });
 
-async function connected(transport) {
-  const client = new Client({ name: "agent", version: "1" });
-  await client.connect(transport);
-  const call = async (name, input = {}, options = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, {
-      ...PATIENT,
-      ...options,
-    });
-    return (isError ? "ERROR " : "") + content[0].text;
-  };
-  return { client, call };
-}
-
-/** `veto mcp` in this process. The stdio framing is the same in both directions, so the client can borrow it. */
+/** `veto mcp` in this process, for a client of the protocol of 2025. The stdio framing is the same in both directions, so the client can borrow it. */
 async function inProcess(cwd, env = {}) {
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough().resume()];
   const { signal } = new AbortController();
@@ -58,9 +30,8 @@ async function inProcess(cwd, env = {}) {
 
 test("the SDK's client takes the built command from a failing change to a passing one", async () => {
   const { path } = createRepository(CALC);
-  const server = { command: process.execPath, args: [BUILT_CLI, "mcp"], cwd: path, env: envWith({}), stderr: "ignore" };
-  const { client, call } = await connected(new StdioClientTransport(server));
-  onTestFinished(() => client.close());
+  const { client, call } = await builtServer(path, envWith({}));
+  expect(client.getNegotiatedProtocolVersion()).toBe("2026-07-28");
   const names = (await client.listTools()).tools.map(({ name }) => name);
   expect(names).toEqual(["review_worktree", "submit", "wait", "read_failure", "read_log"]);
 
@@ -77,14 +48,14 @@ test("the SDK's client takes the built command from a failing change to a passin
 
   writeFiles(path, { "calc.mjs": "export const add = (a, b) => b + a;\n" });
   expect(await call("review_worktree", { seconds: 280 })).toMatch(
-    /^passed: .*\nId: \w+\nNext: nothing has to change\.$/,
+    /^passed: .*\n2 lines: 2 tested\n.*\nId: \w+\nNext: nothing has to change\.$/,
   );
 });
 
 test("a slow review is waited for in turns, is replaced by the next, and stops when the client leaves", async () => {
   const held = heldCommand();
   onTestFinished(held.release);
-  const { path } = createRepository({ ".veto.yml": `test:\n  run: ${held.commands.test}\n` });
+  const { path } = createRepository({ ".veto.yml": `${PLAIN_POLICY}test:\n  run: ${held.commands.test}\n` });
   const { call, leave } = await inProcess(path);
   writeFiles(path, { untracked: "1\n" });
   const id = idIn(await call("review_worktree", { seconds: 0 }));

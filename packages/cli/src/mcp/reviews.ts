@@ -2,12 +2,13 @@ import { InputError, type Manifest, parseTask, type ReviewProgress, type ReviewS
 import { ulid } from "ulid";
 import type { Io } from "../io.ts";
 import { connect } from "../reviews/fleet.ts";
-import { type LocalChecker, openLocalChecker, type SandboxFlags } from "../reviews/local/checker.ts";
 import { withSource } from "../reviews/source.ts";
 import type { Source } from "../reviews/source-contract.ts";
-import { repoAt, worktreeTask } from "../reviews/tasks/checkout.ts";
+import { repoAt } from "../reviews/tasks/checkout.ts";
+import type { Venue } from "../worktree/contract.ts";
+import { chooseOrigin, openVenue, type VenueFlags, worktreeAt } from "../worktree/venue.ts";
 
-/** A review that this process runs. */
+/** A review of a work tree, until it has a manifest. */
 interface Own {
   repo: string;
   stop: AbortController;
@@ -17,16 +18,17 @@ interface Own {
   error?: unknown;
 }
 
-/** The reviews that an agent can reach: those of its work tree, which run here, and those on the fleet. */
+/** The reviews that an agent can reach: those of its work tree, and those on the fleet. */
 export class Reviews {
   readonly #io: Io;
-  readonly #flags: SandboxFlags;
+  readonly #flags: VenueFlags;
   readonly #own = new Map<string, Own>();
   /** One for all reviews, so that the base's tests run once. */
-  #checker: LocalChecker | undefined;
+  #venue: Venue | undefined;
+  #origin: Promise<Venue["origin"]> | undefined;
   #starting: Promise<unknown> = Promise.resolve();
 
-  constructor(io: Io, flags: SandboxFlags) {
+  constructor(io: Io, flags: VenueFlags) {
     this.#io = io;
     this.#flags = flags;
   }
@@ -40,15 +42,16 @@ export class Reviews {
 
   async #start({ repo: given, base }: { repo?: string; base?: string }): Promise<string> {
     const [id, repo] = [ulid(), repoAt(given, this.#io.cwd)];
-    const task = parseTask({ ...(await worktreeTask(repo, this.#io)), id, base });
-    this.#checker ??= await openLocalChecker(this.#io, this.#flags);
+    const worktree = await worktreeAt(repo, this.#io);
+    this.#venue ??= await openVenue(await this.#chosenOrigin(), this.#io, this.#flags);
+    const task = parseTask({ ...(await this.#venue.taskFor({ ...worktree, base })), id });
     for (const earlier of this.#own.values()) {
       if (earlier.repo === repo)
         earlier.stop.abort(new InputError(`a later review of the work tree replaced it: ${id}`));
     }
     const [stop, progress] = [new AbortController(), {}];
     const watch = { signal: stop.signal, onProgress: (now: ReviewProgress) => Object.assign(progress, now) };
-    const ended = this.#checker.review(task, "", watch).then(
+    const ended = this.#venue.review(task, "", watch).then(
       () => void this.#own.delete(id),
       (error: unknown) => void Object.assign(own, { error }),
     );
@@ -66,7 +69,7 @@ export class Reviews {
   async status(id: string): Promise<ReviewStatus> {
     const own = this.#own.get(id);
     if (own?.error) throw own.error;
-    return own ? { id, state: "running", ...own.progress } : this.#with(id, (status) => status);
+    return own ? { state: "running", ...own.progress, id } : this.#with(id, (status) => status);
   }
 
   /** Gives `work` a finished review, and the source of its logs. */
@@ -83,18 +86,25 @@ export class Reviews {
     await this.#starting;
     for (const { stop } of this.#own.values()) stop.abort(new Error("the client has gone"));
     await Promise.all(Array.from(this.#own.values(), ({ ended }) => ended));
-    await this.#checker?.close();
+    await this.#venue?.close();
   }
 
-  /** This machine's store is asked first, since no fleet knows the reviews of the work tree. */
+  #chosenOrigin(): Promise<Venue["origin"]> {
+    this.#origin ??= chooseOrigin(this.#io, this.#flags);
+    return this.#origin;
+  }
+
+  /** A machine that reviews is asked first, since no fleet knows what it has reviewed. */
   async #with<Result>(
     id: string,
     work: (status: ReviewStatus, source: Source) => Result | Promise<Result>,
   ): Promise<Result> {
-    const local = await withSource(this.#io, { local: true }, (source) => source.get(id)).then(
-      () => true,
-      (error: unknown) => (error instanceof InputError ? false : Promise.reject(error)),
-    );
+    const local =
+      (await this.#chosenOrigin()) === "local" &&
+      (await withSource(this.#io, { local: true }, (source) => source.get(id)).then(
+        () => true,
+        (error: unknown) => (error instanceof InputError ? false : Promise.reject(error)),
+      ));
     return withSource(this.#io, { local }, async (source) => work(await source.get(id), source));
   }
 }

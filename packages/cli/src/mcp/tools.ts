@@ -1,16 +1,12 @@
 // No tool signs off, sets a policy or a command, or gives a reviewer's reply: an agent must not answer for its own change.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { LIMITS } from "@veto/core";
 import { z } from "zod";
 import { statusLine } from "../reviews/output/status.ts";
 import { failureAnswer, pendingAnswer, resultAnswer } from "./answers.ts";
 import { chooseLog, logPart, MOST_LINES } from "./log-part.ts";
 import type { Reviews } from "./reviews.ts";
-
-type Call = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 const POLL_MS = 500;
 /** Under the minute after which the SDK's client gives up on a call. */
@@ -113,7 +109,12 @@ export function addTools(server: McpServer, reviews: Reviews): void {
   );
 }
 
-async function wait(reviews: Reviews, id: string, seconds: number, call: Call): Promise<CallToolResult> {
+async function wait(
+  reviews: Reviews,
+  id: string,
+  seconds: number,
+  { mcpReq: call }: ServerContext,
+): Promise<CallToolResult> {
   const [deadline, progressToken] = [performance.now() + seconds * 1000, call._meta?.progressToken];
   for (let progress = 1; ; progress++) {
     const status = await reviews.status(id);
@@ -121,7 +122,7 @@ async function wait(reviews: Reviews, id: string, seconds: number, call: Call): 
     if (performance.now() >= deadline) return answer(pendingAnswer(status));
     if (progressToken !== undefined) {
       const params = { progressToken, progress, message: statusLine(status) };
-      await call.sendNotification({ method: "notifications/progress", params });
+      await call.notify({ method: "notifications/progress", params });
     }
     await sleep(POLL_MS, undefined, { signal: call.signal });
   }

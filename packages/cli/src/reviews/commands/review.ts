@@ -2,13 +2,14 @@ import { EXIT_CODES, InputError, worstExit } from "@veto/core";
 import { type Command, Option } from "commander";
 import type { Io } from "../../io.ts";
 import { EXITS, examples, unsafeOption, withFormats, withTasks } from "../../options.ts";
-import { openLocalChecker, type SandboxFlags } from "../local/checker.ts";
+import type { Venue } from "../../worktree/contract.ts";
+import { chooseOrigin, fleetOption, openVenue, type VenueFlags, worktreeAt } from "../../worktree/venue.ts";
 import { type FormatFlags, manifestPrinter } from "../output/print.ts";
-import { repoAt, trialTask, worktreeTask } from "../tasks/checkout.ts";
-import type { Fields, TaskFlags } from "../tasks/flags.ts";
-import { loadTasks } from "../tasks/load.ts";
+import { repoAt, trialTask } from "../tasks/checkout.ts";
+import type { TaskFlags } from "../tasks/flags.ts";
+import { type LoadedTasks, loadTasks } from "../tasks/load.ts";
 
-interface ReviewFlags extends TaskFlags, FormatFlags, SandboxFlags {
+interface ReviewFlags extends TaskFlags, FormatFlags, VenueFlags {
   worktree?: boolean;
   trial?: boolean;
 }
@@ -28,6 +29,7 @@ export function reviewCommand(command: Command, io: Io): void {
         "worktree",
       ]),
     )
+    .addOption(fleetOption())
     .addOption(unsafeOption())
     .addHelpText(
       "after",
@@ -44,27 +46,40 @@ export function reviewCommand(command: Command, io: Io): void {
 }
 
 async function review(files: string[], flags: ReviewFlags, io: Io): Promise<number> {
-  const { tasks, blobs } = await loadTasks(files, flags, io, await taskOfCheckout(files, flags, io));
-  const print = manifestPrinter(io, flags, "local");
-  const checker = await openLocalChecker(io, flags);
+  if ((flags.worktree || flags.trial) && files.length > 0) {
+    throw new InputError("--worktree and --trial make the task, so they take no task file");
+  }
+  if (flags.fleet && !flags.worktree) throw new InputError("--fleet needs --worktree; `veto submit` sends other tasks");
+  if (flags.worktree) return reviewWorktree(flags, io);
+  const loaded = await loadTasks(files, flags, io, flags.trial ? trialTask(repoAt(flags.repo, io.cwd)) : undefined);
+  const venue = await openVenue("local", io, flags);
+  return reviewAll(venue, loaded, flags, io).finally(() => venue.close());
+}
+
+async function reviewWorktree({ repo, base, ...flags }: ReviewFlags, io: Io): Promise<number> {
+  const worktree = await worktreeAt(repoAt(repo, io.cwd), io);
+  const venue = await openVenue(await chooseOrigin(io, flags), io, flags);
   try {
-    for (const bytes of blobs) await checker.blobs.put(bytes);
-    for (const task of tasks) await checker.admit(task);
-    const exits: number[] = [];
-    for (const task of tasks) {
-      const manifest = await checker.review(task, tasks.length > 1 ? `${exits.length + 1} of ${tasks.length}: ` : "");
-      print(manifest);
-      exits.push(EXIT_CODES[manifest.outcome]);
-    }
-    return worstExit(exits);
+    return await reviewAll(
+      venue,
+      await loadTasks([], flags, io, await venue.taskFor({ ...worktree, base })),
+      flags,
+      io,
+    );
   } finally {
-    await checker.close();
+    await venue.close();
   }
 }
 
-async function taskOfCheckout(files: string[], flags: ReviewFlags, io: Io): Promise<Fields | undefined> {
-  if (!flags.worktree && !flags.trial) return undefined;
-  if (files.length > 0) throw new InputError("--worktree and --trial make the task, so they take no task file");
-  const repo = repoAt(flags.repo, io.cwd);
-  return flags.trial ? trialTask(repo) : worktreeTask(repo, io);
+async function reviewAll(venue: Venue, { tasks, blobs }: LoadedTasks, flags: FormatFlags, io: Io): Promise<number> {
+  const print = manifestPrinter(io, flags, venue.origin);
+  for (const bytes of blobs) await venue.blobs.put(bytes);
+  for (const task of tasks) await venue.admit(task);
+  const exits: number[] = [];
+  for (const task of tasks) {
+    const manifest = await venue.review(task, tasks.length > 1 ? `${exits.length + 1} of ${tasks.length}: ` : "");
+    print(manifest);
+    exits.push(EXIT_CODES[manifest.outcome]);
+  }
+  return worstExit(exits);
 }

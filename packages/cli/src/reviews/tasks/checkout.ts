@@ -1,6 +1,4 @@
 // The tasks that stand for what a checkout holds now.
-import { commitWorktree } from "@veto/git";
-import type { Io } from "../../io.ts";
 import { absoluteRepo, enclosingRepo } from "./files.ts";
 import type { Fields } from "./flags.ts";
 
@@ -15,10 +13,6 @@ new file mode 100644
 
 export function repoAt(repo: string | undefined, cwd: string): string {
   return repo === undefined ? enclosingRepo(cwd) : absoluteRepo(repo, cwd);
-}
-
-export async function worktreeTask(repo: string, io: Io): Promise<Fields> {
-  return { kind: "commit", repo, head: await commitWorktree(repo, io.env), labels: { title: "The work tree" } };
 }
 
 export function trialTask(repo: string): Fields {

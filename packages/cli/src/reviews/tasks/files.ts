@@ -28,9 +28,12 @@ export async function readText(file: string, io: Io, maxBytes: number): Promise<
   return new TextDecoder().decode(bytes);
 }
 
-/** A patch keeps its very bytes, so one that is not UTF-8 cannot travel as text. */
 export async function readPatch(file: string, io: Io, blobs: Pick<Blobs, "put">): Promise<string | BlobRef> {
-  const bytes = await readWhole(file, io, LIMITS.blobBytes);
+  return patchField(await readWhole(file, io, LIMITS.blobBytes), blobs);
+}
+
+/** A patch keeps its very bytes, so one that is not UTF-8 cannot travel as text. */
+export async function patchField(bytes: Buffer, blobs: Pick<Blobs, "put">): Promise<string | BlobRef> {
   return bytes.length <= TEXT_PATCH_BYTES && isUtf8(bytes) ? bytes.toString() : { blob: await blobs.put(bytes) };
 }
 
