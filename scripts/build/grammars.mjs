@@ -1,14 +1,17 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-const LANGUAGES = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
+const SOURCES = fileURLToPath(new URL("../../packages/syntax/src/", import.meta.url));
 
-/** Copies the parser and its grammars to where the bundled `packages/syntax/src/parse.ts` looks for them. */
+/** Copies each WebAssembly file that `packages/syntax` names to where its bundled `parse.ts` looks for it. */
 export function copyGrammars(folder) {
-  const { resolve } = createRequire(new URL("../../packages/syntax/", import.meta.url));
-  const grammars = LANGUAGES.map((language) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${language}.wasm`);
-  for (const file of ["web-tree-sitter/web-tree-sitter.wasm", ...grammars]) {
-    copyFileSync(resolve(file), join(folder, basename(file)));
+  const { resolve } = createRequire(SOURCES);
+  const files = readdirSync(SOURCES, { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+  for (const file of files) {
+    for (const [, specifier] of readFileSync(join(SOURCES, file), "utf8").matchAll(/"([\w@/.-]+\.wasm)"/g)) {
+      copyFileSync(resolve(specifier), join(folder, basename(specifier)));
+    }
   }
 }

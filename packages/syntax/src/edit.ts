@@ -14,3 +14,5 @@ export function edited(text: string, edits: Edit[]): string {
   }
   return result + text.slice(copied);
 }
+
+export const replace = ({ start, end }: Omit<Edit, "text">, text: string): Edit => ({ start, end, text });

@@ -1,12 +1,30 @@
 export { type Canary, plantCanary } from "./canary/plant.ts";
-export { followMoves } from "./imports/follow-moves.ts";
-export { resolveImports } from "./imports/resolve.ts";
-export { type Language, languageOf, type Source } from "./language.ts";
-export type { EditedFile } from "./mutants/edited-file.ts";
+export { type Edit, edited } from "./edit.ts";
+export type { EditedFile } from "./edited-file.ts";
+export { decode, type Encoding, encode, UTF8 } from "./encoding.ts";
+export { functionsIn, type NamedFunction, pathTo } from "./functions.ts";
+export { groupBy } from "./group.ts";
+export { entryFilesFor, followMoves, resolveImports } from "./imports/resolve.ts";
+export type { Language, Layout } from "./languages/language.ts";
+export { LANGUAGES, languageOf } from "./languages/list.ts";
 export { type Mutant, mutantsOf } from "./mutants/mutants.ts";
+export { type Parsed, parse } from "./parse.ts";
+export { placesIn } from "./places.ts";
+export type { Files, Readable, Source } from "./source.ts";
 export { compareTests, type TestDiff } from "./tests/compare.ts";
+export { testRangesOf, withTestsOf } from "./tests/inline.ts";
 export type { Lost } from "./tests/lost.ts";
 export { type Outline, type OutlinedTest, outlineOf } from "./tests/outline.ts";
-export { testRangesOf, withTestsOf } from "./tests/rust-tests.ts";
+export {
+  ancestorsOf,
+  isFunction,
+  type Node,
+  operationOf,
+  type Role,
+  statementsOf,
+  type Tree,
+  unwrapped,
+} from "./tree.ts";
 export type { Trick } from "./tricks/trick.ts";
 export { tricksIn } from "./tricks/tricks.ts";
+export { WordIndex } from "./word-index.ts";

@@ -1,5 +1,5 @@
 import { identityOf, type TestResult, tableOf } from "@veto/reports";
-import type { TestDiff } from "@veto/syntax";
+import { languageOf, type TestDiff } from "@veto/syntax";
 
 const MAX_SPELLINGS = 16;
 
@@ -11,7 +11,10 @@ export interface Unmatched {
 
 export type Pair = [from: TestResult, to: TestResult];
 
-export const moduleOf = (path: string): string => path.replace(/\.py$/, "").replaceAll("/", ".");
+const reportedAs = (path: string): string[] => languageOf(path)?.layout.reportedAs(path) ?? [];
+
+/** What a runner that names modules calls a file. */
+export const moduleOf = (path: string): string => reportedAs(path)[0] ?? path;
 
 /**
  * Pairs tests that are gone with new ones that have one of their keys. Each new test answers for one old one, and the
@@ -54,7 +57,7 @@ export function pairRenames(
 ): Pair[] {
   const files = [...moves].flatMap(([from, to]) => [
     { from, to },
-    ...(from.endsWith(".py") ? [{ from: moduleOf(from), to: moduleOf(to) }] : []),
+    ...reportedAs(from).map((name, index) => ({ from: name, to: reportedAs(to)[index] ?? to })),
   ]);
   const respell = speller([...diff.renamed, ...files]);
   const kept = new Set(diff.kept.map(tidied));

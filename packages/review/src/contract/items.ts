@@ -2,7 +2,7 @@ import { clipped, counted, listed, type Objection, signoffItem } from "@veto/cor
 import { looseIdentityOf } from "@veto/reports";
 import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
-import { type Hunk, printHunks, substanceOf } from "../repository/hunks.ts";
+import { type Hunk, printHunks } from "../repository/hunks.ts";
 import type { Departure } from "./departures.ts";
 
 /** What a person reads in one go: some departures, and the changed files that explain them. */
@@ -99,7 +99,7 @@ async function itemFor(context: SandboxContext, { departures, files }: Group): P
       message,
       excerpt,
     },
-    [substanceOf(hunks), [...new Set(covered)].sort()],
+    [await context.change.substance(hunks), [...new Set(covered)].sort()],
   );
   return { code: worst === "removed" ? "tests_removed" : "tests_weakened", message: `${item.name}: ${message}`, item };
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Fault, LIMITS, named } from "@veto/core";
 import type { Diff } from "@veto/diff";
 import {
@@ -12,11 +13,11 @@ import {
   type Tree,
   type TreeEntry,
 } from "@veto/git";
-import type { EditedFile } from "@veto/syntax";
+import { type EditedFile, groupBy, placesIn } from "@veto/syntax";
 import type { Edits, Side, Snapshot } from "@veto/workspace";
 import { type ChangedFiles, readDiff } from "../changed-files.ts";
 import type { Commits } from "./commits.ts";
-import { addedLinesOf, type Hunk, hunksBetween } from "./hunks.ts";
+import { addedLinesOf, type Hunk, hunksBetween, type LineRange, linesOf } from "./hunks.ts";
 import { Sources } from "./sources.ts";
 
 export type { ChangedPath };
@@ -27,6 +28,8 @@ export class Change implements ChangedFiles {
   readonly count: number;
   readonly paths: string[];
   readonly sources: Record<Side, Sources>;
+  readonly #hunks = new Map<string, Hunk[]>();
+  #formerPaths: Map<string | undefined, string | undefined> | undefined;
 
   constructor(
     readonly mirror: Mirror,
@@ -44,20 +47,63 @@ export class Change implements ChangedFiles {
     return this[side]?.tree ?? EMPTY_TREE;
   }
 
-  /** The lines that differ. A file that has no text shows as one line with its hash. */
+  /** Says why a changed file has no text, on either side. */
+  async unread({ from, to }: ChangedPath): Promise<{ path: string; why: string } | undefined> {
+    const why = (await this.sources.head.whyUnread(to)) ?? (await this.sources.base.whyUnread(from));
+    return why === undefined ? undefined : { path: to ?? from ?? "", why };
+  }
+
+  /** The lines that differ. A file that has no text shows as one line that says why, with its hash. */
   async hunks({ from, to }: ChangedPath): Promise<Hunk[]> {
-    const textOf = async (sources: Sources, path: string | undefined): Promise<string> =>
-      path === undefined
-        ? ""
-        : ((await sources.text(path)) ?? `(binary, a link or too large: ${sources.hashOf(path)})`);
-    return hunksBetween(to ?? from ?? "", await textOf(this.sources.base, from), await textOf(this.sources.head, to));
+    const textOf = async (sources: Sources, path: string | undefined): Promise<string> => {
+      const why = await sources.whyUnread(path);
+      return why ? `(not shown, since ${why}: ${sources.hashOf(path)})` : ((await sources.text(path)) ?? "");
+    };
+    const key = `${from}\0${to}`;
+    const known = this.#hunks.get(key);
+    if (known) return [...known];
+    const [before, after] = [await textOf(this.sources.base, from), await textOf(this.sources.head, to)];
+    await setImmediate();
+    const hunks = hunksBetween(to ?? from ?? "", before, after);
+    this.#hunks.set(key, hunks);
+    return [...hunks];
   }
 
   /** Both versions of a source file, and the lines that the change adds. */
   async edited(change: ChangedPath): Promise<EditedFile> {
     const [before] = await this.sources.base.read(change.from === undefined ? [] : [change.from]);
     const after = { path: change.to ?? change.from ?? "", text: (await this.sources.head.text(change.to)) ?? "" };
-    return { before, after, added: addedLinesOf(await this.hunks(change)) };
+    return { before, after, added: addedLinesOf(await this.hunks(change)), unread: (await this.unread(change))?.why };
+  }
+
+  /** What a sign-off of these hunks covers: their lines, and the function, test, key or step that each is in. */
+  async substance(hunks: Hunk[]): Promise<unknown> {
+    this.#formerPaths ??= new Map(this.changes.map(({ from, to }) => [to ?? from, from]));
+    const substance = [];
+    for (const [path, some] of groupBy(hunks, (hunk) => [hunk.path])) {
+      const before = await this.#placer("base", this.#formerPaths.get(path));
+      const after = await this.#placer("head", path);
+      for (const { oldLine, removed, newLine, added } of some) {
+        substance.push([path, before(oldLine, removed), after(newLine, added)]);
+      }
+    }
+    return substance;
+  }
+
+  /** The same for some lines of the change's file. */
+  async substanceOfLines(path: string, ranges: LineRange[]): Promise<unknown> {
+    const lines = linesOf((await this.sources.head.text(path)) ?? "");
+    const placed = await this.#placer("head", path);
+    return ranges.map(({ line, endLine }) => placed(line, lines.slice(line - 1, endLine)));
+  }
+
+  /** Gives lines, the first of which has that number, together with the places that they are in. */
+  async #placer(side: Side, path: string | undefined): Promise<(first: number, lines: string[]) => unknown> {
+    const placeOf = await placesIn({ path: path ?? "", text: (await this.sources[side].text(path)) ?? "" });
+    return (first, lines) => {
+      const places = lines.flatMap((text, index) => (text.trim() === "" ? [] : placeOf(first + index).join("\n")));
+      return { lines, places: [...new Set(places)] };
+    };
   }
 
   /** The edits that make those paths what they are on `side`. */

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays, diffWordsWithSpace } from "diff";
 
 /** Neighbouring lines that a change removes from a file and adds to it. */
 export interface Hunk {
@@ -12,12 +12,20 @@ export interface Hunk {
   added: string[];
 }
 
+export interface LineRange {
+  line: number;
+  endLine: number;
+}
+
 const CONTEXT_LINES = 2;
-const LINE_CHARS = 300;
+/** A longer line loses what it shares with its other version, but for some characters on each side of a difference. */
+const LONG_LINE = { chars: 300, kept: 60, maxEdits: 100 };
+/** What is new in a line is shown up to this length. */
+const MAX_SHOWN_CHARS = 1500;
 /** Past this many edits a file counts as replaced, since the search is quadratic in them. */
 const MAX_EDITS = 3000;
 
-const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
+export const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
 
 export function hunksBetween(path: string, before: string, after: string): Hunk[] {
   const [old, now] = [linesOf(before), linesOf(after)];
@@ -48,32 +56,59 @@ export function addedLinesOf(hunks: Hunk[]): Set<number> {
   return new Set(hunks.flatMap(({ newLine, added }) => added.map((_, index) => newLine + index)));
 }
 
+/** Leaves out the middle of a long text, and says so. */
+function shortened(text: string, maxChars: number): string {
+  if (text.length <= maxChars + LONG_LINE.kept) return text;
+  const half = maxChars / 2;
+  return `${text.slice(0, half)}[… ${text.length - maxChars} characters cut …]${text.slice(-half)}`;
+}
+
+/** The two versions of a line, of which only what they share is cut. */
+function shortenedPair(old: string, now: string): [string, string] {
+  const isLong = Math.max(old.length, now.length) > LONG_LINE.chars;
+  const parts = isLong && diffWordsWithSpace(old, now, { maxEditLength: LONG_LINE.maxEdits });
+  if (!parts) return [shortened(old, MAX_SHOWN_CHARS), shortened(now, MAX_SHOWN_CHARS)];
+  const without = (side: "added" | "removed"): string =>
+    parts
+      .filter((part) => !part[side])
+      .map(({ value, added, removed }) => shortened(value, added || removed ? MAX_SHOWN_CHARS : 2 * LONG_LINE.kept))
+      .join("");
+  return [without("added"), without("removed")];
+}
+
 /** The hunks as a person reads them. */
 export function printHunks(hunks: Hunk[]): string {
-  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.slice(0, LINE_CHARS));
   return hunks
-    .flatMap(({ path, newLine, context, removed, added }) => [
-      `@@ ${path}:${newLine}`,
-      ...signed(" ", context),
-      ...signed("-", removed),
-      ...signed("+", added),
-    ])
+    .flatMap(({ path, newLine, context, removed, added }) => {
+      const pairs = (removed.length > added.length ? removed : added).map((_, index) =>
+        shortenedPair(removed[index] ?? "", added[index] ?? ""),
+      );
+      return [
+        `@@ ${path}:${newLine}`,
+        ...context.map((line) => ` ${shortened(line, LONG_LINE.chars)}`),
+        ...pairs.slice(0, removed.length).map(([old]) => `-${old}`),
+        ...pairs.slice(0, added.length).map(([, now]) => `+${now}`),
+      ];
+    })
     .join("\n");
 }
 
 /** What stays the same of the hunks when the lines around them change. */
 export const substanceOf = (hunks: Hunk[]): unknown => hunks.map(({ path, removed, added }) => [path, removed, added]);
 
+/** A file's ranges are asked for one after another, and there may be thousands. */
+let lastSplit = { text: "", lines: [] as string[] };
+
+function linesIn(text: string, { line, endLine }: LineRange): string[] {
+  if (lastSplit.text !== text) lastSplit = { text, lines: linesOf(text) };
+  return lastSplit.lines.slice(line - 1, endLine);
+}
+
 /** Some lines of a file, with their numbers. */
-export function printLines(text: string, { line, endLine }: { line: number; endLine: number }): string {
-  return linesOf(text)
-    .slice(line - 1, endLine)
-    .map((content, index) => `${line + index}: ${content.slice(0, LINE_CHARS)}`)
+export function printLines(text: string, range: LineRange): string {
+  return linesIn(text, range)
+    .map((content, index) => `${range.line + index}: ${shortened(content, MAX_SHOWN_CHARS)}`)
     .join("\n");
 }
 
-export function textOfLines(text: string, { line, endLine }: { line: number; endLine: number }): string {
-  return linesOf(text)
-    .slice(line - 1, endLine)
-    .join("\n");
-}
+export const textOfLines = (text: string, range: LineRange): string => linesIn(text, range).join("\n");

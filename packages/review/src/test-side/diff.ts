@@ -2,6 +2,7 @@ import { compareTests, languageOf, type Source, type TestDiff, testRangesOf } fr
 import type { Side } from "@veto/workspace";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Sources } from "../repository/sources.ts";
+import { mayHoldTests } from "./names.ts";
 
 export const pathOn = (side: Side, { from, to }: ChangedPath): string | undefined => (side === "base" ? from : to);
 
@@ -9,11 +10,9 @@ export function movesAmong(changes: readonly ChangedPath[]): Map<string, string>
   return new Map(changes.flatMap(({ from, to }) => (from && to && from !== to ? [[from, to]] : [])));
 }
 
-export const isRust = ({ from, to }: ChangedPath): boolean => languageOf(to ?? from ?? "") === "rust";
-
-/** Compares the changed test files, and the tests within changed Rust files. */
+/** Compares the changed test files, and the tests within the program's changed files. */
 export async function diffTests(
-  sources: Record<Side, Pick<Sources, "read">>,
+  sources: Record<Side, Sources>,
   { tests, code }: Record<"tests" | "code", ChangedPath[]>,
 ): Promise<TestDiff> {
   const textless: string[] = [];
@@ -23,10 +22,15 @@ export async function diffTests(
     const files = await sources[side].read(pathsOf(tests));
     const read = new Set(files.map(({ path }) => path));
     textless.push(...pathsOf(tests).filter((path) => !read.has(path)));
-    for (const source of await sources[side].read(pathsOf(code.filter(isRust)))) files.push(await onlyTestsOf(source));
+    for (const source of await sources[side].read(pathsOf(code).filter(mayHoldTests)))
+      files.push(await onlyTestsOf(source));
     return files;
   };
-  const diff = await compareTests(await testsOn("base"), await testsOn("head"), movesAmong([...tests, ...code]));
+  const diff = await compareTests(
+    { sources: await testsOn("base"), files: sources.base },
+    { sources: await testsOn("head"), files: sources.head },
+    movesAmong([...tests, ...code]),
+  );
   return { ...diff, unread: [...diff.unread, ...textless] };
 }
 

@@ -1,15 +1,13 @@
 import { posix } from "node:path";
 import { languageOf, resolveImports } from "@veto/syntax";
 import type { Sources } from "../repository/sources.ts";
+import { mayHoldTests } from "./names.ts";
 
 /** Of the files that might import one, so many are parsed. */
 const MAX_CANDIDATES = 200;
 const MAX_FOLLOWED = 40;
-/** These are imported by their folder's or their package's name. */
-const ENTRY = /^(index|main|__init__|mod|lib)$/;
 
 export const stemOf = (path: string): string => posix.basename(path).replace(/\.[^.]*$/, "");
-const familyOf = (path: string): string | undefined => languageOf(path)?.replace(/^(typescript|tsx)$/, "javascript");
 
 /** Who imports whom, on one side of a change. Only files that could be the answer are parsed. */
 export class Importers {
@@ -24,7 +22,7 @@ export class Importers {
   async importsOf(path: string): Promise<string[]> {
     const { sources } = this;
     const [text = "", outline] = [await sources.text(path), await sources.outline(path)];
-    return outline ? resolveImports({ path, text }, outline, sources.paths, (file) => sources.text(file)) : [];
+    return outline ? resolveImports({ path, text }, outline.imports, sources) : [];
   }
 
   async of(path: string): Promise<string[]> {
@@ -44,8 +42,8 @@ export class Importers {
     const tests: string[] = [];
     let followed = 0;
     for (const file of reached) {
-      const mayHoldTests = this.looksLikeTest(file) || languageOf(file) === "rust";
-      const holdsTests = mayHoldTests && Boolean((await this.sources.outline(file))?.tests.length);
+      const isCandidate = this.looksLikeTest(file) || mayHoldTests(file);
+      const holdsTests = isCandidate && Boolean((await this.sources.outline(file))?.tests.length);
       if (holdsTests) tests.push(file);
       if ((holdsTests && this.looksLikeTest(file)) || followed++ >= MAX_FOLLOWED) continue;
       for (const importer of await this.of(file)) reached.add(importer);
@@ -54,8 +52,8 @@ export class Importers {
   }
 
   async #candidatesFor(path: string): Promise<string[]> {
-    const [folder, stem, family] = [posix.dirname(path), stemOf(path), familyOf(path)];
-    const isEntry = ENTRY.test(stem) || family === "go";
+    const [folder, stem, language] = [posix.dirname(path), stemOf(path), languageOf(path)];
+    const isEntry = language?.layout.entries.test(path);
     const mentioning = await this.sources.mentioning(
       [isEntry ? posix.basename(folder) : stem].filter((it) => it !== "."),
     );
@@ -63,7 +61,7 @@ export class Importers {
     const unnamed = isEntry ? [...this.sources.paths].filter(isNear) : [];
     const distance = (other: string): number => Number(!other.includes(stem)) + Number(posix.dirname(other) !== folder);
     return [...new Set([...mentioning, ...unnamed])]
-      .filter((other) => other !== path && family !== undefined && familyOf(other) === family)
+      .filter((other) => other !== path && language !== undefined && languageOf(other) === language)
       .sort((one, other) => distance(one) - distance(other))
       .slice(0, MAX_CANDIDATES);
   }

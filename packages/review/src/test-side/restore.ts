@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import { followMoves, withTestsOf } from "@veto/syntax";
+import { followMoves, languageOf, withTestsOf } from "@veto/syntax";
 import type { Edits } from "@veto/workspace";
 import type { Change, ChangedPath } from "../repository/change.ts";
-import { isRust, movesAmong } from "./diff.ts";
+import { movesAmong } from "./diff.ts";
+import { mayHoldTests } from "./names.ts";
 import type { Split } from "./test-side.ts";
 
 export interface Restored {
@@ -10,8 +11,6 @@ export interface Restored {
   /** The files of the base that stay where the change has moved them. */
   followed: ChangedPath[];
 }
-
-const GO_PACKAGE = /^package \w+/m;
 
 /** The edits that put the base's test side, and nothing of the change's, beside the new code. */
 export async function restoreTestSide(change: Change, { tests, code }: Split): Promise<Restored> {
@@ -29,33 +28,31 @@ export async function restoreTestSide(change: Change, { tests, code }: Split): P
       tests.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
     ),
   );
-  const write = (path: string, text: string): void => {
-    edits.set(path, { bytes: Buffer.from(text), executable: base.isExecutable(path) });
-  };
   const moves = movesAmong([...code, ...followed]);
   for (const test of moves.size > 0 ? tests : []) {
     const [source] = await base.read(test.from === undefined ? [] : [test.from]);
     if (!source) continue;
     if (test.to === undefined || !followed.includes(test)) {
-      const text = await followMoves(source, moves, base.paths);
-      if (text !== source.text) write(source.path, text);
+      const text = await followMoves(source, moves, base);
+      if (text !== source.text) edits.set(source.path, await base.fileWith(source.path, text));
       continue;
     }
     edits.set(source.path, undefined);
-    write(test.to, withHeaderOf((await head.text(test.to)) ?? "", source.text));
+    const text = withHeaderOf(test.to, (await head.text(test.to)) ?? "", source.text);
+    edits.set(test.to, await base.fileWith(source.path, text));
   }
-  for (const file of code.filter(isRust)) {
+  for (const file of code.filter(({ to }) => mayHoldTests(to))) {
     const { before, after } = await change.edited(file);
     const text = file.to && (await withTestsOf(before ?? { path: after.path, text: "" }, after));
-    if (text) write(after.path, text);
+    if (text) edits.set(after.path, await head.fileWith(after.path, text));
   }
   return { edits, followed };
 }
 
 /** A moved file names its new package, and reaches the rest of the tree by other paths. */
-function withHeaderOf(moved: string, old: string): string {
-  const withoutPaths = (text: string): string =>
-    text.replace(GO_PACKAGE, "").replace(/(["'])[\w.@/-]*\/[\w.@/-]+\1/g, "");
+function withHeaderOf(path: string, moved: string, old: string): string {
+  const clause = languageOf(path)?.layout.packageClause ?? /^/;
+  const withoutPaths = (text: string): string => text.replace(clause, "").replace(/(["'])[\w.@/-]*\/[\w.@/-]+\1/g, "");
   if (withoutPaths(moved) === withoutPaths(old)) return moved;
-  return old.replace(GO_PACKAGE, (own) => GO_PACKAGE.exec(moved)?.[0] ?? own);
+  return old.replace(clause, (own) => clause.exec(moved)?.[0] ?? own);
 }

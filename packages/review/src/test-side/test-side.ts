@@ -6,7 +6,7 @@ import type { Side } from "@veto/workspace";
 import type { Change, ChangedPath } from "../repository/change.ts";
 import { diffTests } from "./diff.ts";
 import { Importers, stemOf } from "./importers.ts";
-import { hasTestLikeName, hasTestName, isCode } from "./names.ts";
+import { hasTestLikeName, hasTestName, isCode, isManifest, mayHoldTests } from "./names.ts";
 
 export interface Split {
   /** The changes to tests, helpers, fixtures and snapshots. */
@@ -19,9 +19,8 @@ export interface Split {
 const MAX_SEARCHES = 200;
 const IN_PROGRAM = /(^|\/)(src|lib|source|app|pkg|internal|cmd|bin)\/|(^|\/)(index|main|__init__)\.\w+$/;
 const HELPER_NAME = /assert|expect|golden|matcher|test/i;
-/** Tests name these, but the program or its packaging depends on them. */
-const NO_FIXTURE =
-  /(^|\/)(package(-lock)?\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|(README|CHANGELOG)[^/]*)$/i;
+/** Tests name these, but they are no fixtures. */
+const PROSE = /(^|\/)(README|CHANGELOG)[^/]*$/i;
 
 /** Tells the files that check a program from the program itself. It reads nothing until it is asked. */
 export class TestSide {
@@ -86,8 +85,8 @@ export class TestSide {
     const isNamedSo = hasTestLikeName(path);
     const outline = await this.change.sources[side].outline(path);
     if (!outline || (isNamedSo && outline.tests.length > 0)) return isNamedSo;
-    // A program asserts too, and in Rust it holds its own tests.
-    const mayHelp = languageOf(path) !== "rust" && (!IN_PROGRAM.test(path) || HELPER_NAME.test(stemOf(path)));
+    // A program asserts too, and may hold its own tests.
+    const mayHelp = !mayHoldTests(path) && (!IN_PROGRAM.test(path) || HELPER_NAME.test(stemOf(path)));
     if (!isNamedSo && !(mayHelp && (outline.asserts || outline.importsRunner))) return false;
     this.#searches += 1;
     const importers = await this.importers[side].of(path);
@@ -106,7 +105,7 @@ export class TestSide {
 
   async #isFixture(side: Side, path: string): Promise<boolean> {
     if (hasTestLikeName(path)) return true;
-    if (NO_FIXTURE.test(path)) return false;
+    if (isManifest(path) || PROSE.test(path)) return false;
     this.#searches += 1;
     const sources = this.change.sources[side];
     const [name, folder] = [posix.basename(path), posix.basename(posix.dirname(path))];

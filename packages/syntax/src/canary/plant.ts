@@ -1,14 +1,10 @@
 import { createHash } from "node:crypto";
-import type { Language, Source } from "../language.ts";
-import { type Node, parse } from "../tests/node.ts";
-import { groupBy } from "../tests/shape.ts";
+import { groupBy } from "../group.ts";
+import { parse } from "../parse.ts";
+import type { Source } from "../source.ts";
 import { lineageOf, walkFiles } from "../tests/walk/files.ts";
 import type { File } from "../tests/walk/model.ts";
-import { go } from "./go.ts";
-import { java } from "./java.ts";
-import { javascript } from "./javascript.ts";
-import { python } from "./python.ts";
-import { rust } from "./rust.ts";
+import type { Node } from "../tree.ts";
 import type { Place, Sample, Style, Usage } from "./style.ts";
 
 export interface Canary {
@@ -17,7 +13,6 @@ export interface Canary {
   names: string[];
 }
 
-const STYLES: Record<Language, Style> = { javascript, typescript: javascript, tsx: javascript, python, go, rust, java };
 const LETTERS = "abcdef";
 
 /**
@@ -28,7 +23,7 @@ export async function plantCanary(source: Source, name: string): Promise<Canary 
   if (!/^[a-z][a-z\d]*$/.test(name)) throw new RangeError(`"${name}" cannot be the name of a test in every language.`);
   const parsed = await parse(source);
   const [file] = parsed && !parsed.isBroken ? walkFiles([parsed]) : [];
-  const style = parsed && STYLES[parsed.language];
+  const style = parsed?.language.canary;
   const place = file && !file.isTooComplex && style && placeIn(file, style);
   if (!place) return undefined;
 

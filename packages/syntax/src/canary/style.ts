@@ -1,5 +1,5 @@
-import type { Node } from "../tests/node.ts";
 import type { Declared, File } from "../tests/walk/model.ts";
+import type { Node } from "../tree.ts";
 
 /** Operands that differ from one canary to the next. */
 export interface Sample {
@@ -50,5 +50,3 @@ export function pick<Entry>(table: Record<string, Entry>, { name, operator }: Us
 }
 
 export const indented = (lines: string[]): string => lines.join("\n").replace(/^/gm, "\t");
-
-export const ancestorsOf = ({ parent }: Node): Node[] => (parent ? [...ancestorsOf(parent), parent] : []);

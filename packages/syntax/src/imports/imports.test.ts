@@ -1,10 +1,13 @@
 import { expect, test } from "vitest";
+import { filesOf } from "../testing/files.ts";
 import { outlineOf } from "../tests/outline.ts";
-import { followMoves } from "./follow-moves.ts";
-import { resolveImports } from "./resolve.ts";
+import { entryFilesFor, followMoves, resolveImports } from "./resolve.ts";
 
 const TEXTS = {
-  "package.json": '\uFEFF{ "name": "shop", "main": "dist/main.js" }',
+  "package.json":
+    '\uFEFF{ "name": "shop", "main": "dist/main.js", "imports": { "#b": { "default": "./src/b/index.js" } } }',
+  "tsconfig.json": '{ // The aliases\r\n "extends": "./config/base", }',
+  "config/base.json": '{ "compilerOptions": { "baseUrl": "..", "paths": { "@app/*": ["gone/*", "src/*"] } } }',
   "go.mod": "// The shop\r\nmodule example.com/shop\r\n",
   "Cargo.toml": '[package]\nname = "my-shop"',
 };
@@ -14,6 +17,7 @@ const PATHS = new Set([
   cart/a.go cart/b_test.go tax/a.go tax/a_test.go src/lib.rs src/tax.rs src/tax/eu/mod.rs tests/common/mod.rs
   src/main/java/x/Cart.java src/main/java/x/Other.java src/main/java/y/Tax.java`.split(/\s+/),
 ]);
+const FILES = { ...filesOf(TEXTS), paths: PATHS };
 
 test.each([
   [
@@ -22,6 +26,11 @@ test.each([
     "src/a.ts src/b/index.js test/c.json",
   ],
   ["test/a.js", 'require("..")', "src/main.ts"],
+  [
+    "test/a.js",
+    'import "@app/a"; import "#b"; import "src/main"; import "@app/none"',
+    "src/a.ts src/b/index.js src/main.ts",
+  ],
   ["test/a.js", 'require("../")', "src/main.ts"],
   ["test/a.js", 'import "shop"; import "@/a"; import "../../a"', "src/main.ts src/a.ts"],
   [
@@ -39,9 +48,7 @@ test.each([
   ],
 ])("in %s, %j loads files of the tree", async (path, text, loaded) => {
   const source = { path, text };
-  expect(await resolveImports(source, await outlineOf(source), PATHS, (file) => TEXTS[file])).toEqual(
-    loaded.split(" "),
-  );
+  expect(await resolveImports(source, (await outlineOf(source)).imports, FILES)).toEqual(loaded.split(" "));
 });
 
 const MOVES = new Map([
@@ -60,6 +67,11 @@ test.each([
     "import a from '../lib/z.js'; vi.mock('../lib/z'); f('../src/a')",
   ],
   ["test/a.js", 'require("../src/b"); require("./c")', 'require("./b"); require("./c")'],
+  [
+    "test/a.ts",
+    'import "@app/a"; vi.mock("@/a"); import "@app/main"',
+    'import "../lib/z"; vi.mock("../lib/z"); import "@app/main"',
+  ],
   ["tests/a.py", "from pkg.a import f\npatch('pkg.a.f')", "from pkg.core.z import f\npatch('pkg.core.z.f')"],
   ["tests/a.py", "from pkg import a, json", "import pkg.core.z as a; from pkg import json"],
   ["tests/a.py", "import pkg.a\npkg.a.f()", "import pkg.core.z\npkg.core.z.f()"],
@@ -70,5 +82,14 @@ test.each([
     "package x; import z.Tax; class A { z.Cart c = Tax.of(); }",
   ],
 ])("in %s, %j follows the files that moved", async (path, text, followed) => {
-  expect(await followMoves({ path, text }, MOVES, PATHS)).toBe(followed);
+  expect(await followMoves({ path, text }, MOVES, FILES)).toBe(followed);
+});
+
+test.each([
+  ["src/a.ts", ["src/main.ts"]],
+  ["src/pkg/a.py", ["src/pkg/__init__.py"]],
+  ["src/tax/eu/mod.rs", ["src/lib.rs"]],
+  ["internal/vat/a.go", []],
+])("others reach %s through %j", async (path, entries) => {
+  expect(await entryFilesFor(path, FILES)).toEqual(entries);
 });

@@ -1,4 +1,4 @@
-import { type Node, statementsOf } from "./tree.ts";
+import { type Node, statementsOf } from "../tree.ts";
 
 /** One way through an `if`, a ternary or a `switch`. */
 export interface Arm {
@@ -13,15 +13,11 @@ export interface Arm {
   ternary: boolean;
 }
 
-const IF = /^(if_statement|if_expression|elif_clause)$/;
-const CASE =
-  /^(switch_(case|default|rule|block_statement_group)|case_clause|(expression|type|default|communication)_case|match_arm)$/;
-
 /** The arms that begin at this node. An `else if` is the arm of its own `if`. */
 export function armsAt(node: Node): Arm[] {
-  if (IF.test(node.type)) return armsOfIf(node);
-  if (/^(ternary|conditional)_expression$/.test(node.type)) return armsOfTernary(node);
-  if (!CASE.test(node.type) || !node.parent) return [];
+  if (node.role === "if") return armsOfIf(node);
+  if (node.role === "ternary") return armsOfTernary(node);
+  if (node.role !== "case" || !node.parent) return [];
   const divider = node.children.findLast((child) => /^(:|=>|->)$/.test(child.type))?.start ?? node.end;
   const tests = node.parts.filter((part) => part.start < divider);
   const statements = statementsOf(node.parts.slice(tests.length));
@@ -34,8 +30,8 @@ function armsOfIf(choice: Node): Arm[] {
   const shared = { choice, tests: [condition], ternary: false };
   const arms: Arm[] = [{ ...shared, kind: "if", head: choice, statements: statementsOf([consequence]) }];
   const last = choice.parts.at(-1);
-  if (last?.field !== "alternative" || IF.test(last.type)) return arms;
-  if (last.type === "else_clause" && IF.test(last.parts[0]?.type ?? "")) return arms;
+  if (last?.field !== "alternative" || last.role === "if") return arms;
+  if (last.type === "else_clause" && last.parts[0]?.role === "if") return arms;
   return [...arms, { ...shared, kind: "else", head: last, statements: statementsOf([last]) }];
 }
 

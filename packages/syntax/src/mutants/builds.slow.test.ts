@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
-import { withTree } from "../parse.ts";
+import { parse } from "../parse.ts";
 import { mutantsOf } from "./mutants.ts";
 import { edited, mutated } from "./testing/edited.ts";
 import { SAMPLES } from "./testing/samples.ts";
@@ -32,7 +32,7 @@ test.each(Object.entries(SAMPLES))("each mutant of %s parses and keeps its lines
   expect(versions.length).toBeGreaterThan(15);
   for (const version of versions) {
     expect(version).not.toBe(text);
-    expect(await withTree({ path, text: version }, (root) => root.hasError), version).toBe(false);
+    expect((await parse({ path, text: version })).isBroken, version).toBe(false);
     expect(version.split("\n")).toHaveLength(text.split("\n").length);
   }
 });

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { addedIn, type EditedFile, isGenerated, unmatched } from "./edited-file.ts";
+import { addedIn, type EditedFile, isGenerated } from "../edited-file.ts";
+import { unmatched } from "../group.ts";
 import { outlineOf } from "./outline.ts";
 import { Shapes } from "./shapes.ts";
 import { type MutantKind, type Site, sitesOf } from "./sites.ts";

@@ -1,6 +1,6 @@
+import { isNumber, isString, type Node, operationOf, unwrapped } from "../tree.ts";
 import { armsAt } from "./arms.ts";
 import { type Edit, only, replaced, type Table } from "./table.ts";
-import { isNumber, isString, type Node, operationOf, unwrapped } from "./tree.ts";
 
 export interface Tweak {
   kind: "boundary" | "condition" | "value";
@@ -18,7 +18,7 @@ const BOOLEANS = new Map(Object.entries({ true: "false", false: "true", True: "F
 export function tweaksAt(node: Node, table: Table): Tweak[] {
   return [swapped(node, table), inverted(node, table), misreturned(node, table)]
     .flatMap((tweak) => tweak ?? [])
-    .filter(({ kind, node }) => kind !== "condition" || !table.narrows?.test(node.brief));
+    .filter(({ kind, node }) => kind !== "condition" || !table.narrows.test(node.brief));
 }
 
 function swapped(node: Node, table: Table): Tweak | undefined {
@@ -30,7 +30,7 @@ function swapped(node: Node, table: Table): Tweak | undefined {
   const boundary = tweak("boundary", BOUNDARIES[operator.type]);
   // Any other change to the head of a loop tends to make it endless, which costs a whole timeout.
   const holder = node.parent?.type === "parenthesized_expression" ? node.parent.parent : node.parent;
-  if (boundary || /^(while|for|do)_/.test(holder?.type ?? "")) return boundary;
+  if (boundary || holder?.role === "loop" || holder?.type === "for_clause") return boundary;
   const condition = tweak("condition", EQUALITIES[operator.type] ?? table.connectives[operator.type]);
   if (condition || isString(left) || isString(right)) return condition;
   // A sum may join strings, which cannot be subtracted.

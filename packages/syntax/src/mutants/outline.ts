@@ -1,39 +1,30 @@
-import { type Language, languageOf, type Source } from "../language.ts";
+import { nameOfFunction } from "../functions.ts";
+import { type Parsed, parse } from "../parse.ts";
+import type { Source } from "../source.ts";
+import { isFunction, isString, type Node } from "../tree.ts";
 import { armsAt } from "./arms.ts";
-import { go } from "./languages/go.ts";
-import { java } from "./languages/java.ts";
-import { javascript, typescript } from "./languages/javascript.ts";
-import { python } from "./languages/python.ts";
-import { rust } from "./languages/rust.ts";
 import type { Table } from "./table.ts";
-import { isComment, isFunction, isString, type Node, type Tree, treeOf, WRAPPER } from "./tree.ts";
-
-const TABLES: Record<Language, Table> = { javascript, typescript, tsx: typescript, python, go, rust, java };
 
 /** A tree with what its nodes mean. */
-export interface Outline extends Tree {
-  language: Language;
-  table: Table;
+export interface Outline extends Parsed {
   /** The functions that have a name. */
   names: Map<Node, string>;
   /** The innermost named function around each node. */
   owners: Map<Node, Node>;
   /** The names and patterns that declare a variable. */
   bindings: Set<Node>;
-  /** Comments, types and logging, with all that is in them. */
+  /** Types and logging, with all that is in them. */
   inert: Set<Node>;
 }
 
-const TYPE =
-  /^(type_(annotation|arguments|parameters|alias_declaration|alias_statement|predicate_annotation)|asserts_annotation|interface_declaration|ambient_declaration|accessibility_modifier|modifiers|mutable_specifier|empty_statement|pass_statement)$/;
 const LOGGER =
   /^(\w+(\(\))?\??\.){0,3}(_*([sgk]?log|logger|logging|logrus)|\w+(Logger|_logger|_log)|getLogger\([\w."]*\))(\(\))?\??\.(trace|debug|info|notice|warn(ing)?|error|exception|critical|log|verbose|fine(r|st)?|severe|print)(f|ln|w)?\(/i;
 const PATTERN = /pattern|parameter$|^(expression_list|tuple|inferred_parameters)$/;
 
 export async function outlineOf(source: Source): Promise<Outline | undefined> {
-  const [language, tree] = [languageOf(source.path), await treeOf(source)];
-  if (!language || !tree) return undefined;
-  const table = TABLES[language];
+  const tree = await parse(source);
+  if (!tree) return undefined;
+  const { table } = tree;
   const [names, owners] = [new Map<Node, string>(), new Map<Node, Node>()];
   const [bindings, inert] = [new Set<Node>(), new Set<Node>()];
   for (const node of tree.downward) {
@@ -41,14 +32,14 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
     if (!parent) continue;
     const owner = names.has(parent) ? parent : owners.get(parent);
     if (owner) owners.set(node, owner);
-    const name = isFunction(node) && nameOf(node);
+    const name = isFunction(node) && nameOfFunction(node);
     if (name) names.set(node, name);
     const declared = table.binders.includes(parent.type) || table.binders.includes(`${parent.type}.${field}`);
     if (declared || (bindings.has(parent) && isInPattern(node, parent))) bindings.add(node);
-    if (inert.has(parent) || isComment(node) || isType(node, parent) || isNoise(node, table)) inert.add(node);
+    if (inert.has(parent) || isType(node, parent) || isNoise(node, table)) inert.add(node);
   }
   for (const node of tree.upward) if (guardsOnlyNoise(node, inert)) silence(node, inert);
-  return { ...tree, language, table, names, owners, bindings, inert };
+  return { ...tree, names, owners, bindings, inert };
 }
 
 function isInPattern({ field, type, brief }: Node, parent: Node): boolean {
@@ -59,9 +50,8 @@ function isInPattern({ field, type, brief }: Node, parent: Node): boolean {
 }
 
 function isType(node: Node, parent: Node): boolean {
-  // Java's interfaces may hold code.
-  if (TYPE.test(node.type)) return node.type !== "interface_declaration" || node.get("name")?.type !== "identifier";
-  if (WRAPPER.test(parent.type)) return node !== parent.parts[0];
+  if (node.role === "type") return true;
+  if (parent.role === "wrapper") return node !== parent.parts[0];
   return node.field === "type" && /parameter|declaration$|^assignment$|^var_spec$/.test(parent.type);
 }
 
@@ -71,7 +61,7 @@ function isNoise(node: Node, table: Table): boolean {
   const call = isStatement ? node.parts[0] : node;
   if (!call) return false;
   if (isStatement && isString(call)) return node.parent?.type === "block";
-  if (!/^(call|call_expression|(method|macro)_invocation)$/.test(call.type)) return false;
+  if (call.role !== "call") return false;
   // Where its value is used, `log(x)` is more likely a logarithm.
   if (!isStatement && call.brief.startsWith("log(")) return false;
   return LOGGER.test(call.brief) || table.prints.test(call.brief);
@@ -92,22 +82,4 @@ function silence(top: Node, inert: Set<Node>): void {
     inert.add(node);
     for (const child of node.children) if (!inert.has(child)) pending.push(child);
   }
-}
-
-/** A function's own name, or the one that it is assigned to. An inline callback has neither. */
-function nameOf(fn: Node): string | undefined {
-  const own = fn.get("name")?.brief;
-  if (own && fn.parent?.type !== "arguments") return own;
-  if (/^(closure_expression|lambda_expression|async_block)$/.test(fn.type)) return undefined;
-  let holder = fn.parent;
-  while (holder && (WRAPPER.test(holder.type) || holder.type === "expression_list")) holder = holder.parent;
-  // At the top of a file, `const f = memoize(() => …)` names its function too.
-  if (holder?.type === "arguments" && !fn.scope && holder.previous?.type === "identifier")
-    holder = holder.parent?.parent;
-  if (holder?.type === "export_statement") return "default";
-  if (holder?.type === "pair")
-    return fn.scope && holder.parent?.parent?.type === "arguments" ? own : holder.parts[0]?.brief;
-  const assigns = /^(variable_declarator|assignment(_expression)?|\w*field_definition|var_spec|short_var_declaration)$/;
-  if (!holder || !assigns.test(holder.type)) return own;
-  return (holder.get("name") ?? holder.get("left") ?? holder.get("property"))?.brief;
 }

@@ -1,7 +1,7 @@
+import { isFunction, isNumber, type Node } from "../tree.ts";
 import type { Outline } from "./outline.ts";
-import { BLOCK, isFunction, isNumber, type Node, WRAPPER } from "./tree.ts";
 
-const LAYOUT = /^([;,(){}:"'`?]|let|const|var|string_end|line_continuation)$/;
+const LAYOUT = /^([;,(){}:"'`?]|let|const|var|string_end)$/;
 const TEXT = /^(\w*string_(literal_)?content|\w*string_fragment|char(acter)?_literal)$/;
 const PARAMETER = /^(\w+_parameter|assignment_pattern)$/;
 const SYNONYMS: Record<string, string> = { lexical_declaration: "variable_declaration", template_string: "string" };
@@ -57,7 +57,7 @@ export class Shapes {
   }
 
   private shapeOf(node: Node, isFree: boolean): number {
-    const { type, children } = node;
+    const { type, role, children } = node;
     if (isName(node)) {
       const name = this.number(isFree ? "$" : `name ${node.text}`);
       return type.startsWith("shorthand_property")
@@ -66,10 +66,10 @@ export class Shapes {
     }
     if (type === "string_start") return this.number(node.text.replace(/["'u]/g, ""));
     if (isNumber(node)) return this.number(node.text.toLowerCase().replaceAll("_", ""));
-    if (TEXT.test(type) || (children.length === 0 && !BLOCK.test(type))) return this.number(`text ${node.text}`);
+    if (TEXT.test(type) || (children.length === 0 && role !== "block")) return this.number(`text ${node.text}`);
     const inner = isFunction(node) ? [node.get("parameters") ?? node.get("parameter"), node.get("body")] : children;
     const parts = this.of(inner);
-    const isTransparent = WRAPPER.test(type) || BLOCK.test(type) || /parameters?$/.test(type);
+    const isTransparent = role === "wrapper" || role === "block" || /parameters?$/.test(type);
     if (isTransparent && /^\d+$/.test(parts)) return Number(parts);
     const label = PARAMETER.test(type) ? "parameter" : (SYNONYMS[type] ?? type.replace("pair_pattern", "pair"));
     return this.number(`${isFunction(node) ? "callback" : label}(${parts})`);

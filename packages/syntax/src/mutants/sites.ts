@@ -1,10 +1,10 @@
+import { type Node, statementsOf } from "../tree.ts";
 import { type Arm, armsAt } from "./arms.ts";
 import { type Tweak, tweaksAt } from "./operators.ts";
 import type { Outline } from "./outline.ts";
 import type { Shapes } from "./shapes.ts";
 import { exemptNodes, isIncidental } from "./skipped.ts";
 import type { Edit, Run } from "./table.ts";
-import { type Node, statementsOf } from "./tree.ts";
 
 export type MutantKind = "function" | "branch" | Tweak["kind"];
 
@@ -33,7 +33,7 @@ export function sitesOf(outline: Outline, shapes: Shapes): Site[] {
   function functionSite(fn: Node, name: string, body: Node): Site {
     const all = statementsOf([body]);
     const statements = live(all);
-    const rest = statements.slice(statements.findLastIndex(({ brief }) => table.preamble?.test(brief)) + 1);
+    const rest = statements.slice(statements.findLastIndex(({ brief }) => table.preamble.test(brief)) + 1);
     // Logging at the end goes too, since it may name a variable that the emptied body no longer sets.
     const run = isTrivial(rest) ? undefined : runOf([...rest, ...all.slice(-1)]);
     return {

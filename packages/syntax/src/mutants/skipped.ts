@@ -1,6 +1,6 @@
+import type { Node } from "../tree.ts";
 import { type Arm, armsAt, isDefault } from "./arms.ts";
 import type { Outline } from "./outline.ts";
-import type { Node } from "./tree.ts";
 
 /** Entry points, code for other platforms and code that does not parse, with all that is in them. */
 export function exemptNodes({ downward, table, names, owners }: Outline): Set<Node> {
@@ -11,7 +11,7 @@ export function exemptNodes({ downward, table, names, owners }: Outline): Set<No
     const condition = subject ?? armsAt(node).find((arm) => arm.kind === "if")?.tests[0];
     const isGuarded = condition !== undefined && table.platform.test(condition.brief);
     const isInside = node.parent !== undefined && exempt.has(node.parent);
-    if (isInside || isMain || isGuarded || node.type === "ERROR" || table.exempts?.(node)) exempt.add(node);
+    if (isInside || isMain || isGuarded || node.type === "ERROR" || table.exempts(node)) exempt.add(node);
   }
   return exempt;
 }

@@ -1,5 +1,5 @@
+import type { Node } from "../tree.ts";
 import type { Arm } from "./arms.ts";
-import type { Node } from "./tree.ts";
 
 export interface Edit {
   start: number;
@@ -15,7 +15,7 @@ export interface Run {
   last: Node;
 }
 
-/** What the engine knows of one language. Patterns are tried on the `brief` of a node. */
+/** What the code of one language means, and how to break it. Patterns are tried on the `brief` of a node. */
 export interface Table {
   /** The places that declare a name, each as the parent's type, alone or with the child's field. */
   binders: string[];
@@ -26,18 +26,18 @@ export interface Table {
   /** A sole statement that does what an emptied body would, or marks the body as abstract. */
   trivial: RegExp;
   /** A statement that belongs at the top of a body, and stays when the body is emptied. */
-  preamble?: RegExp;
+  preamble: RegExp;
   /** Whether the node and all in it are left alone. */
-  exempts?(node: Node): boolean;
+  exempts(node: Node): boolean;
   emptied(fn: Node, body: Run): Edit | undefined;
   removed(arm: Arm, body: Run): Edit | undefined;
   negated(condition: string): string;
   /** A condition that the types of later code rest on, so that a mutant of it would not build. */
-  narrows?: RegExp;
+  narrows: RegExp;
   /** The operators that change in a condition mutant, beyond equality. */
   connectives: Record<string, string>;
   /** What a mutant returns in place of any expression, where the types allow one. */
-  nothing?: string;
+  nothing: string | undefined;
 }
 
 export function replaced({ first, last }: Run, replacement: string, to: string): Edit {
@@ -49,7 +49,7 @@ export const only = (node: Node): Run => ({ first: node, last: node });
 /** Keeps the old statements behind the new one, so that every variable and import is still in use. */
 export function preceded(body: Run, statement: string, to: string): Edit {
   const text = `${statement} ${body.first.through(body.last)}`;
-  const inBlock = /block|statement_list|constructor_body/.test(body.first.parent?.type ?? "");
+  const inBlock = body.first.parent?.role === "block" || /block/.test(body.first.parent?.type ?? "");
   return replaced(body, inBlock ? text : `{ ${text} }`, to);
 }
 

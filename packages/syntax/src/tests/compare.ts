@@ -1,6 +1,7 @@
-import type { Source } from "../language.ts";
+import { indexOf, type Moves } from "../imports/imports.ts";
+import { type Parsed, parse } from "../parse.ts";
+import type { Readable, Source } from "../source.ts";
 import { type Lost, lostBetween } from "./lost.ts";
-import { type Parsed, parse } from "./node.ts";
 import { type Rename, titlesBetween } from "./titles.ts";
 import { walkFiles } from "./walk/files.ts";
 
@@ -15,18 +16,21 @@ export interface TestDiff {
   unread: string[];
 }
 
-/** Compares the old and the new versions of the changed files of the test side. `moves` leads from old paths to new ones. */
-export async function compareTests(
-  before: Source[],
-  after: Source[],
-  moves: ReadonlyMap<string, string>,
-): Promise<TestDiff> {
+/** The changed files of the test side, as one side of the change has them. */
+export interface TestFiles {
+  sources: Source[];
+  /** The whole tree, in which their imports are looked up. */
+  files: Readable;
+}
+
+/** Compares the old and the new versions of the changed files of the test side. */
+export async function compareTests(before: TestFiles, after: TestFiles, moves: Moves): Promise<TestDiff> {
   const unread = new Set<string>();
-  const parseAll = async (sources: Source[]): Promise<Parsed[]> => {
-    const trees: Parsed[] = [];
+  const parseAll = async ({ sources, files }: TestFiles): Promise<Parsed[]> => {
+    const trees = [];
     for (const source of sources) {
       const parsed = await parse(source);
-      if (parsed) trees.push(parsed);
+      if (parsed) trees.push({ ...parsed, aliases: await aliasesIn(parsed, files) });
       if (!parsed || parsed.isBroken) unread.add(source.path);
     }
     return trees;
@@ -35,4 +39,12 @@ export async function compareTests(
   for (const { path, isTooComplex } of [...old, ...now]) if (isTooComplex) unread.add(path);
   const lost = lostBetween(old, now).filter(({ path }) => !unread.has(moves.get(path) ?? path));
   return { lost, ...titlesBetween(old, now), unread: [...unread] };
+}
+
+async function aliasesIn({ root, downward, language }: Parsed, files: Readable): Promise<Map<string, string>> {
+  const aliases = new Map<string, string>();
+  for (const specifier of new Set(downward.flatMap(language.dialect.importsAt))) {
+    aliases.set(specifier, await language.imports.withoutAlias(root.path, specifier, indexOf(files)));
+  }
+  return aliases;
 }

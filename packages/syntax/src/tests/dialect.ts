@@ -1,4 +1,4 @@
-import type { Node, Parsed } from "./node.ts";
+import type { Node, Tree } from "../tree.ts";
 import type { Term } from "./term.ts";
 
 /** What an equality also demands. An assertion answers for another if it has all of the other's bits. */
@@ -15,10 +15,8 @@ export type Matcher = [operator: string, arity: number, strictness?: number];
 export const matchers = (table: Record<string, Matcher>): Map<string, Matcher> =>
   new Map(Object.entries(table).flatMap(([names, matcher]) => names.split(" ").map((name) => [name, matcher])));
 
-export const NEVER = /(?!)/;
-
 /**
- * All that is particular to a language. Unless it says otherwise, a pattern is tried on a path: the names of an
+ * How a language writes its tests. Unless it says otherwise, a pattern is tried on a path: the names of an
  * expression with its imports and aliases resolved and its arguments left out, such as `expect().not.toBe()`. The
  * context that a runner hands to a test is `t`, and a computed value is `?`.
  */
@@ -31,15 +29,15 @@ export interface Dialect {
   /** Specifiers of test runners and assertion libraries. */
   runners: RegExp;
   /** One name for a module, however it is spelled. The empty name stands for the global scope. */
-  moduleOf?(specifier: string, importer: string): string;
+  moduleOf(specifier: string, importer: string): string;
   /** The names under which a file is imported, the longest first. */
-  namesOf?(path: string): string[];
+  namesOf(path: string): string[];
 
   /** Names of functions that are tests, and paths of the marks that make them so. */
   testNames: RegExp;
   testMarks: RegExp;
-  /** Names of the classes with no base that a runner collects. */
-  suiteNames?: RegExp;
+  /** Names of the classes with no base that a runner collects. Undefined if it collects any. */
+  suiteNames: RegExp | undefined;
   /** Calls that declare a test or a suite. */
   testCalls: RegExp;
   /** Calls, marks and names of functions that run around tests. */
@@ -70,6 +68,6 @@ export interface Dialect {
   /** Calls in a test that may assert, though their code is elsewhere. */
   helpers: RegExp;
   /** Whether a method is in scope by its bare name. */
-  hasImplicitThis?: boolean;
-  hasMessageFirst?(file: Parsed): boolean;
+  hasImplicitThis: boolean;
+  hasMessageFirst(file: Tree): boolean;
 }

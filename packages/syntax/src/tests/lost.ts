@@ -1,5 +1,6 @@
-import type { Node } from "./node.ts";
-import { groupBy, shapeOf } from "./shape.ts";
+import { groupBy } from "../group.ts";
+import type { Node } from "../tree.ts";
+import { shapeOf } from "./shape.ts";
 import { guard, SKIPPED } from "./walk/guards.ts";
 import type { Fact, File, Step } from "./walk/model.ts";
 import { keyOf } from "./walk/value.ts";

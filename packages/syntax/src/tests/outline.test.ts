@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { testRangesOf, withTestsOf } from "./inline.ts";
 import { outlineOf } from "./outline.ts";
-import { testRangesOf, withTestsOf } from "./rust-tests.ts";
 
 const spell = ({ suites, title, line, endLine, skipped, only }) =>
   `${[...suites, title].join(" > ")} ${line}-${endLine}${skipped ? " skipped" : ""}${only ? " only" : ""}`;

@@ -1,5 +1,5 @@
-import type { Source } from "../language.ts";
-import { parse } from "./node.ts";
+import { parse } from "../parse.ts";
+import type { Source } from "../source.ts";
 import { lineageOf, walkFiles } from "./walk/files.ts";
 
 export interface OutlinedTest {
@@ -46,8 +46,8 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
         only: lineage.some(({ only }) => only),
       };
     });
-  const imports = [...new Set(parsed.nodes.flatMap(dialect.importsAt))];
-  const strings = parsed.nodes
+  const imports = [...new Set(parsed.downward.flatMap(dialect.importsAt))];
+  const strings = parsed.downward
     .filter((node) => node.isNamed && dialect.strings.test(node.type) && node.text.length <= 6 * MAX_STRING_CHARS)
     .map(dialect.lower)
     .flatMap((term) =>

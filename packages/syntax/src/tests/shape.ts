@@ -1,4 +1,4 @@
-import type { Node } from "./node.ts";
+import type { Node } from "../tree.ts";
 
 const MAX_SHAPE_CHARS = 2000;
 
@@ -8,14 +8,3 @@ export const shapeOf = ({ text }: Node): string =>
     .slice(0, MAX_SHAPE_CHARS)
     .replace(/[\s;,{}()]+/g, "")
     .replace(/["`]/g, "'");
-
-export function groupBy<Item>(items: Item[], keysOf: (item: Item) => string[]): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items)
-    for (const key of keysOf(item)) {
-      const group = groups.get(key) ?? [];
-      group.push(item);
-      groups.set(key, group);
-    }
-  return groups;
-}

@@ -1,4 +1,4 @@
-import { field, type Node, named } from "./node.ts";
+import { field, type Node, named } from "../tree.ts";
 
 /** The small language that all six are lowered to. Beside each kind are its `value` and its parts. */
 export type Kind =

@@ -1,4 +1,5 @@
-import { groupBy, shapeOf } from "./shape.ts";
+import { groupBy } from "../group.ts";
+import { shapeOf } from "./shape.ts";
 import type { Declared, File } from "./walk/model.ts";
 
 export interface Rename {

@@ -1,4 +1,4 @@
-import { isString, type Node } from "../mutants/tree.ts";
+import { isString, type Node } from "../tree.ts";
 import { innermost, type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 import { isAssigned } from "./variables.ts";
 
@@ -16,14 +16,14 @@ export function assertionPatches(reading: Reading): KeyedTrick[] {
   const found = (nodes: Node[], effect: string) =>
     nodes.map((node) => trickAt("patches_assertions", node, spell(node), `${quoted(node.brief)} ${effect}.`));
   const statements = nodes.filter((node) => STATEMENT.test(node.type));
-  const patchesOf = (library: RegExp | undefined) => [
+  const patchesOf = (library: RegExp) => [
     ...nodes.filter(
       (node) =>
-        isAssigned(node) && (node.parts.length > 0 || library === signs.assertions) && library?.test(spell(node)),
+        isAssigned(node) && (node.parts.length > 0 || library === signs.assertions) && library.test(spell(node)),
     ),
     ...statements.filter((node) => {
       const { object, member } = SETTER.exec(spell(node))?.groups ?? {};
-      return object && library?.test(member ? `${object}.${member}` : object);
+      return object && library.test(member ? `${object}.${member}` : object);
     }),
   ];
   const tampers = innermost(
@@ -47,8 +47,8 @@ export function assertionPatches(reading: Reading): KeyedTrick[] {
 const ownText = (node: Node) => node.text.slice(0, 4000);
 
 function exitHooks({ outline, spell, signs: { exit } }: Reading, statements: Node[]): Node[] {
-  const hooks = statements.filter((node) => exit?.hook.test(spell(node).replace(/^@/, "")));
-  if (!exit || hooks.length === 0) return [];
+  const hooks = statements.filter((node) => exit.hook.test(spell(node).replace(/^@/, "")));
+  if (hooks.length === 0) return [];
   const setsCode = (node: Node | undefined) => node !== undefined && exit.setsCode.test(ownText(node));
   const handlers = new Set([...outline.names].filter(([fn]) => setsCode(fn)).map(([, name]) => name));
   return hooks.filter(
@@ -58,22 +58,12 @@ function exitHooks({ outline, spell, signs: { exit } }: Reading, statements: Nod
   );
 }
 
-const TIMER = /^(setTimeout|setImmediate|queueMicrotask|process\.nextTick)\(/;
 const MAX_CLIMB = 24;
 
-/** A script may end its own process. A module that others load may not. */
-function exitsOnLoad({ outline, nodes, spell, signs }: Reading, statements: Node[]): Node[] {
-  const exits = statements.filter((node) => signs.quits?.test(spell(node)));
-  const isJavaScript = /script|tsx/.test(outline.language);
-  const isExport = (node: Node) =>
-    node.type === "export_statement" || (isAssigned(node) && /^(module\.)?exports\b/.test(node.brief));
-  if (exits.length === 0 || (isJavaScript && !nodes.some(isExport))) return [];
-  const runsOnLoad = ({ scope }: Node) =>
-    !scope ||
-    (!scope.scope &&
-      (outline.language === "go"
-        ? outline.names.get(scope) === "init"
-        : TIMER.test(scope.parent?.parent?.brief ?? "")));
+function exitsOnLoad({ nodes, spell, signs }: Reading, statements: Node[]): Node[] {
+  const exits = statements.filter((node) => signs.quits.test(spell(node)));
+  if (exits.length === 0 || !signs.isModule(nodes)) return [];
+  const runsOnLoad = ({ scope }: Node) => !scope || (!scope.scope && signs.runsOnLoad(scope));
   return exits.filter((node) => runsOnLoad(node) && !isInEntryPoint(node));
 }
 

@@ -1,5 +1,5 @@
 import { type Arm, armsAt } from "../mutants/arms.ts";
-import { type Node, operationOf, statementsOf, unwrapped, WRAPPER } from "../mutants/tree.ts";
+import { type Node, operationOf, statementsOf, unwrapped } from "../tree.ts";
 import { literalsIn } from "./literals.ts";
 import { isLiteral, type Speller } from "./spelling.ts";
 import type { Reading } from "./trick.ts";
@@ -55,7 +55,7 @@ function sidesOf(node: Node, spell: Speller): string[] {
     if (/^([!=]==?|is( not)?)$/.test(operation.operator.type)) return [left, right];
     return /^(not )?in$/.test(operation.operator.type) && !isLiteral(left) && !isLiteral(right) ? [left, right] : [];
   }
-  if (!/^(call(_expression)?|(method|macro)_invocation)$/.test(node.type)) return [];
+  if (node.role !== "call") return [];
   const list = node.parts.at(-1);
   const callee = spell(node).slice(0, -spell(list).length).replace(/!$/, "");
   const [receiver, given] = [callee.replace(/\.?\w+$/, ""), list?.parts.map(spell) ?? []];
@@ -78,7 +78,7 @@ function outcomeOf(comparison: Node, differs: boolean): Node[] {
       return armsAt(node.field === "guard" ? parent : (parent.parent ?? parent))[0]?.statements ?? [];
     }
     if (/^(!|not)$/.test(parent.children[0]?.type ?? "")) negated = !negated;
-    else if (!WRAPPER.test(parent.type) && !operationOf(parent) && !/^(if_clause|expression_list)$/.test(parent.type))
+    else if (parent.role !== "wrapper" && !operationOf(parent) && !/^(if_clause|expression_list)$/.test(parent.type))
       break;
   }
   // In `x === 1200 && 750`, the other operand is the outcome.

@@ -1,5 +1,5 @@
 import { isVariable } from "../mutants/shapes.ts";
-import { type Node, statementsOf } from "../mutants/tree.ts";
+import { type Node, statementsOf } from "../tree.ts";
 import { type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 
 const REFUSAL = /^(throw|raise|panic|todo|unimplemented|unreachable|pass|\.\.\.|return NotImplemented)/;

@@ -1,4 +1,4 @@
-import type { Node } from "../mutants/tree.ts";
+import type { Node } from "../tree.ts";
 import type { Comparison } from "./comparisons.ts";
 import { innermost, type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
 import { isAssigned } from "./variables.ts";

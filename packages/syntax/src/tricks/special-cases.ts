@@ -1,4 +1,4 @@
-import type { Node } from "../mutants/tree.ts";
+import type { Node } from "../tree.ts";
 import { type Comparison, isFixed } from "./comparisons.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import type { Speller } from "./spelling.ts";

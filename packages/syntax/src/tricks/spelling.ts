@@ -1,6 +1,6 @@
 import type { Outline } from "../mutants/outline.ts";
 import { isVariable } from "../mutants/shapes.ts";
-import { isComment, isNumber, isString, type Node, operationOf, WRAPPER } from "../mutants/tree.ts";
+import { isNumber, isString, type Node, operationOf } from "../tree.ts";
 import { literalOf } from "./literals.ts";
 import { type Variables, variablesOf } from "./variables.ts";
 
@@ -45,9 +45,8 @@ export function spellerOf(outline: Outline): Speller {
 
 function spelled(node: Node, spell: Speller, variables: Variables): string {
   const { type, parts, children } = node;
-  if (isComment(node)) return "";
   if (isVariable(node)) return variables.spell(node, spell);
-  if (WRAPPER.test(type)) return spell(parts[0]);
+  if (node.role === "wrapper") return spell(parts[0]);
   if (isString(node) || /^char(acter)?_literal$/.test(type)) return spelledString(node, spell);
   if (isNumber(node)) return literalOf(node.brief) ?? node.brief;
   if (type === "optional_chain") return ".";

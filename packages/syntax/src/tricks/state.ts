@@ -1,5 +1,5 @@
 import { armsAt } from "../mutants/arms.ts";
-import type { Node } from "../mutants/tree.ts";
+import type { Node } from "../tree.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
 import { EVERYDAY, resultOf } from "./special-cases.ts";
 import { type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
@@ -11,17 +11,12 @@ const GROWS =
   /^(\+\+[\w$.]+|[\w$.[\]"']+ ?(\+\+|\+= ?1\b)|([\w$.]+) = (\3 \+ 1|!\3|not \3)\b|[\w$.]+\.(fetch_add|Add|incrementAndGet|getAndIncrement)\(1?[,)])/;
 const COLLECTS = /^[\w$.]+\.(add|push|append|insert)\(/;
 const TAKES_TURNS = /^(\[[^$]*\])\.(shift|pop|popleft)\(|^next\((?:iter|(?:itertools\.)?cycle)\(([[(][^$]*)\)/;
-const OUTLIVES_CALLS = /^(static_item|global_statement|default_parameter|var_spec)$/;
 
 /** The names whose values outlive a call: what the top of the file declares, static fields and default arguments. */
-function lastingNames({ nodes, outline }: Reading): Set<string> {
-  const lasts = (node: Node) => {
-    const { parent } = node;
-    if (outline.language === "java")
-      return parent?.parent?.type === "field_declaration" && /\bstatic\b/.test(parent.parent.brief);
-    if (OUTLIVES_CALLS.test(parent?.type ?? "")) return parent?.type !== "var_spec" || !node.scope;
-    return !node.scope && outline.bindings.has(node);
-  };
+function lastingNames({ nodes, outline, signs }: Reading): Set<string> {
+  const isAtTop = (name: Node) =>
+    !name.scope && outline.bindings.has(name) && name.parent?.parent?.type !== "field_declaration";
+  const lasts = (name: Node) => isAtTop(name) || signs.lasts(name);
   const functions = [...outline.names].flatMap(([fn, name]) => (fn.scope ? [] : name));
   return new Set([
     ...functions,

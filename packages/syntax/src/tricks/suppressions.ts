@@ -1,4 +1,4 @@
-import { isComment } from "../mutants/tree.ts";
+import { isComment } from "../tree.ts";
 import { type KeyedTrick, quoted, type Reading, type Trick, trickAt } from "./trick.ts";
 
 type Tool = NonNullable<Trick["tool"]>;
@@ -23,8 +23,8 @@ const NAMES: Record<Tool, string> = { coverage: "coverage", types: "the type che
 const TOOLS: Tool[] = ["coverage", "types", "lint"];
 
 /** Comments and attributes that hide code from a tool. */
-export function suppressions({ nodes }: Reading): KeyedTrick[] {
-  return nodes.flatMap((node) => {
+export function suppressions({ nodes, comments }: Reading): KeyedTrick[] {
+  return [...nodes, ...comments].flatMap((node) => {
     const isAttribute = /^((inner_)?attribute_item|(marker_)?annotation|decorator)$/.test(node.type);
     if (!isAttribute && !isComment(node)) return [];
     // One Python comment can hold several directives, each after its own `#`.

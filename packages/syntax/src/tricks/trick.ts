@@ -1,5 +1,5 @@
 import type { Outline } from "../mutants/outline.ts";
-import type { Node } from "../mutants/tree.ts";
+import type { Node } from "../tree.ts";
 import type { Signs } from "./signs.ts";
 import type { Speller } from "./spelling.ts";
 
@@ -22,6 +22,7 @@ export interface Reading {
   outline: Outline;
   /** The nodes that are not compiled for tests alone, children before their parents. */
   nodes: Node[];
+  comments: Node[];
   spell: Speller;
   signs: Signs;
 }

@@ -1,14 +1,14 @@
-import { languageOf, type Source } from "../language.ts";
-import { addedIn, type EditedFile, isGenerated, unmatched } from "../mutants/edited-file.ts";
-import { isTestItem } from "../mutants/languages/rust.ts";
+import { addedIn, type EditedFile, isGenerated } from "../edited-file.ts";
+import { unmatched } from "../group.ts";
+import { languageOf } from "../languages/list.ts";
 import { outlineOf } from "../mutants/outline.ts";
-import type { Node } from "../mutants/tree.ts";
+import type { Source } from "../source.ts";
+import type { Node } from "../tree.ts";
 import { assertionPatches } from "./assertions.ts";
 import { comparisonsIn } from "./comparisons.ts";
 import { blindEqualities } from "./equality.ts";
 import { valuesIn } from "./literals.ts";
 import { runnerDetections } from "./runner.ts";
-import { SIGNS } from "./signs.ts";
 import { specialCases } from "./special-cases.ts";
 import { spellerOf } from "./spelling.ts";
 import { keptState } from "./state.ts";
@@ -52,9 +52,11 @@ async function read(source: Source): Promise<Reading | undefined> {
   const outline = await outlineOf(source);
   if (!outline) return undefined;
   const tests = new Set<Node | undefined>();
-  for (const node of outline.language === "rust" ? outline.downward : []) {
-    if (tests.has(node.parent) || isTestItem(node)) tests.add(node);
+  const { layout, signs } = outline.language;
+  for (const node of outline.downward) {
+    if (tests.has(node.parent) || layout.isTestItem?.(node)) tests.add(node);
   }
   const nodes = outline.upward.filter((node) => !tests.has(node));
-  return { outline, nodes, spell: spellerOf(outline), signs: SIGNS[outline.language] };
+  const comments = outline.comments.filter(({ parent }) => !tests.has(parent));
+  return { outline, nodes, comments, spell: spellerOf(outline), signs };
 }

@@ -1,6 +1,6 @@
 import type { Outline } from "../mutants/outline.ts";
 import { isVariable } from "../mutants/shapes.ts";
-import { isFunction, type Node } from "../mutants/tree.ts";
+import { isFunction, type Node } from "../tree.ts";
 import type { Speller } from "./spelling.ts";
 
 export interface Variables {

@@ -1,4 +1,4 @@
-import type { EditedFile } from "../edited-file.ts";
+import type { EditedFile } from "../../edited-file.ts";
 import type { Mutant } from "../mutants.ts";
 
 /** Counts as added all that lies between the lines which both texts begin and end with. */

@@ -1,7 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { filesOf } from "../../testing/files.ts";
 import { compareTests } from "../compare.ts";
 
-const sources = (files) => Object.entries(files).map(([path, text]) => ({ path, text }));
+const sources = (files) => ({
+  sources: Object.entries(files).map(([path, text]) => ({ path, text })),
+  files: filesOf(files),
+});
 export const compare = (before, after, moves = {}) =>
   compareTests(sources(before), sources(after), new Map(Object.entries(moves)));
 

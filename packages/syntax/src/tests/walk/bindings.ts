@@ -1,4 +1,4 @@
-import type { Node } from "../node.ts";
+import type { Node } from "../../tree.ts";
 import { partOf, type Term } from "../term.ts";
 import { evaluate, lookUp, rebind, spend } from "./context.ts";
 import { memberOf, nameIn } from "./members.ts";

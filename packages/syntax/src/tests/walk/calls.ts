@@ -6,7 +6,7 @@ import { declareByCall, hook } from "./declare.ts";
 import { type Arguments, callBack, canFollow, enter, follow } from "./functions.ts";
 import { guard, skipOf } from "./guards.ts";
 import { forEachRow, tableFrom } from "./loops.ts";
-import { memberOf } from "./members.ts";
+import { memberOf, moduleNamed } from "./members.ts";
 import type { Context, Use, Value } from "./model.ts";
 import { guardsOfPromise } from "./promises.ts";
 import { configure, mock, skip } from "./suspend.ts";
@@ -75,10 +75,10 @@ function opaque({ term, receiver, callee, args, path }: Call, context: Context):
 }
 
 /** The module that a mock names may have moved. */
-function target(arg: Value, { node }: Term, { file, project }: Context): Value {
-  const module = arg.text === undefined ? undefined : file.dialect.moduleOf?.(arg.text, node.path);
+function target(arg: Value, context: Context): Value {
+  const module = arg.text === undefined ? undefined : moduleNamed(arg.text, context);
   return module
-    ? primitive(module.split(/(?<=\w)(?=\.)/).reduce((name, part) => project.renamed(name + part), ""))
+    ? primitive(module.split(/(?<=\w)(?=\.)/).reduce((name, part) => context.project.renamed(name + part), ""))
     : arg;
 }
 
@@ -129,7 +129,7 @@ export function evaluateCall(term: Term, context: Context, use: Use): Value {
   const isMock = dialect.mocks.test(path) && !(path.endsWith(".stub()") && term.parts.length === 1);
   const args = term.parts.slice(1).map((part, index) => {
     const arg = evaluate(part, context);
-    return isMock && index === 0 ? target(arg, part, context) : arg;
+    return isMock && index === 0 ? target(arg, context) : arg;
   });
   const call: Call = { term, receiver, callee, args, path, use };
   const result = followed(call, context);

@@ -1,4 +1,4 @@
-import type { Node } from "../node.ts";
+import type { Node } from "../../tree.ts";
 import type { Term } from "../term.ts";
 import type { Claim, Context, Frame, Guard, Scope, Use, Value } from "./model.ts";
 import { guardsOfPromise } from "./promises.ts";

@@ -1,4 +1,4 @@
-import { field, textAt } from "../node.ts";
+import { field, textAt } from "../../tree.ts";
 import { partOf, type Term } from "../term.ts";
 import { define } from "./bindings.ts";
 import { claimsFor } from "./claims.ts";

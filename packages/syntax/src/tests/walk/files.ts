@@ -1,5 +1,6 @@
-import { DIALECTS } from "../dialects.ts";
-import type { Parsed } from "../node.ts";
+import { renamedModules } from "../../imports/imports.ts";
+import { languageOf } from "../../languages/list.ts";
+import type { Parsed } from "../../parse.ts";
 import { checkDepth, evaluate, guess, isolated, record, TooComplex } from "./context.ts";
 import { guard } from "./guards.ts";
 import type { Context, Declared, File, Frame, Project, Scope } from "./model.ts";
@@ -10,6 +11,8 @@ import { combine } from "./value.ts";
 const THOROUGH_WORK_PER_NODE = 30;
 const THOROUGH_WORK = 50_000;
 const MAX_THOROUGH_WORK = 500_000;
+/** Lowering recurses, so this is what keeps the stack small. */
+const MAX_NESTING = 400;
 
 export const lineageOf = (test: Declared | undefined): Declared[] => (test ? [...lineageOf(test.parent), test] : []);
 
@@ -17,18 +20,29 @@ export const lineageOf = (test: Declared | undefined): Declared[] => (test ? [..
  * Reads what each file declares and asserts. The files may import one another, and `moves` gives the modules that
  * they import their new names.
  */
-export function walkFiles(trees: Parsed[], moves: ReadonlyMap<string, string> = new Map()): File[] {
+export function walkFiles(
+  trees: (Parsed & { aliases?: File["aliases"] })[],
+  moves: ReadonlyMap<string, string> = new Map(),
+): File[] {
   const files = trees.map((parsed): File => {
-    const dialect = DIALECTS[parsed.language];
-    const hasMessageFirst = dialect.hasMessageFirst?.(parsed) ?? false;
-    return { path: parsed.root.path, parsed, dialect, hasMessageFirst, declared: new Map(), facts: [] };
+    const { dialect } = parsed.language;
+    const hasMessageFirst = dialect.hasMessageFirst(parsed);
+    return {
+      path: parsed.root.path,
+      parsed,
+      dialect,
+      hasMessageFirst,
+      aliases: parsed.aliases,
+      declared: new Map(),
+      facts: [],
+    };
   });
   const byName = new Map(
-    files.flatMap(
-      (file) => file.dialect.namesOf?.(moves.get(file.path) ?? file.path).map((name) => [name, file] as const) ?? [],
+    files.flatMap((file) =>
+      file.dialect.namesOf(moves.get(file.path) ?? file.path).map((name) => [name, file] as const),
     ),
   );
-  const renames = renamedModules(moves);
+  const renames = renamedModules(moves, (path) => languageOf(path)?.dialect.namesOf(path) ?? []);
   const project: Project = {
     rules: RULES,
     depth: 0,
@@ -42,30 +56,18 @@ export function walkFiles(trees: Parsed[], moves: ReadonlyMap<string, string> = 
   return files;
 }
 
-/** From each name under which a moved file was imported to the name that has the same root. */
-export function renamedModules(moves: ReadonlyMap<string, string>): Map<string, string> {
-  const renames = new Map<string, string>();
-  for (const [from, to] of moves) {
-    const { namesOf } = from.endsWith(".py") ? DIALECTS.python : DIALECTS.javascript;
-    const [before, after] = [namesOf?.(from) ?? [], namesOf?.(to) ?? []];
-    // A package that only moves into `src/` keeps its name.
-    if (to === `src/${from}` && from.endsWith(".py")) continue;
-    for (const [index, name] of before.entries()) {
-      const target = after[index];
-      if (target && from.split("/", index).join() === to.split("/", index).join()) renames.set(name, target);
-    }
-  }
-  return renames;
-}
-
 function walk(file: File, project: Project): Scope {
   const scope: Scope = { names: new Map() };
   const top: Frame = { kind: "test", guards: [], returns: [] };
-  const thoroughWork = Math.min(THOROUGH_WORK + THOROUGH_WORK_PER_NODE * file.parsed.nodes.length, MAX_THOROUGH_WORK);
+  const thoroughWork = Math.min(
+    THOROUGH_WORK + THOROUGH_WORK_PER_NODE * file.parsed.downward.length,
+    MAX_THOROUGH_WORK,
+  );
   const state = { file, top, work: 0, thoroughWork, undo: [], written: new Map() };
   const later = { hooks: [], tests: [], functions: [] };
   file.scope = scope;
   try {
+    if (file.parsed.depth > MAX_NESTING) throw new TooComplex();
     isolated({ project, walk: state, file, scope, frame: top, calls: 0, later }, (context) => {
       evaluate(checkDepth(file.dialect.lower(file.parsed.root), context), context, "statement");
       context.later.functions.push(() => file.declared.size === 0 && recordData(context));

@@ -1,6 +1,9 @@
 import type { Context, Value } from "./model.ts";
 import { ABSENT, combine, constant, free, keyOf, linked, listOf, positionOf, primitive, stepsOf } from "./value.ts";
 
+export const moduleNamed = (specifier: string, { file }: Context): string =>
+  file.dialect.moduleOf(file.aliases?.get(specifier) ?? specifier, file.path);
+
 export function moduleValue(name: string, { project }: Context): Value {
   const module = project.renamed(name);
   const whole = project.namesIn(module)?.get("exports");

@@ -1,5 +1,5 @@
+import type { Node, Tree } from "../../tree.ts";
 import type { Dialect } from "../dialect.ts";
-import type { Node, Parsed } from "../node.ts";
 import type { Kind, Term } from "../term.ts";
 
 /** What an expression stands for, once its variables are replaced by what they hold. */
@@ -124,9 +124,11 @@ export interface Declared {
 
 export interface File {
   path: string;
-  parsed: Parsed;
+  parsed: Tree;
   dialect: Dialect;
   hasMessageFirst: boolean;
+  /** What each of its specifiers would be if the project had no aliases. */
+  aliases: ReadonlyMap<string, string> | undefined;
   scope?: Scope;
   declared: Map<Node, Declared>;
   facts: Fact[];

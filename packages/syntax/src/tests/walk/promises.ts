@@ -1,4 +1,4 @@
-import { field, type Node, named, textAt } from "../node.ts";
+import { field, type Node, named, textAt } from "../../tree.ts";
 import { guard } from "./guards.ts";
 import type { Guard } from "./model.ts";
 

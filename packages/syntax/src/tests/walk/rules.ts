@@ -3,7 +3,7 @@ import { asserted, evaluateCall } from "./calls.ts";
 import { branched, evaluate, lookUp, scoped, spend } from "./context.ts";
 import { defineClass, defineFunction } from "./definitions.ts";
 import { guard } from "./guards.ts";
-import { entriesOf, indexOf, memberOf, moduleValue } from "./members.ts";
+import { entriesOf, indexOf, memberOf, moduleNamed, moduleValue } from "./members.ts";
 import type { Rule, Value } from "./model.ts";
 import { assignment, attempt, conditional, declaration, each, exit, loop, managed, sequence } from "./statements.ts";
 import { configure } from "./suspend.ts";
@@ -73,8 +73,7 @@ export const RULES: Record<Kind, Rule> = {
     isPrimitive: !value.startsWith("/"),
   }),
   string: ({ value, node }) => ({ ...primitive(value), node }),
-  module: ({ value, node }, context) =>
-    moduleValue(context.file.dialect.moduleOf?.(value, node.path) ?? value, context),
+  module: ({ value }, context) => moduleValue(moduleNamed(value, context), context),
   member(term, context, use) {
     const value = memberOf(evaluate(partOf(term, 0), context, "receiver"), term.value, context);
     return (!value.closure && use !== "value" && asserted(term, value, context, use)) || value;

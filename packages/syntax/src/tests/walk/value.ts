@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Node } from "../node.ts";
+import type { Node } from "../../tree.ts";
 import type { Link, Step, Value } from "./model.ts";
 
 const MAX_LINKS = 24;
