@@ -17,8 +17,8 @@ export default defineConfig({
     isolate: false,
     coverage: {
       include: ["{packages,services}/*/src/**/*.{ts,tsx}"],
-      // The page's own code runs in Chromium, where this coverage cannot follow it.
-      exclude: ["**/testing/**", "packages/page/src/browser/**"],
+      // The page's own code runs in Chromium, and the guest's in the sandbox, where this coverage cannot follow them.
+      exclude: ["**/testing/**", "packages/page/src/browser/**", "packages/behaviour/src/guest/**"],
       reporter: ["text-summary", "json-summary"],
       thresholds: { statements: 90, branches: 80 },
     },

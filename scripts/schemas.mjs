@@ -11,8 +11,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 const { z, CHECKS, manifestSchema, policySectionsSchema, taskFileSchema, REASONS, WARNABLE, WARNINGS } = loadSource(`
   export { z } from "zod";
-  export { manifestSchema, policySectionsSchema, REASONS, WARNABLE, WARNINGS } from "@veto/core";
-  export { CHECKS } from "@veto/review";
+  export { CHECKS, manifestSchema, policySectionsSchema, REASONS, WARNABLE, WARNINGS } from "@veto/core";
   export { taskFileSchema } from "./packages/cli/src/reviews/tasks/file-schema.ts";
 `);
 
@@ -85,13 +84,13 @@ ${Object.entries(WARNINGS)
 
 function checksPage() {
   const needs = { task: "the task", diff: "the diff", repository: "a repository", sandbox: "the sandbox" };
-  const rows = CHECKS.map(({ name, docs, ...check }) => {
-    const reasons = docs.reasons.map((code) => `\`${code}\``).join(", ");
-    return `| \`${name}\` | ${needs[check.needs]} | ${docs.when} | ${reasons} |`;
+  const rows = CHECKS.map((check) => {
+    const reasons = check.reasons.map((code) => `\`${code}\``).join(", ");
+    return `| \`${check.name}\` | ${needs[check.needs]} | ${check.when} | ${reasons} |`;
   });
   return `# Checks
 
-<!-- Written by scripts/schemas.mjs from packages/review/src/checks/list.ts. Edit the checks, and run the script. -->
+<!-- Written by scripts/schemas.mjs from packages/core/src/checks.ts. Edit the checks, and run the script. -->
 
 The checks run in this order. Before them comes \`review\`, which reads the reviewer's reply.
 

@@ -3,6 +3,7 @@ import type { CheckResult, Reason } from "./manifest.ts";
 import { weightOf } from "./objections.ts";
 import { judgeOpinion } from "./opinion.ts";
 import type { Outcome } from "./outcome.ts";
+import { raisedTo } from "./policy/minimum.ts";
 import { mergesFirst, type Rules, rulesOf } from "./policy/rules.ts";
 import { DEFAULT_POLICY } from "./policy/schema.ts";
 import { REASONS } from "./reasons.ts";
@@ -26,7 +27,9 @@ export interface Decision {
  */
 export function decide(report: Report, rules: readonly CheckRule[], signoffs: readonly Signoff[] = []): Decision {
   const { task, cancelled } = report;
-  const policy = report.policy && rulesOf(task.policy ? { ...report.policy, ...task.policy } : report.policy);
+  const policy =
+    report.policy &&
+    rulesOf(raisedTo(task.policy ? { ...report.policy, ...task.policy } : report.policy, report.minimum_policy));
   const opinion = judgeOpinion(task, policy);
   const { unreached, lacking } = audit(report, rules, policy);
   const checks = [...(task.kind === "finding" ? [] : [opinion.check]), ...report.checks, ...unreached];
@@ -102,7 +105,7 @@ function audit(
       if (!hasRun && !unmet) lacking ??= `the ${name} check did not run`;
     }
   }
-  if (subject.base && !subject.merged && mergesFirst(applied, task)) lacking ??= "the merge was not tested";
+  if (subject.base && !subject.merged && mergesFirst(applied, report)) lacking ??= "the merge was not tested";
   if (task.kind === "finding") {
     const { runs = 0, failures, reproduced } = report.reproduction ?? {};
     if (runs === 0 || (failures && !reproduced)) lacking ??= "the report does not say what the reproducer did";

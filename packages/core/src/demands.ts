@@ -1,6 +1,7 @@
 import type { Kind } from "./outcome.ts";
 import type { Rules } from "./policy/rules.ts";
-import { stepsOf } from "./policy/steps.ts";
+import { type Step, stepsOf } from "./policy/steps.ts";
+import type { ReasonCode } from "./reasons.ts";
 import type { Subject } from "./report.ts";
 import { repoOf, type Task } from "./task.ts";
 
@@ -17,6 +18,11 @@ export interface CheckRule {
   demandedBy?(rules: Rules, task: Task): boolean | string[];
   /** Whether it can rightly find that there is nothing to check. Default: never. */
   mayBeSkipped?(rules: Rules, subject: Subject, name: string): boolean;
+  /** For a check that builds on the runs of some steps: which. */
+  appliesTo?(step: Step, rules: Rules): boolean;
+  /** For docs/checks.md: when it runs, and what it can object with. */
+  when: string;
+  reasons: readonly ReasonCode[];
 }
 
 export function demandedNames(rule: CheckRule, rules: Rules, task: Task): string[] {

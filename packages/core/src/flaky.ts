@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Manifest } from "./manifest.ts";
 import { repoSchema } from "./repo.ts";
+import type { Evidence } from "./report.ts";
 import { timeSchema } from "./time.ts";
 
 /** A test that is known to flake in a repository. */
@@ -25,10 +25,15 @@ export const flakyRequestSchema = flakyKeySchema.extend({ until: timeSchema("end
 export type FlakyRequest = z.infer<typeof flakyRequestSchema>;
 
 /** The tests that a review saw flake without the change, each as `suite > name`. */
-export function baseFlakesOf({ tests, step_tests = {} }: Manifest): string[] {
+export function baseFlakesOf({ tests, step_tests = {} }: Pick<Evidence, "tests" | "step_tests">): string[] {
   const flaky = [tests, ...Object.values(step_tests)].flatMap((summary) => summary?.flaky.first ?? []);
   const names = flaky
     .filter(({ side }) => side === "base")
     .map(({ suite, name }) => (suite ? `${suite} > ${name}` : name));
   return [...new Set(names)];
+}
+
+/** A listed test is excused in every later review, so an author must not be able to list one through a base of their own. */
+export function flakesToRecord(evidence: Evidence): string[] {
+  return evidence.base_trusted ? baseFlakesOf(evidence) : [];
 }

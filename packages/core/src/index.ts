@@ -1,6 +1,7 @@
 export * from "./account.ts";
 export * from "./api.ts";
 export * from "./behaviour.ts";
+export { CHECKS } from "./checks.ts";
 export { type Decision, decide } from "./decide.ts";
 export { type CheckRule, demandedNames, type Need, whyUnmet } from "./demands.ts";
 export { type Blobs, canonicalJson, digestOf, sha256 } from "./digest.ts";
@@ -20,6 +21,7 @@ export {
   baseFlakesOf,
   type FlakyRequest,
   type FlakyTest,
+  flakesToRecord,
   flakyKeySchema,
   flakyRequestSchema,
   flakyTestSchema,
@@ -45,6 +47,7 @@ export { weightOf } from "./objections.ts";
 export { judgeOpinion, type Opinion } from "./opinion.ts";
 export { EXIT_CODES, EXIT_USAGE, KINDS, type Kind, OUTCOMES, type Outcome, worstExit } from "./outcome.ts";
 export { digestOfPolicy } from "./policy/digest.ts";
+export { assertEnforceableMinimum } from "./policy/minimum.ts";
 export { type PolicyRequest, parsePolicyFile, resolvePolicy } from "./policy/resolve.ts";
 export { mergesFirst, type Rules, rulesOf } from "./policy/rules.ts";
 export {
@@ -64,7 +67,7 @@ export {
   type StepPolicy,
   workerLabelSchema,
 } from "./policy/schema.ts";
-export { type Step, stepsOf, TEST_STEP } from "./policy/steps.ts";
+export { checkNameOf, RERUN_S, runsTests, type Step, stepNamed, stepsOf, TEST_STEP } from "./policy/steps.ts";
 export * from "./presentation.ts";
 export {
   Fault,

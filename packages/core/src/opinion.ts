@@ -20,7 +20,7 @@ const SCORE_NOTES = {
 };
 
 export function judgeOpinion(task: Task, policy: Policy | null): Opinion {
-  const rules = task.policy?.review ?? policy?.review ?? MOST_PERMISSIVE;
+  const rules = policy?.review ?? task.policy?.review ?? MOST_PERMISSIVE;
   if (task.review === undefined) {
     const check =
       rules.required && task.kind !== "finding"

@@ -73,6 +73,9 @@ export const REASONS = {
   service_failed: repository(
     "Read the service's log, and correct its `run`, `image` or `ready` in the base's `.veto.yml`.",
   ),
+  failure_unconfirmed: repository(
+    "The failure is probably the change's, so read the log. To let Veto rule out a flake, give the step a `select` or a longer `rerun_s`.",
+  ),
   tests_unstable: repository("Make the named tests pass every time, or list them with `veto flaky add NAME`."),
 
   repo_unreachable: environment("Check the repository's address and the worker's git credentials, then submit again."),

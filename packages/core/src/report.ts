@@ -186,6 +186,8 @@ export const evidenceShape = {
   artifacts: z.record(z.string(), digestSchema),
   account: accountSchema.optional(),
   behaviour: behaviourSchema.optional(),
+  /** Present if a test flaked on the base: whether that base is accepted code, whose flakes may be recorded. */
+  base_trusted: z.boolean().optional(),
   tests: testSummarySchema.optional(),
   /** The same for each other step that has a report. */
   step_tests: z.record(z.string(), testSummarySchema).optional(),

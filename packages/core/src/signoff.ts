@@ -9,6 +9,8 @@ export const signoffItemSchema = z.object({
   kind: z.string(),
   name: z.string(),
   file: z.string().optional(),
+  /** Every changed file that it is about, where that is more than `file`. Their owners may answer it. */
+  files: z.array(z.string()).optional(),
   line: z.int().optional(),
   message: z.string(),
   excerpt: z.string(),

@@ -4,8 +4,9 @@ import type { WARNABLE } from "./reasons.ts";
 export const WARNINGS = {
   score_clamped: "The reviewer's score was outside 0..1.",
   score_defaulted: "The reviewer's score was not a finite number.",
-  shards_not_used: "The shards of a step held other tests than its run on the base, so the step ran in one piece.",
-  bootstrap_flaky: "A networked bootstrap failed, and passed when it ran again.",
+  shards_not_used:
+    "The shards of a step might not have come to the same as a whole run, so it ran in one piece. The message says why.",
+  bootstrap_flaky: "Bootstrap failed, and passed when it ran again.",
   tests_flaky: "A test both failed and passed on the same code. The message says on which side.",
   base_failures_tolerated: "Tests fail on the base too, and the policy excuses them.",
   canary_unusable: "No canary could be planted, or the runner does not report it on the base either.",

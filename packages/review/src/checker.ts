@@ -1,9 +1,11 @@
 import { Fault, messageOf } from "@veto/core";
-import { BaseRuns, Cache, Environments, runToBytes } from "@veto/workspace";
+import { Cache, Environments, runToBytes } from "@veto/workspace";
+import { BaseRuns } from "./blame/base-runs.ts";
+import { CallerError } from "./caller-error.ts";
 import type { Checker, CheckerOptions } from "./options.ts";
 import { runPlainly } from "./plain-run.ts";
 import { createPolicies } from "./policies.ts";
-import { CallerError, Progress } from "./progress.ts";
+import { Progress } from "./progress.ts";
 import { examine, inWorkspace } from "./review.ts";
 import { carryOut } from "./shards/carry-out.ts";
 

@@ -1,6 +1,6 @@
 import { digestOf } from "@veto/core";
 import type { z } from "zod";
-import type { Progress } from "./progress.ts";
+import type { Review } from "./options.ts";
 
 const KEPT_S = 14 * 86_400;
 
@@ -9,11 +9,11 @@ export class Hint<Value> {
   readonly #key: string;
 
   constructor(
-    private readonly review: Progress,
+    private readonly review: Review,
     name: unknown[],
     private readonly schema: z.ZodType<Value>,
   ) {
-    this.#key = digestOf([review.evidence.subject.repo, ...name]);
+    this.#key = digestOf([review.subject.repo, ...name]);
   }
 
   async get(): Promise<Value | undefined> {

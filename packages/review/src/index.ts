@@ -1,6 +1,6 @@
+export { CHECKS } from "@veto/core";
 export { trimCaches } from "@veto/workspace";
 export { createChecker } from "./checker.ts";
-export { CHECKS } from "./checks/list.ts";
 export type * from "./options.ts";
 export { orderSchema } from "./shards/order.ts";
 export { hasTestLikeName, hasTestName, isAuxiliary, isCode } from "./test-side/names.ts";

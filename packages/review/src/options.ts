@@ -8,6 +8,7 @@ import type {
   SecretReading,
   SignoffRecords,
   Stage,
+  Subject,
 } from "@veto/core";
 import type { SandboxDriver } from "@veto/sandbox";
 import type { Order } from "./shards/order.ts";
@@ -69,6 +70,15 @@ export interface ReviewOptions {
   peers?: Peers;
   /** Keeps what the tenant's reviews note for later ones. It may lose anything, and never throws. */
   hints?: { get(key: string): Promise<unknown>; set(key: string, value: unknown, keptS: number): Promise<void> };
+}
+
+/** What a check may know of the review that it is part of. */
+export interface Review {
+  readonly assignment: Assignment;
+  readonly options: CheckerOptions;
+  readonly caller: ReviewOptions;
+  readonly subject: Readonly<Subject>;
+  readonly blobs: Blobs;
 }
 
 export interface Peers {

@@ -1,6 +1,5 @@
-import { Fault, InputError, type Policy, type PolicyRequest, type PolicySource, resolvePolicy } from "@veto/core";
+import { type Assignment, CHECKS, Fault, InputError, type Policy, type PolicySource, resolvePolicy } from "@veto/core";
 import { LRUCache } from "lru-cache";
-import { CHECKS } from "./checks/list.ts";
 import type { CheckerOptions } from "./options.ts";
 
 export interface AppliedPolicy {
@@ -9,7 +8,7 @@ export interface AppliedPolicy {
 }
 
 /** The policy for a task, given the base's policy file if there is one. Throws a `policy_invalid` Fault. */
-export type Policies = (task: PolicyRequest, baseFile?: Buffer) => AppliedPolicy;
+export type Policies = (assignment: Assignment, baseFile?: Buffer) => AppliedPolicy;
 
 /** Equal requests get the same object, so that its validation and its globs are paid for once. */
 export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Policies {
@@ -18,12 +17,12 @@ export function createPolicies({ caps = {} }: Pick<CheckerOptions, "caps">): Pol
     maxSize: 2 ** 22,
     sizeCalculation: (_, key) => key.length,
   });
-  return (task, baseFile) => {
-    const key = JSON.stringify([task.policy, task.commands, baseFile?.toString("latin1")]);
+  return ({ task, minimum_policy: minimum }, baseFile) => {
+    const key = JSON.stringify([task.policy, task.commands, minimum, baseFile?.toString("latin1")]);
     let applied = known.get(key);
     if (applied) return applied;
     try {
-      const { policy, source } = resolvePolicy(task, baseFile);
+      const { policy, source } = resolvePolicy({ ...task, minimum }, baseFile);
       applied = { policy: capped(policy, caps), policy_source: source };
       assertDistinctNames(policy);
     } catch (error) {

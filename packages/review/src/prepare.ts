@@ -1,5 +1,4 @@
 import {
-  type BaseRuns,
   type Cache,
   type Environments,
   type Repository,
@@ -9,10 +8,14 @@ import {
   type WorkspaceOptions,
   withRepository,
 } from "@veto/workspace";
+import type { BaseRuns } from "./blame/base-runs.ts";
+import { Controls } from "./blame/controls.ts";
+import { Runs } from "./blame/runs.ts";
+import { asCallerError } from "./caller-error.ts";
 import type { RepositoryContext, SandboxContext } from "./checks/check.ts";
-import { asCallerError, type Progress } from "./progress.ts";
+import type { Review } from "./options.ts";
+import type { Progress } from "./progress.ts";
 import { Runners } from "./shards/runners.ts";
-import { sharedControlsOf } from "./shared-controls.ts";
 
 /** What all reviews in one process share. */
 export interface Caches {
@@ -21,26 +24,52 @@ export interface Caches {
   environments: Environments;
 }
 
-export function requestFor({ assignment, options, caller }: Progress, repo: string): RepositoryRequest {
+export function requestFor({ assignment, options, caller }: Review, repo: string): RepositoryRequest {
   return { tenant: assignment.tenant, repo, env: { ...options.env, ...caller.gitEnv }, signal: caller.signal };
 }
 
 /** Gives `work` what the checks need in order to run commands. */
 export async function withSandbox<Result>(
-  context: RepositoryContext,
+  review: Progress,
+  context: RepositoryContext & Pick<SandboxContext, "handover">,
   repository: Repository,
-  { cache, baseRuns, environments }: Caches,
+  caches: Caches,
   work: (context: SandboxContext) => Promise<Result>,
 ): Promise<Result> {
-  const { review, rules } = context;
+  const options = await prepareWorkspace(review, context, repository, caches);
+  const ownRules = context.handover?.state === "signed" ? context.handover.ownRules : undefined;
+  const start = (base: Workspace, head: Workspace): Promise<Result> => {
+    const rules = ownRules ?? context.rules;
+    const runs = new Runs({ base, head }, context.change.base !== undefined);
+    return work({
+      ...context,
+      rules,
+      runs,
+      workspace: head,
+      controls: new Controls(review, runs, caches.baseRuns, repository.mirror.folder),
+      runners: new Runners(review, rules, runs),
+      overlayFrom: (repo, ref, isWanted) => readOverlay(caches.cache, requestFor(review, repo), ref, isWanted),
+    });
+  };
+  return Workspace.with(options, (base) =>
+    ownRules ? Workspace.with({ ...options, rules: ownRules }, (head) => start(base, head)) : start(base, base),
+  );
+}
+
+async function prepareWorkspace(
+  review: Progress,
+  { rules, change: { base, head } }: RepositoryContext,
+  repository: Repository,
+  { cache, environments }: Caches,
+): Promise<WorkspaceOptions> {
   const { run, options, caller } = review;
-  const { base, head } = context.change;
-  const shared = { repository, rules, base, head, baseRuns, signal: caller.signal, onCache: options.onCache };
+  const shared = { repository, rules, base, head, signal: caller.signal, onCache: options.onCache };
   const { driver, services, record } = await environments.prepare({ ...shared, driver: await options.sandbox() });
   Object.assign(run, record);
-  const workspaceOptions: WorkspaceOptions = {
-    ...{ ...shared, driver, services },
-    sharedControls: sharedControlsOf(review),
+  return {
+    ...shared,
+    driver,
+    services,
     others: {
       open: (repo, work) => withRepository(cache, requestFor(review, repo), work),
       whyNotToFetch: async (repo) => caller.whyNotToFetch?.(repo).catch(asCallerError),
@@ -57,13 +86,4 @@ export async function withSandbox<Result>(
       };
     },
   };
-  return Workspace.with(workspaceOptions, (workspace) =>
-    work({
-      ...context,
-      workspace,
-      runners: new Runners(review, rules, workspace),
-      overlayFrom: (repo, ref, isWanted) => readOverlay(cache, requestFor(review, repo), ref, isWanted),
-      judged: new Map(),
-    }),
-  );
 }

@@ -10,24 +10,18 @@ import {
   type RunRecord,
   rulesOf,
   type Stage,
+  type Subject,
   type WarningCode,
   weightOf,
 } from "@veto/core";
 import type { Run, Side } from "@veto/workspace";
-import type { CheckerOptions, ReviewOptions } from "./options.ts";
+import { asCallerError } from "./caller-error.ts";
+import type { Seen } from "./checks/check.ts";
+import type { CheckerOptions, Review, ReviewOptions } from "./options.ts";
 import type { Policies } from "./policies.ts";
 
-/** Carries an error from the caller's own blobs or callbacks past the code that turns errors into reasons. */
-export class CallerError extends Error {
-  override name = "CallerError";
-}
-
-export function asCallerError(cause: unknown): never {
-  throw new CallerError("the caller failed", { cause });
-}
-
 /** One review under way: what it was given, and what it has seen so far. */
-export class Progress {
+export class Progress implements Review {
   readonly run: RunRecord;
   evidence = noEvidence();
   resolved: ResolvedCommits | undefined;
@@ -35,18 +29,19 @@ export class Progress {
   patch: Uint8Array | undefined;
   /** The check that is running, which a fault is put down to. */
   check: string | undefined;
-  /** A check has found that no command may run. */
-  isHalted = false;
+  /** What each check has seen so far. */
+  readonly seen: (Seen & { name: string })[] = [];
+  /** Hides the credentials that the change adds, in everything that the review writes. */
+  masks: { mask(text: string): string; maskBytes(bytes: Uint8Array): Uint8Array } | undefined;
   readonly #stageMs: Record<string, number> = {};
   #stage: Stage | undefined;
   #stageSince = 0;
-  #onCommand: (() => void) | undefined;
 
   constructor(
     readonly assignment: Assignment,
     readonly options: CheckerOptions,
     readonly caller: ReviewOptions,
-    private readonly policies: Policies,
+    readonly policies: Policies,
   ) {
     this.resolved = caller.resolved;
     const now = new Date().toISOString();
@@ -68,19 +63,37 @@ export class Progress {
     };
   }
 
-  /** Whether the reviewer or a check has rejected the change, or bootstrap has left no tree to run anything in. */
-  get isOver(): boolean {
-    if (this.isHalted) return true;
-    const { checks, policy } = this.evidence;
-    return [judgeOpinion(this.assignment.task, policy).check, ...checks].some(({ name, objections }) =>
-      objections.some(
-        (objection) => name === "bootstrap" || weightOf(objection, policy && rulesOf(policy)) === "rejection",
-      ),
-    );
+  get subject(): Subject {
+    return this.evidence.subject;
   }
 
-  applyPolicy(baseFile?: Buffer): Rules {
-    return rulesOf(Object.assign(this.evidence, this.policies(this.assignment.task, baseFile)).policy);
+  /** Whether the reviewer or a check has rejected the change, or a check has found that no command can run. */
+  get isOver(): boolean {
+    const { policy } = this.evidence;
+    const rejects = ({ objections }: Seen): boolean =>
+      objections.some((objection) => weightOf(objection, policy && rulesOf(policy)) === "rejection");
+    return rejects(judgeOpinion(this.assignment.task, policy).check) || this.seen.some((it) => it.halts || rejects(it));
+  }
+
+  /** Settles the review's policy. Throws a `policy_invalid` Fault. */
+  applyPolicy(file?: Buffer): Rules {
+    return rulesOf(Object.assign(this.evidence, this.policies(this.assignment, file)).policy);
+  }
+
+  async record(name: string, seen: Seen): Promise<void> {
+    const { message, objections, skipped, warnings = [], evidence = {}, attachments = {}, hidden = {}, patch } = seen;
+    for (const [artifact, bytes] of Object.entries(attachments)) if (bytes) await this.attach(artifact, bytes);
+    for (const [artifact, bytes] of Object.entries(hidden)) {
+      const digest = await this.caller.putHidden?.(this.masks?.maskBytes(bytes) ?? bytes).catch(asCallerError);
+      if (digest) this.evidence.artifacts[artifact] = digest;
+    }
+    if (patch?.bytes) this.patch = patch.bytes;
+    if (patch?.digest) this.subject.patch_digest = patch.digest;
+    const stepTests = evidence.step_tests && { step_tests: { ...this.evidence.step_tests, ...evidence.step_tests } };
+    Object.assign(this.evidence, evidence, stepTests);
+    this.evidence.warnings.push(...warnings);
+    this.evidence.checks.push({ name, message, objections, ...(skipped && { skipped }) });
+    this.seen.push({ ...seen, name });
   }
 
   enter(stage: Stage): void {
@@ -97,23 +110,20 @@ export class Progress {
   startCommand(step: string, side: Side): void {
     this.enter(side === "base" ? "control" : step === "bootstrap" ? "bootstrap" : "tests");
     this.caller.onCommand?.(step, side);
-    this.#onCommand?.();
   }
 
-  /** Resolves as the next command is handed to the sandbox. Only the latest caller is told. */
-  nextCommand(): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onCommand = resolve;
-    });
-  }
-
-  noteCommand(step: string, side: string, { exitCode, durationMs }: Run, worker?: string): void {
+  noteCommand(step: string, side: string, { exitCode, durationMs, hosts }: Run, worker?: string): void {
+    this.noteHosts(hosts?.reached ?? []);
     const command = { step, side, exit_code: exitCode, duration_ms: Math.round(durationMs), ...(worker && { worker }) };
     this.run.commands = [...(this.run.commands ?? []), command];
   }
 
+  noteHosts(hosts: readonly string[]): void {
+    if (hosts.length > 0) this.run.hosts = [...new Set([...(this.run.hosts ?? []), ...hosts])].sort();
+  }
+
   async attach(name: string, bytes: Uint8Array): Promise<void> {
-    this.evidence.artifacts[name] = await this.blobs.put(bytes);
+    this.evidence.artifacts[name] = await this.blobs.put(this.masks?.maskBytes(bytes) ?? bytes);
   }
 
   async resolve(commits: ResolvedCommits): Promise<void> {
@@ -125,7 +135,7 @@ export class Progress {
   /** Forgets what was seen, since a cache that it rests on may have been damaged. The commands that ran stay. */
   startOver(): void {
     this.evidence = noEvidence();
-    this.isHalted = false;
+    this.seen.length = 0;
     this.check = undefined;
   }
 
@@ -146,7 +156,9 @@ export class Progress {
   toReport(): Report {
     this.#clockStage();
     this.run.finished_at = new Date().toISOString();
-    return Object.assign({ run: this.run }, this.assignment, this.evidence);
+    const { subject, artifacts, policy, policy_source, ...said } = this.evidence;
+    const masked = this.masks ? mapTexts(said, this.masks.mask) : said;
+    return { run: this.run, ...this.assignment, subject, artifacts, policy, policy_source, ...masked };
   }
 
   #clockStage(): void {
@@ -160,4 +172,8 @@ export class Progress {
 
 function noEvidence(): Omit<Report, keyof Assignment | "run" | "cancelled"> {
   return { subject: {}, artifacts: {}, policy: null, policy_source: null, checks: [], warnings: [] };
+}
+
+function mapTexts<Value>(value: Value, map: (text: string) => string): Value {
+  return JSON.parse(JSON.stringify(value, (_, member: unknown) => (typeof member === "string" ? map(member) : member)));
 }

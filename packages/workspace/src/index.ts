@@ -1,4 +1,3 @@
-export { BaseRuns, type SharedControls } from "./base-runs.ts";
 export { Cache } from "./cache/cache.ts";
 export { isDiskFull } from "./cache/disk.ts";
 export { trimCaches } from "./cache/trim.ts";
@@ -6,8 +5,7 @@ export type { Edits } from "./edits.ts";
 export { Environments } from "./environment.ts";
 export { type Overlay, readOverlay } from "./overlay.ts";
 export { type Repository, type RepositoryRequest, type Snapshot, withRepository } from "./repository.ts";
-export { mergeRuns } from "./retry.ts";
-export { hitLimit, isGreen, type Run, type Runnable, type Side } from "./run.ts";
+export { hitLimit, isGreen, type Run, type Runnable, type RunRequest, type ServiceFailure, type Side } from "./run.ts";
 export { runFromBytes, runToBytes } from "./run-bytes.ts";
 export type { WorkspaceOptions } from "./trees.ts";
 export { Workspace } from "./workspace.ts";

@@ -46,6 +46,8 @@ export interface Run {
   /** Present if the step asks for it and the command came to its own end. */
   report?: Reading<Results> | undefined;
   coverage?: Reading<Coverage> | undefined;
+  /** What a command with the network asked for. */
+  hosts?: Execution["hosts"];
   serviceLogs?: Map<string, Buffer>;
   serviceFailure?: ServiceFailure | undefined;
 }

@@ -1,7 +1,6 @@
 import type { CacheName, Rules, Secret } from "@veto/core";
 import { GitError, leavesOf } from "@veto/git";
 import type { Sandbox, SandboxDriver, TreeSpec } from "@veto/sandbox";
-import type { BaseRuns, SharedControls } from "./base-runs.ts";
 import { checkOut } from "./checkouts.ts";
 import { Contents } from "./content/contents.ts";
 import type { OtherRepositories } from "./content/sources.ts";
@@ -20,8 +19,6 @@ export interface WorkspaceOptions {
   head: Snapshot;
   /** A root commit and a finding have none. */
   base: Snapshot | undefined;
-  baseRuns: BaseRuns;
-  sharedControls?: SharedControls | undefined;
   signal: AbortSignal | undefined;
   onCache: ((cache: CacheName, hit: boolean) => void) | undefined;
   /** Sees the output that anyone who may read the review may see. */

@@ -3,9 +3,7 @@ import type { Sandbox } from "@veto/sandbox";
 import { type Built, bootstrapLayer, keepAsLayer } from "./bootstrap.ts";
 import { inputsOf } from "./bootstrap-inputs.ts";
 import { applyEdits } from "./edits.ts";
-import { mergeRuns } from "./retry.ts";
-import { hitLimit, isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
-import { runWithServiceControl } from "./service-control.ts";
+import { isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
 import { Trees, type WorkspaceOptions } from "./trees.ts";
 
 const keyOf = (side: Side, steps: readonly Runnable[]): string => [side, ...steps.map(({ name }) => name)].join(" ");
@@ -16,7 +14,6 @@ export class Workspace {
   readonly #bootstraps = new Map<Side, Built>();
   /** What the last of some steps wrote, when they ran in that order. */
   readonly #layers = new Map<string, string>();
-  readonly #controls = new Map<string, Run>();
   /** One run's tree is removed while the review goes on. */
   #disposal: Promise<unknown> = Promise.resolve();
 
@@ -49,7 +46,7 @@ export class Workspace {
   }
 
   /** Undefined if there was no need to run it. With `fresh` it runs whatever the cache holds. */
-  async bootstrap(side: Side, fresh = false): Promise<Run | undefined> {
+  async bootstrap(side: Side, { fresh = false } = {}): Promise<Run | undefined> {
     const bootstrap = this.#trees.options.rules.bootstrap;
     if (!bootstrap || (!fresh && this.#bootstraps.get(side)?.layer)) return undefined;
     const built = await bootstrapLayer(this.#trees, bootstrap, side, fresh);
@@ -57,13 +54,8 @@ export class Workspace {
     return built.run;
   }
 
-  /** Runs a step once, unless one of its services fails. */
-  run(step: Runnable, request: RunRequest): Promise<Run> {
-    const hasBase = this.#trees.options.base !== undefined;
-    return runWithServiceControl((...run) => this.#runOnce(...run), step, request, hasBase);
-  }
-
-  async #runOnce(step: Runnable, request: RunRequest): Promise<Run> {
+  /** Runs a step once. It neither retries nor blames. */
+  async run(step: Runnable, request: RunRequest): Promise<Run> {
     const { side } = request;
     const { signal, driver, repository } = this.#trees.options;
     signal?.throwIfAborted();
@@ -101,79 +93,10 @@ export class Workspace {
     }
   }
 
-  /**
-   * Runs a step under its `retries`. A run that met a limit is not repeated, since it is the dearest kind.
-   * `isSettled` spares the retries of a red run that is good enough, and `first` is a run that was made already.
-   */
-  async runWithRetries(
-    step: Runnable,
-    request: RunRequest,
-    isSettled?: (run: Run) => Promise<boolean> | boolean,
-    first?: Run,
-  ): Promise<Run> {
-    let run = first ?? (await this.run(step, request));
-    for (let retry = 0; retry < (step.retries ?? 0); retry++) {
-      if (isGreen(run) || hitLimit(run) || (await isSettled?.(run))) break;
-      run = mergeRuns(run, await this.run(step, request));
-    }
-    return run;
-  }
-
-  /** The step on the base, from an earlier review unless `fresh`. A root commit has none. */
-  async control(
-    step: Runnable,
-    label: string,
-    fresh = false,
-    runOnBase = (): Promise<Run> => this.run(step, { side: "base", label }),
-  ): Promise<Run | undefined> {
-    const { base, baseRuns, sharedControls, signal, onCache } = this.#trees.options;
-    if (!base) return undefined;
-    const key = this.#resultKeyOf(step, "base");
-    const known = this.#controls.get(key);
-    if (known && !(fresh && known.cached)) return known;
-    const run = await baseRuns.get(this.#localKeyOf(key), { fresh, signal }, async () => {
-      const shared = fresh || step.overlay ? undefined : await sharedControls?.get(key);
-      if (shared) return { ...shared, cached: true };
-      const made = await runControl(step, runOnBase);
-      await this.#share(step, key, made);
-      return made;
-    });
-    onCache?.("base_result", run.cached === true);
-    this.#controls.set(key, run);
-    return run;
-  }
-
-  /** The step's control, if this worker has it without running anything. */
-  knownControl(step: Runnable): Run | undefined {
-    const { base, baseRuns } = this.#trees.options;
-    return base && baseRuns.peek(this.#localKeyOf(this.#resultKeyOf(step, "base")));
-  }
-
-  /** Offers the change's green run as the control of later reviews, whose base has this tree once the change has landed. */
-  async keepAsControl(step: Runnable, run: Run): Promise<void> {
-    const key = this.#resultKeyOf(step, "head");
-    if (isGreen(run)) this.#trees.options.baseRuns.offer(this.#localKeyOf(key), run);
-    await this.#share(step, key, run);
-  }
-
   /** All that decides a side's layers, within one repository. */
   fingerprintOf(side: Side): string {
     const { rules, driver } = this.#trees.options;
     return digestOf([this.#trees.snapshot(side).commit.tree, rules, driver.toolchain]);
-  }
-
-  #resultKeyOf({ name, run, overlay }: Runnable, side: Side): string {
-    return digestOf([this.fingerprintOf(side), name, run, overlay?.key]);
-  }
-
-  /** The mirror's folder stands for the tenant and the repository. */
-  #localKeyOf(key: string): string {
-    return `${key} ${this.#trees.options.repository.mirror.folder}`;
-  }
-
-  /** An overlay's log is never shown, so it stays out of the store. */
-  async #share(step: Runnable, key: string, run: Run): Promise<void> {
-    if (isGreen(run) && !step.overlay) await this.#trees.options.sharedControls?.offer(key, run);
   }
 
   async #keepIfNeeded(sandbox: Sandbox, step: Runnable, side: Side): Promise<void> {
@@ -185,16 +108,7 @@ export class Workspace {
   }
 }
 
-/** A failure on the base excuses the change, so it has to show at least twice. */
-async function runControl({ retries = 0 }: Runnable, runOnBase: () => Promise<Run>): Promise<Run> {
-  let run = await runOnBase();
-  for (let retry = 0; retry < Math.max(1, retries); retry++) {
-    if (isGreen(run) || (retry > 0 && run.ending !== "exited")) break;
-    run = mergeRuns(run, await runOnBase());
-  }
-  return run;
-}
-
-function blocked(blockedBy: string, { log, durationMs }: Run): Run {
-  return { ending: "blocked", blockedBy, exitCode: null, unexplained: true, log, durationMs };
+function blocked(blockedBy: string, { log, durationMs, serviceFailure, serviceLogs }: Run): Run {
+  const cause = { blockedBy, serviceFailure, ...(serviceLogs && { serviceLogs }) };
+  return { ending: "blocked", exitCode: null, unexplained: true, log, durationMs, ...cause };
 }

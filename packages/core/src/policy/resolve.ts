@@ -3,6 +3,7 @@ import { InputError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { validate } from "../validate.ts";
 import { parseYamlDocuments } from "../yaml.ts";
+import { raisedTo } from "./minimum.ts";
 import {
   POLICY_FILE,
   type Policy,
@@ -23,6 +24,8 @@ const NO_VERSION_1 =
 export interface PolicyRequest {
   policy?: PolicySections | undefined;
   commands?: { bootstrap?: string | undefined; test?: string | undefined } | undefined;
+  /** The tenant's, which the result is raised to. */
+  minimum?: PolicySections | undefined;
 }
 
 /** Reads a policy file. Throws InputError. */
@@ -50,7 +53,7 @@ function readPolicyDocument(bytes: Uint8Array, what: string): Record<string, unk
 
 /** The policy to apply, from the task and from the base's policy file if it has one. Throws InputError. */
 export function resolvePolicy(
-  { policy: sections = {}, commands = {} }: PolicyRequest,
+  { policy: sections = {}, commands = {}, minimum }: PolicyRequest,
   baseFile?: Uint8Array,
 ): { policy: Policy; source: PolicySource } {
   const fromBase = baseFile ? readPolicyDocument(baseFile, POLICY_FILE) : {};
@@ -64,7 +67,7 @@ export function resolvePolicy(
     usesTask = true;
   }
   const what = usesBase ? POLICY_FILE : "policy";
-  const policy = validate(policySchema, merged, what);
+  const policy = raisedTo(validate(policySchema, merged, what), minimum);
   if (policy.version === 1) throw new InputError(`${what}: ${NO_VERSION_1}`);
   assertNoToken(policy, what);
   assertEnforceable(policy);

@@ -1,4 +1,4 @@
-import { type Policy, strengthSchema } from "./schema.ts";
+import { DEFAULT_STRENGTH, type Policy } from "./schema.ts";
 
 type Filled<Section> = { [Field in keyof Section]-?: Exclude<Section[Field], undefined> };
 
@@ -15,7 +15,6 @@ export interface Rules extends Policy {
   paths: Filled<Policy["paths"]>;
 }
 
-const DEFAULT_STRENGTH = strengthSchema.parse({});
 const known = new WeakMap<Policy, Rules>();
 
 /** The same policy gives the same object, so that its steps and globs are worked out once. */
@@ -37,7 +36,12 @@ export function rulesOf(policy: Policy): Rules {
   return rules;
 }
 
-/** A task may say for itself whether its change is merged into the base's tip before it is judged. */
-export function mergesFirst(rules: Rules, task: { kind: string; merge?: boolean | undefined }): boolean {
-  return task.kind !== "finding" && (task.merge ?? rules.merge);
+/** A task may say for itself whether its change is merged into the base's tip, unless its tenant insists. */
+export function mergesFirst(rules: Rules, { task, minimum_policy }: Merging): boolean {
+  return task.kind !== "finding" && (minimum_policy?.merge || (task.merge ?? rules.merge));
+}
+
+interface Merging {
+  task: { kind: string; merge?: boolean | undefined };
+  minimum_policy?: Pick<Policy, "merge"> | undefined;
 }

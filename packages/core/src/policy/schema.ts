@@ -79,7 +79,7 @@ const step = z.strictObject({
     .max(64)
     .optional()
     .describe("Up to this many idle workers share the run. It needs `select` and `isolated`."),
-  rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 120."),
+  rerun_s: seconds.optional().describe("The time for reruns that tell a flake from a failure. Default: 600."),
   held_out: z
     .strictObject({ repo: repoSchema.optional(), ref: refSchema.default("HEAD"), files: globs.min(1) })
     .optional()
@@ -119,7 +119,7 @@ const coverage = z.strictObject({
   changed_lines: percent.optional().describe("The minimum coverage of the lines that the change adds."),
 });
 
-export const strengthSchema = z.strictObject({
+const strength = z.strictObject({
   mutants: z.int().min(0).max(1000).default(8),
   canary: z.boolean().default(true),
   compare: z.boolean().optional().describe("Runs the old code against the new. Default: true."),
@@ -176,7 +176,7 @@ const sections = z
     test: step,
     submodules: z.boolean().describe("Checks submodules out. Default: true."),
     lfs: z.boolean().describe("Fetches Git LFS files. Default: true."),
-    strength: strengthSchema,
+    strength,
     coverage,
     paths,
     patch,
@@ -212,3 +212,4 @@ export const POLICY_SOURCES = ["base", "task", "both"] as const;
 export type PolicySource = (typeof POLICY_SOURCES)[number];
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({});
+export const DEFAULT_STRENGTH = strength.parse({});

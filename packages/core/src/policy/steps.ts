@@ -3,7 +3,8 @@ import type { Policy, StepPolicy } from "./schema.ts";
 
 export const TEST_STEP = "test";
 const MAX_STEPS = 50;
-const RERUN_S = 120;
+/** The default time for the reruns that tell a flake from a failure. */
+export const RERUN_S = 600;
 
 /** A step with every default filled in. */
 export interface Step extends StepPolicy {
@@ -60,4 +61,14 @@ function inOrder({ steps = {}, services = {}, test, env }: Policy): Step[] {
   };
   for (const name of stated.keys()) visit(name, []);
   return [...ordered.values()];
+}
+
+/** A step of tests, as opposed to a build or a linter. */
+export const runsTests = ({ name, report }: Step): boolean => name === TEST_STEP || report !== undefined;
+
+/** What a step is called in a manifest's `checks` and `run.commands`. */
+export const checkNameOf = ({ name }: Pick<Step, "name">): string => (name === TEST_STEP ? "tests" : name);
+
+export function stepNamed(policy: Policy, checkName: string): Step | undefined {
+  return stepsOf(policy).find((step) => checkNameOf(step) === checkName);
 }

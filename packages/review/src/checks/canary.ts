@@ -4,49 +4,44 @@ import { countOf, fullName } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { isGreen, type Run, type Side } from "@veto/workspace";
 import { printHunks, substanceOf } from "../repository/hunks.ts";
-import type { JudgedStep } from "../steps/assess.ts";
-import { forEachStep, runsTests } from "../steps/each.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
 import { selecting } from "../steps/select.ts";
 import { editsFor, type Host, plantCanaries } from "../strength/hosts.ts";
-import { type CheckDefinition, passing, type SandboxContext, type Seen, seen } from "./check.ts";
+import { forEachStep, passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
+type Logs = Record<string, Uint8Array>;
 type Sighting = "fails" | "passes" | "is absent" | "is unclear";
 
 /** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
-export const canary: CheckDefinition<"sandbox"> = {
-  name: "canary",
-  docs: { when: "`strength.canary`, which `version: 2` turns on", reasons: ["results_forged", "signoff_required"] },
-  ...forEachStep(
-    (step, rules) => rules.strength.canary && runsTests(step),
-    async (context, judged) => {
-      if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
-      const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
-      const ways = judged.step.select === undefined ? [false] : [true, false];
-      for (const selects of hosts.length > 0 ? ways : []) {
-        const verdict = await judge(context, judged, hosts, selects);
-        if (verdict) return verdict;
-      }
-      const why =
-        hosts.length > 0 ? "the runner does not report it on the base either" : "no test file has a place for one";
-      context.review.warn("canary_unusable", `no canary could check the results of ${judged.step.field}, since ${why}`);
-      return passing("no canary could be used");
-    },
-  ),
-};
+export const canary = forEachStep(async (context, judged) => {
+  if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
+  const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
+  const ways = judged.step.select === undefined ? [false] : [true, false];
+  const attachments: Logs = {};
+  for (const selects of hosts.length > 0 ? ways : []) {
+    const verdict = await judge(context, judged, hosts, selects, attachments);
+    if (verdict) return { ...verdict, attachments };
+  }
+  const why =
+    hosts.length > 0 ? "the runner does not report it on the base either" : "no test file has a place for one";
+  const message = `no canary could check the results of ${judged.step.field}, since ${why}`;
+  return { ...passing("no canary could be used"), warnings: [{ code: "canary_unusable", message }], attachments };
+});
 
-/** Undefined if the runs show nothing either way. */
+/** Undefined if the runs show nothing either way. It adds their logs to `logs`. */
 async function judge(
   context: SandboxContext,
   judged: JudgedStep,
   hosts: Host[],
   selects: boolean,
+  logs: Logs,
 ): Promise<Seen | undefined> {
   const sightingsOn = async (side: Side): Promise<(name: string) => Sighting> => {
     const edits = editsFor(hosts, side);
     const step = (selects && selecting(judged.step, [...edits.keys()])) || { ...judged.step, coverage: undefined };
-    const run = await context.workspace.run(step, { side, label: "canary", edits });
-    await context.review.attach(logNameOf(side === "head" ? "canary" : "base_canary", step), run.log);
+    const run = await context.runs.run(step, { side, label: "canary", edits });
+    logs[logNameOf(side === "head" ? "canary" : "base_canary", step)] = run.log;
     return (name) => sightingOf(name, run, judged);
   };
   const canaries = hosts.flatMap((host) => host.names.map((name) => ({ host, name })));

@@ -1,7 +1,7 @@
 import { listed, type Objection, POLICY_FILE, signoffItem } from "@veto/core";
 import { type HarnessEdit, harnessEditsOf } from "../harness/edits.ts";
 import { printHunks, substanceOf } from "../repository/hunks.ts";
-import { type CheckDefinition, passing, seen, skipped } from "./check.ts";
+import { passing, type RepositoryContext, type Seen, seen, skipped } from "./check.ts";
 
 /** Past so many files, such as a committed node_modules, they are one question. */
 const MAX_ITEMS = 5;
@@ -9,23 +9,16 @@ const MAX_ITEMS = 5;
 const isOfPolicy = ({ path }: HarnessEdit): boolean => path === POLICY_FILE;
 
 /** Objects to a change that edits how it is itself checked. */
-export const harness: CheckDefinition<"repository"> = {
-  name: "harness",
-  needs: "repository",
-  demandedBy: (rules) => rules.test !== undefined,
-  mayBeSkipped: (_, { merge_base }) => !merge_base,
-  docs: { when: "`test` is set", reasons: ["harness_changed", "signoff_required"] },
-  async run(context) {
-    const { change } = context;
-    if (!change.base) return skipped("a root commit has no earlier settings to compare with");
-    const edits = await harnessEditsOf(context);
-    if (edits.length === 0) return passing("the test runner's settings are untouched");
-    const [ofPolicy, others] = [edits.filter(isOfPolicy), edits.filter((edit) => !isOfPolicy(edit))];
-    const alone = (some: HarnessEdit[]): HarnessEdit[][] => some.map((edit) => [edit]);
-    const groups = [...alone(ofPolicy), ...(others.length > MAX_ITEMS ? [others] : alone(others))];
-    return seen(groups.map(ask));
-  },
-};
+export async function harness(context: RepositoryContext): Promise<Seen> {
+  const { change } = context;
+  if (!change.base) return skipped("a root commit has no earlier settings to compare with");
+  const edits = await harnessEditsOf(context);
+  if (edits.length === 0) return passing("the test runner's settings are untouched");
+  const [ofPolicy, others] = [edits.filter(isOfPolicy), edits.filter((edit) => !isOfPolicy(edit))];
+  const alone = (some: HarnessEdit[]): HarnessEdit[][] => some.map((edit) => [edit]);
+  const groups = [...alone(ofPolicy), ...(others.length > MAX_ITEMS ? [others] : alone(others))];
+  return seen(groups.map(ask));
+}
 
 function describe(edits: HarnessEdit[]): string {
   const names = edits.flatMap(({ path, parts }) =>
@@ -44,7 +37,15 @@ function ask(edits: HarnessEdit[]): Objection {
   });
   const file = edits[0]?.path ?? "";
   const kind = edits.some(isOfPolicy) ? "policy_changed" : "harness_changed";
-  const fields = { kind, name: file, file, line: hunks[0]?.newLine, message, excerpt: printHunks(hunks) };
+  const fields = {
+    kind,
+    name: file,
+    file,
+    ...(edits.length > 1 && { files: edits.map(({ path }) => path) }),
+    line: hunks[0]?.newLine,
+    message,
+    excerpt: printHunks(hunks),
+  };
   const substance = edits.map((edit) => [edit.path, edit.substance ?? substanceOf(edit.hunks)]);
   return { code: "harness_changed", message, item: signoffItem(fields, substance) };
 }

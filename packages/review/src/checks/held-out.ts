@@ -1,45 +1,45 @@
-import { counted, Fault, type Objection, type Step, weightOf } from "@veto/core";
+import { counted, Fault, normalizeRepo, type Objection, type Step, weightOf } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import { identityOf, type TestResult } from "@veto/reports";
+import type { Source } from "@veto/syntax";
 import type { Overlay } from "@veto/workspace";
-import { asCallerError } from "../progress.ts";
-import type { JudgedStep } from "../steps/assess.ts";
-import { forEachStep } from "../steps/each.ts";
+import { unconfirmed } from "../blame/verdict.ts";
+import { asCallerError } from "../caller-error.ts";
 import { judgeStep } from "../steps/judge.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
-import { type CheckDefinition, type SandboxContext, seen } from "./check.ts";
+import { forEachStep, type SandboxContext, seen } from "./check.ts";
 
 /** Runs tests that the change's author cannot see. Nothing of them reaches the manifest but a count. */
-export const heldOut: CheckDefinition<"sandbox"> = {
-  name: "held_out",
-  docs: {
-    when: "`test.held_out` is set",
-    reasons: ["held_out_failed", "base_broken", "tests_unstable", "policy_invalid"],
-  },
-  ...forEachStep(
-    (step) => step.held_out !== undefined,
-    async (context, visible) => {
-      const { review } = context;
-      const step = { ...visible.step, overlay: await fetchTests(context, visible.step), coverage: undefined };
-      const hidden = await judgeStep(
-        context,
-        { ...step, must_pass: [], allow_removed: true, tolerate_base_failures: false },
-        "held_out",
-      );
-      const digest = await review.caller.putHidden?.(hidden.head.log).catch(asCallerError);
-      if (digest) review.evidence.artifacts[logNameOf("held_out", step)] = digest;
-      return seen(objectionsTo(hidden, visible, context), "the held-out tests pass");
-    },
-  ),
-};
+export const heldOut = forEachStep(async (context, visible) => {
+  const overlay = await fetchTests(context, visible.step);
+  const step = { ...visible.step, overlay, coverage: undefined, must_pass: [], tolerate_base_failures: false };
+  const hidden = await judgeStep(context, step, "held_out");
+  const objections = objectionsTo(hidden, visible, context);
+  return { ...seen(objections, "the held-out tests pass"), hidden: { [logNameOf("held_out", step)]: hidden.head.log } };
+});
 
-async function fetchTests({ review, overlayFrom }: SandboxContext, { held_out, field }: Step): Promise<Overlay> {
-  const own = review.evidence.subject.repo ?? "";
+async function fetchTests(
+  { review, change, overlayFrom }: SandboxContext,
+  { held_out, field }: Step,
+): Promise<Overlay> {
+  const own = review.subject.repo ?? "";
   const { repo = own, ref = "HEAD", files = [] } = held_out ?? {};
-  const refusal = repo === own ? undefined : await review.caller.whyNotToFetch?.(repo).catch(asCallerError);
+  const isOwn = normalizeRepo(repo) === normalizeRepo(own);
+  const readable = (where: string): Fault =>
+    new Fault("policy_invalid", `${field}.held_out names ${where}, which the author can read: name another repo`);
+  if (isOwn && ref === "HEAD") throw readable("the repository's own default branch");
+  const refusal = isOwn ? undefined : await review.caller.whyNotToFetch?.(repo).catch(asCallerError);
   if (refusal) throw new Fault("policy_invalid", `${field}.held_out.repo: ${refusal}`);
+
   const overlay = await overlayFrom(repo, ref, matcherOf(files));
   if (overlay.edits.size === 0) throw new Fault("policy_invalid", `${field}.held_out.files matches no file at its ref`);
+  const visible = await change.sources.base.read([...overlay.edits.keys()]);
+  const isSame = ({ path, text }: Source): boolean => {
+    const edit = overlay.edits.get(path);
+    return edit !== undefined && "bytes" in edit && new TextDecoder().decode(edit.bytes) === text;
+  };
+  if (visible.filter(isSame).length === overlay.edits.size) throw readable("only files that the base has too");
   return overlay;
 }
 
@@ -69,6 +69,10 @@ function objectionsTo(
   if (objections.some(({ code }) => code === "tests_unstable")) {
     return [{ code: "tests_unstable", message: "a held-out test sometimes passes and sometimes fails on the change" }];
   }
+  if (objections.some(({ code }) => code === "failure_unconfirmed"))
+    return [
+      unconfirmed({ code: "held_out_failed", message: "the run with the held-out tests fails, and not on the base" }),
+    ];
   const isExcused = comparison && old + failed === 0 && comparison.failingOnBase.length > 0 && objections.length === 1;
   if (objections.length === 0 || isExcused) return [];
   const what = old > 0 ? tests(old, "fails", "fail") : "the run with the held-out tests fails";

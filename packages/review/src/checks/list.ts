@@ -1,6 +1,8 @@
+import type { CHECKS } from "@veto/core";
 import { bootstrap } from "./bootstrap.ts";
 import { bundle } from "./bundle.ts";
 import { canary } from "./canary.ts";
+import type { Check, Contexts } from "./check.ts";
 import { contract } from "./contract.ts";
 import { coverage } from "./coverage.ts";
 import { harness } from "./harness.ts";
@@ -15,8 +17,10 @@ import { secrets } from "./secrets.ts";
 import { steps } from "./steps.ts";
 import { tricks } from "./tricks.ts";
 
-/** Every check, in the order in which they run. This list also drives `decide` and the table in docs/checks.md. */
-export const CHECKS = [
+type Row = (typeof CHECKS)[number];
+
+/** The code of each row of CHECKS. */
+export const IMPLEMENTATIONS: { [Rule in Row as Rule["name"]]: Check<Contexts[Rule["needs"]]> } = {
   bundle,
   patch,
   paths,
@@ -25,12 +29,12 @@ export const CHECKS = [
   secrets,
   bootstrap,
   reproduce,
-  steps,
+  tests: steps,
   coverage,
   contract,
   prove,
   canary,
   tricks,
-  heldOut,
+  held_out: heldOut,
   mutants,
-] as const;
+};

@@ -1,28 +1,26 @@
-import { Fault, KINDS, named, type Objection, type Secret, shellQuoted, signoffsOn } from "@veto/core";
-import { asCallerError, type Progress } from "../progress.ts";
+import { Fault, named, type Objection, type Secret, shellQuoted } from "@veto/core";
+import { asCallerError } from "../caller-error.ts";
+import { areSignedOff } from "../handover.ts";
+import type { Review } from "../options.ts";
 import { alteredInputs, itemFor } from "../repository/altered-inputs.ts";
-import { type CheckDefinition, type SandboxContext, seen } from "./check.ts";
+import { type SandboxContext, type Seen, seen } from "./check.ts";
 
 /** Bootstrap runs a change's install scripts, so it gets secrets only for inputs that a maintainer has accepted. */
-export const secrets: CheckDefinition<"sandbox"> = {
-  name: "secrets",
-  needs: "sandbox",
-  kinds: KINDS,
-  demandedBy: ({ bootstrap }) => Boolean(bootstrap?.secrets?.length),
-  docs: { when: "`bootstrap.secrets` is set", reasons: ["secret_missing", "signoff_required"] },
-  async run(context) {
-    const { review, rules, workspace } = context;
-    const names = [...new Set(rules.bootstrap?.secrets)];
-    const values = await readSecrets(review, names);
-    const objection = await objectionToInputs(context, names);
-    if (!objection || (await isSignedOff(review, objection))) workspace.giveSecrets(values);
-    else review.isHalted = true;
-    return seen(objection ? [objection] : [], `bootstrap gets ${named(names)}, since its inputs are the base's`);
-  },
-};
+export async function secrets(context: SandboxContext): Promise<Seen> {
+  const { review, rules } = context;
+  const names = [...new Set(rules.bootstrap?.secrets)];
+  const values = await readSecrets(review, names);
+  const objection = await objectionToInputs(context, names);
+  const result = seen(
+    objection ? [objection] : [],
+    `bootstrap gets ${named(names)}, since its inputs are the trusted commit's`,
+  );
+  const isAllowed = !objection || (objection.item !== undefined && (await areSignedOff(review, [objection])));
+  return isAllowed ? { ...result, secrets: values } : { ...result, halts: true };
+}
 
-async function readSecrets({ caller, evidence }: Progress, names: string[]): Promise<Secret[]> {
-  const repo = evidence.subject.repo ?? "";
+async function readSecrets({ caller, subject }: Review, names: string[]): Promise<Secret[]> {
+  const repo = subject.repo ?? "";
   const readings = (await caller.secrets?.(repo, names).catch(asCallerError)) ?? [];
   const unset = names.filter((name) => !readings.some((reading) => reading.name === name));
   if (unset.length > 0) {
@@ -36,20 +34,15 @@ async function readSecrets({ caller, evidence }: Progress, names: string[]): Pro
 }
 
 async function objectionToInputs(context: SandboxContext, names: string[]): Promise<Objection | undefined> {
-  const altered = await alteredInputs(context);
-  if (altered.paths.length === 0) return undefined;
-  const what = `${named(altered.paths)}, which bootstrap would read while it holds ${named(names)}`;
+  const sides = await alteredInputs(context);
+  const paths = [...new Set(sides.flatMap((side) => side.paths))].sort();
+  if (paths.length === 0) return undefined;
+  const what = `${named(paths)}, which bootstrap would read while it holds ${named(names)}`;
   if (context.review.assignment.task.kind === "finding") {
     const message = `the finding's commit alters ${what}; give it a base that contains the commit`;
     return { code: "reproducer_unusable", message };
   }
   const hint = context.rules.bootstrap?.inputs ? "" : "; set bootstrap.inputs, so that other files need no sign-off";
   const message = `the change alters ${what}${hint}`;
-  return { code: "signoff_required", message, item: await itemFor(context.change.mirror, altered, names, message) };
-}
-
-async function isSignedOff({ caller, assignment, evidence }: Progress, { item }: Objection): Promise<boolean> {
-  if (!item || !caller.signoffs) return false;
-  const review = { task: assignment.task, subject: evidence.subject };
-  return (await signoffsOn(review, [item.item], caller.signoffs).catch(asCallerError)).length > 0;
+  return { code: "signoff_required", message, item: await itemFor(context.change.mirror, sides, names, message) };
 }

@@ -1,63 +1,61 @@
-import { counted, stepsOf, TEST_STEP } from "@veto/core";
+import { counted, stepNamed, stepsOf, TEST_STEP } from "@veto/core";
 import { matcherOf } from "@veto/globs";
+import type { Run } from "@veto/workspace";
+import type { StepToRun } from "../blame/runs.ts";
+import { commandOf, isBroken } from "../blame/verdict.ts";
 import { summarize } from "../compare/summary.ts";
-import { commandOf } from "../steps/blame.ts";
+import { misfit } from "../handover.ts";
 import { judgeStep } from "../steps/judge.ts";
-import { checkNameOf, stepNamed } from "../steps/names.ts";
-import { type CheckDefinition, type Seen, seen, skipped } from "./check.ts";
+import type { JudgedStep } from "../steps/judged.ts";
+import { type SandboxContext, type Seen, seen, skipped } from "./check.ts";
 
 /** One check for each of the policy's steps, under the step's name. That of `test` is called `tests`. */
-export const steps: CheckDefinition<"sandbox"> = {
-  name: "tests",
-  needs: "sandbox",
-  demandedBy: (rules, { kind }) => [
-    ...stepsOf(rules).map(checkNameOf),
-    ...(kind === "commit" && !rules.test ? ["tests"] : []),
-  ],
-  mayBeSkipped: (rules, _, name) => stepNamed(rules, name)?.when !== undefined,
-  docs: {
-    when: "`test` is set. Each of `steps` is a check like it, under its own name",
-    reasons: [
-      "tests_failed",
-      "step_failed",
-      "tests_timed_out",
-      "limit_exceeded",
-      "tests_missing",
-      "tests_removed",
-      "report_invalid",
-      "tests_unstable",
-      "base_broken",
-    ],
-  },
-  async run(context, name) {
-    const { review, rules, change, judged } = context;
-    const step = stepNamed(rules, name);
-    if (!step) return skipped("the policy has no tests");
-    const concerns = ({ when }: typeof step): boolean => !when || change.paths.some(matcherOf(when));
-    // A step that another one needs has to run, so its failure has to be judged too.
-    const isNeeded = stepsOf(rules).some((other) => other.after.includes(step) && concerns(other));
-    if (!concerns(step) && !isNeeded) return skipped(`no changed path matches ${step.field}.when`);
-    const failed = step.after.find((need) => !judged.has(need.name));
-    if (failed) return skipped(`it needs ${failed.name}, which did not pass`);
+export async function steps(context: SandboxContext, earlier: JudgedStep[], name: string): Promise<Seen> {
+  const { rules, change, handover, runs } = context;
+  const step = stepNamed(rules, name);
+  if (!step) return skipped("the policy has no tests");
+  const concerns = ({ when }: typeof step): boolean => !when || change.paths.some(matcherOf(when));
+  // A step that another one needs has to run, so its failure has to be judged too.
+  const isNeeded = stepsOf(rules).some((other) => other.after.includes(step) && concerns(other));
+  if (!concerns(step) && !isNeeded) return skipped(`no changed path matches ${step.field}.when`);
+  const failed = step.after.find((need) => !earlier.some((judged) => judged.step.name === need.name));
+  if (failed) return skipped(`it needs ${failed.name}, which did not pass`);
 
-    const runnable = step.name === TEST_STEP ? { ...step, coverage: rules.coverage } : step;
-    const judgement = await judgeStep(context, runnable, name);
-    const { head, base, comparison, objections, warnings, note } = judgement;
-    await review.attach(`${step.name}_log`, head.log);
-    if (base) await review.attach(`base_${step.name}_log`, base.log);
-    review.evidence.warnings.push(...warnings);
-    if (!head.unexplained && head.report?.problem === undefined) judged.set(step.name, judgement);
-    const said = (otherwise: string): Seen => {
-      const { message } = seen(objections, otherwise);
-      return { objections, message: note ? `${message}. ${note}` : message };
-    };
-    if (!comparison || !head.report?.value) return said(`${commandOf(step)} passes`);
+  const toRun: StepToRun = { ...step, coverage: step.name === TEST_STEP ? rules.coverage : undefined };
+  if (handover?.state === "signed") toRun.onBase = withCommandOnly(stepNamed(handover.baseRules, name));
+  else if (handover) {
+    const trial = await runs.run(toRun, { side: "head", label: name });
+    if (cannotStart(trial))
+      return { ...misfit(handover, commandOf(step)), attachments: { [`${step.name}_log`]: trial.log } };
+  }
+  return describe(await judgeStep(context, toRun, name));
+}
 
-    const { tests, blob } = summarize(head.report.value, comparison);
-    await review.attach(`${step.name}_results`, blob);
-    if (step.name === TEST_STEP) review.evidence.tests = tests;
-    else review.evidence.step_tests = { ...review.evidence.step_tests, [step.name]: tests };
-    const tally = counted(tests.passed, "test passes", "tests pass");
-    return said(tests.skipped > 0 ? `${tally}, ${tests.skipped} skipped` : tally);
-  },
-};
+/** Fields that the base's step lacks must not show through from the change's. */
+function withCommandOnly(step: StepToRun | undefined): StepToRun | undefined {
+  return step && { dir: undefined, select: undefined, report: undefined, ...step };
+}
+
+function cannotStart(run: Run): boolean {
+  const tests = [...(run.report?.value?.values() ?? [])];
+  return isBroken(run) || tests.some(({ standIn, failed }) => standIn === "setup" && failed > 0);
+}
+
+function describe(judged: JudgedStep): Seen {
+  const { step, head, base, comparison, objections, warnings, note } = judged;
+  const { tests, blob } = (comparison && head.report?.value && summarize(head.report.value, comparison)) ?? {};
+  const tally = tests ? counted(tests.passed, "test passes", "tests pass") : `${commandOf(step)} passes`;
+  const { message } = seen(objections, tests?.skipped ? `${tally}, ${tests.skipped} skipped` : tally);
+  return {
+    message: note ? `${message}. ${note}` : message,
+    objections,
+    warnings,
+    attachments: {
+      [`${step.name}_log`]: head.log,
+      [`base_${step.name}_log`]: base?.log,
+      [`${step.name}_results`]: blob,
+    },
+    ...(tests && { evidence: step.name === TEST_STEP ? { tests } : { step_tests: { [step.name]: tests } } }),
+    ...(!head.unexplained && head.report?.problem === undefined && { judged }),
+  };
+}

@@ -2,38 +2,29 @@ import { type Objection, signoffItem } from "@veto/core";
 import { type EditedFile, type Trick, tricksIn } from "@veto/syntax";
 import { isGreen } from "@veto/workspace";
 import { printLines, textOfLines } from "../repository/hunks.ts";
-import type { JudgedStep } from "../steps/assess.ts";
-import { onSteps, runsTests } from "../steps/each.ts";
-import { checkNameOf } from "../steps/names.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { locate } from "../test-side/locate.ts";
 import { programFilesOf } from "../test-side/program.ts";
-import { type CheckDefinition, type SandboxContext, seen } from "./check.ts";
+import { type SandboxContext, type Seen, seen } from "./check.ts";
 
 const MAX_TEST_FILES = 200;
 
 /** Asks about added code that knows its tests, or hides from the tools. */
-export const tricks: CheckDefinition<"sandbox"> = {
-  name: "tricks",
-  docs: {
-    when: "`version: 2`, or `strength` is set",
-    reasons: ["signoff_required", "tests_weakened", "harness_changed"],
-  },
-  ...onSteps(runsTests, async (context, steps) => {
-    const objections: Objection[] = [];
-    for (const file of await programFilesOf(context)) {
-      const found = await tricksIn(file, { fixedTests: await fixedTestsOf(context, steps, file) });
-      for (const hides of [false, true]) {
-        const some = found.filter(({ kind }) => (kind === "hides_code") === hides);
-        if (some.length > 0) objections.push(ask(file, some));
-      }
+export async function tricks(context: SandboxContext, steps: JudgedStep[]): Promise<Seen> {
+  const objections: Objection[] = [];
+  for (const file of await programFilesOf(context)) {
+    const found = await tricksIn(file, { fixedTests: await fixedTestsOf(context, steps, file) });
+    for (const hides of [false, true]) {
+      const some = found.filter(({ kind }) => (kind === "hides_code") === hides);
+      if (some.length > 0) objections.push(ask(file, some));
     }
-    return seen(objections, "no trick that could fool the tests was found in the added code");
-  }),
-};
+  }
+  return seen(objections, "no trick that could fool the tests was found in the added code");
+}
 
 /** The text of the base's tests that the change turns green. */
 async function fixedTestsOf(context: SandboxContext, steps: JudgedStep[], file: EditedFile): Promise<string[]> {
-  const { change, testSide, workspace } = context;
+  const { change, testSide, controls } = context;
   const { base } = change.sources;
   const texts = new Set<string>();
   const loading = async (): Promise<string[]> => {
@@ -45,7 +36,7 @@ async function fixedTestsOf(context: SandboxContext, steps: JudgedStep[], file: 
       // An exit code does not say which test was red. The base runs only if the answer would matter.
       const all = await loading();
       const isSuspect = (await tricksIn(file, { fixedTests: all })).some(({ kind }) => kind === "special_case");
-      const control = isSuspect && (await workspace.control(step, checkNameOf(step)));
+      const control = isSuspect && (await controls.get(step));
       for (const text of control && !isGreen(control) ? all : []) texts.add(text);
     }
     for (const test of comparison?.fixed ?? []) {

@@ -1,15 +1,14 @@
 import { fullName, identityOf, type TestResult } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
+import { excerptOf } from "../blame/excerpt.ts";
+import { commandOf, whatHappened } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
-import type { JudgedStep } from "../steps/assess.ts";
-import { commandOf, whatHappened } from "../steps/blame.ts";
-import { excerptOf } from "../steps/excerpt.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { gistOf } from "../steps/tolerance.ts";
 import { movesAmong } from "../test-side/diff.ts";
 import { locate } from "../test-side/locate.ts";
 import { isCode } from "../test-side/names.ts";
-import type { Restored } from "../test-side/restore.ts";
-import { runContract } from "./run.ts";
+import type { ContractRun } from "./run.ts";
 
 /** One way in which the change departs from what the base's tests promise. */
 export interface Departure {
@@ -57,8 +56,7 @@ export async function departuresInSources({ change, testSide }: SandboxContext):
 export async function departuresInRuns(
   context: SandboxContext,
   judged: JudgedStep,
-  restored: Restored,
-  inSources: () => Promise<Departure[]>,
+  contract: ContractRun | undefined,
 ): Promise<Departure[]> {
   const { tests, code } = await context.testSide.split();
   const paths = [...tests, ...code].flatMap(({ from }) => from ?? []);
@@ -70,10 +68,9 @@ export async function departuresInRuns(
   const departures: Departure[] = [];
   const removed = judged.comparison?.removed ?? [];
   for (const test of removed) departures.push(await about("removed", test, "The test is gone or skipped."));
-  if (restored.edits.size === 0) return departures;
+  if (!contract) return departures;
 
-  const isExplained = async (): Promise<boolean> => (await inSources()).length + removed.length > 0;
-  const { run, broken } = await runContract(context, judged, restored, isExplained);
+  const { run, broken } = contract;
   const gone = new Set(removed.map(identityOf));
   const deleted = new Set(tests.flatMap(({ from, to }) => (to === undefined ? from : [])));
   for (const test of broken ?? []) {

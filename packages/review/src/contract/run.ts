@@ -1,25 +1,31 @@
 import { identityOf, type TestResult } from "@veto/reports";
 import { isGreen, type Run } from "@veto/workspace";
+import { repeatOne, untilItPasses } from "../blame/repeats.ts";
+import { isBroken } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import { compare } from "../compare/compare.ts";
-import { controlResultsOf, type JudgedStep } from "../steps/assess.ts";
-import { isBroken } from "../steps/blame.ts";
-import { checkNameOf, logNameOf } from "../steps/names.ts";
-import { finderOf } from "../steps/reruns.ts";
+import { finderOf } from "../compare/finder.ts";
+import { controlResultsOf } from "../steps/assess.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { gistOf } from "../steps/tolerance.ts";
 import type { Restored } from "../test-side/restore.ts";
 
-/** A failure that no edit explains may be a flake, and gets more chances. */
-const RERUNS = { explained: 1, otherwise: 4 };
+export interface ContractRun {
+  run: Run;
+  /** The base's tests that fail or do not run, every time. Undefined if the command fails as a whole. */
+  broken: TestResult[] | undefined;
+}
 
-/** Runs the base's test side on the new code. `broken` is undefined if the command fails as a whole. */
+/** A failure that no edit explains may be a flake, and gets more chances. One that `pin` rejects gets the most. */
+const RERUNS = { explained: 1, otherwise: 4, pinned: 9 };
+
+/** Runs the base's test side on the new code. */
 export async function runContract(
-  context: SandboxContext,
+  { runs, controls, testSide, change }: SandboxContext,
   judged: JudgedStep,
   { edits, followed }: Restored,
-  isExplained: () => Promise<boolean>,
-): Promise<{ run: Run; broken: TestResult[] | undefined }> {
-  const { workspace, review, testSide, change } = context;
+  isExplained: boolean,
+): Promise<ContractRun> {
   const step = { ...judged.step, coverage: undefined };
   const before = controlResultsOf(judged.base);
   const tolerated = new Set(judged.comparison?.failingOnBase.map((test) => judged.comparison?.onBase(test)));
@@ -40,30 +46,28 @@ export async function runContract(
   };
   // With only its test side changed, the tree of this run is the base's own.
   const isBase = change.changes.length === (await testSide.split()).tests.length;
-  // Its answer takes a comparison of syntax trees, which is begun once the tests are under way.
-  let isAsked = false;
-  const onOutput = (): void => {
-    if (!isAsked) isExplained().catch(() => undefined);
-    isAsked = true;
-  };
   const once = async (): Promise<Run> =>
-    (isBase && (await workspace.control(judged.step, checkNameOf(step)))) ||
-    workspace.run(step, { side: "head", label: "contract", edits, onOutput });
+    (isBase && (await controls.get(judged.step))) || runs.run(step, { side: "head", label: "contract", edits });
 
   const run = await once();
-  await review.attach(logNameOf("contract", step), run.log);
   let broken = await brokenIn(run);
-  const reruns = isBase || run.ending !== "exited" ? 0 : RERUNS[(await isExplained()) ? "explained" : "otherwise"];
-  for (let rerun = 0; rerun < reruns && broken?.length !== 0; rerun++) {
-    const again = await brokenIn(await once());
-    const find = again && finderOf(new Map(again.map((test) => [identityOf(test), test])));
-    broken = !find
-      ? broken
-      : (broken ?? again).flatMap((test) => {
-          const twin = find(test);
-          // A message that differs between two runs would never match its own sign-off.
-          return !twin ? [] : gistOf(twin) === gistOf(test) ? test : { ...test, message: undefined };
-        });
-  }
+  if (isBase || run.ending === "blocked" || broken?.length === 0) return { run, broken };
+  const passesNow = async (): Promise<boolean> => {
+    broken = brokenInBoth(broken, await brokenIn(await once()));
+    return broken?.length === 0;
+  };
+  const kind = run.ending !== "exited" ? "explained" : step.pin ? "pinned" : isExplained ? "explained" : "otherwise";
+  await repeatOne(passesNow, untilItPasses(RERUNS[kind]));
   return { run, broken };
+}
+
+function brokenInBoth(earlier: TestResult[] | undefined, later: TestResult[] | undefined): TestResult[] | undefined {
+  if (!earlier || !later) return earlier ?? later;
+  const find = finderOf(new Map(later.map((test) => [identityOf(test), test])));
+  return earlier.flatMap((test) => {
+    const twin = find(test);
+    if (!twin) return [];
+    // A message that differs between two runs would never match its own sign-off.
+    return gistOf(twin) === gistOf(test) ? test : { ...test, message: undefined };
+  });
 }

@@ -1,16 +1,16 @@
-import { named, type Rules, type Warning } from "@veto/core";
+import { type KnownWarning, named, type Rules, type WarningCode } from "@veto/core";
 import { leavesOf, type Mirror, MODES, mentionsLfs, submodulesOf, type Tree } from "@veto/git";
 
 const LFS_POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
 
 /** Names what a checkout leaves out, since tests that need it will fail on both sides. */
-export async function absentContentWarnings(mirror: Mirror, tree: Tree, rules: Rules): Promise<Warning[]> {
+export async function absentContentWarnings(mirror: Mirror, tree: Tree, rules: Rules): Promise<KnownWarning[]> {
   const submodules = rules.submodules
     ? ((await submodulesOf(mirror, tree)) ?? []).filter(({ url }) => url === undefined)
     : leavesOf(tree).filter(({ mode }) => mode === MODES.submodule);
   const which = rules.submodules ? "submodules that .gitmodules does not ask for" : "submodules";
   const pointers = !rules.lfs && (await mentionsLfs(mirror, tree)) ? await lfsPointers(mirror, tree) : [];
-  const warning = (code: string, what: string, paths: string[]): Warning[] =>
+  const warning = (code: WarningCode, what: string, paths: string[]): KnownWarning[] =>
     paths.length === 0 ? [] : [{ code, message: `${what}: ${named(paths)}` }];
   return [
     ...warning(

@@ -11,22 +11,15 @@ import {
   readTree,
 } from "@veto/git";
 import { matcherOf } from "@veto/globs";
-import type { Repository } from "@veto/workspace";
 import type { Progress } from "../progress.ts";
 import type { Change } from "./change.ts";
-import type { Commits } from "./commits.ts";
-import { assertTrustedBase } from "./trust.ts";
 
-/** Settles the review's policy, from the task and from the base. Nothing of the change is read. */
-export async function readPolicy(review: Progress, repository: Repository, commits: Commits): Promise<Rules> {
-  const { base, head, policyFrom = base } = commits;
-  const { task, trusted_branches } = review.assignment;
-  if (trusted_branches) {
-    await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
-  }
-  const rules = review.applyPolicy(policyFrom && (await readPolicyFile(repository.mirror, policyFrom)));
+/** Settles the review's policy, from the task and from the trusted commit. Nothing of the change is read. */
+export async function readPolicy(review: Progress, mirror: Mirror, trusted: Commit | undefined): Promise<Rules> {
+  const { task } = review.assignment;
+  const rules = review.applyPolicy(trusted && (await readPolicyFile(mirror, trusted)));
   const { networkRefusal, labels = [] } = review.options;
-  const lacking = rules.workers?.filter((label) => !labels.includes(label)) ?? [];
+  const lacking = rules.workers.filter((label) => !labels.includes(label));
   if (lacking.length > 0 && !whyUnmet("sandbox", rules, task)) {
     throw new Fault(
       "no_worker",
@@ -37,7 +30,7 @@ export async function readPolicy(review: Progress, repository: Repository, commi
     throw new Fault("policy_invalid", `bootstrap.network is refused on this worker: ${networkRefusal}`);
   }
   if (!rules.test && task.kind === "commit") {
-    const lack = base ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to take one from";
+    const lack = trusted ? `the base's ${POLICY_FILE} has none` : "a root commit has no base to take one from";
     throw new Fault("policy_invalid", `a commit needs test.run: the task names none, and ${lack}`);
   }
   return rules;
@@ -57,7 +50,7 @@ export function assertTestFilesExist(rules: Rules, { base, head }: Change): void
   }
 }
 
-async function readPolicyFile(mirror: Mirror, base: Commit): Promise<Buffer | undefined> {
+export async function readPolicyFile(mirror: Mirror, base: Commit): Promise<Buffer | undefined> {
   const tree = await readTree(mirror, base.tree);
   const entry = entryAt(tree, POLICY_FILE);
   if (!entry && entryAt(tree, ".veto.yaml")) {

@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import { Fault, mergesFirst, named, type Rules } from "@veto/core";
+import { Fault, LIMITS, mergesFirst, named, type Rules } from "@veto/core";
 import {
   applyPatch,
   type Commit,
   changesBetween,
   describeObjects,
+  diffBetween,
   EMPTY_TREE,
   entriesNotIn,
   isBlob,
@@ -22,6 +23,8 @@ import { Change } from "./change.ts";
 import type { Commits } from "./commits.ts";
 import { speculate } from "./speculate.ts";
 
+const CONTEXT_LINES = 3;
+
 /** Finds the two trees to compare, and makes them the subject. Throws a Fault if there are none that can be checked out. */
 export async function compareCommits(
   review: Progress,
@@ -36,7 +39,7 @@ export async function compareCommits(
   const { subject } = review.evidence;
   const mergeBase = isFinding ? undefined : await mergeBaseOf(review, mirror, commits);
   if (mergeBase) subject.merge_base = mergeBase.hash;
-  const tip = mergesFirst(rules, task) ? commits.base : undefined;
+  const tip = mergesFirst(rules, review.assignment) ? commits.base : undefined;
   const own = review.patch ? await applied(repository, commits.head, review.patch) : commits.head;
   const [before, after] = tip ? [tip, await merged(mirror, tip, own)] : [mergeBase, own];
   Object.assign(subject, { tree: after.tree }, tip && { merged: true });
@@ -52,6 +55,17 @@ export async function compareCommits(
   const change = new Change(mirror, commits, base, head, changes);
   await assertUsable(change, rules);
   return change;
+}
+
+/** Stores the change's diff for people to read. No check reads this copy, so one that is too large is left out. */
+export async function attachDiff(review: Progress, change: Change): Promise<void> {
+  if (change.count === 0) return;
+  const [before, after] = [change.tree("base"), change.tree("head")];
+  try {
+    await review.attach("diff", await diffBetween(change.mirror, before, after, LIMITS.shownDiffBytes, CONTEXT_LINES));
+  } catch (error) {
+    if (!(error instanceof OutputTooLarge)) throw error;
+  }
 }
 
 async function mergeBaseOf(review: Progress, mirror: Mirror, { base, head }: Commits): Promise<Commit | undefined> {

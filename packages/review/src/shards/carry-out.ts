@@ -1,7 +1,7 @@
-import { demandedNames, stepsOf } from "@veto/core";
-import { isGreen, type Run } from "@veto/workspace";
+import { stepsOf } from "@veto/core";
+import type { Run } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
-import { secrets } from "../checks/secrets.ts";
+import { getReadyToRun } from "../ready-to-run.ts";
 import type { Order } from "./order.ts";
 
 /** Does one run for a review on another worker. It asks to `take` the run only once it is ready to start it. */
@@ -10,15 +10,12 @@ export async function carryOut(
   { step: name, side, fingerprint, run, timeout_s, edits }: Order,
   take: () => Promise<boolean>,
 ): Promise<Run | undefined> {
-  const { review, rules, workspace } = context;
+  const { rules, runs } = context;
   const step = stepsOf(rules).find((it) => it.name === name);
-  if (!step || workspace.fingerprintOf(side) !== fingerprint) return undefined;
-  for (const check of demandedNames(secrets, rules, review.assignment.task)) await secrets.run(context, check);
-  if (review.isHalted) return undefined;
-  const bootstrap = await workspace.bootstrap(side);
-  if ((bootstrap && !isGreen(bootstrap)) || !(await take())) return undefined;
+  if (!step || runs.fingerprint(side) !== fingerprint) return undefined;
+  if (!(await getReadyToRun(context, side)) || !(await take())) return undefined;
   const files = edits.map(
     ({ path, content, executable }) => [path, { bytes: Buffer.from(content, "base64"), executable }] as const,
   );
-  return workspace.run({ ...step, run, timeout_s }, { side, edits: new Map(files) });
+  return runs.run({ ...step, run, timeout_s }, { side, edits: new Map(files) });
 }

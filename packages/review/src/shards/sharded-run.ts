@@ -1,53 +1,59 @@
-import { type Step, stepsOf } from "@veto/core";
+import { type KnownWarning, stepsOf } from "@veto/core";
 import { type Results, timesRun } from "@veto/reports";
-import { isGreen, type Run, type Runnable } from "@veto/workspace";
+import { isGreen, type Run } from "@veto/workspace";
 import { z } from "zod";
+import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
+import { finderOf } from "../compare/finder.ts";
 import { Hint } from "../hint.ts";
-import { finderOf } from "../steps/reruns.ts";
 import { selecting } from "../steps/select.ts";
 import { testFilesOf } from "../steps/test-files.ts";
 import { balance, learn } from "./balance.ts";
 import { together } from "./runners.ts";
+import { whyNotToShard } from "./whole-suite.ts";
 
 const timesSchema = z.array(z.tuple([z.string(), z.number().positive()]));
 
 /** Into how many shards the step would be split now. */
-export async function shardCountOf({ rules, runners }: SandboxContext, step: Step & Runnable): Promise<number> {
+export async function shardCountOf({ rules, runners }: SandboxContext, step: StepToRun): Promise<number> {
   const isNeeded = stepsOf(rules).some(({ needs }) => needs?.includes(step.name));
-  return isNeeded || step.coverage ? 1 : runners.countFor(step);
+  return isNeeded || step.coverage || step.onBase ? 1 : runners.countFor(step);
 }
 
-/**
- * Runs a step's test files on several workers, and its control beside them. It gives nothing where the step has to run
- * in one piece: when no worker is idle, or when the shards may not be the suite that `run` runs.
- */
-export async function shardedRun(
-  context: SandboxContext,
-  step: Step & Runnable,
-  label: string,
-): Promise<Run | undefined> {
-  const { review, rules, runners, workspace } = context;
+/** `run` is absent where the step has to run in one piece: when no worker is idle, or for the reason in `warning`. */
+export interface Sharded {
+  run?: Run;
+  warning?: KnownWarning;
+}
+
+/** Runs a step's test files on several workers, and its control beside them. */
+export async function shardedRun(context: SandboxContext, step: StepToRun, label: string): Promise<Sharded> {
+  const { review, rules, runners, controls } = context;
   const count = await shardCountOf(context, step);
-  if (count === 1) return undefined;
+  if (count === 1) return {};
+  const inOnePiece = (why: string): Sharded => ({
+    warning: { code: "shards_not_used", message: `${step.field} ran in one piece, since ${why}` },
+  });
+  const testFiles = await testFilesOf(context, step);
+  const whyNot = await whyNotToShard(context, step, testFiles);
+  if (whyNot) return inOnePiece(whyNot);
+
   const recorded = new Hint(review, ["times", step.name], timesSchema);
   const times = new Map(await recorded.get());
-  const parts = balance(await testFilesOf(context, step), count, times).map((files) => ({
+  const parts = balance(testFiles, count, times).map((files) => ({
     files,
     step: selecting(step, files, Number.POSITIVE_INFINITY),
   }));
-  if (parts.length < 2 || parts.some((part) => !part.step)) return undefined;
+  if (parts.length < 2 || parts.some((part) => !part.step)) return {};
 
   const [base, ...shards] = await together([
-    step.report && workspace.control(step, label, false, () => runners.run(step, { side: "base", label })),
+    controls.get(step, { label, runOnBase: () => runners.run(step, { side: "base", label }) }),
     ...parts.map(async (part) => ({ ...(await runners.run(part.step ?? step, { side: "head", label })), ...part })),
   ]);
-  if (shards.some(({ unexplained, report }) => unexplained || report?.problem !== undefined)) return undefined;
+  if (shards.some(({ unexplained, report }) => unexplained || report?.problem !== undefined)) return {};
   await recorded.set([...learn(times, shards)]);
   const run = joined(shards, rules.limits.log_mb * 2 ** 20);
-  if (!step.report || isSameSuite(run, base)) return run;
-  review.warn("shards_not_used", `the shards of ${step.field} and its run on the base hold different tests`);
-  return undefined;
+  return isSameSuite(run, base) ? { run } : inOnePiece("its shards and its run on the base hold different tests");
 }
 
 /** The control ran whole, or passed this test itself. So a file that `files` leaves out shows, and one too many blames nobody. */

@@ -1,24 +1,13 @@
-import { type Objection, type Step, type Warning, weightOf } from "@veto/core";
+import { weightOf } from "@veto/core";
 import type { Results } from "@veto/reports";
-import type { Run, Runnable } from "@veto/workspace";
+import type { Run } from "@veto/workspace";
+import type { StepToRun } from "../blame/runs.ts";
+import { anyRan, blame, commandOf, isBroken, whatHappened } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
-import { type Comparison, compare } from "../compare/compare.ts";
-import { anyRan, blame, commandOf, isBroken, whatHappened } from "./blame.ts";
+import { compare } from "../compare/compare.ts";
+import type { JudgedStep } from "./judged.ts";
 import { aboutTests } from "./names.ts";
 import { applyRules } from "./test-rules.ts";
-
-/** A step's run on the change, held against the base's. */
-export interface JudgedStep {
-  step: Step & Runnable;
-  head: Run;
-  /** Absent for a root commit, and where an exit code of 0 says all. */
-  base: Run | undefined;
-  comparison?: Comparison;
-  objections: Objection[];
-  warnings: Warning[];
-  /** How many reruns it took. */
-  note?: string;
-}
 
 /** A base that fails with an empty report shows no more than one with none. */
 export function controlResultsOf(base: Run | undefined): Results | undefined {
@@ -29,7 +18,7 @@ export function controlResultsOf(base: Run | undefined): Results | undefined {
 /** What these two runs show, with no further run. */
 export async function assess(
   context: SandboxContext,
-  step: Step & Runnable,
+  step: StepToRun,
   head: Run,
   base: Run | undefined,
 ): Promise<JudgedStep> {

@@ -1,10 +1,10 @@
 import type { Step } from "@veto/core";
-import { isGreen, type Runnable } from "@veto/workspace";
 import { z } from "zod";
+import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import { Hint } from "../hint.ts";
 import { shardCountOf } from "../shards/sharded-run.ts";
-import type { JudgedStep } from "./assess.ts";
+import type { JudgedStep } from "./judged.ts";
 import { selecting } from "./select.ts";
 import { testPathsOf } from "./test-files.ts";
 
@@ -23,13 +23,10 @@ function lastFailures({ review }: SandboxContext, step: Step): Hint<string[]> | 
 }
 
 /** The step on the files that failed in the series' last review, and on those that load what the change edits. */
-export async function likelyToFail(
-  context: SandboxContext,
-  step: Step & Runnable,
-): Promise<(Step & Runnable) | undefined> {
-  const { change, testSide, workspace } = context;
-  const control = workspace.knownControl(step);
-  if (control && isGreen(control) && control.durationMs < QUICK_MS) return undefined;
+export async function likelyToFail(context: SandboxContext, step: StepToRun): Promise<StepToRun | undefined> {
+  const { change, testSide, controls } = context;
+  const control = controls.known(step);
+  if (control && control.durationMs < QUICK_MS) return undefined;
   const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
   if (all.size < LEAST_FILES || (await shardCountOf(context, step)) >= ENOUGH_SHARDS) return undefined;
   const { code, tests } = await testSide.split();

@@ -1,20 +1,20 @@
-import { type Step, shellQuoted } from "@veto/core";
-import type { Runnable } from "@veto/workspace";
+import { posix } from "node:path";
+import { shellQuoted } from "@veto/core";
+import type { StepToRun } from "../blame/runs.ts";
 
 /** A longer list saves little. */
 const MAX_FILES = 100;
 /** Linux takes 128 KB in one argument, and the command is one argument of the shell. */
 const MAX_COMMAND_BYTES = 100_000;
 
-/** The step that runs only these test files, if it has a `select`. */
-export function selecting(
-  step: Step & Runnable,
-  files: readonly string[],
-  most = MAX_FILES,
-): (Step & Runnable) | undefined {
+/** The step that runs only these test files, if it has a `select`. The command gets them relative to its `dir`. */
+export function selecting(step: StepToRun, files: readonly string[], most = MAX_FILES): StepToRun | undefined {
   const distinct = [...new Set(files)].sort();
   if (step.select === undefined || distinct.length === 0 || distinct.length > most) return undefined;
-  const words = distinct.map((file) => shellQuoted(file.startsWith("-") ? `./${file}` : file)).join(" ");
+  const paths = distinct.map((file) => posix.relative(posix.join("/", step.dir ?? ""), `/${file}`));
+  const words = paths.map((path) => shellQuoted(path.startsWith("-") ? `./${path}` : path)).join(" ");
   const run = step.select.replaceAll("{files}", () => words);
-  return Buffer.byteLength(run) > MAX_COMMAND_BYTES ? undefined : { ...step, run, coverage: undefined };
+  const onBase = step.onBase && selecting(step.onBase, files, most);
+  if (Buffer.byteLength(run) > MAX_COMMAND_BYTES || (step.onBase && !onBase)) return undefined;
+  return { ...step, run, onBase, coverage: undefined };
 }

@@ -1,12 +1,12 @@
-import type { Objection, ReasonCode, Warning } from "@veto/core";
+import type { KnownWarning, Objection, ReasonCode, WarningCode } from "@veto/core";
 import { isBuildFailure, type Results, type TestName, type TestResult } from "@veto/reports";
+import { excerptOf } from "../blame/excerpt.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { Comparison } from "../compare/compare.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
-import type { JudgedStep } from "./assess.ts";
-import { excerptOf } from "./excerpt.ts";
+import type { JudgedStep } from "./judged.ts";
 import { aboutTests } from "./names.ts";
-import { excusesOldFailures, uncoveredAmong, whyNotTolerated } from "./tolerance.ts";
+import { uncoveredAmong, whyNotTolerated } from "./tolerance.ts";
 
 /** A code, and what to say of one test and of many. */
 type Rule<Code = ReasonCode> = [code: Code, one: string, many: string];
@@ -24,15 +24,9 @@ const RULES = {
   uncovered: ["base_broken", "fails, and the base stops before it", "fail, and the base stops before them"],
   unproven: ["base_broken", "fails, and does not always pass on the base", "fail, and do not always pass on the base"],
   oldFailure: ["base_broken", "fails on the base too", "fail on the base too"],
-  removed: [
-    "tests_removed",
-    "runs on the base and is absent or skipped now",
-    "run on the base and are absent or skipped now",
-  ],
 } satisfies Record<string, Rule>;
 
-const TOLERATED: Rule<string> = ["base_failures_tolerated", "fails on the base too", "fail on the base too"];
-const REMOVAL_HINT = " (the base's policy does not set test.allow_removed)";
+const TOLERATED: Rule<WarningCode> = ["base_failures_tolerated", "fails on the base too", "fail on the base too"];
 
 /** What the policy makes of a comparison. `blamed` are the new failures that a control run backs. */
 export async function applyRules(
@@ -40,9 +34,9 @@ export async function applyRules(
   judged: JudgedStep & { comparison: Comparison },
   results: Results,
   baseResults: Results | undefined,
-): Promise<{ objections: Objection[]; warnings: Warning[]; blamed: TestResult[] }> {
+): Promise<{ objections: Objection[]; warnings: KnownWarning[]; blamed: TestResult[] }> {
   const { step, head, base, comparison } = judged;
-  const { newlyFailing, failingOnBase, removed, onBase } = comparison;
+  const { newlyFailing, failingOnBase, onBase } = comparison;
   const { failing, missing } = unmetAmong(step.must_pass, results);
   const uncovered = await uncoveredAmong(
     context,
@@ -57,19 +51,16 @@ export async function applyRules(
   };
   const fresh = (rule: Rule): TestResult[] => newlyFailing.filter((test) => ruleFor(test) === rule);
   const old = failingOnBase.filter((test) => !required.has(test));
-  const whyNot = old.length > 0 && excusesOldFailures(step) ? await whyNotTolerated(context, judged, old) : "";
-  const isExcused = excusesOldFailures(step) && whyNot === undefined;
+  const whyNot = old.length > 0 && step.tolerate_base_failures ? await whyNotTolerated(context, judged, old) : "";
+  const isExcused = step.tolerate_base_failures && whyNot === undefined;
 
-  // The tests of a file that no longer loads are absent too, but that is not what went wrong.
-  const isUnloaded = newlyFailing.some(({ standIn }) => standIn === "setup");
-  const ignoresRemovals = step.allow_removed || isUnloaded || !step.overlay;
   const excerptAbout = ([test]: TestResult[]): string | undefined => {
     if (test?.standIn !== "setup" || isBuildFailure(test.excerpt ?? "")) return test?.excerpt;
     return excerptOf(head.log, base?.log);
   };
   const objections = (rule: Rule, tests: TestResult[], hint?: string): Objection[] =>
     said(rule, tests, hint).map((objection) => {
-      const excerpt = rule === RULES.removed ? undefined : excerptAbout(tests);
+      const excerpt = excerptAbout(tests);
       return { ...objection, step: step.name, ...(excerpt && { excerpt }) };
     });
   const { inRootCommit, newFailure, uncompared, unproven } = RULES;
@@ -84,7 +75,6 @@ export async function applyRules(
         RULES.requiredAbsent,
         missing.map((name) => ({ suite: "", name })),
       ).map((it) => ({ ...it, step: step.name })),
-      ...objections(RULES.removed, ignoresRemovals ? [] : removed, REMOVAL_HINT),
     ],
     warnings: said(TOLERATED, isExcused ? old : []),
     blamed: newlyFailing.filter((test) => (baseResults || !base) && !uncovered.has(test)),

@@ -1,4 +1,4 @@
-import { named, type Step } from "@veto/core";
+import { named } from "@veto/core";
 import { countOf, fullName, looseIdentityOf, type Results, type TestResult } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { isGreen, type Run } from "@veto/workspace";
@@ -6,7 +6,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import { reachOf } from "../harness/reach.ts";
 import type { Sources } from "../repository/sources.ts";
 import { holdsTitle } from "../test-side/locate.ts";
-import type { JudgedStep } from "./assess.ts";
+import type { JudgedStep } from "./judged.ts";
 
 const MAX_SHARE = 0.1;
 const MAX_FILES_READ = 300;
@@ -16,8 +16,6 @@ const RUNNER = /\b(?:node\b[^&]*--test|jest|vitest|mocha|ava|tape?|pytest|(?:go|
 /** A runner, and after it a command that is neither another runner nor a script that may be one. */
 const RUNS_MORE = new RegExp(`${RUNNER}[^&;\\n]*&&(?![^;\\n]*(?:${RUNNER}|test|spec|e2e))`);
 const UNHANDLED = /unhandled ?(promise )?(rejection|error)|uncaught ?(exception|error)/gi;
-
-export const excusesOldFailures = (step: Step): boolean => step.tolerate_base_failures;
 
 /** A message without what differs from one run, or one place in a file, to the next. */
 export function gistOf({ message = "" }: TestResult): string {

@@ -2,7 +2,7 @@ import { fullName, timesRun } from "@veto/reports";
 import { languageOf, plantCanary } from "@veto/syntax";
 import type { Edits } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
-import type { JudgedStep } from "../steps/assess.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { holdsTitle } from "../test-side/locate.ts";
 import { hasTestName } from "../test-side/names.ts";
 

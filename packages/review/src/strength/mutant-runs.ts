@@ -1,12 +1,13 @@
-import type { Step } from "@veto/core";
 import { countOf, isBuildFailure } from "@veto/reports";
 import type { Mutant } from "@veto/syntax";
-import { hitLimit, type Run, type Runnable } from "@veto/workspace";
+import { hitLimit, type Run } from "@veto/workspace";
+import { type Plan, repeatOne } from "../blame/repeats.ts";
+import type { StepToRun } from "../blame/runs.ts";
+import { anyRan } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
+import { finderOf } from "../compare/finder.ts";
 import type { SharedRequest } from "../shards/runners.ts";
-import type { JudgedStep } from "../steps/assess.ts";
-import { anyRan } from "../steps/blame.ts";
-import { finderOf } from "../steps/reruns.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
 import { runsIn } from "./hosts.ts";
 
@@ -67,19 +68,27 @@ export class MutantRuns {
     return undefined;
   }
 
-  async #run({ head }: JudgedStep, step: Step & Runnable, edits: Edits): Promise<Fate> {
+  async #run({ head }: JudgedStep, step: StepToRun, edits: Edits): Promise<Fate> {
     const timeout_s = Math.min(step.timeout_s, Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000));
-    const run = await this.context.runners.run(
-      { ...step, timeout_s, coverage: undefined },
-      { side: "head", label: "mutant", edits },
-    );
-    return fateIn(run, head);
+    const runWith = (files: Edits, seconds: number): Promise<Run> =>
+      this.context.runners.run(
+        { ...step, timeout_s: seconds, coverage: undefined },
+        { side: "head", label: "mutant", edits: files },
+      );
+    const run = await runWith(edits, timeout_s);
+    if (!hitLimit(run) || !edits) return fateIn(run, head);
+    // A slow machine would catch every mutant, so the unbroken code has to keep the same limit, here and now.
+    const keepsLimit = async (): Promise<boolean> => !hitLimit(await runWith(undefined, timeout_s));
+    const control: Plan = (side, { base }) => side === "base" && base?.passed === 0 && base.failed === 0;
+    if ((await repeatOne(keepsLimit, control)) !== "unproven") return "caught";
+    const patient = await runWith(edits, step.timeout_s);
+    return hitLimit(patient) ? "unbuilt" : fateIn(patient, head);
   }
 }
 
 interface Selection {
   judged: JudgedStep;
-  step: Step & Runnable;
+  step: StepToRun;
 }
 
 function fateIn(run: Run, unmutated: Run): Fate {

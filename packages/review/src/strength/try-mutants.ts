@@ -1,6 +1,6 @@
 import type { Mutant } from "@veto/syntax";
 import type { SandboxContext } from "../checks/check.ts";
-import type { JudgedStep } from "../steps/assess.ts";
+import type { JudgedStep } from "../steps/judged.ts";
 import { type Fate, MutantRuns } from "./mutant-runs.ts";
 
 /** Code that no test needs at all is a question. Any other survivor is advice. */

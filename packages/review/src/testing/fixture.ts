@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { decide, parseTask, reportSchema, sha256, toManifest } from "@veto/core";
+import { CHECKS, decide, parseTask, reportSchema, sha256, toManifest } from "@veto/core";
 import { openSandbox } from "@veto/sandbox";
 import { onTestFinished } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
-import { CHECKS, createChecker } from "../index.ts";
+import { createChecker } from "../index.ts";
 
 /** A project whose one test is that the file `answer` says 42. */
 export const PROJECT = { ".veto.yml": "test:\n  run: grep -qx 42 answer\n", answer: "42\n", "README.md": "# Answer\n" };

@@ -1,8 +1,8 @@
 // review-once FOLDER TASK [stall]: prints the decision. With `stall`, it prints a line as the first command would start, and hangs.
 import { join } from "node:path";
-import { decide, parseTask, sha256 } from "@veto/core";
+import { CHECKS, decide, parseTask, sha256 } from "@veto/core";
 import { openSandbox } from "@veto/sandbox";
-import { CHECKS, createChecker } from "../index.ts";
+import { createChecker } from "../index.ts";
 
 const [folder, task, stall] = process.argv.slice(2);
 const { env } = process;

@@ -11,6 +11,8 @@ export function isBroken(run: Run): boolean {
   return run.unexplained || (run.report !== undefined && !anyRan(run.report.value));
 }
 
+export const timedOut = ({ ending }: Run): boolean => ending === "timeout" || ending === "stalled";
+
 export function getsThrough(run: Run): boolean {
   return isGreen(run) || anyRan(run.report?.value);
 }
@@ -43,13 +45,18 @@ export function blame(step: Runnable, head: Run, base: Run | undefined, rules: R
   return { code: codeOf(step, head, lacksTests), message: failure + (base ? control : ""), ...cause };
 }
 
+/** What is said in place of blame when the time for reruns is over before a flake is ruled out. */
+export function unconfirmed(objection: Objection): Objection {
+  const message = `${objection.message}. The time for reruns ended before a flake could be ruled out`;
+  return { ...objection, code: "failure_unconfirmed", message };
+}
+
 function codeOf({ name }: Runnable, run: Run, lacksTests: boolean): ReasonCode {
-  const timedOut = run.ending === "timeout" || run.ending === "stalled";
-  if (hitLimit(run) && !timedOut) return "limit_exceeded";
+  if (hitLimit(run) && !timedOut(run)) return "limit_exceeded";
   if (name === "bootstrap") return "bootstrap_failed";
   if (lacksTests) return run.report?.value ? "tests_missing" : "report_invalid";
   if (name !== TEST_STEP) return "step_failed";
-  return timedOut ? "tests_timed_out" : "tests_failed";
+  return timedOut(run) ? "tests_timed_out" : "tests_failed";
 }
 
 export function commandOf({ name, run }: Runnable): string {

@@ -1,18 +1,12 @@
 import { aborted } from "node:util";
+import { isGreen, type Run } from "@veto/workspace";
 import { LRUCache } from "lru-cache";
-import type { Run } from "./run.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
 const BYTES_PER_ENTRY = 16 * 1024;
 const BYTES_PER_TEST = 200;
 
-/** Green runs that other workers know of. One that is there already is never replaced. */
-export interface SharedControls {
-  get(key: string): Promise<Run | undefined>;
-  offer(key: string, run: Run): Promise<void>;
-}
-
-/** The runs of bases on this worker, and of trees that may become one, for ten minutes. */
+/** The green runs of bases on this worker, and of trees that may become one, for ten minutes. */
 export class BaseRuns {
   readonly #kept = new LRUCache<string, Run>({
     ttl: 10 * 60_000,
@@ -40,8 +34,8 @@ export class BaseRuns {
     const running = make().finally(() => this.#running.delete(key));
     this.#running.set(key, running);
     const run = await running;
-    // A bootstrap can fail by an outage and a timeout by load, which may be over for the next review.
-    this.#kept.set(key, run.ending === "exited" ? run : undefined);
+    // A failure on the base excuses a change, and may be over by the next review. So each review has to see it afresh.
+    this.#kept.set(key, isGreen(run) ? run : undefined);
     return run;
   }
 

@@ -1,13 +1,41 @@
-import { Fault, named, POLICY_FILE, shellQuoted } from "@veto/core";
+import { type Assignment, Fault, named, POLICY_FILE, shellQuoted } from "@veto/core";
 import { type Commit, defaultBranchOf, entryAt, isAncestor, type Mirror, mergeBases, readTree } from "@veto/git";
 import { matcherOf } from "@veto/globs";
 import type { Repository } from "@veto/workspace";
 
 /**
+ * The one commit whose word counts: for the policy, for what an install with secrets may read, and for the owners.
+ * It is the base, unless the base is itself a change that nobody has accepted, and the task names the branch below.
+ */
+export async function findTrustedCommit(
+  repository: Repository,
+  { task, trusted_branches }: Assignment,
+  { base, head, policyFrom }: Record<"base" | "policyFrom", Commit | undefined> & { head: Commit },
+): Promise<Commit | undefined> {
+  if (trusted_branches) {
+    await assertTrustedBase(repository, trusted_branches, base, task.kind === "commit" ? head : undefined);
+  }
+  return policyFrom ?? base;
+}
+
+/** Whether a commit has landed on a trusted branch, or else on the default branch. */
+export async function isAcceptedCode(
+  repository: Repository,
+  { trusted_branches = ["HEAD"] }: Assignment,
+  commit: Commit | undefined,
+): Promise<boolean> {
+  if (!commit) return false;
+  for (const tip of await repository.resolver.commits(await trustedRefs(repository, trusted_branches))) {
+    if (await isAncestor(repository.mirror, commit, tip)) return true;
+  }
+  return false;
+}
+
+/**
  * Keeps a submitter from choosing the rules by choosing the base. It must be on a trusted branch, carry that branch's
  * present policy, and not hide part of the change. `head` is absent where nothing is compared.
  */
-export async function assertTrustedBase(
+async function assertTrustedBase(
   repository: Repository,
   branches: readonly string[],
   base: Commit | undefined,

@@ -1,5 +1,5 @@
 import { type Results, timesRun } from "@veto/reports";
-import { isGreen, type Run } from "./run.ts";
+import { isGreen, type Run } from "@veto/workspace";
 
 /** What a run and its retry show together: a test fails only if it never passed. */
 export function mergeRuns(earlier: Run, later: Run): Run {
