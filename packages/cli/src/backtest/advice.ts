@@ -1,13 +1,22 @@
 import { type Policy, REASONS, rulesOf } from "@veto/core";
+import { matcherOf } from "@veto/globs";
 import { counted, oneLine } from "../reviews/output/lines.ts";
 import { commitsWith, type Reviewed, type Summary } from "./summary.ts";
 
 /** What follows for the policy from what the backtest saw. `policy` is that of its last review. */
-export function adviceOn(summary: Summary, policy: Policy | null): string[] {
-  return [unjudged, rejections, questions, flakes, cost, blindness].flatMap((advise) => advise(summary, policy));
+export function adviceOn(summary: Summary, policy: Policy | null, generated: string[]): string[] {
+  const all = [unjudged, rejections, waivers, questions, flakes, cost, blindness];
+  return all.flatMap((advise) => advise(summary, policy, generated));
 }
 
-type Advice = (summary: Summary, policy: Policy | null) => string[];
+/** A regression should be stopped, so a question or a rejection says nothing against the policy. */
+export function adviceOnRegressions(summary: Summary, policy: Policy | null): string[] {
+  const misses = "Read each regression that passed with `veto show --local ID`: its account says why each file did.";
+  return [...(summary.passed > 0 ? [misses] : []), ...unjudged(summary, policy, [])];
+}
+
+/** `generated` are the globs of the files that a tool writes. */
+type Advice = (summary: Summary, policy: Policy | null, generated: string[]) => string[];
 
 /** Those that at least `least` commits have. */
 const frequent = (commits: Reviewed[], least: number, namesOf: (commit: Reviewed) => string[]): [string, number][] =>
@@ -44,7 +53,7 @@ const rejections: Advice = ({ commits }) => {
     "Read each rejected commit with `veto show --local ID`. It either broke something, or the policy does not fit it.",
     ...(askable > 0
       ? [
-          `Edits of tests or their settings were rejected in ${counted(askable, "commit")}. \`version: 2\` with \`signoff: ask\` asks a maintainer instead.`,
+          `Edits of tests or their settings were rejected in ${counted(askable, "commit")}. \`signoff: ask\` asks a maintainer instead.`,
         ]
       : []),
     ...steps.map(
@@ -60,9 +69,21 @@ const rejections: Advice = ({ commits }) => {
   ];
 };
 
-const questions: Advice = ({ commits }) => {
+const askedFiles = ({ items }: Reviewed): string[] => items.flatMap(({ file }) => file ?? []);
+
+const waivers: Advice = ({ commits }, _policy, generated) => {
+  const asked = commits.flatMap(askedFiles);
+  const globs = generated.filter((glob) => asked.some(matcherOf([glob])));
+  if (globs.length === 0) return [];
+  const count = commits.filter((commit) => askedFiles(commit).some(matcherOf(globs))).length;
+  return [
+    `Files that look generated needed a sign-off in ${counted(count, "commit")}. If nobody reads them, set \`paths: { unread: ${JSON.stringify(globs)} }\`.`,
+  ];
+};
+
+const questions: Advice = ({ commits }, _policy, generated) => {
   const least = Math.max(3, commits.length / 10);
-  return frequent(commits, least, ({ items }) => items.flatMap(({ file }) => file ?? [])).map(
+  return frequent(commits, least, (commit) => askedFiles(commit).filter((file) => !matcherOf(generated)(file))).map(
     ([file, count]) =>
       `${oneLine(file)} needed a sign-off in ${count} commits. If it is neither a test nor a tool's settings, leave it out of \`files\` and \`harness\`; if it is source, test it more.`,
   );

@@ -7,6 +7,8 @@ import { openProject, type Project } from "../init/project.ts";
 
 /** A commit, and the first parent that it is reviewed against. */
 export interface PastCommit {
+  /** The commit of the history. It is also the head, unless the review is of its undoing. */
+  commit: string;
   head: string;
   base: string;
   title: string;
@@ -49,6 +51,6 @@ export async function lastCommits(project: Project, count: number): Promise<Past
     .reverse();
   return line.flatMap(([head = "", tree, ...words], index) => {
     const [base, baseTree] = line[index - 1] ?? [];
-    return base === undefined || tree === baseTree ? [] : [{ head, base, title: words.join(" ") }];
+    return base === undefined || tree === baseTree ? [] : [{ commit: head, head, base, title: words.join(" ") }];
   });
 }

@@ -4,9 +4,13 @@ import type { Project } from "../init/project.ts";
 import { propose } from "../init/propose.ts";
 import { lastCommits, type PastCommit } from "./history.ts";
 
-export interface Plan {
+export interface PlannedReview extends PastCommit {
   /** With no policy, the review reads the one that its base has. */
-  reviews: (PastCommit & { policy: PolicySections | undefined })[];
+  policy: PolicySections | undefined;
+}
+
+export interface Plan {
+  reviews: PlannedReview[];
   /** Completes "Reviewing 50 commits under …". */
   origin: string;
 }

@@ -15,7 +15,7 @@ import {
 } from "@veto/core";
 import { finalize, loadSigner } from "@veto/finalizer";
 import { readSettings } from "@veto/fleet";
-import { type Checker, createChecker } from "@veto/review";
+import { type Checker, createChecker, type PlainRun, type ReviewOptions } from "@veto/review";
 import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
 import type { TenantStore } from "@veto/store";
 import { whyNotToFetchOther } from "@veto/worker";
@@ -42,6 +42,8 @@ export interface LocalChecker {
   admit(task: Task): Promise<void>;
   /** Reviews, signs and stores, with progress on stderr. A task that was reviewed before gets the same manifest. */
   review(task: Task, progressPrefix?: string, watch?: Watch): Promise<Manifest>;
+  /** Runs each step whole on one side of the task, with no check and no record. */
+  runPlainly(task: Task, side: "base" | "head", progressPrefix: string): Promise<PlainRun | undefined>;
   close(): Promise<void>;
 }
 
@@ -56,13 +58,18 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
 
   const earlier = async (task: Task): Promise<Manifest | undefined> =>
     task.id === undefined ? undefined : (await tenant.review(task.id))?.manifest;
-  const check = (task: Task, prefix: string, watch: Watch): Promise<Report> =>
+  const watching = <Result>(
+    task: Task,
+    prefix: string,
+    watch: Watch,
+    work: (assignment: Assignment, options: ReviewOptions) => Promise<Result>,
+  ): Promise<Result> =>
     withProgress(io, (say) => {
       const show = (progress: ReviewProgress): void => {
         say(prefix + doingOf(progress));
         watch.onProgress?.(progress);
       };
-      return checker.review(assign(task), {
+      return work(assign(task), {
         blobs,
         signal: watch.signal ?? signal,
         putHidden: (bytes) => tenant.hiddenBlobs.put(bytes),
@@ -90,11 +97,18 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
     async review(given, progressPrefix = "", watch = {}) {
       signal.throwIfAborted();
       const task = await withLargeFieldsAsBlobs(given, blobs);
-      const manifest = (await earlier(task)) ?? (await sign(await check(task, progressPrefix, watch)));
+      const manifest =
+        (await earlier(task)) ?? (await sign(await watching(task, progressPrefix, watch, checker.review)));
       if (!manifest) throw new Error(`${store.location} did not keep the manifest`);
       // Another process may have taken the id in the meantime, and the first write wins.
       assertSameTask(manifest, task);
       return manifest;
+    },
+    runPlainly(task, side, progressPrefix) {
+      const whole = { ...task, policy: { ...task.policy, reuse: false } };
+      return watching(whole, progressPrefix, {}, (assignment, options) =>
+        checker.runPlainly(assignment, options, side),
+      );
     },
     async close() {
       await checker.close();
