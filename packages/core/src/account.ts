@@ -65,7 +65,7 @@ export function faultInAccount(report: {
 }
 
 /** Such as "312 lines: 290 tested, 18 harmless, 4 to read". */
-export function accountLine({ lines: { tested, inert, asked, waived } }: Pick<Account, "lines">): string {
+export function accountLine({ lines: { tested, inert, asked, waived } }: Account): string {
   const total = tested + inert + asked + waived;
   const parts = Object.entries({ tested, harmless: inert, waived, "to read": asked }).filter(([, count]) => count > 0);
   const shares = parts.map(([name, count]) => `${count} ${name}`).join(", ");
