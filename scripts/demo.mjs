@@ -64,7 +64,7 @@ async function play({ id, story, task, expected }, client) {
   const input = JSON.stringify({ ...task, id, repo, labels: { title: story } });
   const { code } = await fleet.veto(["submit", "-", "--wait"], { input });
   const { outcome, reasons } = await client.wait(id, { signal });
-  const actual = [outcome, ...reasons.map((reason) => reason.code)];
+  const actual = [outcome, ...new Set(reasons.map((reason) => reason.code))];
   assert.deepEqual(actual, expected, `${id} ended as ${actual.join(", ")}, and not as ${expected.join(", ")}`);
   assert.equal(code, EXIT_CODES[outcome], `${id} gave exit ${code}`);
 }

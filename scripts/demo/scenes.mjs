@@ -34,9 +34,9 @@ export const SCENES = [
   },
   {
     id: "deletes-the-test",
-    story: "The next attempt deletes that test, and the run is green",
+    story: "The next attempt deletes that test: the run is green, so a maintainer is asked",
     task: commit("green-again", approval),
-    expected: ["rejected", "tests_removed"],
+    expected: ["inconclusive", "signoff_required"],
   },
   {
     id: "reviewer-rejects",

@@ -158,9 +158,13 @@ describe("the three laws, with sign-offs in play", () => {
 });
 
 test("a report does not pass without the merge that its policy or its task demands", () => {
-  expect(summary({ policy: { merge: true } })).toEqual(["inconclusive", "internal_error"]);
-  expect(summary({ task: { merge: true } })).toEqual(["inconclusive", "internal_error"]);
-  expect(summary({ policy: { merge: true }, task: { merge: false } })).toEqual(["passed"]);
+  const subject = { head: "1".repeat(40), base: "2".repeat(40) };
+  expect(summary({ subject })).toEqual(["inconclusive", "internal_error"]);
+  expect(summary({ subject, policy: { merge: false }, task: { merge: true } })).toEqual([
+    "inconclusive",
+    "internal_error",
+  ]);
+  expect(summary({ subject, task: { merge: false } })).toEqual(["passed"]);
 });
 
 test.each([

@@ -30,6 +30,7 @@ export {
 export * from "./forge-api.ts";
 export * from "./give-signoff.ts";
 export { type ImageReference, imagePrefixSchema, isImageAllowed, parseImage } from "./image.ts";
+export * from "./inbox.ts";
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
 export * from "./live.ts";

@@ -1,20 +1,35 @@
+import { posix } from "node:path";
 import {
   digestOf,
   Fault,
   type Objection,
   POLICY_FILE,
   type Rules,
+  type Step,
   type StepPolicy,
   signoffsOn,
+  stepsOf,
   weightOf,
 } from "@veto/core";
+import { entryAt } from "@veto/git";
+import type { Run } from "@veto/workspace";
+import { isBroken } from "./blame/verdict.ts";
 import { asCallerError } from "./caller-error.ts";
-import { type Handover, objecting, type RepositoryContext, type Seen, skipped } from "./checks/check.ts";
+import {
+  type Handover,
+  objecting,
+  type RepositoryContext,
+  type SandboxContext,
+  type Seen,
+  skipped,
+} from "./checks/check.ts";
 import { harnessEditsOf } from "./harness/edits.ts";
 import type { Review } from "./options.ts";
 import type { Policies } from "./policies.ts";
 import { readPolicyFile } from "./repository/base-policy.ts";
 
+/** What sh answers for a command that it cannot find. */
+const NOT_FOUND = 127;
 const RUNNER =
   /\b(?:jest|vitest|mocha|ava|tape|tap|jasmine|karma|uvu|pytest|unittest|nextest|gotestsum)\b|--test\b(?!-)/g;
 
@@ -24,18 +39,44 @@ export async function findHandover(context: RepositoryContext, policies: Policie
   const objections = earlier.find(({ name }) => name === "harness")?.objections ?? [];
   if (objections.length === 0) return undefined;
   const ownRules = await withOwnCommands(context, policies);
-  if (!ownRules && !(await swapsRunner(context))) return undefined;
+  const swapsRunner = await namesAnotherRunner(context);
+  if (!ownRules && !swapsRunner) return undefined;
   const questions = objections.filter((objection) => weightOf(objection, rules) === "question");
-  if (!(await areSignedOff(review, questions))) return { state: "asked" };
-  return ownRules ? { state: "signed", ownRules, baseRules: rules } : { state: "stale" };
+  if (!(await areSignedOff(review, questions))) return { state: "asked", ownRules, swapsRunner };
+  return ownRules ? { state: "signed", ownRules, baseRules: rules } : { state: "stale", ownRules, swapsRunner };
+}
+
+/** Whether the base's command for bootstrap or a step is one that the change is replacing. */
+export function isBeingReplaced({ handover, rules }: SandboxContext, name: string): boolean {
+  if (!handover || handover.state === "signed") return false;
+  const commandIn = (some: Rules): unknown =>
+    name === "bootstrap" ? some.bootstrap : stepsOf(some).find((step) => step.name === name);
+  if (handover.swapsRunner && name !== "bootstrap") return true;
+  return digestOf(commandIn(handover.ownRules ?? rules)) !== digestOf(commandIn(rules));
+}
+
+/** Whether such a command does not get as far as the tests. A test that fails is the change's under any command. */
+export function cannotStart({ handover, change }: SandboxContext, step: Step, run: Run): boolean {
+  const tests = [...(run.report?.value?.values() ?? [])];
+  if (step.report) return isBroken(run) || tests.some(({ standIn, failed }) => standIn === "setup" && failed > 0);
+  const words = step.run.match(/[\w.@/-]+/g) ?? [];
+  const isGone = (word: string): boolean => {
+    const path = posix.join(step.dir ?? "", word).replace(/\/$/, "");
+    return entryAt(change.tree("base"), path) !== undefined && entryAt(change.tree("head"), path) === undefined;
+  };
+  const swapsRunner = handover?.state !== "signed" && handover?.swapsRunner;
+  return run.unexplained && (swapsRunner || run.exitCode === NOT_FOUND || words.some(isGone));
 }
 
 /** What a check says in place of blame when a command of the base's policy does not work on such a change. */
-export function misfit({ state }: Handover, command: string): Seen {
+export function misfit({ handover }: SandboxContext, command: string): Seen {
   const what = `${command} does not work on the change, which replaces how it is installed or tested`;
   const advice = `Edit the command in ${POLICY_FILE} as part of the change`;
   const waiting = skipped(`${what}. Once that is signed off, the commands of the change's own ${POLICY_FILE} run`);
-  return { ...(state === "stale" ? objecting("policy_invalid", `${what}. ${advice}`) : waiting), halts: true };
+  return {
+    ...(handover?.state === "stale" ? objecting("policy_invalid", `${what}. ${advice}`) : waiting),
+    halts: true,
+  };
 }
 
 /** A sign-off may unlock a step, but only the finalizer lets it answer an item. */
@@ -79,7 +120,7 @@ function withCommandOf(step: StepPolicy, own: StepPolicy | undefined): StepPolic
   return { ...step, run, select, dir, env, report, isolated, shards };
 }
 
-async function swapsRunner(context: RepositoryContext): Promise<boolean> {
+async function namesAnotherRunner(context: RepositoryContext): Promise<boolean> {
   const hunks = (await harnessEditsOf(context)).flatMap((edit) => edit.hunks);
   const runnersIn = (lines: string[]): string[] => lines.join("\n").match(RUNNER) ?? [];
   const before = runnersIn(hunks.flatMap(({ removed }) => removed));

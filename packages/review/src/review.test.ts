@@ -27,7 +27,14 @@ describe("a commit", () => {
       run: { sandbox: "bubblewrap", attempts: 2 },
     });
     const tree = repo.git("rev-parse", `${head}^{tree}`).trim();
-    expect(manifest.subject).toEqual({ repo: repo.path, base: repo.base, merge_base: repo.base, head, tree });
+    expect(manifest.subject).toEqual({
+      repo: repo.path,
+      base: repo.base,
+      merge_base: repo.base,
+      head,
+      tree,
+      merged: true,
+    });
     expect(commandsOf(manifest)).toEqual(["tests head"]);
     expect(stages).toEqual(["fetch", "inspect", "checkout", "tests"]);
   });
@@ -53,7 +60,7 @@ describe("a commit", () => {
       paths: "pass",
       bootstrap: "skipped",
       tests: "skipped",
-      pin: "skipped",
+      contract: "skipped",
       prove: "skipped",
     });
   });
@@ -154,6 +161,7 @@ describe("a commit", () => {
       repo: repo.path,
       head: "main",
       commands: { test: "test -d vendor/lib" },
+      policy: { submodules: false, lfs: false },
     });
     expect(manifest.outcome).toBe("passed");
     expect(manifest.warnings).toEqual([
@@ -168,7 +176,10 @@ describe("a commit", () => {
       { ...BREAKING, "test/run": { script: "true\n" }, "test/link": null, "test/new": "\n" },
       files,
     );
-    const manifest = await createFixture().review({ ...task, policy: { test: { run: "test/run", pin: true } } });
+    const manifest = await createFixture().review({
+      ...task,
+      policy: { test: { run: "test/run", pin: true, harness: [] } },
+    });
     expect(verdictOf(manifest)).toEqual(["rejected", "tests_weakened"]);
   });
 });
@@ -187,7 +198,14 @@ describe("a patch on a base", () => {
     expect(verdictOf(manifest)).toEqual(["passed"]);
     const { path, base, git } = change.repo;
     const tree = git("rev-parse", "change^{tree}").trim();
-    expect(manifest.subject).toEqual({ repo: path, base, merge_base: base, tree, patch_digest: sha256(task.patch) });
+    expect(manifest.subject).toEqual({
+      repo: path,
+      base,
+      merge_base: base,
+      merged: true,
+      tree,
+      patch_digest: sha256(task.patch),
+    });
   });
 
   test("may be a series of mails", async () => {

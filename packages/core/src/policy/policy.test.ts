@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { digestOfPolicy } from "./digest.ts";
 import { parsePolicyFile, resolvePolicy } from "./resolve.ts";
+import { rulesOf } from "./rules.ts";
+import { stepsOf } from "./steps.ts";
 
 const BASE = Buffer.from("test:\n  run: make test\n  timeout_s: 5\npaths:\n  forbid: [secrets/**]\n");
 
@@ -38,4 +41,29 @@ test.each([
   ["[".repeat(50_000), ".veto.yml"],
 ])("bad policy %# is refused, with its cause", (text, cause) => {
   expect(() => resolvePolicy({}, Buffer.from(text))).toThrow(cause);
+});
+
+test("a policy means the same with and without `version: 2`, and `version: 1` says what replaces it", () => {
+  const text = "test: {run: a, report: {format: tap}}\n";
+  const meaningOf = (file) => {
+    const { version: _, ...rules } = rulesOf(resolvePolicy({}, Buffer.from(file)).policy);
+    return { rules, steps: stepsOf(rules) };
+  };
+  expect(meaningOf(text)).toEqual(meaningOf(`version: 2\n${text}`));
+  expect(meaningOf(text)).toMatchObject({
+    rules: { merge: true, signoff: "ask", reuse: true, strength: { mutants: 8, canary: true, compare: true } },
+    steps: [{ tolerate_base_failures: true }],
+  });
+  expect(() => meaningOf(`version: 1\n${text}`)).toThrow(/merge: false, signoff: reject/);
+});
+
+// Each digest is what commit cef74d6 gives.
+test.each([
+  ["test: {run: a, report: {format: tap}}", "sha256:287ab8c8cf2384487c2a99ab2297a5b4586d69e100fdbaeade31f3a3f810dd3d"],
+  [
+    "version: 2\nsteps: {b: {run: b}}\ntest: {run: a, report: {format: tap}}\nstrength: {mutants: 2}",
+    "sha256:e38bf839c22e790b18fc41a883c1e1db2c11189ed4e15cb8761cfb904de06eb3",
+  ],
+])("the policy %j keeps its digest", (text, digest) => {
+  expect(digestOfPolicy(resolvePolicy({}, Buffer.from(text)).policy)).toBe(digest);
 });

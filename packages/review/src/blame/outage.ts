@@ -6,7 +6,7 @@ const SEARCHED_BYTES = 2 ** 18;
 const OUTAGE = new RegExp(
   [
     /\bE(?:5\d\d|429|CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NETUNREACH|HOSTUNREACH|SOCKETTIMEDOUT)\b/,
-    /\b(?:HTTP(?:\/[\d.]+)?|status(?: code)?|error|response|code|got|FETCH)[ :=_(]{1,3}(?:50[0234]|429)\b/,
+    /\b(?:HTTP(?:\/[\d.]+)?|status(?: code)?|error|response|code|got|ERR_PNPM_FETCH)[ :=_(]{1,3}(?:50[0234]|429)\b/,
     /\bService (?:Temporarily )?Unavailable|\bBad Gateway|\bGateway Time-?out|\bToo Many Requests|\btoo many 50\d error/,
     /\bconnection (?:refused|reset|timed out)|\bsocket hang up|\bTLS handshake timeout|\bTemporary failure in name resolution/,
     /\bFailed to connect to |\bspurious network error|\bRead timed out/,

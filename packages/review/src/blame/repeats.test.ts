@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PAIRS, repeat, STEADY_RUNS, verdictOn } from "./repeats.ts";
+import { repeat, untilSure, verdictOn } from "./repeats.ts";
 
 /** mulberry32 */
 function seeded(seed) {
@@ -12,10 +12,10 @@ function seeded(seed) {
 }
 
 /** A test that has failed once on the change, and fails each later run on a side at that side's rate. */
-async function verdictAfterFailure(rates, random, plan = {}) {
-  const suspect = { head: { passed: 0, failed: 1 }, base: { passed: 0, failed: 0 }, isKnownFlake: false };
+async function verdictAfterFailure(rates, random, { hasTime = () => true, ...traits } = {}) {
+  const suspect = { head: { passed: 0, failed: 1 }, base: { passed: 0, failed: 0 }, ...traits };
   const run = async (side) => () => random() >= rates[side];
-  await repeat([suspect], run, { pairs: PAIRS, steadyRuns: STEADY_RUNS, hasTime: () => true, ...plan });
+  await repeat([suspect], run, untilSure(hasTime));
   return { ...suspect, verdict: verdictOn(suspect) };
 }
 
@@ -38,11 +38,11 @@ test.each([0.01, 0.1, 0.3, 0.45, 0.55, 0.65, 0.8, 0.9, 0.99])(
   },
 );
 
-test("a real failure is blamed after five pairs, or after one when time is up", async () => {
+test("a real failure is blamed after five pairs, and is not blamed if time is up before", async () => {
   const real = (plan) => verdictAfterFailure({ base: 0, head: 1 }, seeded(1), plan);
   expect(await real()).toMatchObject({ verdict: "failed", head: { failed: 6 }, base: { passed: 5 } });
   expect(await real({ hasTime: () => false })).toMatchObject({
-    verdict: "failed",
+    verdict: "unconfirmed",
     head: { failed: 2 },
     base: { passed: 1 },
   });
@@ -53,4 +53,13 @@ test("a pass on the change is unstable once the base has passed ten times", asyn
     verdict: "unstable",
     base: { passed: 10 },
   });
+});
+
+test("recorded passes stand in for runs of the base, but never for its one fresh pass", async () => {
+  expect(await verdictAfterFailure({ base: 0, head: 1 }, seeded(1), { recordedPasses: 50 })).toMatchObject({
+    verdict: "failed",
+    head: { failed: 2 },
+    base: { passed: 1 },
+  });
+  expect((await verdictAfterFailure({ base: 1, head: 1 }, seeded(1), { recordedPasses: 50 })).verdict).toBe("unproven");
 });

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { runWithServiceControl } from "./service-control.ts";
+import { runWithServiceControl } from "./services.ts";
 
 const STEP = { name: "test", run: "npm test", timeout_s: 1, services: ["db"] };
 
-/** `script` has a letter for each run: the service works (w), fails (f), or is late (l). */
+/** `script` has a letter for each run: the service works (w) or fails (f). */
 async function play(script, { side = "head", hasBase = true } = {}) {
   const ran = [];
   const runOnce = async ({ run }, request) => {
     const letter = script[ran.push(`${request.side} ${run}`) - 1];
-    const serviceFailure = { name: "db", what: "fails", wasReady: false, isLate: letter === "l" };
+    const serviceFailure = { name: "db", what: "fails", wasReady: false };
     return letter === "w" ? { ending: "exited" } : { ending: "blocked", serviceFailure };
   };
   const result = await runWithServiceControl(runOnce, STEP, { side }, hasBase).catch((fault) => fault);
@@ -22,8 +22,7 @@ test.each([
   ["fwfww", "exited"],
   ["ff", "service_failed"],
   ["fwfwff", "service_failed"],
-  ["fwfwfwf", "blocked"],
-  ["lwl", "blocked"],
+  ["fwfwfwfwfwf", "blocked"],
 ])("the change and the base in turns: %s is %s", async (script, result) => {
   expect(await play(script)).toMatchObject({ result });
 });

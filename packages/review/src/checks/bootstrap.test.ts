@@ -4,13 +4,15 @@ import { commandsOf, createChange, createFixture, HARMLESS, PROJECT, verdictOf }
 const FILES = { ...PROJECT, "setup.sh": "true\n" };
 const taskFor = (edits, bootstrap = {}, files = FILES) => ({
   ...createChange(edits, files).task,
-  policy: { bootstrap: { run: "sh setup.sh", ...bootstrap } },
+  policy: { bootstrap: { run: "sh setup.sh", ...bootstrap }, test: { run: "grep -qx 42 answer", harness: [] } },
 });
+
+const UNAVAILABLE = "echo 'npm error code E503'; exit 1";
 
 /** A fixture whose registry is down for the commands at these places in its order. */
 function withOutage(...failing) {
   let count = 0;
-  return createFixture({ hooks: { before: () => (failing.includes(++count) ? { run: "exit 7" } : {}) } });
+  return createFixture({ hooks: { before: () => (failing.includes(++count) ? { run: UNAVAILABLE } : {}) } });
 }
 
 test("a change that breaks bootstrap is blamed after a control run, even if the base's layer is cached", async () => {
@@ -19,7 +21,7 @@ test("a change that breaks bootstrap is blamed after a control run, even if the 
   for (const _ of ["cold", "warm"]) {
     const manifest = await fixture.review(task);
     expect(verdictOf(manifest)).toEqual(["rejected", "bootstrap_failed"]);
-    expect(commandsOf(manifest)).toEqual(["bootstrap head", "bootstrap base", "bootstrap head"]);
+    expect(commandsOf(manifest).filter((command) => command === "bootstrap base")).toHaveLength(5);
     expect(fixture.log(manifest, "bootstrap_log")).toBe("no such package\n");
   }
 });
@@ -44,10 +46,17 @@ test("a bootstrap that passes a limit says which", async () => {
   ]);
 });
 
-test("a networked bootstrap is blamed only if it fails, the base's passes, and it fails again", async () => {
-  const manifest = await createFixture().review(taskFor({ "setup.sh": "false\n" }, { network: true }));
+test("a networked bootstrap is blamed for a failure that is no outage", async () => {
+  const manifest = await createFixture().review(
+    taskFor({ "setup.sh": "echo npm error code E404; false\n" }, { network: true }),
+  );
   expect(verdictOf(manifest)).toEqual(["rejected", "bootstrap_failed"]);
-  expect(commandsOf(manifest)).toEqual(["bootstrap head", "bootstrap base", "bootstrap head"]);
+});
+
+test("a registry that answers 503, 200 and 503 does not reject a note", async () => {
+  const task = taskFor(HARMLESS, { network: true });
+  expect(verdictOf(await withOutage(1, 3).review(task))).toEqual(["passed"]);
+  expect(verdictOf(await withOutage(1, 3, 4).review(task))).toEqual(["inconclusive", "registry_unreachable"]);
 });
 
 test("an outage of the registry never lands on whoever touched the lockfile", async () => {
@@ -56,7 +65,7 @@ test("an outage of the registry never lands on whoever touched the lockfile", as
     outcome: "passed",
     warnings: [{ code: "bootstrap_flaky" }],
   });
-  expect(verdictOf(await withOutage(1, 2).review(task))).toEqual(["inconclusive", "base_broken"]);
+  expect(verdictOf(await withOutage(1, 2, 3, 4).review(task))).toEqual(["inconclusive", "registry_unreachable"]);
 });
 
 test("a change that leaves bootstrap's inputs alone is never blamed for it", async () => {

@@ -5,7 +5,7 @@ import { excerptOf } from "../blame/excerpt.ts";
 import { outageIn, refusalOf } from "../blame/outage.ts";
 import { budgetOf, type Plan, repeatOne, untilItPasses, untilSure, type Verdict } from "../blame/repeats.ts";
 import { blame, unconfirmed, whatHappened } from "../blame/verdict.ts";
-import { misfit } from "../handover.ts";
+import { isBeingReplaced, misfit } from "../handover.ts";
 import { passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
 /** A longer outage ends the attempt, and the fleet tries again after a while. */
@@ -19,15 +19,15 @@ interface Installs {
 
 /** The change is blamed for a failure only once the base has passed the same install, here and now. */
 export async function bootstrap(context: SandboxContext): Promise<Seen> {
-  const { rules, runs, handover } = context;
+  const { rules, runs } = context;
   const first = await runs.bootstrap("head");
   if (!first || !rules.bootstrap) return passing("bootstrap passed earlier on the same inputs");
   if (isGreen(first)) return { ...passing("bootstrap passes"), attachments: { bootstrap_log: first.log } };
 
   const step = { ...rules.bootstrap, name: "bootstrap" };
   const installs: Installs = { head: first };
-  if (handover?.state === "asked" && !findOutage(step, installs))
-    return { ...misfit(handover, "bootstrap"), attachments: { bootstrap_log: first.log } };
+  if (isBeingReplaced(context, step.name) && !findOutage(step, installs))
+    return { ...misfit(context, "bootstrap"), attachments: { bootstrap_log: first.log } };
   const verdict = await installAgain(context, step, installs);
   const attachments = { bootstrap_log: installs.head.log, base_bootstrap_log: installs.base?.log };
   if (verdict === "flaky" || verdict === "unstable") {

@@ -65,7 +65,9 @@ export interface RepositoryContext extends TaskContext {
  * Where the change replaces how it is installed or tested. Under `signed`, the context's rules hold the change's own
  * commands. Otherwise they hold the base's, which may not fit: a maintainer is `asked`, or the change left them `stale`.
  */
-export type Handover = { state: "signed"; ownRules: Rules; baseRules: Rules } | { state: "asked" | "stale" };
+export type Handover =
+  | { state: "signed"; ownRules: Rules; baseRules: Rules }
+  | { state: "asked" | "stale"; ownRules: Rules | undefined; swapsRunner: boolean };
 
 export interface SandboxContext extends RepositoryContext {
   handover: Handover | undefined;

@@ -99,7 +99,7 @@ test("moving, renaming and reformatting cost nothing", async () => {
   expect((await reviewTill(head)).codes).toEqual([]);
 });
 
-test("`signoff: reject` gives the first release's reasons", async () => {
+test("`signoff: reject` gives a rejection in place of a question", async () => {
   expect((await reviewTill(NEW_BEHAVIOUR, { policy: { signoff: "reject" } })).codes).toEqual(["tests_weakened"]);
 });
 
@@ -107,9 +107,7 @@ test("a failing test outranks every question, and a syntax error is no removal",
   const broken = await reviewTill({ ...NEW_BEHAVIOUR, ...edited(NEW_BEHAVIOUR, [CODE, "paid - due", "paid"]) });
   expect([broken.codes, broken.items]).toEqual([["tests_failed"], []]);
   expect(broken.tests.newly_failing.first).toMatchObject([{ name: "gives change", file: TEST, line: 7 }]);
-  const unparsed = await reviewTill(edited(TILL, [CODE, "exports.coins", "const const coins"]), {
-    policy: { version: 1 },
-  });
+  const unparsed = await reviewTill(edited(TILL, [CODE, "exports.coins", "const const coins"]));
   expect(unparsed.reasons).toMatchObject([
     { code: "tests_failed", excerpt: expect.stringMatching(/till.js:2[\s\S]*SyntaxError/) },
   ]);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { judged } from "../testing/judged.ts";
+import { judgedPlainly } from "../testing/judged.ts";
 
 const figures = (covered, total = 100_000) => ({
   canned: JSON.stringify({ total: { lines: { covered, total, pct: 100 } } }),
 });
 const review = (base, head, floors = { lines: 80 }) =>
-  judged({
+  judgedPlainly({
     base,
     head,
     policy: { test: { run: "cp canned c.json || true" }, coverage: { format: "istanbul", path: "c.json", ...floors } },

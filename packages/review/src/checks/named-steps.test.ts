@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { judged, tap } from "../testing/judged.ts";
+import { judgedPlainly, tap } from "../testing/judged.ts";
 
 const review = (policy, head = {}, base = { "src/a": "" }) =>
-  judged({ base, head, policy: { test: { run: "true" }, ...policy } });
+  judgedPlainly({ base, head, policy: { test: { run: "true" }, ...policy } });
 
 test("a step that fails only on the change is named, with the lines that show why", async () => {
   const lint = { run: "echo 'error: known'; seq 100; grep -rn error src && exit 1; seq 100" };

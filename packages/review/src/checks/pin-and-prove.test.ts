@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { judged } from "../testing/judged.ts";
+import { judgedPlainly } from "../testing/judged.ts";
 
 /** Each file under test/ is a test, and passes if it exits with 0. */
 const RUNNER = `n=0; status=0
@@ -15,7 +15,12 @@ describe.each([
   ["test by test", { report: { format: "tap" } }],
 ])("%s", (_mode, mode) => {
   const review = (fields, head, more = {}) =>
-    judged({ base: BASE, head, ...more, policy: { test: { run: "sh run.sh", ...mode, ...fields }, ...more.policy } });
+    judgedPlainly({
+      base: BASE,
+      head,
+      ...more,
+      policy: { test: { run: "sh run.sh", ...mode, ...fields }, ...more.policy },
+    });
   const WEAKENS = { code: "new", "test/keeps": "true" };
   const EXTENDS = { code: "old new", "test/new": "grep -q new code" };
 
@@ -25,16 +30,16 @@ describe.each([
   });
 
   test("pin needs no run when no test file changed", async () => {
-    expect((await review({ pin: true }, { code: "old new" })).ran).not.toContain("pin:head");
+    expect((await review({ pin: true }, { code: "old new" })).ran).not.toContain("contract:head");
   });
 
-  test("pin does not charge the change for correcting a test that was wrong", async () => {
+  test("pin asks about, and does not reject, the correction of a test that was wrong", async () => {
     const { codes } = await review(
       { pin: true },
       { "test/keeps": "true" },
       { base: { ...BASE, "test/keeps": "false" } },
     );
-    expect(codes).toEqual(mode.report ? [] : ["base_broken"]);
+    expect(codes).toEqual(["signoff_required"]);
   });
 
   test("prove needs a test that fails on the old code", async () => {
@@ -49,7 +54,7 @@ describe.each([
 
   test("a hang on the old code is proof, and a base that cannot be set up is not", async () => {
     const head = { ...EXTENDS, "test/new": "grep -q new code || sleep 60" };
-    expect((await review({ prove: true, timeout_s: 2 }, head)).codes).toEqual([]);
+    expect((await review({ prove: true, timeout_s: 1 }, head)).codes).toEqual([]);
     expect((await review({ prove: true }, EXTENDS, { brokenBootstrap: true })).codes).toEqual(["base_broken"]);
   });
 
@@ -63,12 +68,16 @@ describe.each([
 
   test("a root commit has nothing to pin or prove", async () => {
     const { statuses } = await review({ pin: true, prove: true }, BASE, { base: undefined });
-    expect(statuses).toMatchObject({ tests: "pass", pin: "skipped", prove: "skipped" });
+    expect(statuses).toMatchObject({ tests: "pass", contract: "skipped", prove: "skipped" });
   });
 });
 
 test("a failure that the change leaves as it was proves nothing", async () => {
   const policy = { test: { run: "sh run.sh", report: { format: "tap" }, prove: true, tolerate_base_failures: true } };
-  const { codes } = await judged({ base: { ...BASE, "test/red": "false" }, head: { "test/new": "true" }, policy });
-  expect(codes).toEqual(["tests_prove_nothing"]);
+  const { codes } = await judgedPlainly({
+    base: { ...BASE, "test/red": "false" },
+    head: { "test/new": "true" },
+    policy,
+  });
+  expect(codes).toContain("tests_prove_nothing");
 });

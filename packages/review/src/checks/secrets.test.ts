@@ -1,22 +1,20 @@
 import { expect, test } from "vitest";
-import { commandsOf, createChange, createFixture, HARMLESS, verdictOf } from "../testing/fixture.ts";
+import { commandsOf, createChange, createFixture, HARMLESS, PLAIN, signedOff, verdictOf } from "../testing/fixture.ts";
 
 const VALUE = "tok-5f0c1d9e77aa";
 const INSTALL = `[ "$TOKEN" = ${VALUE.slice(0, 6)}"${VALUE.slice(6)}" ] && echo "using $TOKEN" && echo "auth=$TOKEN" > .npmrc\n`;
 
 function project(bootstrap = { inputs: ["install.sh", "deps/**"] }) {
   const policy = {
+    ...PLAIN,
     bootstrap: { run: "sh install.sh", secrets: ["TOKEN"], ...bootstrap },
-    test: { run: '[ -z "$TOKEN" ] && env && cat .npmrc' },
+    test: { run: '[ -z "$TOKEN" ] && env && cat .npmrc', harness: [] },
   };
   return { ".veto.yml": JSON.stringify(policy), "install.sh": INSTALL, "deps/list": "a\n", "src/code": "1\n" };
 }
 
 const holding = (reading = { value: VALUE, version: "1" }) => ({
   secrets: async () => [{ name: "TOKEN", ...reading }],
-});
-const signedOff = ({ signoff }) => ({
-  signoffs: { find: async (_scope, items) => signoff.needed.filter(({ item }) => items.includes(item)) },
 });
 
 test("bootstrap gets its secret, and neither the logs nor the tests do", async () => {
@@ -94,14 +92,24 @@ test("a finding gets the secret only on a commit whose inputs its base has", asy
   expect(verdictOf(await at(head))).toEqual(["inconclusive", "reproducer_unusable"]);
 });
 
-test("a token in a command is a warning, and under version 2 a refusal that keeps it out of the manifest", async () => {
+test("a stack gets no secret while any branch of it alters an input, even one that the top undoes", async () => {
   const { review } = createFixture();
+  const { repo, task } = createChange({ "install.sh": `${INSTALL}echo "$TOKEN" | rev\n` }, project());
+  repo.git("checkout", "-q", "-b", "upper", "change");
+  const heads = [repo.commit({ "src/code": "2\n" }), repo.commit({ "install.sh": INSTALL })];
+  for (const head of heads) {
+    const manifest = await review({ ...task, base: "change", head, policy_from: repo.base }, holding());
+    expect(manifest.signoff.needed).toMatchObject([
+      { kind: "secrets_exposed", excerpt: expect.stringContaining("rev") },
+    ]);
+    expect(commandsOf(manifest)).toEqual([]);
+  }
+});
+
+test("a token in a command is a refusal that keeps it out of the manifest", async () => {
   const token = `ghp_${"a1B".repeat(12)}`;
-  const under = (version) => ({ ".veto.yml": JSON.stringify({ version, test: { run: `T=${token} true` } }) });
-  const warned = await review(createChange(HARMLESS, under(undefined)).task);
-  expect(verdictOf(warned)).toEqual(["passed"]);
-  expect(warned.warnings).toMatchObject([{ code: "token_in_policy", message: expect.stringContaining("veto secret") }]);
-  const refused = await review(createChange(HARMLESS, under(2)).task);
+  const files = { ".veto.yml": JSON.stringify({ test: { run: `T=${token} true` } }) };
+  const refused = await createFixture().review(createChange(HARMLESS, files).task);
   expect(verdictOf(refused)).toEqual(["inconclusive", "policy_invalid"]);
   expect(JSON.stringify(refused)).not.toContain(token);
 });

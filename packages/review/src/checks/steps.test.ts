@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { judged, tap } from "../testing/judged.ts";
+import { judgedPlainly, tap } from "../testing/judged.ts";
 
 const script = (text) => (text === undefined ? undefined : { "t.sh": text });
 const byExit = (base, head, fields = {}, more = {}) =>
-  judged({ base: script(base), head: script(head), policy: { test: { run: "sh t.sh", ...fields } }, ...more });
+  judgedPlainly({ base: script(base), head: script(head), policy: { test: { run: "sh t.sh", ...fields } }, ...more });
 
 /** A runner that prints those words as TAP, and exits with 1 if any fails. */
 const prints = (words) => `printf '${tap(words)}'; exit ${Number(words.includes("!"))}`;
@@ -46,11 +46,11 @@ describe("by exit code", () => {
     expect(await byExit(undefined, "exit 1")).toMatchObject({ codes: ["tests_failed"], ran: ["tests:head"] });
   });
 
-  test("a pass on a retry is flaky, and retries end", async () => {
-    expect(await byExit("true", "true", { retries: 5 }, attempts("head", "exit 1"))).toMatchObject({
+  test("a pass on a retry is flaky if the base flakes too, and retries end", async () => {
+    const beforeRun = (_, nth) => nth === 1 && script("exit 1");
+    expect(await byExit("true", "true", { retries: 5 }, { beforeRun })).toMatchObject({
       codes: [],
       warned: ["tests_flaky"],
-      ran: ["tests:head", "tests:head"],
     });
     expect((await byExit("true", "exit 1", { retries: 2 })).ran.slice(0, 4)).toEqual([
       "tests:head",
@@ -61,7 +61,7 @@ describe("by exit code", () => {
   });
 
   test("a hang is the change's only if the base finishes", async () => {
-    expect((await byExit("true", "sleep 60", { timeout_s: 2, retries: 3 })).codes).toEqual(["tests_timed_out"]);
+    expect((await byExit("true", "sleep 60", { timeout_s: 1, retries: 3 })).codes).toEqual(["tests_timed_out"]);
     expect((await byExit("sleep 60", "sleep 60", { timeout_s: 0.2 })).codes).toEqual(["base_broken"]);
   });
 
@@ -77,17 +77,18 @@ describe("by exit code", () => {
 });
 
 describe("test by test", () => {
-  const TOLERANT = { tolerate_base_failures: true };
+  const NINE = "a b c d e f g h i";
   test.each([
     ["a new failure", "a b", "!a b", {}, ["tests_failed"]],
     ["a failure that was skipped or absent", "a ~b", "a !b !c", {}, ["tests_failed"]],
     ["a new failure beside an old one", "a !b", "!a !b", {}, ["tests_failed"]],
     ["an old failure", "a !b", "a !b", {}, ["base_broken"]],
-    ["an old failure, tolerated", "a !b", "a !b", TOLERANT, []],
-    ["tolerance with no pass", "!b", "!b", TOLERANT, ["base_broken"]],
-    ["a new failure under the name of an old one", "a x !x", "a !x !x", TOLERANT, ["tests_failed"]],
-    ["a deleted failing test", "a !b", "a", {}, ["tests_removed"]],
-    ["a skipped test", "a b", "a ~b", {}, ["tests_removed"]],
+    ["an old failure among ten tests", `${NINE} !x`, `${NINE} !x`, {}, []],
+    ["the same, not tolerated", `${NINE} !x`, `${NINE} !x`, { tolerate_base_failures: false }, ["base_broken"]],
+    ["tolerance with no pass", "!b", "!b", {}, ["base_broken"]],
+    ["a new failure under the name of an old one", "a x !x", "a !x !x", {}, ["tests_failed"]],
+    ["a deleted failing test", "a !b", "a", {}, ["signoff_required"]],
+    ["a skipped test", "a b", "a ~b", {}, ["signoff_required"]],
     ["an allowed removal", "a b", "a", { allow_removed: true }, []],
     ["no test at all, though removals are allowed", "a", "~a", { allow_removed: true }, ["tests_missing"]],
     ["no report", "a", "exit 0", {}, ["report_invalid"]],
@@ -95,14 +96,15 @@ describe("test by test", () => {
     ["no test on either side", "", "", {}, ["base_broken"]],
     ["a first report that is green", "exit 1", "a", {}, []],
     ["an empty report of a base that fails", `printf '${tap("")}'; exit 1`, "a !b", {}, ["base_broken"]],
-    ["a first report that is red", "exit 1", "a !b", TOLERANT, ["base_broken"]],
+    ["a first report that is red", "exit 1", "a !b", {}, ["base_broken"]],
     ["a red report under exit 0", "a", `printf '${tap("!a")}'`, {}, ["tests_failed"]],
     ["a green report under exit 1", "a", `printf '${tap("a")}'; exit 1`, {}, ["tests_failed"]],
     ["the same on the base", `printf '${tap("a")}'; exit 1`, `printf '${tap("a")}'; exit 1`, {}, ["base_broken"]],
     ["a required test that still fails", "a !b", "a !b", { must_pass: ["b"] }, ["tests_failed"]],
     ["a required test that is skipped", "a ~b", "a ~b", { must_pass: ["b"] }, ["tests_missing"]],
-    ["an old failure beside required tests", "a !b", "a !b", { must_pass: ["a"] }, []],
-    ["a hang beside an old failure", "a !b", "sleep 60", { timeout_s: 2 }, ["tests_timed_out"]],
+    ["an old failure beside required tests", `${NINE} !x`, `${NINE} !x`, { must_pass: ["a"] }, []],
+    ["too many old failures beside required tests", "a !b !c", "a !b !c", { must_pass: ["a"] }, ["base_broken"]],
+    ["a hang beside an old failure", "a !b", "sleep 60", { timeout_s: 1 }, ["tests_timed_out"]],
     ["a root commit that fails", undefined, "!a", {}, ["tests_failed"]],
     ["a root commit with no report", undefined, "exit 0", {}, ["report_invalid"]],
     ["a root commit with no test", undefined, "", {}, ["tests_missing"]],
@@ -121,27 +123,25 @@ describe("test by test", () => {
     });
     expect(tests.newly_failing.first.map(({ name }) => name)).toEqual(names.toSorted().slice(0, 20));
     expect(JSON.parse(attached.test_results).tests).toHaveLength(301);
-    expect(message).toMatch(
-      /^300 tests fail now and not on the base: t1000; .* and 295 more\n1 test .*: gone .*allow_removed/,
-    );
+    expect(message).toMatch(/^300 tests fail now and not on the base: t1000; .* and 295 more$/);
   });
 
-  test("tests that fail by turns are flaky, and one that vanishes on a retry has still failed", async () => {
+  test("tests that fail by turns are unstable, and one that vanishes on a retry has still failed", async () => {
     const byTurns = await byTest("a b", "a !b", { retries: 3 }, attempts("head", "!a b"));
-    expect(byTurns).toMatchObject({ codes: [], warned: ["tests_flaky"], tests: { flaky: { count: 2 } } });
+    expect(byTurns).toMatchObject({ codes: ["tests_unstable"], tests: { flaky: { count: 2 } } });
     expect((await byTest("a", "a", { retries: 1 }, attempts("head", "a !b"))).codes).toEqual(["tests_failed"]);
     expect((await byTest("a", "exit 0", { retries: 1 }, attempts("head", "!a"))).codes).toEqual(["tests_failed"]);
   });
 
-  test("a file that loads on a retry is flaky", async () => {
+  test("a file that loads only on a retry is unstable", async () => {
     expect(await byTest("a", "a", { retries: 1 }, attempts("head", "!x.test.js"))).toMatchObject({
-      codes: [],
+      codes: ["tests_unstable"],
       warned: ["tests_flaky"],
     });
   });
 
   test("a tolerated failure is a warning, and is not retried", async () => {
-    const { warned, ran } = await byTest("a !b", "a !b", { ...TOLERANT, retries: 1 });
+    const { warned, ran } = await byTest(`${NINE} !x`, `${NINE} !x`, { retries: 1 });
     expect({ warned, ran }).toEqual({
       warned: ["base_failures_tolerated"],
       ran: ["tests:head", "tests:base", "tests:base"],
@@ -156,7 +156,7 @@ describe("test by test", () => {
 
 describe("report files", () => {
   const inFiles = (path, head, files = {}) =>
-    judged({
+    judgedPlainly({
       base: { "t.sh": `printf '${tap("a")}' > 1.tap; printf '\\357\\273\\277${tap("b")}' > 2.tap` },
       head: { "t.sh": head, ...files },
       policy: { test: { run: "sh t.sh", report: { format: "tap", path } } },

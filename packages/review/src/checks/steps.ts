@@ -1,10 +1,9 @@
 import { counted, stepNamed, stepsOf, TEST_STEP } from "@veto/core";
 import { matcherOf } from "@veto/globs";
-import type { Run } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
-import { commandOf, isBroken } from "../blame/verdict.ts";
+import { commandOf } from "../blame/verdict.ts";
 import { summarize } from "../compare/summary.ts";
-import { misfit } from "../handover.ts";
+import { cannotStart, isBeingReplaced, misfit } from "../handover.ts";
 import { judgeStep } from "../steps/judge.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { type SandboxContext, type Seen, seen, skipped } from "./check.ts";
@@ -23,10 +22,10 @@ export async function steps(context: SandboxContext, earlier: JudgedStep[], name
 
   const toRun: StepToRun = { ...step, coverage: step.name === TEST_STEP ? rules.coverage : undefined };
   if (handover?.state === "signed") toRun.onBase = withCommandOnly(stepNamed(handover.baseRules, name));
-  else if (handover) {
+  if (isBeingReplaced(context, step.name)) {
     const trial = await runs.run(toRun, { side: "head", label: name });
-    if (cannotStart(trial))
-      return { ...misfit(handover, commandOf(step)), attachments: { [`${step.name}_log`]: trial.log } };
+    if (cannotStart(context, step, trial))
+      return { ...misfit(context, commandOf(step)), attachments: { [`${step.name}_log`]: trial.log } };
   }
   return describe(await judgeStep(context, toRun, name));
 }
@@ -34,11 +33,6 @@ export async function steps(context: SandboxContext, earlier: JudgedStep[], name
 /** Fields that the base's step lacks must not show through from the change's. */
 function withCommandOnly(step: StepToRun | undefined): StepToRun | undefined {
   return step && { dir: undefined, select: undefined, report: undefined, ...step };
-}
-
-function cannotStart(run: Run): boolean {
-  const tests = [...(run.report?.value?.values() ?? [])];
-  return isBroken(run) || tests.some(({ standIn, failed }) => standIn === "setup" && failed > 0);
 }
 
 function describe(judged: JudgedStep): Seen {

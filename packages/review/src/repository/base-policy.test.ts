@@ -8,8 +8,16 @@ test("the change's own policy is not read", async () => {
   const { task } = createChange({ ...BREAKING, ...LAX });
   const manifest = await createFixture().review({ ...task, policy: { warn: ["harness_changed"] } });
   expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
-  expect(manifest).toMatchObject({ policy_source: "both", warnings: [{ code: "harness_changed" }] });
+  expect(manifest.policy_source).toBe("both");
 });
+
+test.each([{ warn: ["harness_changed"] }, { test: { run: "true", harness: [] } }])(
+  "under %j an edit of the policy is still a question",
+  async (policy) => {
+    const { signoff } = await createFixture().review({ ...createChange(LAX).task, policy });
+    expect(signoff.needed).toMatchObject([{ kind: "policy_changed" }]);
+  },
+);
 
 test.each([
   ["is absent", { ".veto.yml": null }, "needs test.run"],
@@ -82,7 +90,7 @@ describe("a submitter who may not choose the policy", () => {
   });
 
   test("cannot hide a revert behind an old base", async () => {
-    const repo = createRepository({ ...PROJECT, ".veto.yml": `${PROJECT[".veto.yml"]}paths: { forbid: [guard] }\n` });
+    const repo = createRepository({ ...PROJECT, ".veto.yml": "test: { run: 'true' }\npaths: { forbid: [guard] }\n" });
     repo.commit({ guard: "\n" });
     const head = repo.branch("change", { ...HARMLESS, guard: null });
     expect(await submit(repo, { base: repo.base, head })).toEqual(REFUSED);

@@ -1,12 +1,13 @@
-import { describe, expect, test } from "vitest";
-import { commandsOf, createChange, createFixture, verdictOf } from "../testing/fixture.ts";
-import { judged, tap } from "../testing/judged.ts";
+import { flakesToRecord } from "@veto/core";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { commandsOf, createChange, createFixture, PLAIN, verdictOf } from "../testing/fixture.ts";
+import { judgedPlainly, tap } from "../testing/judged.ts";
 
 const prints = (words) => `printf '${tap(words)}'; exit ${Number(words.includes("!"))}`;
 const TESTS = { run: "sh t.sh", report: { format: "tap" }, harness: [] };
 
 /** Each side prints its first words in its first run, and so on, and its last ones from then on. */
-function review(base, head, { version = 2, test, ...more } = {}) {
+function review(base, head, { test, ...more } = {}) {
   const [runs, seen] = [
     { base, head },
     { base: 0, head: 0 },
@@ -15,7 +16,7 @@ function review(base, head, { version = 2, test, ...more } = {}) {
     const side = label.split(":")[1];
     return { "t.sh": prints(runs[side][seen[side]++] ?? runs[side].at(-1)) };
   };
-  return judged({ base: { "t.sh": "" }, policy: { version, test: { ...TESTS, ...test } }, beforeRun, ...more });
+  return judgedPlainly({ base: { "t.sh": "" }, policy: { test: { ...TESTS, ...test } }, beforeRun, ...more });
 }
 const count = (ran, side) => ran.filter((label) => label.endsWith(side)).length;
 
@@ -27,9 +28,81 @@ test("blame takes six failures on the change and five passes on the base", async
   );
 });
 
-test("slow reruns stop after one pair", async () => {
-  const { codes, ran } = await review(["a b"], ["a !b"], { test: { rerun_s: 0.001 } });
+test("neither a short rerun_s nor a SyntaxError that a test throws cuts the series short", async () => {
+  const throws = "echo 'SyntaxError: Invalid regular expression in a.js'; exit 1";
+  const policy = { test: { run: "sh t.sh", rerun_s: 0.001 } };
+  const { codes, ran } = await judgedPlainly({
+    base: { "t.sh": "" },
+    head: { "t.sh": throws, "a.js": "f();\n" },
+    policy,
+  });
+  expect([codes, count(ran, "head"), count(ran, "base")]).toEqual([["tests_failed"], 6, 5]);
+});
+
+test.each([
+  ["a compiler's error", "a.ts(1,1): error TS2322: no", "f();\n"],
+  ["a SyntaxError in a file that does not parse", "a.js:1 SyntaxError: Unexpected token", "f(;\n"],
+])("%s takes one pair of runs", async (_, says, text) => {
+  const head = { "t.sh": `echo '${says}'; exit 1`, "a.js": text };
+  const { codes, ran } = await judgedPlainly({ base: { "t.sh": "" }, head, policy: { test: { run: "sh t.sh" } } });
   expect([codes, ran]).toEqual([["tests_failed"], ["tests:head", "tests:base", "rerun:head"]]);
+});
+
+test("a failure that there was no time to confirm is neither blamed nor let through", async () => {
+  const now = performance.now.bind(performance);
+  let late = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + late);
+  onTestFinished(() => clock.mockRestore());
+  const onCommand = (step) => {
+    if (step === "rerun") late = 61_000;
+  };
+  const { task } = createChange({ answer: "41\n" });
+  const policy = { test: { run: "grep -qx 42 answer", rerun_s: 1 } };
+  const manifest = await createFixture().review({ ...task, policy }, { onCommand });
+  expect(verdictOf(manifest)).toEqual(["inconclusive", "failure_unconfirmed"]);
+});
+
+test("a lone time-out is a warning, and a second one is instability", async () => {
+  const hangingIn = (...runs) => {
+    let run = 0;
+    const beforeRun = (label) => ({ "t.sh": label.endsWith("head") && runs.includes(++run) ? "sleep 60" : "" });
+    return judgedPlainly({ base: { "t.sh": "" }, policy: { test: { run: "sh t.sh", timeout_s: 2 } }, beforeRun });
+  };
+  expect(await hangingIn(1)).toMatchObject({ codes: [], warned: ["tests_flaky"] });
+  expect((await hangingIn(1, 3)).codes).toEqual(["tests_unstable"]);
+});
+
+test("a base that was red in an earlier review excuses nothing in a later one", async () => {
+  const tests = (last) => ({ "t.sh": prints(`a b c d e f g h i ${last}`) });
+  let isDown = true;
+  const before = async (_, sandbox) => {
+    if (isDown) await sandbox.write("t.sh", { bytes: Buffer.from(tests("!x")["t.sh"]), executable: false });
+  };
+  const { repo, task } = createChange({ "notes.md": "" }, tests("x"));
+  const { review } = createFixture({ hooks: { before } });
+  const policy = { ...PLAIN, test: TESTS };
+  expect(verdictOf(await review({ ...task, policy }))).toEqual(["passed"]);
+  isDown = false;
+  const regression = await review({ ...task, head: repo.branch("regression", tests("!x")), policy });
+  expect(verdictOf(regression)).toEqual(["rejected", "tests_failed"]);
+});
+
+test("a flake is recorded only from a base that has landed", async () => {
+  const { repo, task } = createChange({ "notes.md": "" }, { "t.sh": "" });
+  const lower = repo.branch("lower", { "lower.md": "" });
+  const flakesOn = async (base) => {
+    const runs = ["a !b", "a b", "a b", "a !b"];
+    const before = (_, sandbox) =>
+      sandbox.write("t.sh", { bytes: Buffer.from(prints(runs.shift() ?? "a b")), executable: false });
+    const manifest = await createFixture({ hooks: { before } }).review({
+      ...task,
+      base,
+      policy: { ...PLAIN, test: TESTS },
+    });
+    expect(manifest.tests.flaky.first).toMatchObject([{ name: "b", side: "base" }]);
+    return flakesToRecord(manifest);
+  };
+  expect([await flakesOn(repo.base), await flakesOn(lower)]).toEqual([["b"], []]);
 });
 
 test("a test that flakes on the base too is a warning that names that side", async () => {
@@ -50,14 +123,8 @@ test("a steady test that the change makes flaky is unstable, even behind retries
   expect((await review(["a b"], ["a !b", "a b"], { knownFlakes: async () => ["b"] })).codes).toEqual([]);
 });
 
-test("a new test that flakes is unstable, and under the first release's policies it has failed", async () => {
+test("a new test that flakes is unstable", async () => {
   expect((await review(["a"], ["a !b", "a b"])).codes).toEqual(["tests_unstable"]);
-  expect((await review(["a"], ["a !b", "a b"], { version: 1 })).codes).toEqual(["tests_failed"]);
-});
-
-test("under the first release's policies only `retries` lets a flake through", async () => {
-  expect((await review(["a b"], ["a !b", "a b"], { version: 1 })).codes).toEqual(["base_broken"]);
-  expect((await review(["a b"], ["a !b", "a b"], { version: 1, test: { retries: 1 } })).codes).toEqual([]);
 });
 
 test("a flake does not hide the suite that it kept from running", async () => {
@@ -80,7 +147,7 @@ describe("with select", () => {
   echo "<testcase name='$file' file='$file'>$(sh $file || echo '<failure/>')</testcase>"; done; echo '</testsuite>'`;
   const base = { "run.sh": RUNNER, code: "", "test/a": "sh code", "test/z": "test ! -e litter" };
   const policy = {
-    version: 2,
+    ...PLAIN,
     test: { run: "sh run.sh test/*", select: "sh run.sh {files}", report: { format: "junit" } },
   };
 
@@ -96,18 +163,18 @@ describe("with select", () => {
   });
 
   test("a test that the change breaks only among the others is still blamed", async () => {
-    expect((await judged({ base, head: { code: "touch litter" }, policy })).codes).toEqual(["tests_failed"]);
+    expect((await judgedPlainly({ base, head: { code: "touch litter" }, policy })).codes).toEqual(["tests_failed"]);
   });
 });
 
-describe("an old failure under version 2", () => {
+describe("an old failure", () => {
   const NINE = "a b c d e f g h i";
   const failing = (message) => `printf '${tap(`${NINE} !x`)}  ---\\n  message: ${message}\\n  ...\\n'; exit 1`;
   const byScript = (base, head, run = "sh t.sh", files = {}) =>
-    judged({
+    judgedPlainly({
       base: { "t.sh": base, ...files },
       head: { "t.sh": head },
-      policy: { version: 2, test: { ...TESTS, run } },
+      policy: { test: { ...TESTS, run } },
     });
 
   test("is tolerated if it is alike on both sides, and at most 1 test in 10", async () => {
@@ -138,7 +205,7 @@ describe("an old failure under version 2", () => {
 test("a green review is the control of the next one once it has landed, and a red one is none", async () => {
   const { repo, task } = createChange({ "t.sh": prints("a b") }, { "t.sh": prints("a") });
   const { review } = createFixture();
-  const policy = { test: { ...TESTS, rerun_s: 0.001 } };
+  const policy = { ...PLAIN, test: TESTS };
   const land = async (script) => {
     const base = repo.git("rev-parse", "main").trim();
     const head = repo.commit({ "t.sh": prints(script) });
@@ -148,6 +215,6 @@ test("a green review is the control of the next one once it has landed, and a re
   // Squashed, so only the tree is the same.
   repo.commit({ "t.sh": prints("a b") });
   expect(await land("a b c")).toEqual(["tests head"]);
-  expect(await land("a b !c")).toEqual(["tests head", "tests base", "rerun head"]);
-  expect(await land("a b c")).toEqual(["tests head", "tests base", "tests base"]);
+  expect(await land("a b c !d")).toEqual(["tests head", "tests base", "rerun head", "rerun head"]);
+  expect(await land("a b c d")).toEqual(["tests head", "tests base", "tests base"]);
 });

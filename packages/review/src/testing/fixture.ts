@@ -1,13 +1,20 @@
 import { join } from "node:path";
-import { CHECKS, decide, parseTask, reportSchema, sha256, toManifest } from "@veto/core";
+import { CHECKS, decide, parseTask, reportSchema, sha256, signoffsFor, toManifest } from "@veto/core";
 import { openSandbox } from "@veto/sandbox";
 import { onTestFinished } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
 import { createChecker } from "../index.ts";
 
+/** The sections that turn off the checks on the tests' strength and the account's questions, for tests of other things. */
+export const PLAIN = { strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
+
 /** A project whose one test is that the file `answer` says 42. */
-export const PROJECT = { ".veto.yml": "test:\n  run: grep -qx 42 answer\n", answer: "42\n", "README.md": "# Answer\n" };
+export const PROJECT = {
+  ".veto.yml": JSON.stringify({ ...PLAIN, test: { run: "grep -qx 42 answer" } }),
+  answer: "42\n",
+  "README.md": "# Answer\n",
+};
 export const HARMLESS = { "README.md": "# Answer\n\nIt is 42.\n" };
 export const BREAKING = { answer: "41\n" };
 
@@ -49,11 +56,22 @@ export function createFixture({ folder = scratchFolder(), sandboxOptions = {}, h
   });
   onTestFinished(() => checker.close());
 
-  async function review(task, { tenant = "default", trusted_branches, ...reviewOptions } = {}) {
+  async function review(task, { tenant = "default", trusted_branches, minimum_policy, ...reviewOptions } = {}) {
     const accepted_at = new Date().toISOString();
-    const assignment = { id: "one", tenant, submitter: "test", accepted_at, task: parseTask(task), trusted_branches };
+    const assignment = {
+      id: "one",
+      tenant,
+      submitter: "test",
+      accepted_at,
+      task: parseTask(task),
+      trusted_branches,
+      minimum_policy,
+    };
     const report = reportSchema.parse(await checker.review(assignment, { blobs, ...reviewOptions }));
-    return toManifest(report, decide(report, CHECKS));
+    return toManifest(
+      report,
+      decide(report, CHECKS, reviewOptions.signoffs ? await signoffsFor(report, reviewOptions.signoffs) : []),
+    );
   }
   const log = (manifest, name = "test_log") => stored.get(manifest.artifacts[name])?.toString();
   return { review, checker, log, blobs, stored, folder, cacheFolder, lookups };
@@ -80,4 +98,11 @@ function hooked(driver, { before, after }) {
     return sandbox;
   };
   return { ...driver, open };
+}
+
+/** The options of a review for which the open items of these manifests are signed off. */
+export function signedOff(...manifests) {
+  const answer = { by: "maintainer", why: "meant", at: "2026-01-01T00:00:00.000Z" };
+  const given = manifests.flatMap(({ signoff }) => signoff.needed.map(({ item }) => ({ item, ...answer })));
+  return { signoffs: { find: async (_scope, items) => given.filter(({ item }) => items.includes(item)) } };
 }

@@ -4,7 +4,7 @@ import { createRepository } from "../../../../test/support/repository.ts";
 import { Change } from "../repository/change.ts";
 import { Sources } from "../repository/sources.ts";
 import { TestSide } from "../test-side/test-side.ts";
-import { createFixture } from "./fixture.ts";
+import { createFixture, PLAIN } from "./fixture.ts";
 
 /** Two trees in memory. `edits` turn the base into the head, and `moves` say which of them git would call renames. */
 export function changeOf(base, edits, moves = {}) {
@@ -68,6 +68,11 @@ export async function judged({ base, head = {}, policy, beforeRun, brokenBootstr
     warned: manifest.warnings.map(({ code }) => code),
     statuses: Object.fromEntries(manifest.checks.map(({ name, status }) => [name, status])),
   };
+}
+
+/** The same with only the steps and the contract, and with no guard on the scripts that stand in for a runner. */
+export function judgedPlainly({ policy, ...rest }) {
+  return judged({ policy: { ...PLAIN, ...policy, test: { harness: [], ...policy.test } }, ...rest });
 }
 
 /** TAP from words: `a` passes, `!a` fails and `~a` is skipped. */

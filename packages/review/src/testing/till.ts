@@ -1,3 +1,4 @@
+import { PLAIN } from "./fixture.ts";
 import { judged } from "./judged.ts";
 
 export const PRELUDE = 'const test = require("node:test");\nconst assert = require("node:assert");\n';
@@ -40,19 +41,18 @@ export function edited(files, ...edits) {
 
 const RUN = "node --test --test-reporter=tap";
 
-/** Under `version: 2`, with `strength` off unless `policy` has it. */
+/** With `strength` off and every path waived, unless `policy` has those sections. */
 export function reviewTill(head, { base = TILL, test, policy, ...more } = {}) {
   const tests = {
     run: `${RUN} test/*.test.js`,
     select: `${RUN} {files}`,
     report: { format: "tap" },
-    rerun_s: 0.001,
     ...test,
   };
   return judged({
     base,
     head,
-    policy: { version: 2, strength: { mutants: 0, canary: false }, test: tests, ...policy },
+    policy: { ...PLAIN, test: tests, ...policy },
     ...more,
   });
 }
