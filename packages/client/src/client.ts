@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  type AuditEntry,
+  type AuditEventPage,
+  type AuditFilter,
+  auditEventPageSchema,
+  auditPageSchema,
   type Caller,
   callerSchema,
   digestSchema,
@@ -56,6 +61,7 @@ import {
   tokenInfoSchema,
   tokensSchema,
   validate,
+  type WithdrawalRequest,
   type WorkerInfo,
   workersSchema,
 } from "@veto/core";
@@ -196,6 +202,28 @@ export class VetoClient {
   async signOff(id: string, request: SignoffRequest, options?: CallOptions): Promise<Receipt> {
     const [path, body] = [`/v1/reviews/${segment(id)}/signoff`, JSON.stringify(request)];
     return this.#transport.json(receiptSchema, { method: "POST", path, body, ...options });
+  }
+
+  /** Takes back the sign-offs of a review's items, and returns the receipt of a new review of the same commits. */
+  async withdrawSignoff(id: string, request: WithdrawalRequest = {}, options?: CallOptions): Promise<Receipt> {
+    const [path, body] = [`/v1/reviews/${segment(id)}/withdrawal`, JSON.stringify(request)];
+    return this.#transport.json(receiptSchema, { method: "POST", path, body, once: true, ...options });
+  }
+
+  /** Every entry of the audit trail that matches, newest first. `limit` is the size of a page. */
+  async *audit(filter: AuditFilter = {}, options?: CallOptions): AsyncGenerator<AuditEntry> {
+    let { cursor } = filter;
+    do {
+      const page = await this.#get(auditPageSchema, `/v1/audit?${queryOf({ ...filter, cursor })}`, options);
+      yield* page.entries;
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor !== undefined);
+  }
+
+  /** The same as `events`, for the audit trail. */
+  async auditEvents(query: EventQuery = {}, options?: CallOptions): Promise<AuditEventPage> {
+    const extraMs = (query.wait ?? 0) * 1000;
+    return this.#get(auditEventPageSchema, `/v1/audit/events?${queryOf(query)}`, { ...options, extraMs });
   }
 
   /** Of one repository, or of all. */

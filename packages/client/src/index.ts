@@ -2,6 +2,10 @@
 
 export { VerificationError, verifyEnvelope } from "@veto/attest";
 export {
+  type AuditEntry,
+  type AuditEvent,
+  type AuditEventPage,
+  type AuditFilter,
   type BlobRef,
   type Caller,
   type CheckResult,
@@ -59,6 +63,7 @@ export {
   type Warning,
   type WatchInfo,
   type WebhookInfo,
+  type WithdrawalRequest,
   type WorkerInfo,
 } from "@veto/core";
 export { VetoClient, type WaitOptions } from "./client.ts";

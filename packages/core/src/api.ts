@@ -1,16 +1,20 @@
 // The bodies of the HTTP API. The producer, its OpenAPI document, the client and the page all take them from here.
 import { z } from "zod";
 import { choice, nameSchema, tenantSchema } from "./fields.ts";
+import { FORGE_KINDS } from "./forge-api.ts";
 import { LIMITS } from "./limits.ts";
 import { progressSchema } from "./live.ts";
 import { manifestSchema } from "./manifest.ts";
 import { KINDS, OUTCOMES } from "./outcome.ts";
+import { policySectionsSchema } from "./policy/schema.ts";
 import { OWNERS } from "./reasons.ts";
 import { repoSchema } from "./repo.ts";
 import { seriesEntrySchema } from "./series.ts";
 import { signoffSchema } from "./signoff.ts";
 import { timeSchema } from "./time.ts";
 import { tolerant } from "./tolerant.ts";
+
+export * from "./access/audit.ts";
 
 export const STATES = ["queued", "running", "done"] as const;
 export type State = (typeof STATES)[number];
@@ -140,6 +144,7 @@ export const tokenRequestSchema = z.strictObject({
   name: nameSchema,
   tenant: tenantSchema.optional(),
   scopes: z.array(choice(SCOPES)).min(1),
+  expires_at: timeSchema("end").optional().describe("Default: when the caller's own token expires, or never"),
 });
 export type TokenRequest = z.infer<typeof tokenRequestSchema>;
 
@@ -148,11 +153,18 @@ export const callerSchema = z.object({
   name: z.string(),
   tenant: z.string(),
   scopes: z.array(tolerant(z.enum(SCOPES))),
+  expires_at: z.iso.datetime().optional(),
+  forge: z.string().optional().describe("Set for a person who has signed in with this forge"),
 });
 export type Caller = z.infer<typeof callerSchema>;
 
+/** `GET /auth/forges` */
+export const signInForgesSchema = z.object({
+  forges: z.array(z.object({ name: z.string(), kind: z.enum(FORGE_KINDS) })),
+});
+
 /** `DELETE /v1/tokens/ID` answers with one, and `GET /v1/tokens` with a list. */
-export const tokenInfoSchema = callerSchema.extend({
+export const tokenInfoSchema = callerSchema.omit({ forge: true }).extend({
   id: z.string(),
   created_at: z.iso.datetime(),
   revoked_at: z.iso.datetime().optional(),
@@ -172,9 +184,14 @@ export const tenantSettingsSchema = z.strictObject({
   max_backlog_mb: z.int().min(1),
   rate_per_minute: z.int().min(1).nullable(),
   max_slots: z.int().min(1).nullable().optional().describe("How many of its reviews may run commands at once"),
+  minimum_policy: policySectionsSchema.nullable().optional().describe("What no repository or task can lower"),
 });
 export type TenantSettings = z.infer<typeof tenantSettingsSchema>;
-export const tenantInfoSchema = z.object({ name: tenantSchema, ...tenantSettingsSchema.shape });
+export const tenantInfoSchema = z.object({
+  name: tenantSchema,
+  ...tenantSettingsSchema.shape,
+  minimum_policy: tolerant(policySectionsSchema).nullable().optional(),
+});
 export type Tenant = z.infer<typeof tenantInfoSchema>;
 /** `GET /v1/tenants` */
 export const tenantsSchema = z.object({ tenants: z.array(tenantInfoSchema) });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { NewAuditEntry } from "./access/audit.ts";
 import { InputError } from "./errors.ts";
 import type { Manifest } from "./manifest.ts";
 import { normalizeRepo } from "./repo.ts";
@@ -23,9 +24,14 @@ export const signoffRequestSchema = z.strictObject({
 });
 export type SignoffRequest = z.infer<typeof signoffRequestSchema>;
 
-/** One tenant's sign-offs. The first for an item in a scope stays. */
+/** `POST /v1/reviews/ID/withdrawal`. Without `items`, every sign-off that holds for the review. */
+export const withdrawalRequestSchema = signoffRequestSchema.partial();
+export type WithdrawalRequest = z.infer<typeof withdrawalRequestSchema>;
+
+/** One tenant's sign-offs. The first for an item in a scope stays, until it is withdrawn. */
 export interface SignoffRecords {
   add(scope: string, signoffs: readonly Signoff[]): Promise<void>;
+  withdraw(scope: string, items: readonly string[]): Promise<void>;
   find(scope: string, items: readonly string[]): Promise<Signoff[]>;
 }
 
@@ -56,6 +62,45 @@ export function signoffsFor(report: Report, records: Pick<SignoffRecords, "find"
   return signoffsOn(report, items, records);
 }
 
+/** The sign-offs that hold now for a finished review's items, whether it had them or not. */
+export function signoffsHeld(manifest: Manifest, records: Pick<SignoffRecords, "find">): Promise<Signoff[]> {
+  return signoffsOn(
+    manifest,
+    allItems(manifest).map(({ item }) => item),
+    records,
+  );
+}
+
+/** Whether one was given or withdrawn since the review was signed. */
+export async function signoffsChanged(manifest: Manifest, records: Pick<SignoffRecords, "find">): Promise<boolean> {
+  const held = new Set((await signoffsHeld(manifest, records)).map(({ item }) => item));
+  const { needed = [], given = [] } = manifest.signoff ?? {};
+  return needed.some(({ item }) => held.has(item)) || given.some(({ item }) => !held.has(item));
+}
+
+/** The digests of the open items that a request names. Throws InputError. */
+export function itemsToSignOff({ outcome, signoff }: Manifest, typed: string[] | undefined): string[] {
+  if (outcome !== "inconclusive" || !signoff?.needed.length) {
+    const cause = outcome === "rejected" ? "a sign-off never lifts a rejection" : "it has no open item";
+    throw new NothingToSignOff(`there is nothing to sign off: the review is ${outcome}, and ${cause}`);
+  }
+  return chosenItems(signoff.needed, typed, "open items");
+}
+
+/** The sign-offs that a request to withdraw names. Throws InputError. */
+export async function signoffsToWithdraw(
+  manifest: Manifest,
+  typed: string[] | undefined,
+  records: Pick<SignoffRecords, "find">,
+): Promise<Signoff[]> {
+  const chosen = new Set(chosenItems(allItems(manifest), typed, "items"));
+  const held = (await signoffsHeld(manifest, records)).filter(({ item }) => chosen.has(item));
+  if (held.length === 0) throw new NothingToSignOff("there is nothing to withdraw: no such item is signed off");
+  return held;
+}
+
+type Audit = (entry: NewAuditEntry) => Promise<unknown>;
+
 /**
  * Records a person's answer to a review's open items, and returns the task that reviews the same commits again, in the
  * same series and with no id. The caller has made sure that `by` may sign off. Throws InputError.
@@ -64,30 +109,69 @@ export async function giveSignoff(
   manifest: Manifest,
   { by, why, items }: SignoffRequest & { by: string },
   records: SignoffRecords,
+  audit?: Audit,
 ): Promise<Task> {
-  const { outcome, signoff } = manifest;
-  const scope = signoffScope(manifest);
-  if (outcome !== "inconclusive" || !signoff?.needed.length || !scope) {
-    const cause = outcome === "rejected" ? "a sign-off never lifts a rejection" : "it has no open item";
-    throw new NothingToSignOff(`there is nothing to sign off: the review is ${outcome}, and ${cause}`);
-  }
-  const chosen = new Set(
-    (items?.map((typed) => itemAt(typed, signoff.needed)) ?? signoff.needed).map(({ item }) => item),
-  );
+  const [chosen, scope] = [itemsToSignOff(manifest, items), requireScope(manifest)];
   const again = retryOf(manifest, { sameBase: true });
+  const earlier = await records.find(scope, chosen);
+  const answered = new Set(earlier.map(({ item }) => item));
+  const fresh = chosen.filter((item) => !answered.has(item));
+  if (fresh.length === 0) {
+    // The same request may come again because its answer was lost.
+    if (earlier.some((signoff) => signoff.by === by && signoff.why === why)) return again;
+    throw new NothingToSignOff(`it is already signed off by ${[...new Set(earlier.map(({ by }) => by))].join(", ")}`);
+  }
   const at = new Date().toISOString();
+  // The trail comes first, so that no sign-off can count that it lacks.
+  await audit?.({ action: "signoff.given", by, why, at, ...aboutItems(manifest, fresh) });
   await records.add(
     scope,
-    [...chosen].map((item) => ({ item, by, why, at })),
+    fresh.map((item) => ({ item, by, why, at })),
   );
   return again;
 }
 
-function itemAt(typed: string, open: SignoffItem[]): SignoffItem {
-  const start = typed.toLowerCase().replace(/^(?!sha256:)/, "sha256:");
-  const [found, ...others] = open.filter(({ item }) => item.startsWith(start));
-  if (!found) throw new InputError(`${typed} is not one of the review's open items`);
-  if (others.some(({ item }) => item !== found.item))
-    throw new InputError(`${typed} matches several items; give more digits`);
-  return found;
+/** Takes sign-offs back, and returns the same task as `giveSignoff`. Throws InputError. */
+export async function takeBackSignoff(
+  manifest: Manifest,
+  { by, why, items }: WithdrawalRequest & { by: string },
+  records: SignoffRecords,
+  audit: Audit,
+): Promise<Task> {
+  const withdrawn = (await signoffsToWithdraw(manifest, items, records)).map(({ item }) => item);
+  const again = retryOf(manifest, { sameBase: true });
+  await audit({ action: "signoff.withdrawn", by, why, ...aboutItems(manifest, withdrawn) });
+  await records.withdraw(requireScope(manifest), withdrawn);
+  return again;
+}
+
+function requireScope(manifest: Manifest): string {
+  const scope = signoffScope(manifest);
+  if (scope === undefined) throw new NothingToSignOff("there is nothing to sign off: the review judged no change");
+  return scope;
+}
+
+function allItems({ signoff }: Manifest): SignoffItem[] {
+  return signoff ? [...signoff.needed, ...signoff.given] : [];
+}
+
+function aboutItems(manifest: Manifest, digests: string[]): Omit<NewAuditEntry, "action" | "by"> {
+  const { id, task, subject, submitter } = manifest;
+  const chosen = new Set(digests);
+  const items = allItems(manifest).flatMap(({ item, kind, name }) => (chosen.has(item) ? { item, kind, name } : []));
+  const pull =
+    submitter.startsWith("forge:") && /^\d{1,9}$/.test(task.labels?.pull ?? "") ? Number(task.labels?.pull) : undefined;
+  return { review: id, repo: repoOf(task), pull, details: { head: subject.head, items } };
+}
+
+function chosenItems(among: SignoffItem[], typed: string[] | undefined, what: string): string[] {
+  const digests = [...new Set(among.map(({ item }) => item))];
+  const find = (given: string): string => {
+    const start = given.toLowerCase().replace(/^(?!sha256:)/, "sha256:");
+    const [found, other] = digests.filter((digest) => digest.startsWith(start));
+    if (!found) throw new InputError(`${given} is not one of the review's ${what}`);
+    if (other) throw new InputError(`${given} matches several items; give more digits`);
+    return found;
+  };
+  return typed ? [...new Set(typed.map(find))] : digests;
 }

@@ -1,5 +1,6 @@
+export { recordAudit, signOff, withdrawSignoff } from "./audit.ts";
 export { broadcast, onBroadcast } from "./feeds/channels.ts";
-export { appendEvents, FIRST_CURSOR, readEvents } from "./feeds/events.ts";
+export { appendEvents, type EventLog, FIRST_CURSOR, readEvents } from "./feeds/events.ts";
 export { QUEUES_FIELD, readMergeQueues, watchKeysOf } from "./feeds/merge-queues.ts";
 export type { Fleet } from "./fleet.ts";
 export { hintsOf } from "./hints.ts";

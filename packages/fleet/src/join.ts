@@ -1,5 +1,5 @@
 import { InputError } from "@veto/core";
-import { openStore, type Store, StoreError, storeLocation } from "@veto/store";
+import { moveToForgeKey, openStore, type Store, StoreError, storeLocation } from "@veto/store";
 import type { Fleet } from "./fleet.ts";
 import { bindToStore, identityOf, openStoreOf, type StoreIdentity } from "./ledger/identity.ts";
 import { migrate } from "./ledger/migration.ts";
@@ -19,7 +19,7 @@ export async function joinFleet(
   service: Service,
   settings: Settings,
   env: NodeJS.ProcessEnv,
-  { adoptStore = false } = {},
+  { adoptStore = false, holdsForgeKey = false } = {},
 ): Promise<Fleet> {
   const location = storeLocation(env);
   const connection = new Connection(redisAddress(settings));
@@ -38,13 +38,22 @@ export async function joinFleet(
     });
     await migrating;
   };
+  const open = async (): Promise<Store> => {
+    const opened = await (adoptStore ? openStore(location, env) : openStoreOf(connection, location, env));
+    try {
+      const records = holdsForgeKey ? await moveToForgeKey(opened, env) : 0;
+      if (records > 0) service.log.info({ records }, "forges and webhooks are now encrypted with VETO_FORGE_KEY");
+      return opened;
+    } catch (error) {
+      opened.close();
+      throw error;
+    }
+  };
   const probeStore = async (): Promise<void> => {
-    opening ??= (adoptStore ? openStore(location, env) : openStoreOf(connection, location, env)).catch(
-      (error: unknown) => {
-        opening = undefined;
-        throw error;
-      },
-    );
+    opening ??= open().catch((error: unknown) => {
+      opening = undefined;
+      throw error;
+    });
     store = await opening;
     await store.probe();
     if (identity) return;

@@ -8,13 +8,15 @@ import { usesDefaultStore } from "./location.ts";
 
 /** Encrypts text for the store. `place` says what it is and whose, so that a copy under another name does not decrypt. */
 export interface Cipher {
+  keyId: string;
+  hasEncrypted(encrypted: string): boolean;
   encrypt(text: string, place: string): string;
   /** Throws InputError if another key encrypted it, and DamageError if it was altered or moved. */
   decrypt(encrypted: string, place: string): string;
 }
 
 /** The setting that names a key's file, and that file's default under the data folder. */
-export interface KeySetting {
+interface KeySetting {
   variable: string;
   file: string;
 }
@@ -45,6 +47,8 @@ function createCipher(material: string, variable: string): Cipher {
   const derive = (use: string, bytes: number): Buffer => Buffer.from(hkdfSync("sha256", material, "veto", use, bytes));
   const [key, keyId] = [derive("encryption", BYTES.key), derive("key id", BYTES.keyId).toString("base64url")];
   return {
+    keyId,
+    hasEncrypted: (encrypted) => ENCRYPTED.exec(encrypted)?.[1] === keyId,
     encrypt(text, place) {
       const nonce = randomBytes(BYTES.nonce);
       const cipher = createCipheriv(ALGORITHM, key, nonce).setAAD(Buffer.from(place));

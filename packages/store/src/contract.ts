@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Blobs, Envelope, Manifest, PublicKey, SeriesEntry, SeriesStanding, SignoffRecords } from "@veto/core";
+import type { AuditTrail } from "./audit.ts";
 import type { Driver } from "./driver.ts";
 import type { DamageError } from "./errors.ts";
 import type { FlakyTests } from "./flaky.ts";
@@ -46,6 +47,7 @@ export interface TenantStore {
   /** The logs of held-out tests, which a change's author must not read. */
   hiddenBlobs: StoredBlobs;
   signoffs: SignoffRecords;
+  audit: AuditTrail;
   flaky: FlakyTests;
   secrets: Secrets;
   /** Writes them as one durable batch, and reads each back. */

@@ -1,11 +1,12 @@
-export { allowedReposOf, defaultAllowedRepos, TENANT_RECORDS } from "./allowed-repos.ts";
-export { type Cipher, type KeySetting, loadCipher } from "./cipher.ts";
+export { type Cipher, loadCipher } from "./cipher.ts";
 export type * from "./contract.ts";
 export { type Copied, copyStore } from "./copy.ts";
 export { DamageError, StoreAbsent, StoreError } from "./errors.ts";
 export type { FlakyTests } from "./flaky.ts";
+export { loadForgeKey, moveToForgeKey } from "./forge-key.ts";
 export { collectGarbage, type GarbageCollected, type GarbageOptions } from "./garbage.ts";
 export { IDENTITY_FILE } from "./layout.ts";
 export { normalizeLocation, storeLocation, usesDefaultStore } from "./location.ts";
 export { openStore } from "./open.ts";
 export { type Expired, expireManifests } from "./retention.ts";
+export { changeTenant, readTenant, type TenantChanges, tenantNames } from "./tenant-settings.ts";

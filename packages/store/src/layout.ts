@@ -26,6 +26,7 @@ export function pathsOf(tenant: string) {
     blobs: `${root}/blobs`,
     hiddenBlobs: `${root}/hidden-blobs`,
     signoffs: `${root}/signoffs`,
+    audit: `${root}/audit`,
     flaky: `${root}/flaky`,
     secrets: `${root}/secrets`,
     series: `${root}/series`,

@@ -14,6 +14,7 @@ import { z } from "zod";
 import type { Driver } from "./driver.ts";
 import { DamageError } from "./errors.ts";
 import { hashed, pathsOf, type TenantPaths } from "./layout.ts";
+import { lastNumber } from "./numbered.ts";
 import { parseStored } from "./stored-json.ts";
 
 const recordSchema = z.object({
@@ -89,15 +90,9 @@ export class Series {
     }
   }
 
-  /** Gallops past the end and then halves, so a series of any length takes a few look-ups. */
   async #length(): Promise<number> {
-    const exists = async (number: number): Promise<boolean> =>
-      (await this.#driver.objects.stat(this.#path(number))) !== undefined;
-    let [found, step] = [this.#known, 1];
-    for (; await exists(found + step); step *= 2) found += step;
-    for (step >>= 1; step > 0; step >>= 1) if (await exists(found + step)) found += step;
-    this.#known = found;
-    return found;
+    this.#known = await lastNumber(this.#driver.objects, (number) => this.#path(number), this.#known);
+    return this.#known;
   }
 
   async #read(number: number): Promise<SeriesRecord> {

@@ -5,7 +5,7 @@ import { parseIfSound } from "./stored-json.ts";
 
 export function signoffsIn(objects: Objects, folder: string): SignoffRecords {
   const pathOf = (scope: string, item: string): string => `${folder}/${hashed(`${scope}\n${item}`)}.json`;
-  /** A damaged record vouches for nothing, so its item is asked again. */
+  /** A record that is withdrawn or damaged vouches for nothing, so its item is asked again. */
   const read = async (scope: string, item: string): Promise<Signoff[]> => {
     const signoff = parseIfSound(signoffSchema, await objects.get(pathOf(scope, item)));
     return signoff?.item === item ? [signoff] : [];
@@ -17,6 +17,11 @@ export function signoffsIn(objects: Objects, folder: string): SignoffRecords {
         const isKept = (await objects.create(path, json)) || (await read(scope, signoff.item)).length > 0;
         if (!isKept) await objects.put(path, json);
       }
+    },
+    async withdraw(scope, items) {
+      // A mark and not a removal, since a copy of the store removes nothing from its target.
+      for (const item of items)
+        await objects.put(pathOf(scope, item), `${JSON.stringify({ withdrawn: item, scope })}\n`);
     },
     find: async (scope, items) => (await Promise.all(items.map((item) => read(scope, item)))).flat(),
   };

@@ -1,4 +1,5 @@
 import { envelopeSchema, manifestIn } from "@veto/core";
+import { AuditTrail } from "./audit.ts";
 import { blobsIn } from "./blobs.ts";
 import type { Cipher } from "./cipher.ts";
 import type { StoredReview, TenantStore, WrittenReview } from "./contract.ts";
@@ -25,6 +26,7 @@ export function tenantStore(driver: Driver, tenant: string, cipher: () => Promis
     blobs: blobsIn(driver.objects, paths.blobs),
     hiddenBlobs: blobsIn(driver.objects, paths.hiddenBlobs),
     signoffs: signoffsIn(driver.objects, paths.signoffs),
+    audit: new AuditTrail(driver.objects, tenant),
     flaky: new FlakyTests(driver.objects, paths.flaky),
     secrets: new Secrets(driver.objects, paths.secrets, cipher),
     async add(reviews) {

@@ -1,6 +1,7 @@
+import type { NewAuditEntry } from "@veto/core";
 import type { Fleet, Intake } from "@veto/fleet";
 import type { Tenants } from "./access/tenants.ts";
-import type { Tokens } from "./access/tokens.ts";
+import type { Identity, Tokens } from "./access/tokens.ts";
 import type { ProducerMetrics } from "./metrics.ts";
 import type { Waiters } from "./waiters.ts";
 
@@ -12,4 +13,6 @@ export interface Producer {
   tenants: Tenants;
   waiters: Waiters;
   metrics: ProducerMetrics;
+  /** Adds what the caller did to the audit trail of a tenant, by default the caller's own. */
+  audit(caller: Identity, entry: Omit<NewAuditEntry, "by"> & { tenant?: string | undefined }): Promise<void>;
 }

@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, listen, within } from "@veto/fleet";
+import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, listen, recordAudit, within } from "@veto/fleet";
 import { loadPage } from "@veto/page";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";
+import type { Producer } from "./context.ts";
 import { createMetrics } from "./metrics.ts";
 import { createServer } from "./server.ts";
 import { Waiters } from "./waiters.ts";
@@ -17,13 +18,14 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
   service.monitor.watch("redis_space", () => fleet.connection.probeSpace());
   exportQueueGauges(fleet);
   const waiters = new Waiters(fleet);
-  const producer = {
+  const producer: Producer = {
     fleet,
     waiters,
     intake: new Intake(fleet),
     tokens: new Tokens(fleet, operatorToken),
     tenants: new Tenants(fleet),
     metrics: createMetrics(service.registry),
+    audit: (caller, { tenant = caller.tenant, ...entry }) => recordAudit(fleet, tenant, { ...entry, by: caller.name }),
   };
   const app = createServer(producer, page);
   await app.ready();

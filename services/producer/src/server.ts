@@ -4,7 +4,8 @@ import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import type { Producer } from "./context.ts";
 import { Refusal, toRefusal } from "./problem.ts";
 import { asApi, identify } from "./routes/api.ts";
-import { eventRoute } from "./routes/events.ts";
+import { auditRoute } from "./routes/audit.ts";
+import { eventRoutes } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { flakyRoutes } from "./routes/flaky.ts";
 import { forgeRoutes } from "./routes/forges.ts";
@@ -13,7 +14,7 @@ import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
 import { secretRoutes } from "./routes/secrets.ts";
-import { signoffRoute } from "./routes/signoff.ts";
+import { signoffRoutes } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
@@ -21,11 +22,12 @@ const ROUTES = [
   openApiRoute,
   reviewRoutes,
   liveRoutes,
-  signoffRoute,
+  signoffRoutes,
   flakyRoutes,
   secretRoutes,
   evidenceRoutes,
-  eventRoute,
+  eventRoutes,
+  auditRoute,
   forgeRoutes,
   webhookRoutes,
   teamRoutes,

@@ -42,6 +42,7 @@ export async function submit(producer: Producer, caller: Caller, body: unknown):
       accepted_at,
       task,
       ...trust,
+      minimum_policy: tenant.minimum_policy ?? undefined,
       allowed_repos: localPrefixesFor(task, tenant),
     };
     const digest = contentDigest(task);

@@ -18,7 +18,9 @@ export class Waiters implements Part {
   #stopped = false;
 
   constructor({ connection }: Fleet) {
-    this.#subscriptions = [onBroadcast(connection, "finished", (news) => this.#wake(news))];
+    this.#subscriptions = (["finished", "audited"] as const).map((channel) =>
+      onBroadcast(connection, channel, (news) => this.#wake(news)),
+    );
   }
 
   /** Looks at once and after each notice, until it sees enough, the time is up or the client has gone. */

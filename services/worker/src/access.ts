@@ -2,7 +2,7 @@ import { type Assignment, repoOf } from "@veto/core";
 import { persist } from "@veto/fleet";
 import { gitCredentialsFor, watchOf } from "@veto/forge";
 import type { ReviewOptions } from "@veto/review";
-import { allowedReposOf, type TenantStore } from "@veto/store";
+import { readTenant, type TenantStore } from "@veto/store";
 import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
 import type { WorkerContext } from "./context.ts";
 
@@ -24,7 +24,7 @@ export async function accessOf(
     whyNotToFetch: (repo) =>
       whyNotToFetchOther(repo, task, {
         own,
-        tenant: () => persist(fleet, signal, () => allowedReposOf(fleet.store(), tenant)),
+        tenant: async () => (await persist(fleet, signal, () => readTenant(fleet.store(), tenant))).allowed_repos,
       }),
     ...storeAccess(context, tenant, signal),
   };

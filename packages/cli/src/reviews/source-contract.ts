@@ -1,5 +1,5 @@
 import type { VetoClient } from "@veto/client";
-import type { Manifest, SignoffRequest, Task } from "@veto/core";
+import type { Manifest, SignoffRequest, Task, WithdrawalRequest } from "@veto/core";
 
 /** Where reviews are looked up and made: a fleet, or this machine by itself. */
 export interface Source
@@ -10,6 +10,7 @@ export interface Source
     | "attestation"
     | "blob"
     | "listAll"
+    | "audit"
     | "series"
     | "keys"
     | "flakyTests"
@@ -24,5 +25,6 @@ export interface Source
   review(task: Task): Promise<Manifest>;
   /** Returns the manifest of the new review. */
   signOff(id: string, request: SignoffRequest): Promise<Manifest>;
+  withdrawSignoff(id: string, request: WithdrawalRequest): Promise<Manifest>;
   close(): void;
 }

@@ -57,6 +57,8 @@ function fleetSource(client: VetoClient, io: Io): Source {
     addFlakyTest: (request) => client.addFlakyTest(request),
     removeFlakyTest: (key) => client.removeFlakyTest(key),
     signOff: async (id, request) => waitFor(client, (await client.signOff(id, request)).id, io),
+    withdrawSignoff: async (id, request) => waitFor(client, (await client.withdrawSignoff(id, request)).id, io),
+    audit: (filter) => client.audit(filter),
     wait: (id) => waitFor(client, id, io),
     async review(task) {
       const [receipt] = await client.submit(task);

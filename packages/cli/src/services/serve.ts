@@ -57,7 +57,8 @@ async function serve(
         );
       }
     }
-    await start(keep(await joinFleet(service, settings, io.env)), keep);
+    const holdsForgeKey = ["up", "producer", "forge"].includes(name);
+    await start(keep(await joinFleet(service, settings, io.env, { holdsForgeKey })), keep);
   });
 }
 

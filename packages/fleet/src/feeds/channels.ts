@@ -10,6 +10,8 @@ const POLLS_WHILE_SUBSCRIBED = 5;
 const CHANNELS = {
   /** Reviews are done, and in their tenant's log of events. */
   finished: z.object({ tenant: z.string(), ids: z.array(z.string()) }),
+  /** An entry was added to a tenant's audit trail. */
+  audited: z.object({ tenant: z.string() }),
   /** A task was cancelled while a worker held it. */
   cancelled: z.object({}),
   /** A forge says that something changed in a repository. */
@@ -20,6 +22,7 @@ const CHANNELS = {
     head: z.string().optional(),
     mergeGroup: z.boolean().optional(),
     reviewAs: z.string().optional(),
+    follows: z.string().optional(),
   }),
   /** A forge, a watch or an outgoing webhook was added or removed. */
   connections: z.object({}),

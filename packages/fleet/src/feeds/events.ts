@@ -1,9 +1,19 @@
-// Each tenant's log of finished reviews. It shares nothing with the queues.
+// Each tenant's logs of events: one of finished reviews, and one of its audit trail. They share nothing with the queues.
 //
-//   events:{TENANT}:order    zset   review ids, by sequence number
+//   events:{TENANT}:order    zset   ids, by sequence number
 //   events:{TENANT}:bodies   hash   id → the event
 //   events:{TENANT}:marks    hash   `last`: the highest sequence number; `dropped`: the highest that is no longer kept
-import { eventSchema, type Manifest, type ReviewEvent, summarizeManifest } from "@veto/core";
+//
+// The keys of the audit trail have `audit-` before their last part.
+import {
+  type AuditEntry,
+  type AuditEvent,
+  auditEventSchema,
+  eventSchema,
+  type Manifest,
+  type ReviewEvent,
+  summarizeManifest,
+} from "@veto/core";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { luaScript } from "../redis/script.ts";
@@ -48,16 +58,31 @@ return { dropped or "0", last or "0", events }`,
 
 export const FIRST_CURSOR = "0";
 
-export interface EventsRead {
-  entries: { cursor: string; event: ReviewEvent }[];
+interface Events {
+  reviews: ReviewEvent;
+  audit: AuditEvent;
+}
+export type EventLog = keyof Events;
+
+const SCHEMAS: { [Log in EventLog]: z.ZodType<Events[Log]> } = { reviews: eventSchema, audit: auditEventSchema };
+
+export interface EventsRead<Event> {
+  entries: { cursor: string; event: Event }[];
   /** Events after the given cursor are no longer kept. */
   hasGap: boolean;
   /** Only events that are still to come follow this cursor. */
   end: string;
 }
 
-function keysOf(tenant: string): string[] {
-  return ["order", "bodies", "marks"].map((part) => `veto:events:{${tenant}}:${part}`);
+function keysOf(tenant: string, log: EventLog = "reviews"): string[] {
+  return ["order", "bodies", "marks"].map(
+    (part) => `veto:events:{${tenant}}:${log === "audit" ? "audit-" : ""}${part}`,
+  );
+}
+
+export async function appendAuditEvent(redis: Redis, entry: AuditEntry, kept: number): Promise<void> {
+  const event: AuditEvent = { type: `audit.${entry.action}`, timestamp: entry.at, ...entry };
+  await append(redis, keysOf(entry.tenant, "audit"), [kept, entry.id, JSON.stringify(event)]);
 }
 
 /** Call it once the manifests are stored, and before their tasks end. A review that is in the log is not added again. */
@@ -74,9 +99,15 @@ export async function trimEvents(redis: Redis, tenant: string, kept: number): Pr
   await append(redis, keysOf(tenant), [kept]);
 }
 
-export async function readEvents(redis: Redis, tenant: string, after: string, limit: number): Promise<EventsRead> {
-  const [dropped, end, found] = await read(redis, keysOf(tenant), [after, limit]);
-  const entries = found.map(([cursor, body]) => ({ cursor, event: eventSchema.parse(JSON.parse(body)) }));
+export async function readEvents<Log extends EventLog = "reviews">(
+  redis: Redis,
+  tenant: string,
+  after: string,
+  limit: number,
+  log = "reviews" as Log,
+): Promise<EventsRead<Events[Log]>> {
+  const [dropped, end, found] = await read(redis, keysOf(tenant, log), [after, limit]);
+  const entries = found.map(([cursor, body]) => ({ cursor, event: SCHEMAS[log].parse(JSON.parse(body)) }));
   return { entries, end, hasGap: after !== FIRST_CURSOR && Number(after) < Number(dropped) };
 }
 

@@ -1,5 +1,5 @@
 import { FORGE_KINDS, normalizeRepo, sha256 } from "@veto/core";
-import { type Cipher, loadCipher, type Records, type Store } from "@veto/store";
+import { type Cipher, loadForgeKey, type Records, type Store } from "@veto/store";
 import { z } from "zod";
 
 /** A service's way to the store, and the settings that name its keys. */
@@ -8,12 +8,9 @@ export interface StoreAccess {
   env: NodeJS.ProcessEnv;
 }
 
-/** For what can write to a forge, or sign a webhook. With a key of its own, a worker cannot decrypt that. */
+/** For what can write to a forge, or sign a webhook. A worker cannot decrypt that. */
 export function loadForgeCipher({ env }: StoreAccess): Promise<Cipher> {
-  return loadCipher(
-    env,
-    env.VETO_FORGE_KEY?.trim() ? { variable: "VETO_FORGE_KEY", file: "keys/forge.key" } : undefined,
-  );
+  return loadForgeKey(env);
 }
 
 export const connectionSchema = z.object({

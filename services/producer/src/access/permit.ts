@@ -14,9 +14,26 @@ import {
 import type { Fleet } from "@veto/fleet";
 import { watchOf } from "@veto/forge";
 import { Refusal } from "../problem.ts";
+import type { Identity } from "./tokens.ts";
 
 export function requireScope(caller: Caller, scope: Scope, needer: string): void {
   if (!caller.scopes.includes(scope)) throw new Refusal(403, `${needer} needs a token with the scope "${scope}"`);
+}
+
+/** For what is in the caller's tenant. A person reads nothing that belongs to no repository. */
+export async function mayRead(caller: Identity, repo: string | undefined): Promise<boolean> {
+  return !caller.mayRead || (repo !== undefined && caller.mayRead(repo));
+}
+
+/** Those of `all` that the caller may read. */
+export async function readable<Item>(
+  caller: Identity,
+  all: Item[],
+  repoIn: (item: Item) => string | undefined,
+): Promise<Item[]> {
+  const shown: Item[] = [];
+  for (const item of all) if (await mayRead(caller, repoIn(item))) shown.push(item);
+  return shown;
 }
 
 type Need = "open" | [scope: Scope, what: string];

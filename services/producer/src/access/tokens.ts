@@ -19,6 +19,8 @@ import { Cached } from "./cached.ts";
 /** Whoever a request comes from. The operator runs the fleet, and alone manages tenants. */
 export interface Identity extends Caller {
   operator: boolean;
+  /** Set for a person who has signed in with a forge. A token reads all of its tenant. */
+  mayRead?(repo: string): Promise<boolean>;
 }
 
 export const OPERATOR: Identity = { name: "operator", tenant: DEFAULT_TENANT, scopes: [...SCOPES], operator: true };
@@ -62,15 +64,16 @@ export class Tokens {
     const id = TOKEN.exec(token)?.[1];
     const record = id === undefined ? undefined : await this.#cache.get(id);
     if (!record || record.info.revoked_at || !timingSafeEqual(hash, Buffer.from(record.hash))) return undefined;
-    const { name, tenant, scopes } = record.info;
+    const { name, tenant, scopes, expires_at } = record.info;
+    if (expires_at && Date.parse(expires_at) <= Date.now()) return undefined;
     // An admin can make a token with any scope, so it would be no limit to withhold one.
-    return { name, tenant, scopes: scopes.includes("admin") ? [...SCOPES] : scopes, operator: false };
+    return { name, tenant, scopes: scopes.includes("admin") ? [...SCOPES] : scopes, expires_at, operator: false };
   }
 
-  async create({ name, tenant, scopes }: Caller): Promise<NewToken> {
+  async create({ name, tenant, scopes, expires_at }: Caller): Promise<NewToken> {
     const id = randomBytes(8).toString("hex");
     const token = `veto_${id}_${secret()}`;
-    const info = { id, name, tenant, scopes: [...new Set(scopes)], created_at: new Date().toISOString() };
+    const info = { id, name, tenant, scopes: [...new Set(scopes)], created_at: new Date().toISOString(), expires_at };
     await this.#write({ schema: "veto.token.v1", hash: sha256(token), info });
     return { ...info, token };
   }

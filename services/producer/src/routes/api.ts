@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { requireScope } from "../access/permit.ts";
 import type { Identity } from "../access/tokens.ts";
 import type { Producer } from "../context.ts";
-import { Refusal } from "../problem.ts";
+import { notFound, Refusal } from "../problem.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -14,6 +14,8 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** `token` is any valid one. Default: `operator`. */
     access?: Scope | "token" | "operator";
+    /** The route shows a person only what `mayRead` allows. Any other route answers a person 404. */
+    people?: boolean;
     /** A hanging request is cut off with 503 once one of these is found to be down. */
     needs?: ("redis" | "store")[];
     /** The statuses to document, beyond those that any route may give. */
@@ -32,9 +34,10 @@ export function asApi(app: FastifyInstance, producer: Producer) {
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
   // Before the body is read, so that a stranger cannot make the producer hold one.
   app.addHook("onRequest", async (request) => {
-    const { access = "operator", url } = request.routeOptions.config;
+    const { access = "operator", people, url } = request.routeOptions.config;
     const route = `${request.method} ${url}`;
     request.caller = await identify(producer, request);
+    if (request.caller.forge && !people) notFound("route");
     if (access === "operator") {
       if (!request.caller.operator) throw new Refusal(403, `${route} needs the operator's token`);
     } else if (access !== "token") requireScope(request.caller, access, route);
@@ -52,7 +55,7 @@ export async function identify({ tokens, fleet }: Producer, request: FastifyRequ
   const token = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? "")?.[1];
   const caller = token && (await fleet.service.monitor.during(["store"], tokens.identify(token)));
   if (caller) return caller;
-  const detail = token ? "the token is unknown or revoked" : "send a token, as `Authorization: Bearer TOKEN`";
+  const detail = token ? "the token is unknown, revoked or expired" : "send a token, as `Authorization: Bearer TOKEN`";
   throw new Refusal(401, detail, { "www-authenticate": "Bearer" });
 }
 

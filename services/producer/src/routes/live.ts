@@ -2,12 +2,14 @@ import { liveLogQuerySchema, liveLogSchema, receiptSchema, workersSchema } from 
 import { listWorkers, liveLogOf } from "@veto/fleet";
 import { z } from "zod";
 import type { Producer } from "../context.ts";
-import { notFound } from "../problem.ts";
+import { reviewStatus } from "../look-up.ts";
 import type { Api } from "./api.ts";
 
-export function liveRoutes(api: Api, { fleet, intake }: Producer): void {
+export function liveRoutes(api: Api, producer: Producer): void {
+  const { fleet } = producer;
+
   api.get("/v1/reviews/:id/log", {
-    config: { access: "read", needs: ["redis", "store"] },
+    config: { access: "read", people: true, needs: ["redis", "store"] },
     schema: {
       operationId: "getLiveLog",
       summary: "What a running review's commands have printed since the cursor",
@@ -15,11 +17,10 @@ export function liveRoutes(api: Api, { fleet, intake }: Producer): void {
       querystring: liveLogQuerySchema,
       response: { 200: receiptSchema.extend(liveLogSchema.shape) },
     },
-    async handler({ caller: { tenant }, params: { id }, query }) {
+    async handler({ caller, params: { id }, query }) {
       // The state is read first, so that an answer which says `done` holds the last lines.
-      const state = await intake.stateOf(tenant, id);
-      if (!state && !(await fleet.store().tenant(tenant).review(id))) notFound("review");
-      return { id, state: state ?? "done", ...(await liveLogOf(fleet.redis, tenant, id, query.after)) };
+      const { state } = await reviewStatus(producer, caller, id);
+      return { id, state, ...(await liveLogOf(fleet.redis, caller.tenant, id, query.after)) };
     },
   });
 

@@ -2,24 +2,25 @@ import {
   envelopeSchema,
   LIMITS,
   type Receipt,
-  type ReviewStatus,
   receiptSchema,
   receiptsSchema,
   retryOf,
   reviewFilterSchema,
   reviewPageSchema,
   reviewStatusSchema,
+  type SeriesEntry,
   seriesViewSchema,
   statsSchema,
   summarizeSeries,
   taskSchema,
   WINDOWS,
 } from "@veto/core";
-import { listReviews, progressOf, tenantStats } from "@veto/fleet";
-import type { StoredReview } from "@veto/store";
+import { listReviews, tenantStats } from "@veto/fleet";
 import { z } from "zod";
+import { mayRead } from "../access/permit.ts";
 import type { Producer } from "../context.ts";
-import { notFound, Refusal } from "../problem.ts";
+import { finishedReview, reviewStatus, storedReview } from "../look-up.ts";
+import { notFound } from "../problem.ts";
 import { assertWithinLimits } from "../request-size.ts";
 import { submit } from "../submit.ts";
 import { type Api, jsonOf } from "./api.ts";
@@ -37,30 +38,7 @@ const params = z.object({ id: z.string() });
 
 export function reviewRoutes(api: Api, producer: Producer): void {
   const { fleet, intake, waiters } = producer;
-  const { monitor, log } = fleet.service;
-  const stored = (tenant: string, id: string): Promise<StoredReview | undefined> =>
-    fleet.store().tenant(tenant).review(id);
-
-  /** Redis first: a task leaves it only after its manifest is stored, so in this order one of the two has it. */
-  async function statusOf(tenant: string, id: string): Promise<ReviewStatus> {
-    const asked = monitor.during(["redis"], intake.stateOf(tenant, id));
-    const state = await asked.catch(() => null);
-    if (state) return { id, state };
-    const review = await monitor.during(["store"], stored(tenant, id));
-    if (review) return { id, state: "done", manifest: review.manifest };
-    // A finished review can be read with Redis down, but only Redis can say that there is none.
-    await asked;
-    return notFound("review");
-  }
-
-  async function finished(tenant: string, id: string, otherwise: string): Promise<StoredReview> {
-    const review = await stored(tenant, id);
-    if (review) return review;
-    const { state } = await statusOf(tenant, id);
-    const justStored = state === "done" && (await stored(tenant, id));
-    if (justStored) return justStored;
-    throw new Refusal(409, `the review is ${state}, ${otherwise}`);
-  }
+  const { log } = fleet.service;
 
   api.post("/v1/reviews", {
     config: { access: "submit", needs: ["redis", "store"], refusals: [409, 413, 429] },
@@ -83,18 +61,18 @@ export function reviewRoutes(api: Api, producer: Producer): void {
   });
 
   api.get("/v1/reviews", {
-    config: { access: "read", needs: ["redis"] },
+    config: { access: "read", people: true, needs: ["redis"] },
     schema: {
       operationId: "listReviews",
       summary: "List reviews, newest first",
       querystring: reviewFilterSchema,
       response: { 200: reviewPageSchema },
     },
-    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query),
+    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query, ({ repo }) => mayRead(caller, repo)),
   });
 
   api.get("/v1/reviews/:id", {
-    config: { access: "read" },
+    config: { access: "read", people: true },
     schema: {
       operationId: "getReview",
       summary: "A review's state and, once it is done, its manifest",
@@ -102,15 +80,13 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       querystring: waitQuery,
       response: { 200: reviewStatusSchema },
     },
-    async handler({ caller: { tenant }, params: { id }, query }, reply) {
-      const status = await waiters.until(
-        { tenant, review: id, seconds: query.wait, response: reply.raw },
-        () => statusOf(tenant, id),
+    async handler({ caller, params: { id }, query }, reply) {
+      const { summary, ...status } = await waiters.until(
+        { tenant: caller.tenant, review: id, seconds: query.wait, response: reply.raw },
+        () => reviewStatus(producer, caller, id),
         ({ state }) => state === "done",
       );
-      if (status.state === "done") return status;
-      const { summary, ...progress } = await monitor.during(["redis"], progressOf(fleet.redis, tenant, status));
-      return { ...status, ...progress, ...(query.summary && { summary }) };
+      return { ...status, ...(query.summary && { summary }) };
     },
   });
 
@@ -123,8 +99,10 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       response: { 202: receiptSchema },
     },
     async handler({ caller, params: { id } }, reply) {
-      const { manifest } = await finished(caller.tenant, id, "so there is nothing to retry yet");
-      const [receipt] = await submit(producer, caller, retryOf(manifest));
+      const { manifest } = await finishedReview(producer, caller, id, "so there is nothing to retry yet");
+      // The change is still its submitter's, who therefore still cannot sign it off.
+      const [receipt] = await submit(producer, { ...caller, name: manifest.submitter }, retryOf(manifest));
+      log.info({ id, tenant: caller.tenant, by: caller.name }, "retried");
       reply.code(202);
       return receipt;
     },
@@ -138,10 +116,11 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       params,
       response: { 202: receiptSchema },
     },
-    async handler({ caller: { tenant, name }, params: { id } }, reply): Promise<Receipt> {
+    async handler({ caller, params: { id } }, reply): Promise<Receipt> {
+      const { tenant, name } = caller;
       reply.code(202);
       if (!(await intake.cancel(tenant, id, `cancelled by ${name}`))) {
-        return (await stored(tenant, id)) ? { id, state: "done" } : notFound("review");
+        return (await storedReview(producer, caller, id)) ? { id, state: "done" } : notFound("review");
       }
       log.info({ id, tenant, by: name }, "withdrawn");
       return { id, state: "running" };
@@ -149,7 +128,7 @@ export function reviewRoutes(api: Api, producer: Producer): void {
   });
 
   api.get("/v1/reviews/:id/attestation", {
-    config: { access: "read", needs: ["store"], refusals: [409] },
+    config: { access: "read", people: true, needs: ["store"], refusals: [409] },
     schema: {
       operationId: "getAttestation",
       summary: "A finished review's DSSE envelope",
@@ -157,11 +136,11 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       response: { 200: envelopeSchema },
     },
     handler: async ({ caller, params }) =>
-      (await finished(caller.tenant, params.id, "and has no attestation yet")).envelope,
+      (await finishedReview(producer, caller, params.id, "and has no attestation yet")).envelope,
   });
 
   api.get("/v1/series/:name", {
-    config: { access: "read", needs: ["store"] },
+    config: { access: "read", people: true, needs: ["store"] },
     schema: {
       operationId: "getSeries",
       summary: "The finished attempts of a series",
@@ -169,7 +148,11 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       response: { 200: seriesViewSchema },
     },
     async handler({ caller, params: { name } }) {
-      const attempts = await fleet.store().tenant(caller.tenant).series(name);
+      const attempts: SeriesEntry[] = [];
+      for (const attempt of await fleet.store().tenant(caller.tenant).series(name)) {
+        // Any task may name any series, so a person is shown each attempt by its own repository.
+        if (!caller.forge || (await storedReview(producer, caller, attempt.id))) attempts.push(attempt);
+      }
       return attempts.length > 0 ? summarizeSeries(name, attempts) : notFound("series");
     },
   });

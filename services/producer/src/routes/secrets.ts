@@ -15,8 +15,7 @@ import type { Api } from "./api.ts";
 
 const whose = { tenant: tenantSchema.optional().describe("Default: the caller's. Only the operator may name another") };
 
-export function secretRoutes(api: Api, { fleet, tenants }: Producer): void {
-  const { log } = fleet.service;
+export function secretRoutes(api: Api, { fleet, tenants, audit }: Producer): void {
   const secretsOf = async (caller: Identity, tenant = caller.tenant) => {
     if (!manages(caller, tenant)) throw new Refusal(403, "only the operator manages another tenant's secrets");
     if (tenant !== caller.tenant && !(await tenants.names()).includes(tenant)) notFound("tenant");
@@ -44,7 +43,7 @@ export function secretRoutes(api: Api, { fleet, tenants }: Producer): void {
     },
     async handler({ caller, body: { tenant = caller.tenant, ...request } }) {
       const info = await (await secretsOf(caller, tenant)).set(request, caller.name);
-      log.info({ tenant, repo: info.repo, secret: info.name, by: caller.name }, "a secret was set");
+      await audit(caller, { action: "secret.set", tenant, repo: info.repo, target: info.name });
       return info;
     },
   });
@@ -59,7 +58,7 @@ export function secretRoutes(api: Api, { fleet, tenants }: Producer): void {
     },
     async handler({ caller, query: { tenant = caller.tenant, ...key } }) {
       const info = (await (await secretsOf(caller, tenant)).remove(key)) ?? notFound("secret");
-      log.info({ tenant, repo: info.repo, secret: info.name, by: caller.name }, "a secret was removed");
+      await audit(caller, { action: "secret.removed", tenant, repo: info.repo, target: info.name });
       return info;
     },
   });

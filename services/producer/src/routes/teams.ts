@@ -1,9 +1,11 @@
 import {
+  assertEnforceableMinimum,
   callerSchema,
   InputError,
   newTokenSchema,
   tenantInfoSchema,
   tenantSchema,
+  tenantSettingsSchema,
   tenantsSchema,
   tokenInfoSchema,
   tokenRequestSchema,
@@ -11,19 +13,22 @@ import {
   validate,
 } from "@veto/core";
 import { z } from "zod";
-import { tenantChangesSchema } from "../access/tenants.ts";
-import { manages, OPERATOR } from "../access/tokens.ts";
+import { type Identity, manages, OPERATOR } from "../access/tokens.ts";
 import type { Producer } from "../context.ts";
 import { notFound, Refusal } from "../problem.ts";
 import type { Api } from "./api.ts";
 
-export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Producer): void {
-  const { log } = fleet.service;
-
+export function teamRoutes(api: Api, { tokens, tenants, intake, audit }: Producer): void {
   api.get("/v1/me", {
-    config: { access: "token" },
-    schema: { operationId: "getCaller", summary: "Whose token this is", response: { 200: callerSchema } },
-    handler: async ({ caller: { name, tenant, scopes } }) => ({ name, tenant, scopes }),
+    config: { access: "token", people: true },
+    schema: { operationId: "getCaller", summary: "Whose token or session this is", response: { 200: callerSchema } },
+    handler: async ({ caller: { name, tenant, scopes, expires_at, forge } }) => ({
+      name,
+      tenant,
+      scopes,
+      expires_at,
+      forge,
+    }),
   });
 
   api.post("/v1/tokens", {
@@ -34,13 +39,19 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Produce
       body: tokenRequestSchema.meta({ title: "token" }),
       response: { 201: newTokenSchema },
     },
-    async handler({ caller, body: { name, scopes, tenant = caller.tenant } }, reply) {
+    async handler({ caller, body: { name, scopes, tenant = caller.tenant, expires_at: wanted } }, reply) {
       if (!manages(caller, tenant)) throw new Refusal(403, "only the operator makes tokens for another tenant");
       if (name === OPERATOR.name)
         throw new InputError("token: manifests would take the name operator for the operator's own");
+      const expires_at = expiryFor(caller, wanted);
       if (!(await tenants.names()).includes(tenant)) await tenants.change(tenant, {});
-      const token = await tokens.create({ name, tenant, scopes });
-      log.info({ token_id: token.id, tenant, scopes, by: caller.name }, "a token was made");
+      const token = await tokens.create({ name, tenant, scopes, expires_at });
+      await audit(caller, {
+        action: "token.created",
+        tenant,
+        target: name,
+        details: { id: token.id, scopes, expires_at },
+      });
       reply.code(201);
       return token;
     },
@@ -66,7 +77,12 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Produce
     },
     async handler({ caller, params }) {
       const token = (await tokens.revoke(caller, params.id)) ?? notFound("token");
-      log.info({ token_id: token.id, tenant: token.tenant, by: caller.name }, "a token was revoked");
+      await audit(caller, {
+        action: "token.revoked",
+        tenant: token.tenant,
+        target: token.name,
+        details: { id: token.id },
+      });
       return token;
     },
   });
@@ -90,14 +106,25 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, fleet }: Produce
       operationId: "setTenant",
       summary: "Create a tenant, or change the given settings",
       params: z.object({ name: z.string() }),
-      body: tenantChangesSchema.meta({ title: "tenant" }),
+      body: tenantSettingsSchema.partial().meta({ title: "tenant" }),
       response: { 200: tenantInfoSchema },
     },
-    async handler({ params, body: changes }) {
+    async handler({ caller, params, body: changes }) {
+      if (changes.minimum_policy) assertEnforceableMinimum(changes.minimum_policy);
       const tenant = await tenants.change(validate(tenantSchema, params.name, "the tenant's name"), changes);
+      await audit(caller, { action: "tenant.changed", tenant: tenant.name, target: tenant.name, details: changes });
       if (changes.max_slots !== undefined) await intake.setSlots(tenant);
-      log.info({ tenant: tenant.name, changes }, "a tenant was changed");
       return tenant;
     },
   });
+}
+
+/** A token that expires cannot make one that outlives it. */
+function expiryFor({ expires_at: own }: Identity, wanted: string | undefined): string | undefined {
+  if (wanted === undefined) return own;
+  const expiresMs = Date.parse(wanted);
+  if (expiresMs <= Date.now()) throw new InputError(`token: expires_at: ${wanted} has passed`);
+  if (own && expiresMs > Date.parse(own))
+    throw new Refusal(403, `this token expires at ${own}, and cannot make one that lasts longer`);
+  return new Date(expiresMs).toISOString();
 }

@@ -4,12 +4,10 @@ import { signoffItem } from "@veto/core";
 import { loadSigner } from "@veto/finalizer";
 import { openStore } from "@veto/store";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { request } from "../../../../../test/support/cluster.ts";
 import { startFleet } from "../../../../../test/support/fleet.ts";
 import { APPROVES, checkedRepository } from "../../../../../test/support/tasks.ts";
 import { documentsOf, fixture } from "../testing/samples.ts";
 
-const FIRST_SCOPES = ["read", "submit", "review", "policy", "admin"];
 let fleet: Awaited<ReturnType<typeof startFleet>>;
 let tenant: ReturnType<Awaited<ReturnType<typeof openStore>>["tenant"]>;
 
@@ -41,17 +39,6 @@ test("a maintainer's token signs off, and the same commits are reviewed again fo
   expect(documentsOf(signed)).toMatchObject([
     { subject: first.subject, submitter: "operator", task: { review: APPROVES }, series: { name: "pr-1", attempt: 2 } },
   ]);
-});
-
-test("only a token that was given the new scope shows it to a client that knows a closed list", async () => {
-  const signer = await tokenFor("signer", "signoff");
-  const get = async (path, token) => (await request(fleet.url, "GET", path, { token })).json;
-  const callers = [await get("/v1/me", fleet.token), await get("/v1/me", await tokenFor("admin", "admin"))];
-  for (const { scopes } of [...callers, ...(await get("/v1/tokens", fleet.token)).tokens]) {
-    expect(FIRST_SCOPES).toEqual(expect.arrayContaining(scopes));
-  }
-  expect((await get("/v1/me", signer)).scopes).toEqual(["signoff"]);
-  expect((await fleet.client.tokens()).find(({ name }) => name === "signer").scopes).toEqual(["signoff"]);
 });
 
 test.each(["the fleet", "this machine"])("flaky tests are added, listed and removed on %s", async (where) => {

@@ -38,7 +38,7 @@ test("a commit goes from submit to a verified envelope, under an id that is awkw
   expect((await run(["replay", id, "--unsafe-no-sandbox"])).code).toBe(2);
 
   writeFiles(cwd, { "k.pem": (await run(["key"])).out, "e.json": (await run(["show", id, "--attestation"])).out });
-  expect((await run(["verify", "e.json", "--key", "k.pem", "--accept", "rejected"])).code).toBe(0);
+  expect((await run(["verify", "e.json", "--key", "k.pem", "--any-subject", "--accept", "rejected"])).code).toBe(0);
   expect(documentsOf(await run(["key", "--all", "--json"]))).toMatchObject([{ current: true }]);
 });
 

@@ -1,5 +1,14 @@
-import { ANY_REPO, type Tenant, tenantSchema, tenantSettingsSchema, validate } from "@veto/core";
+import {
+  ANY_REPO,
+  LIMITS,
+  parsePolicyFile,
+  type Tenant,
+  tenantSchema,
+  tenantSettingsSchema,
+  validate,
+} from "@veto/core";
 import type { Command } from "commander";
+import { readInput } from "../../input.ts";
 import type { Io } from "../../io.ts";
 import { examples, jsonOption, repeated, wholeNumber } from "../../options.ts";
 import { connect } from "../fleet.ts";
@@ -13,6 +22,7 @@ interface TenantFlags {
   maxBacklog?: number;
   ratePerMinute?: number | "none";
   maxSlots?: number | "none";
+  policy?: string | false;
   json?: boolean;
 }
 
@@ -27,6 +37,8 @@ export function tenantCommand(command: Command, io: Io): void {
     .option("--max-backlog-mb <size>", "the most megabytes of tasks in flight", wholeNumber)
     .option("--rate-per-minute <count>", "the most tasks accepted in a minute, or none", numberOrNone)
     .option("--max-slots <count>", "the most reviews that run commands at once, or none", numberOrNone)
+    .option("--policy <file>", "a minimum, in the form of .veto.yml, that no repository or task can lower")
+    .option("--no-policy", "remove the minimum")
     .addOption(jsonOption())
     .addHelpText("after", examples("veto tenant set web --allow-repo https://example.com/web --max-backlog 500"))
     .action((name, flags) => setTenant(name, flags, io));
@@ -53,10 +65,16 @@ async function setTenant(name: string, flags: TenantFlags, io: Io): Promise<void
     max_backlog_mb: flags.maxBacklogMb,
     rate_per_minute: flags.ratePerMinute === "none" ? null : flags.ratePerMinute,
     max_slots: flags.maxSlots === "none" ? null : flags.maxSlots,
+    minimum_policy: await readMinimum(flags.policy, io),
   };
   validate(tenantSchema, name, "the tenant's name");
   const checked = validate(tenantSettingsSchema.partial(), settings, "tenant");
   print(await (await connect(io)).setTenant(name, checked), flags, io);
+}
+
+async function readMinimum(file: TenantFlags["policy"], io: Io): Promise<Tenant["minimum_policy"]> {
+  if (file === undefined) return undefined;
+  return file === false ? null : parsePolicyFile(await readInput(file, io, LIMITS.policyBytes), file);
 }
 
 function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {
@@ -71,5 +89,6 @@ function print(tenant: Tenant, { json }: TenantFlags, io: Io): void {
     `  Backlog               at most ${tenant.max_backlog} tasks, and ${tenant.max_backlog_mb} MB`,
     `  Rate                  ${tenant.rate_per_minute === null ? "no limit" : `${tenant.rate_per_minute} a minute`}`,
     `  Slots                 ${tenant.max_slots ? `at most ${tenant.max_slots}` : "no limit"}`,
+    hanging("  Minimum policy        ", tenant.minimum_policy ? JSON.stringify(tenant.minimum_policy) : "none"),
   ]);
 }

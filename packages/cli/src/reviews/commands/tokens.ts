@@ -8,8 +8,11 @@ import { note, printJson, printLines, table } from "../output/lines.ts";
 
 interface TokenFlags {
   tenant?: string;
+  expires?: string;
   json?: boolean;
 }
+
+const HOURS: Record<string, number> = { h: 1, d: 24, w: 7 * 24 };
 
 const SCOPES = `
 Scopes:
@@ -17,7 +20,7 @@ Scopes:
   submit   queue and cancel tasks
   review   supply a reviewer's reply
   policy   supply a policy, a reproducer, a bundle or an untrusted base; change flaky tests; read held-out logs
-  signoff  sign off a review's items
+  signoff  sign off the items of others' reviews, and withdraw sign-offs
   admin    all of these, and manage the tenant's tokens`;
 
 export function tokenCommand(command: Command, io: Io): void {
@@ -30,9 +33,10 @@ export function tokenCommand(command: Command, io: Io): void {
       ...typed.split(","),
     ])
     .option("--tenant <name>", "whose it is (default: your own tenant)")
+    .option("--expires <when>", "after a time such as 12h, 30d or 2w, or on a date as YYYY-MM-DD (default: never)")
     .addOption(jsonOption())
     .addHelpText("after", SCOPES)
-    .addHelpText("after", examples("veto token create coding-agent --tenant web --scope read,submit"))
+    .addHelpText("after", examples("veto token create coding-agent --tenant web --scope read,submit --expires 30d"))
     .action((name, flags) => createToken(name, flags, io));
 
   command
@@ -54,11 +58,25 @@ export function tokenCommand(command: Command, io: Io): void {
 
 /** Only the secret goes to stdout, so that `$(veto token create …)` is the token. */
 async function createToken(name: string, flags: TokenFlags & { scope: Scope[] }, io: Io): Promise<void> {
-  const request = validate(tokenRequestSchema, { name, tenant: flags.tenant, scopes: flags.scope }, "token");
+  const request = validate(
+    tokenRequestSchema,
+    { name, tenant: flags.tenant, scopes: flags.scope, expires_at: flags.expires && toTime(flags.expires) },
+    "token",
+  );
   const made = await (await connect(io)).createToken(request);
   if (flags.json) printJson(io, made);
   else printLines(io, [plain(made.token)]);
-  note(io, `Token ${made.id} of tenant ${made.tenant} may ${made.scopes.join(", ")}. It cannot be shown again.`);
+  const until = made.expires_at ? ` until ${made.expires_at}` : "";
+  note(
+    io,
+    `Token ${made.id} of tenant ${made.tenant} may ${made.scopes.join(", ")}${until}. It cannot be shown again.`,
+  );
+}
+
+function toTime(typed: string): string {
+  const [, count, unit = ""] = /^(\d{1,4}) ?([hdw])$/.exec(typed.trim().toLowerCase()) ?? [];
+  const hours = HOURS[unit];
+  return hours ? new Date(Date.now() + Number(count) * hours * 3_600_000).toISOString() : typed;
 }
 
 async function listTokens(flags: TokenFlags, io: Io): Promise<void> {
@@ -73,9 +91,19 @@ function print(tokens: TokenInfo[], { json }: TokenFlags, io: Io): void {
     for (const token of tokens) printJson(io, token);
     return;
   }
-  const rows = tokens.map(({ id, name, tenant, scopes, created_at, revoked_at }) => [
-    ...[id, name, tenant, scopes.join(","), created_at.slice(0, 10)],
-    revoked_at ? `revoked ${revoked_at.slice(0, 10)}` : "active",
+  const rows = tokens.map((token) => [
+    token.id,
+    token.name,
+    token.tenant,
+    token.scopes.join(","),
+    token.created_at.slice(0, 10),
+    describeStatus(token),
   ]);
   printLines(io, table([["ID", "NAME", "TENANT", "SCOPES", "CREATED", "STATUS"], ...rows]));
+}
+
+function describeStatus({ revoked_at, expires_at }: TokenInfo): string {
+  if (revoked_at) return `revoked ${revoked_at.slice(0, 10)}`;
+  if (!expires_at) return "active";
+  return `${Date.parse(expires_at) <= Date.now() ? "expired" : "active until"} ${expires_at.slice(0, 10)}`;
 }

@@ -9,7 +9,7 @@ const KEYS = { "veto.pem": signer.publicPem, "other.pem": stranger.publicPem };
 
 const signed = (review) => signer.sign(manifestOf({ task: { review } }));
 const verify = (envelope, ...flags) =>
-  fixture({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run(["verify", "e.json", ...flags]);
+  fixture({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run(["verify", "e.json", "--any-subject", ...flags]);
 
 test("only an approval passes, unless another outcome is accepted", async () => {
   const exitOf = async (review, ...flags) => (await verify(signed(review), "--key", "veto.pem", ...flags)).code;
@@ -18,6 +18,15 @@ test("only an approval passes, unless another outcome is accepted", async () => 
   expect(await exitOf(undefined, "--accept", "inconclusive", "Passed")).toBe(0);
   expect(await exitOf("{pass: false}", "--accept", "passed")).toBe(1);
   expect(await exitOf(APPROVAL, "--accept", "fine")).toBe(2);
+});
+
+test("a gate that names no change is refused, whatever else it demands", async () => {
+  const { run } = fixture({ ...KEYS, "e.json": JSON.stringify(signed(APPROVAL)), "fix.patch": PATCH });
+  const gate = (...flags) => run(["verify", "e.json", "--key", "veto.pem", ...flags]);
+  for (const flags of [[], ["--tenant", "default"], ["--base", BASE, "--merged"]]) {
+    expect(await gate(...flags)).toMatchObject({ code: 2, out: "", err: expect.stringContaining("--any-subject") });
+  }
+  expect((await gate("--patch", "fix.patch")).code).toBe(0);
 });
 
 test("any of several keys will do, and a stranger's will not", async () => {
@@ -37,7 +46,7 @@ test("a rejection that was edited into an approval is refused", async () => {
 test("an envelope and a key saved on Windows verify", async () => {
   const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const files = { "e.json": saved(JSON.stringify(signed(APPROVAL), null, 2)), "k.pem": saved(signer.publicPem) };
-  expect(await fixture(files).json(["verify", "e.json", "--key", "k.pem"])).toMatchObject({ outcome: "approved" });
+  expect(await fixture(files).json(["verify", "e.json", "--key", "k.pem", "--any-subject"])).toMatchObject({ outcome: "approved" });
 });
 
 test("each demand must match what was signed", async () => {
@@ -51,7 +60,7 @@ test("each demand must match what was signed", async () => {
     subject: { repo, head: HEAD, base: BASE },
   });
   const demanding = (...flags) =>
-    run(["verify", "-", "--key", "veto.pem", ...flags], { stdin: JSON.stringify(envelope) });
+    run(["verify", "-", "--key", "veto.pem", "--head", HEAD, ...flags], { stdin: JSON.stringify(envelope) });
   const met = ["--head", HEAD.toUpperCase(), "--base", BASE, "--repo", "./app/", "--tenant", "default"];
   expect((await demanding(...met, "--policy-digest", manifest.policy_digest)).code).toBe(0);
   const unmet = [

@@ -30,14 +30,15 @@ interface VerifyFlags extends FormatFlags {
   merged?: boolean;
   repo?: string;
   patch?: string;
+  anySubject?: boolean;
   policyDigest?: string;
   tenant?: string;
 }
 
 export function verifyCommand(command: Command, io: Io): void {
   withFormats(command)
-    .usage("<envelope> --key <files...> [options]")
-    .showHelpAfterError("The envelope comes first: veto verify envelope.json --key veto.pem")
+    .usage("<envelope> --key <files...> (--head | --tree | --patch | --any-subject) [options]")
+    .showHelpAfterError("The envelope comes first: veto verify envelope.json --key veto.pem --head HASH")
     .argument("<envelope>", "from `veto show --attestation`; - is stdin")
     .requiredOption("--key <files...>", "the public keys to trust, as PEM")
     .option("--head <hash>", "demand that this commit was judged")
@@ -46,6 +47,7 @@ export function verifyCommand(command: Command, io: Io): void {
     .option("--tree <hash>", "demand that exactly this tree was tested")
     .option("--repo <repo>", "demand this repository")
     .option("--patch <file>", "demand that exactly this diff was judged")
+    .option("--any-subject", "demand no particular change, which is no gate: any approval passes")
     .option("--policy-digest <digest>", "demand this policy")
     .option("--tenant <name>", "demand this tenant")
     .option("--accept <outcomes...>", "outcomes that pass besides approved", severalOf(OUTCOMES))
@@ -53,7 +55,7 @@ export function verifyCommand(command: Command, io: Io): void {
       "after",
       examples(
         'veto verify envelope.json --key veto.pem --head "$(git rev-parse HEAD)"',
-        "veto verify envelope.json --key old.pem new.pem --accept passed",
+        "veto verify envelope.json --key old.pem new.pem --patch fix.patch --accept passed",
       ),
     )
     .addHelpText(
@@ -64,6 +66,11 @@ export function verifyCommand(command: Command, io: Io): void {
 }
 
 async function verify(file: string, flags: VerifyFlags, io: Io): Promise<number> {
+  if (!flags.anySubject && (flags.head ?? flags.tree ?? flags.patch) === undefined) {
+    throw new InputError(
+      "say which change must have been judged, with --head, --tree or --patch: without that, the approval of any other change would pass. To check only the signature and the outcome, give --any-subject",
+    );
+  }
   const envelope = parseJson(await readText(file, io, LIMITS.requestBytes), file);
   if (isFields(envelope) && "outcome" in envelope) {
     throw new InputError(`${file} is an unsigned manifest; \`veto show ID --attestation\` prints the signed envelope`);

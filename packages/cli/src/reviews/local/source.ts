@@ -3,9 +3,11 @@ import {
   giveSignoff,
   InputError,
   matchesFilter,
+  type NewAuditEntry,
   type ReviewSummary,
   summarizeManifest,
   summarizeSeries,
+  takeBackSignoff,
 } from "@veto/core";
 import type { StoredReview } from "@veto/store";
 import type { Io } from "../../io.ts";
@@ -21,6 +23,7 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     throw new InputError(`there is no ${what} in ${store.location}`);
   };
   const stored = async (id: string): Promise<StoredReview> => (await tenant.review(id)) ?? absent(`review ${id}`);
+  const audit = (entry: Omit<NewAuditEntry, "by">) => tenant.audit.add({ ...entry, by: "local" });
   const source: Source = {
     origin: "local",
     get: async (id) => ({ id, state: "done", manifest: (await stored(id)).manifest }),
@@ -46,16 +49,43 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
     },
     keys: () => store.keys(),
     secrets: (filter) => tenant.secrets.list(filter?.repo),
-    setSecret: (request) => tenant.secrets.set(request, "local"),
-    removeSecret: async (key) => (await tenant.secrets.remove(key)) ?? absent(`secret ${key.name} of ${key.repo}`),
+    async setSecret(request) {
+      const secret = await tenant.secrets.set(request, "local");
+      await audit({ action: "secret.set", repo: secret.repo, target: secret.name });
+      return secret;
+    },
+    async removeSecret(key) {
+      const secret = (await tenant.secrets.remove(key)) ?? absent(`secret ${key.name} of ${key.repo}`);
+      await audit({ action: "secret.removed", repo: secret.repo, target: secret.name });
+      return secret;
+    },
     flakyTests: (repo) => tenant.flaky.list(repo),
-    addFlakyTest: (request) => tenant.flaky.add(request, "local"),
-    removeFlakyTest: async ({ repo, name }) =>
-      (await tenant.flaky.remove(repo, name)) ?? absent(`flaky test ${name} of ${repo}`),
+    async addFlakyTest(request) {
+      const test = await tenant.flaky.add(request, "local");
+      await audit({ action: "flaky.added", repo: test.repo, target: test.name, details: { until: test.until } });
+      return test;
+    },
+    async removeFlakyTest({ repo, name }) {
+      const test = (await tenant.flaky.remove(repo, name)) ?? absent(`flaky test ${name} of ${repo}`);
+      await audit({ action: "flaky.removed", repo: test.repo, target: test.name });
+      return test;
+    },
     async signOff(id, request) {
-      return source.review(
-        await giveSignoff((await stored(id)).manifest, { ...request, by: "local" }, tenant.signoffs),
-      );
+      const { manifest } = await stored(id);
+      return source.review(await giveSignoff(manifest, { ...request, by: "local" }, tenant.signoffs, audit));
+    },
+    async withdrawSignoff(id, request) {
+      const { manifest } = await stored(id);
+      return source.review(await takeBackSignoff(manifest, { ...request, by: "local" }, tenant.signoffs, audit));
+    },
+    async *audit(filter = {}) {
+      if (filter.tenant !== undefined) throw new InputError("--tenant needs a fleet");
+      let { cursor } = filter;
+      do {
+        const page = await tenant.audit.page({ ...filter, cursor });
+        yield* page.entries;
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor !== undefined);
     },
     async review(task) {
       const checker = await (await import("./checker.ts")).openLocalChecker(io, flags);
