@@ -64,7 +64,7 @@ export type Envelope = z.infer<typeof envelopeSchema>;
 
 /** The task that reviews a manifest's commits afresh, with no id and no series. Throws InputError for a newer release's. */
 export function replayOf({ task, subject, signoff }: Manifest): Task {
-  const { id: _id, series, supersede: _supersede, sequence: _sequence, ...fresh } = task;
+  const { id: _id, series, supersede: _supersede, sequence: _sequence, follows: _follows, ...fresh } = task;
   // It counts the sign-offs that the review had, and none that was given since.
   if (signoff)
     fresh.signoffs = { ...(series && { series }), ...task.signoffs, items: signoff.given.map(({ item }) => item) };

@@ -2,7 +2,7 @@ import type { ReviewFilter, ReviewSummary, SeriesView, State } from "./api.ts";
 import type { Manifest } from "./manifest.ts";
 import { normalizeRepo } from "./repo.ts";
 import type { Assignment } from "./report.ts";
-import { type SeriesEntry, standingOf } from "./series.ts";
+import { attemptsAmong, type SeriesEntry, standingOf } from "./series.ts";
 import { repoOf } from "./task.ts";
 
 /** A list's row for a task in flight. */
@@ -16,6 +16,7 @@ export function summarizeAssignment({ id, task, submitter, accepted_at }: Assign
     reasons: [],
     repo: repoOf(task),
     head: "head" in task ? task.head : undefined,
+    ref: "refs" in task ? task.refs?.head : undefined,
     title: task.kind === "finding" ? task.finding.title : task.labels?.title,
     series: task.series,
     labels: task.labels,
@@ -73,5 +74,5 @@ function hasWords({ id, title, repo, head, ref, series, labels = {} }: ReviewSum
 export function summarizeSeries(name: string, attempts: SeriesEntry[]): SeriesView {
   const { score_history, plateau } = standingOf(name, attempts);
   const next_hint = attempts.findLast(({ score }) => score !== null)?.next_hint ?? "";
-  return { name, attempts, score_history, plateau, next_hint };
+  return { name, attempts: attemptsAmong(attempts), score_history, plateau, next_hint };
 }

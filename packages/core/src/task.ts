@@ -42,6 +42,7 @@ const common = {
     .strictObject({ series: nameSchema.optional(), items: z.array(digestSchema).max(5000).optional() })
     .optional()
     .describe("For a replay: counts the sign-offs of that series, and only those of these items."),
+  follows: nameSchema.optional().describe("The review whose sign-off this one follows. It is no new attempt."),
   priority: choice(PRIORITIES).optional(),
   labels: z
     .record(z.string().min(1).max(200), label.pipe(z.string()))
@@ -52,6 +53,10 @@ const common = {
 const inRepo = {
   repo: repoSchema,
   base: refSchema.optional(),
+  refs: z
+    .strictObject({ head: z.string().max(1024).optional(), base: z.string().max(1024).optional() })
+    .optional()
+    .describe("The branches to show for a head and a base that are given by their hashes."),
   integrates: z.array(refSchema).max(256).optional(),
   merge: z
     .boolean()
@@ -71,6 +76,11 @@ const commitTask = z.strictObject({
     .optional()
     .describe("Commits that are merged into the base, in order, before the head."),
   policy_from: hash.optional().describe("The commit that gives the policy, in place of the base."),
+  whole: z.boolean().optional().describe("Runs every step whole, and reuses no result."),
+  propose_policy: z
+    .boolean()
+    .optional()
+    .describe("If the base has no policy file, uses the one that veto init would write."),
   ...common,
 });
 

@@ -22,6 +22,8 @@ const recordSchema = z.object({
   attempt: seriesEntrySchema,
   /** The score history up to this attempt, each with whether it was defaulted. */
   scores: z.array(z.tuple([z.number(), z.boolean()])).optional(),
+  /** How many records up to this one follow a sign-off, and so are no attempts. */
+  followers: z.int().optional(),
   envelope: envelopeSchema.optional(),
 });
 type SeriesRecord = z.infer<typeof recordSchema>;
@@ -69,12 +71,14 @@ export class Series {
       }
       const earlier = last?.scores ?? [];
       const history = [...earlier.map(([score, defaulted]) => ({ ...attempt, score, defaulted })), attempt];
-      const standing = { ...standingOf(this.#name, history), attempt: length + 1 };
+      const followers = (last?.followers ?? 0) + Number(length > 0 && attempt.follows !== undefined);
+      const standing = { ...standingOf(this.#name, history), attempt: length + 1 - followers };
       const scores = attempt.score === null ? earlier : earlier.concat([[attempt.score, attempt.defaulted]]);
       const record = {
         schema: "veto.attempt.v1",
         attempt,
         scores: scores.slice(-standing.score_history.length),
+        ...(followers > 0 && { followers }),
         envelope: envelopeFor(standing),
       } satisfies SeriesRecord;
       if (await this.#driver.objects.create(this.#path(length + 1), `${JSON.stringify(record)}\n`)) {

@@ -1,8 +1,9 @@
 import { type Signer, verifyEnvelope } from "@veto/attest";
 import {
-  baseFlakesOf,
+  CHECKS,
   type Decision,
   decide,
+  flakesToRecord,
   messageOf,
   type Report,
   repoOf,
@@ -12,7 +13,6 @@ import {
   toSeriesEntry,
 } from "@veto/core";
 import { takingTurns } from "@veto/fleet";
-import { CHECKS } from "@veto/review";
 import { DamageError, type Store, type StoredReview, type TenantStore, type WrittenReview } from "@veto/store";
 
 export interface Finalizer {
@@ -51,7 +51,7 @@ export async function finalize(reports: readonly Report[], { store, signer }: Fi
   for (const { manifest } of written) {
     const repo = repoOf(manifest.task);
     if (repo === undefined) continue;
-    for (const name of baseFlakesOf(manifest))
+    for (const name of flakesToRecord(manifest))
       await store.tenant(manifest.tenant).flaky.saw(repo, name, manifest.run.finished_at);
   }
   return written;

@@ -1,4 +1,4 @@
-import { baseFlakesOf, KINDS, type Kind, type Manifest, type Outcome, REASONS } from "@veto/core";
+import { flakesToRecord, KINDS, type Kind, type Manifest, type Outcome, REASONS } from "@veto/core";
 import { counter, seconds } from "@veto/fleet";
 import type { Registry } from "prom-client";
 
@@ -25,7 +25,7 @@ export function createReviewCounter(registry: Registry): (manifest: Manifest) =>
     const named = [tests, ...Object.values(step_tests)].reduce((sum, summary) => sum + (summary?.flaky.count ?? 0), 0);
     // Judged by exit code, a flaky suite has no names and counts as one.
     flaky.inc(named || Number(warnings.some(({ code }) => code === "tests_flaky")));
-    recorded.inc(baseFlakesOf(manifest).length);
+    recorded.inc(flakesToRecord(manifest).length);
     duration.observe({ kind }, Math.max(0, Date.now() - Date.parse(run.accepted_at)) / 1000);
   };
 }

@@ -1,5 +1,14 @@
 import { once } from "node:events";
-import { type Address, exportQueueGauges, type Fleet, Intake, type Listener, listen, recordAudit, within } from "@veto/fleet";
+import {
+  type Address,
+  exportQueueGauges,
+  type Fleet,
+  Intake,
+  type Listener,
+  listen,
+  recordAudit,
+  within,
+} from "@veto/fleet";
 import { loadPage } from "@veto/page";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";

@@ -10,6 +10,7 @@ import { evidenceRoutes } from "./routes/evidence.ts";
 import { flakyRoutes } from "./routes/flaky.ts";
 import { forgeRoutes } from "./routes/forges.ts";
 import { hookRoute } from "./routes/hooks.ts";
+import { inboxRoutes } from "./routes/inbox.ts";
 import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
@@ -23,6 +24,7 @@ const ROUTES = [
   reviewRoutes,
   liveRoutes,
   signoffRoutes,
+  inboxRoutes,
   flakyRoutes,
   secretRoutes,
   evidenceRoutes,

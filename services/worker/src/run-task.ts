@@ -1,4 +1,14 @@
-import { decide, messageOf, type Objection, REASONS, type Report, repoOf, STAGES, unreviewedReport } from "@veto/core";
+import {
+  CHECKS,
+  decide,
+  messageOf,
+  type Objection,
+  REASONS,
+  type Report,
+  repoOf,
+  STAGES,
+  unreviewedReport,
+} from "@veto/core";
 import {
   Cancellation,
   type Delivery,
@@ -10,7 +20,6 @@ import {
   runQueueOf,
   type Unfinished,
 } from "@veto/fleet";
-import { CHECKS } from "@veto/review";
 import { accessOf } from "./access.ts";
 import type { WorkerContext } from "./context.ts";
 import { liveHooks, startLive } from "./live.ts";

@@ -3,8 +3,10 @@ import type { Redis } from "ioredis";
 import { z } from "zod";
 import { broadcast } from "../feeds/channels.ts";
 import { throwUnavailable } from "../redis/script.ts";
+import { noteFinished } from "./inbox.ts";
 import { BUCKETS, PREFIX, positionOf, refOf } from "./layout.ts";
 import { script } from "./lua.ts";
+import { noteRepositories } from "./repositories.ts";
 
 /**
  * Adds stored reviews to the index and, when told to finish them, drops their tasks.
@@ -85,7 +87,12 @@ export class Completion {
     await this.#redis.unlink(`${PREFIX}done:${tenant}`, `${PREFIX}rows:${tenant}`, ...stats).catch(throwUnavailable);
   }
 
-  #record(mode: "finish" | "index", manifests: Manifest[]): Promise<number[]> {
+  async #record(mode: "finish" | "index", manifests: Manifest[]): Promise<number[]> {
+    // First, since both can be repeated, and nothing would repeat them for a task that has ended.
+    await Promise.all([
+      noteFinished(this.#redis, manifests, this.#indexSize),
+      noteRepositories(this.#redis, manifests),
+    ]);
     return record(this.#redis, [
       mode,
       this.#indexSize,

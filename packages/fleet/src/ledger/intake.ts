@@ -2,6 +2,7 @@ import { type Assignment, PRIORITIES, STATES, type State, type Tenant } from "@v
 import { z } from "zod";
 import type { Fleet } from "../fleet.ts";
 import { throwUnavailable } from "../redis/script.ts";
+import { noteAdmitted } from "./inbox.ts";
 import { hashOf, PREFIX, positionOf, queueOf, refOf } from "./layout.ts";
 import { script } from "./lua.ts";
 import { MOVES, ordersSchema } from "./moves.ts";
@@ -121,7 +122,8 @@ export class Intake {
     const limits = [name, max_backlog, max_backlog_mb, rate_per_minute ?? 0, max_slots ?? 0];
     const reply = await admit(redis, [...limits, ...applicants.flatMap(toArguments)]);
     if (reply[0] === "admitted") {
-      await Promise.all([connection.replicated(), queues.carryOut(reply[2])]);
+      const admitted = applicants.filter((_, at) => reply[1][at] === "new").map(({ assignment }) => assignment);
+      await Promise.all([noteAdmitted(redis, admitted), connection.replicated(), queues.carryOut(reply[2])]);
       return { states: reply[1] };
     }
     const [refusal, figure] = reply;

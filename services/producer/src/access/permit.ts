@@ -42,7 +42,7 @@ type FieldOf<Union> = Union extends unknown ? keyof Union : never;
 /** What each field needs besides `submit`. A new field does not compile until it is listed, and is refused if it is not. */
 const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, Need> = {
   ...open("kind", "id", "repo", "base", "head", "patch", "integrates", "series", "supersede", "priority", "labels"),
-  ...open("sequence", "follows", "refs"),
+  ...open("sequence", "follows", "refs", "whole"),
   ...open("finding", "finding.title", "finding.confidence", "finding.symptom", "finding.evidence"),
   // It reaches no more sign-offs than `series` does.
   ...open("signoffs"),
@@ -51,6 +51,7 @@ const NEEDS: Record<FieldOf<Task> | `finding.${keyof FindingTask["finding"]}`, N
   commands: ["policy", "a policy or a command"],
   after: ["policy", "after, which alters the base,"],
   policy_from: ["policy", "policy_from"],
+  propose_policy: ["policy", "propose_policy"],
   merge: ["policy", "merge: false"],
   "finding.reproduce": ["policy", "a reproducer"],
   bundle: ["policy", "a bundle, which brings its own evaluator plan,"],

@@ -2,6 +2,7 @@ import {
   envelopeSchema,
   LIMITS,
   type Receipt,
+  type ReviewSummary,
   receiptSchema,
   receiptsSchema,
   retryOf,
@@ -15,7 +16,8 @@ import {
   taskSchema,
   WINDOWS,
 } from "@veto/core";
-import { listReviews, tenantStats } from "@veto/fleet";
+import { inboxPage, listReviews, tenantStats } from "@veto/fleet";
+import { isSameLogin } from "@veto/forge";
 import { z } from "zod";
 import { mayRead } from "../access/permit.ts";
 import type { Producer } from "../context.ts";
@@ -68,7 +70,13 @@ export function reviewRoutes(api: Api, producer: Producer): void {
       querystring: reviewFilterSchema,
       response: { 200: reviewPageSchema },
     },
-    handler: ({ caller, query }) => listReviews(fleet.redis, caller.tenant, query, ({ repo }) => mayRead(caller, repo)),
+    handler({ caller, query }) {
+      const isShown = ({ repo }: ReviewSummary): Promise<boolean> => mayRead(caller, repo);
+      if (!query.needs_signoff) return listReviews(fleet.redis, caller.tenant, query, isShown);
+      const isOwn = ({ labels }: ReviewSummary): boolean =>
+        caller.forge !== undefined && isSameLogin(labels?.author ?? "", caller.name);
+      return inboxPage(fleet.redis, caller.tenant, query, async (row) => !isOwn(row) && isShown(row));
+    },
   });
 
   api.get("/v1/reviews/:id", {

@@ -43,6 +43,8 @@ export function teamRoutes(api: Api, { tokens, tenants, intake, audit }: Produce
       if (!manages(caller, tenant)) throw new Refusal(403, "only the operator makes tokens for another tenant");
       if (name === OPERATOR.name)
         throw new InputError("token: manifests would take the name operator for the operator's own");
+      if (name.startsWith("forge:"))
+        throw new InputError("token: manifests would take a name that starts with forge: for a forge's");
       const expires_at = expiryFor(caller, wanted);
       if (!(await tenants.names()).includes(tenant)) await tenants.change(tenant, {});
       const token = await tokens.create({ name, tenant, scopes, expires_at });

@@ -19,6 +19,7 @@ import { type SourceFlags, withSource } from "../source.ts";
 import { absoluteRepo } from "../tasks/files.ts";
 
 interface ListFlags extends SourceFlags, Omit<ReviewFilter, "q" | "limit" | "cursor"> {
+  needsSignoff?: boolean;
   search?: string;
   limit: number;
   all?: boolean;
@@ -32,6 +33,7 @@ export function listCommand(command: Command, io: Io): void {
     .addOption(choiceOption("--state <state>", "in this state", ["queued", "running", "done"]))
     .addOption(choiceOption("--kind <kind>", "of this kind", KINDS))
     .addOption(choiceOption("--outcome <outcome>", "with this outcome", OUTCOMES))
+    .option("--needs-signoff", "what waits for a sign-off, oldest first, as in the page's inbox")
     .option("--reason <code>", "with this reason, such as tests_failed")
     .addOption(choiceOption("--owner <owner>", "with a reason of this owner", OWNERS))
     .option("--repo <repo>", "of this repository")
@@ -59,7 +61,7 @@ function list(flags: ListFlags, io: Io): Promise<void> {
   // One row more than is shown tells whether there are others.
   const page = Math.min(limit + 1, LIMITS.pageSize);
   const wanted = { state, kind, outcome, reason, owner, repo, series, label, since, until, q: search, limit: page };
-  const filter = validate(reviewFilterSchema, wanted, "filter");
+  const filter = validate(reviewFilterSchema, { ...wanted, needs_signoff: flags.needsSignoff }, "filter");
   return withSource(io, flags, async (source) => {
     const rows: string[][] = [];
     let count = 0;
@@ -74,7 +76,8 @@ function list(flags: ListFlags, io: Io): Promise<void> {
     if (count === 0 && reason && !Object.hasOwn(REASONS, reason)) {
       note(io, `${reason} is not one of the known reasons: ${Object.keys(REASONS).join(", ")}.`);
     }
-    if (count > limit) note(io, `These are the newest ${limit}. For more, give --limit or --all.`);
+    if (count > limit)
+      note(io, `These are the ${flags.needsSignoff ? "oldest" : "newest"} ${limit}. For more, give --limit or --all.`);
   });
 }
 

@@ -9,7 +9,12 @@ const KEYS = { "veto.pem": signer.publicPem, "other.pem": stranger.publicPem };
 
 const signed = (review) => signer.sign(manifestOf({ task: { review } }));
 const verify = (envelope, ...flags) =>
-  fixture({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run(["verify", "e.json", "--any-subject", ...flags]);
+  fixture({ ...KEYS, "e.json": JSON.stringify(envelope), "fix.patch": PATCH }).run([
+    "verify",
+    "e.json",
+    "--any-subject",
+    ...flags,
+  ]);
 
 test("only an approval passes, unless another outcome is accepted", async () => {
   const exitOf = async (review, ...flags) => (await verify(signed(review), "--key", "veto.pem", ...flags)).code;
@@ -46,7 +51,9 @@ test("a rejection that was edited into an approval is refused", async () => {
 test("an envelope and a key saved on Windows verify", async () => {
   const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const files = { "e.json": saved(JSON.stringify(signed(APPROVAL), null, 2)), "k.pem": saved(signer.publicPem) };
-  expect(await fixture(files).json(["verify", "e.json", "--key", "k.pem", "--any-subject"])).toMatchObject({ outcome: "approved" });
+  expect(await fixture(files).json(["verify", "e.json", "--key", "k.pem", "--any-subject"])).toMatchObject({
+    outcome: "approved",
+  });
 });
 
 test("each demand must match what was signed", async () => {

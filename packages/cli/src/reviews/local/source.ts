@@ -2,6 +2,7 @@ import {
   DEFAULT_TENANT,
   giveSignoff,
   InputError,
+  inboxAmong,
   matchesFilter,
   type NewAuditEntry,
   type ReviewSummary,
@@ -36,8 +37,10 @@ export async function localSource(io: Io, flags: SandboxFlags): Promise<Source> 
       (await tenant.hiddenBlobs.get(digest)) ??
       absent(`blob ${digest} (\`veto gc\` removes old ones)`),
     async *listAll(filter = {}) {
+      const manifests = tenant.manifests({ onDamage: (error) => note(io, `Skipped: ${error.message}`) });
+      if (filter.needs_signoff) return yield* (await inboxAmong(manifests)).filter((row) => matchesFilter(row, filter));
       const rows: ReviewSummary[] = [];
-      for await (const manifest of tenant.manifests({ onDamage: (error) => note(io, `Skipped: ${error.message}`) })) {
+      for await (const manifest of manifests) {
         const row = summarizeManifest(manifest);
         if (matchesFilter(row, filter)) rows.push(row);
       }
