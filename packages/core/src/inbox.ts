@@ -24,7 +24,7 @@ export function changeName(manifest: Pick<Manifest, "task" | "subject">): string
 
 /** The same for a task that has yet to run, if that can be told: it is in a series, or follows a sign-off. */
 export function changeNameAhead(task: Task): string | undefined {
-  if (task.series === undefined && !("follows" in task)) return undefined;
+  if (task.series === undefined && task.follows === undefined) return undefined;
   if (task.kind === "commit") return changeName({ task, subject: { head: task.head } });
   if (task.kind !== "patch") return undefined;
   const patch_digest = typeof task.patch === "string" ? sha256(task.patch) : task.patch.blob;

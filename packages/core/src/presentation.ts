@@ -1,5 +1,7 @@
 // What the terminal, a comment and the page all say alike.
 import type { Outcome } from "./outcome.ts";
+import type { Subject } from "./report.ts";
+import type { Task } from "./task.ts";
 import { shellQuoted } from "./wording.ts";
 
 /** Nothing stands in the change's way but a person's answer. */
@@ -16,6 +18,18 @@ export function visible(text: string): string {
     const digits = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
     return `⟨U+${digits.padStart(4, "0")}⟩`;
   });
+}
+
+/** What people call the head and the base, where they did not give a hash. */
+export function branchNames({ task, subject }: { task: Task; subject: Subject }): { head?: string; base?: string } {
+  if (task.kind === "bundle") return {};
+  const given = { head: task.kind === "patch" ? undefined : task.head, base: task.base };
+  const names = { ...(task.kind !== "finding" && task.refs) };
+  for (const side of ["head", "base"] as const) {
+    const ref = given[side];
+    if (ref && !/^[0-9a-f]{40,64}$/.test(ref) && !subject[side]?.startsWith(ref)) names[side] = ref;
+  }
+  return names;
 }
 
 export function placeOf({ file, line }: { file?: string; line?: number }): string {

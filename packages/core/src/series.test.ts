@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { standingOf } from "./series.ts";
+import { attemptsAmong, standingOf } from "./series.ts";
 
 /** A score in brackets was defaulted. */
 const attempts = (scores) =>
@@ -21,4 +21,18 @@ test.each([
 ])("%j: plateau is %s", (scores, plateau) => {
   const score_history = scores.flat().filter((score) => score !== null);
   expect(standingOf("s", attempts(scores))).toEqual({ name: "s", attempt: scores.length, score_history, plateau });
+});
+
+test("a review that follows a sign-off gives its attempt a new id and outcome, and is none of its own", () => {
+  const entries = [
+    { id: "a", outcome: "inconclusive", score: 0.4 },
+    { id: "b", outcome: "rejected", score: 0.5 },
+    { id: "a2", outcome: "inconclusive", score: null, follows: "a" },
+    { id: "a3", outcome: "approved", score: null, follows: "a2" },
+  ];
+  expect(attemptsAmong(entries)).toEqual([
+    { id: "a3", outcome: "approved", score: 0.4, signed_off: ["a", "a2"] },
+    entries[1],
+  ]);
+  expect(standingOf("s", entries)).toMatchObject({ attempt: 2, score_history: [0.4, 0.5] });
 });

@@ -35,12 +35,13 @@ export function toSeriesEntry(report: Report, { outcome, review, scoreOrigin }: 
   return {
     id,
     outcome,
-    score: outcome === "cancelled" ? null : (review?.score ?? null),
+    score: outcome === "cancelled" || task.follows !== undefined ? null : (review?.score ?? null),
     defaulted: scoreOrigin === "defaulted" || scoreOrigin === "absent",
     next_hint: review?.next_hint ?? "",
     plateau_rule: (task.policy?.review ?? policy?.review ?? DEFAULT_POLICY.review).plateau,
     accepted_at,
     ...(task.sequence !== undefined && { sequence: task.sequence }),
+    ...(task.follows !== undefined && { follows: task.follows }),
   };
 }
 
