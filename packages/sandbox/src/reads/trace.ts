@@ -1,0 +1,48 @@
+/** Each kind takes in the ones before it. */
+export const USES = ["looked", "measured", "opened", "moved"] as const;
+
+/** What one process did with one path. Times are positions in the trace. */
+export interface Touch {
+  /** `looked` asks only whether something is there, and `measured` for its size too. `moved` takes in a folder's files. */
+  use: (typeof USES)[number];
+  /** When the process first made that use of it. */
+  at: number;
+  wrote: boolean;
+  /** When the process listed this folder. */
+  listedAt: number[];
+}
+
+export interface TracedProcess {
+  parent: TracedProcess | undefined;
+  /** Of the last program that it started. Empty if it is still a copy of its parent. */
+  args: string[];
+  /** Its working folder when it started that program. */
+  folder: string;
+  startedAt: number;
+  endedAt: number;
+  /** A path in the tree is relative to its root, which is "". One in a temporary or the home folder is absolute. */
+  touched: Map<string, Touch>;
+}
+
+/** What the processes of a command did with files, parents first. Every link on the way to a file is touched too. */
+export interface Trace {
+  processes: TracedProcess[];
+  /** A process tried to rename a folder of a lower layer, which an overlay refuses. */
+  couldNotRename: boolean;
+  /** A process tried to debug another, which it cannot do while it is watched. */
+  couldNotDebug: boolean;
+}
+
+/** The trace may lack something that the command read. */
+export class TraceIncomplete extends Error {
+  override name = "TraceIncomplete";
+}
+
+export function addTouch(touched: Map<string, Touch>, path: string, touch: Touch): void {
+  const known = touched.get(path);
+  if (!known) return void touched.set(path, { ...touch, listedAt: [...touch.listedAt] });
+  const gain = USES.indexOf(touch.use) - USES.indexOf(known.use);
+  if (gain > 0 || (gain === 0 && touch.at < known.at)) Object.assign(known, { use: touch.use, at: touch.at });
+  known.wrote ||= touch.wrote;
+  known.listedAt.push(...touch.listedAt);
+}
