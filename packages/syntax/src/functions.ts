@@ -34,6 +34,13 @@ export function labelOf(node: Node): string | undefined {
   return ["name", "trait", "type"].flatMap((field) => node.get(field)?.brief ?? []).join(" for ");
 }
 
+/** A test or a route is known by its call: `test("adds"`. */
+export function callbackLabel({ role, parent }: Node): string | undefined {
+  if (role !== "function" || parent?.parent?.role !== "call") return undefined;
+  const [first] = parent.parts;
+  return parent.parent.briefUntil(first?.role === "string" ? first.end : parent.start);
+}
+
 /** A function's own name, or the one that it is assigned to. An inline callback has neither. */
 export function nameOfFunction(fn: Node): string | undefined {
   const own = fn.get("name")?.brief;

@@ -84,6 +84,7 @@ function copy(cursor: TreeCursor, text: Text, roles: Map<string, Role>): Omit<Tr
   if (open.length === 0) tree.upward.push(root);
   for (let parent = open.at(-1); parent; parent = open.at(-1)) {
     const node = read(parent);
+    node.previous = parent.children.at(-1);
     if (isComment(node)) tree.comments.push(node);
     else if (node.type !== "line_continuation") {
       adopt(parent, node);
@@ -103,7 +104,6 @@ function copy(cursor: TreeCursor, text: Text, roles: Map<string, Role>): Omit<Tr
 }
 
 function adopt(parent: Node, node: Node): void {
-  node.previous = parent.children.at(-1);
   parent.children.push(node);
   node.scope = isFunction(parent) ? parent : parent.scope;
   if (node.type === "yield" && node.scope) node.scope.yields = true;

@@ -1,4 +1,4 @@
-import { labelOf } from "./functions.ts";
+import { callbackLabel, labelOf } from "./functions.ts";
 import { parse } from "./parse.ts";
 import type { Source } from "./source.ts";
 import type { Node } from "./tree.ts";
@@ -50,13 +50,6 @@ function placeInCode(nodes: Node[], byLine: (Holder | undefined)[]): void {
     if (node.children.length === 0) byLine.fill(holder, node.line, node.endLine + 1);
   }
   numberNamesakes(holders);
-}
-
-/** A test or a route is known by its call: `test("adds"`. */
-function callbackLabel({ role, parent }: Node): string | undefined {
-  if (role !== "function" || parent?.parent?.role !== "call") return undefined;
-  const [first] = parent.parts;
-  return parent.parent.briefUntil(first?.role === "string" ? first.end : parent.start);
 }
 
 const SECTION = /^\[.*\]\s*$/;

@@ -83,6 +83,11 @@ export class Node {
     return text.slice(this.start, Math.min(end, this.start + MAX_BRIEF_CHARS)).replace(/\s+/g, " ");
   }
 
+  /** What precedes the node on its line. */
+  get indentation(): string {
+    return this.source.whole.slice(this.source.whole.lastIndexOf("\n", this.start - 1) + 1, this.start);
+  }
+
   get(field: string): Node | undefined {
     return this.children.find((child) => child.field === field);
   }
@@ -124,6 +129,27 @@ export function ancestorsOf(node: Node): Node[] {
   const ancestors: Node[] = [];
   for (let { parent } = node; parent; parent = parent.parent) ancestors.push(parent);
   return ancestors.reverse();
+}
+
+/** The node and all that is in it. */
+export function descendantsOf(node: Node): Node[] {
+  const all = [node];
+  for (const each of all) for (const child of each.children) all.push(child);
+  return all;
+}
+
+/** The nodes that match, with all that is in them. */
+export function withDescendants(downward: Node[], matches: (node: Node) => unknown): Set<Node> {
+  const found = new Set<Node>();
+  for (const node of downward) if ((node.parent && found.has(node.parent)) || matches(node)) found.add(node);
+  return found;
+}
+
+/** Where its last token ends. A statement with no semicolon may itself reach past a comment. */
+export function endOfCode(node: Node): number {
+  let last = node;
+  for (let inner = last.children.at(-1); inner && !isString(last); inner = last.children.at(-1)) last = inner;
+  return last.end;
 }
 
 /** The attributes or decorators that stand before a node, the first one first. */

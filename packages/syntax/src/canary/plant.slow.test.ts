@@ -1,26 +1,12 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { TOOLS_FOLDER } from "../../../../test/support/tools.ts";
+import { expect, test } from "vitest";
+import { runIn, scratchProject } from "../testing/run.ts";
 import { outlineOf } from "../tests/outline.ts";
 import { plantCanary } from "./plant.ts";
 
 const NAME = "k3xq9";
-const MODULES = join(import.meta.dirname, "../../../../node_modules");
 const PRICE = "exports.ship = (grams) => grams * 2;\n";
 
-function run(files, command) {
-  const cwd = mkdtempSync(join(tmpdir(), "canary-"));
-  onTestFinished(() => rmSync(cwd, { recursive: true }));
-  symlinkSync(MODULES, join(cwd, "node_modules"));
-  for (const [path, text] of Object.entries({ "package.json": "{}", "price.js": PRICE, ...files }))
-    writeFileSync(join(cwd, path), text);
-  const env = { PATH: `${MODULES}/.bin:${process.env.PATH}:${TOOLS_FOLDER}`, HOME: process.env.HOME, NO_COLOR: "1" };
-  const { stdout, stderr } = spawnSync("sh", ["-c", command], { cwd, env, encoding: "utf8" });
-  return stdout + stderr;
-}
+const run = (files, command) => runIn(scratchProject(), { "price.js": PRICE, ...files }, command).output;
 
 const failuresIn = (output, pattern) => [...new Set([...output.matchAll(pattern)].map(([, name]) => name))].sort();
 

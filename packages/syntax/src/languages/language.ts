@@ -1,3 +1,5 @@
+import type { Declarations } from "../blocks/declarations.ts";
+import type { Probes } from "../blocks/probes.ts";
 import type { Style } from "../canary/style.ts";
 import type { Imports } from "../imports/imports.ts";
 import type { Table } from "../mutants/table.ts";
@@ -20,6 +22,8 @@ export interface Language {
   roles: Record<Role, string>;
   layout: Layout;
   imports: Imports;
+  declarations: Declarations;
+  probes: Probes;
   dialect: Dialect;
   canary: Style;
   signs: Signs;

@@ -1,13 +1,13 @@
 import { type Node, statementsOf } from "../tree.ts";
 
-/** One way through an `if`, a ternary or a `switch`. */
+/** One way through an `if`, a ternary, a `switch` or a `try`. */
 export interface Arm {
-  kind: "if" | "else" | "case";
+  kind: "if" | "else" | "case" | "catch";
   /** Where the arm begins. */
   head: Node;
   /** The `if` or ternary, or the node that holds the cases. */
   choice: Node;
-  /** The condition of an `if` or `else`, or the labels of a case. */
+  /** The condition of an `if` or `else`, the labels of a case, or what a `catch` catches. */
   tests: Node[];
   statements: Node[];
   ternary: boolean;
@@ -17,6 +17,10 @@ export interface Arm {
 export function armsAt(node: Node): Arm[] {
   if (node.role === "if") return armsOfIf(node);
   if (node.role === "ternary") return armsOfTernary(node);
+  if (node.role === "catch") {
+    const statements = statementsOf(node.parts.slice(-1));
+    return [{ kind: "catch", head: node, choice: node, tests: node.parts.slice(0, -1), statements, ternary: false }];
+  }
   if (node.role !== "case" || !node.parent) return [];
   const divider = node.children.findLast((child) => /^(:|=>|->)$/.test(child.type))?.start ?? node.end;
   const tests = node.parts.filter((part) => part.start < divider);
@@ -47,3 +51,9 @@ function armsOfTernary(choice: Node): Arm[] {
 }
 
 export const isDefault = ({ kind, head }: Arm) => kind === "case" && /^(default\b|(case )?_ ?(:|=>))/.test(head.brief);
+
+export function described({ kind, head, choice, ternary }: Arm): string {
+  if (ternary) return `${head.brief} in ${choice.brief}`;
+  if (kind === "if") return head.briefUntil(head.get("consequence")?.end ?? head.end);
+  return kind === "else" && head.type !== "else_clause" ? `else ${head.brief}` : head.brief;
+}

@@ -36,9 +36,6 @@ describe("code whose mutants would teach nothing has none", () => {
     ["a.js", "class A extends B { constructor(x) { super(x); } f() { throw new Error('not implemented'); } }"],
     ["a.js", "function main() { go(1 + 2); }\nif (require.main === module) main();"],
 
-    ["dist/a.js", "function f(x) { return x + 1; }"],
-    ["a.min.js", "function f(x) { return x + 1; }"],
-    ["a.d.ts", "export function f(x: number): number;"],
     ["a.ts", "type A<T> = T extends 1 ? 2 : 3;\nabstract class B { abstract f(): void; }"],
     [
       "a.py",
@@ -46,7 +43,6 @@ describe("code whose mutants would teach nothing has none", () => {
     ],
     ["a.py", "if __name__ == '__main__':\n  go(1 + 2)\nif sys.version_info < (3, 9):\n  def f(): return 1"],
     ["a.go", 'package a\nfunc f() error { return nil }\nfunc g() { log.Printf("a") }\nfunc main() { go1() }'],
-    ["a.pb.go", "package a\nfunc f() int { return 1 }"],
     [
       "a.rs",
       '#[cfg(test)]\nmod tests { fn f() -> u8 { 1 } }\nfn g() -> Option<u8> { None }\nfn h() { println!("a"); }',
@@ -57,11 +53,11 @@ describe("code whose mutants would teach nothing has none", () => {
     expect(await of(path, undefined, text)).toEqual([]);
   });
 
-  test("but a header that the change adds exempts nothing", async () => {
+  test("but a name or a header exempts nothing", async () => {
     const after = "// @generated\nfunction f(x) { return x * 2; }";
     expect(asked(await of("a.js", "function f(x) { return x; }", after))).toEqual(["f"]);
     expect(asked(await of("a.js", undefined, after))).toEqual(["f"]);
-    expect(await of("a.js", after.replace("*", "+"), after)).toEqual([]);
+    expect(asked(await of("generated/a.min.js", after.replace("*", "+"), after))).toEqual(["f"]);
   });
 
   test.each([

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { addedIn, type EditedFile, isGenerated } from "../edited-file.ts";
-import { unmatched } from "../group.ts";
+import { addedIn, type EditedFile } from "../edited-file.ts";
+import { compared, namesOnOneSide, type Piece } from "./counterparts.ts";
 import { outlineOf } from "./outline.ts";
-import { Shapes } from "./shapes.ts";
 import { type MutantKind, type Site, sitesOf } from "./sites.ts";
 
 export interface Mutant {
@@ -21,7 +20,10 @@ export interface Mutant {
   replacement: string;
 }
 
-type Located = Site & { path: string; touched: boolean };
+interface Located extends Piece {
+  kind: MutantKind;
+  mutant: Mutant | undefined;
+}
 
 const RANKS = ["new function", "function", "branch", "boundary", "condition", "value"] as const;
 const MAX_DESCRIPTION_CHARS = 80;
@@ -29,15 +31,15 @@ const MAX_DESCRIPTION_CHARS = 80;
 /** The mutants of what the change adds or edits, in the order in which to try them. */
 export async function mutantsOf(files: EditedFile[], seed: string): Promise<Mutant[]> {
   const { before, after } = await sitesIn(files);
-  const [gone, changed] = unmatched(before, after, ({ kind, shape }) => `${kind} ${shape}`);
-  const likeness = (index: 0 | 1) => (site: Located) => `${site.kind} ${site.path} ${site.likenesses[index]}`;
-  const added = new Set(unmatched(...unmatched(gone, changed, likeness(0)), likeness(1))[1]);
+  const { changed, added } = compared(before, after);
   const rankOf = (site: Located) => (site.kind === "function" && added.has(site) ? "new function" : site.kind);
   // A function also changes when it only loses lines.
-  const wanted = changed.filter(
-    (site) => site.kind === "function" || (site.touched && (site.kind !== "branch" || added.has(site))),
+  const wanted = [...changed].filter(
+    (site) => site.kind === "function" || (site.isTouched && (site.kind !== "branch" || added.has(site))),
   );
-  const ranks = RANKS.map((rank) => wanted.filter((site) => rankOf(site) === rank).flatMap(mutantAt));
+  const ranks = RANKS.map((rank) =>
+    wanted.filter((site) => rankOf(site) === rank).flatMap(({ mutant }) => mutant ?? []),
+  );
   const advised = new Set<string>();
   const isFirstOnLine = ({ path, line }: Mutant) => advised.size < advised.add(`${line} ${path}`).size;
   return ranks.flatMap((mutants) =>
@@ -46,33 +48,29 @@ export async function mutantsOf(files: EditedFile[], seed: string): Promise<Muta
 }
 
 async function sitesIn(files: EditedFile[]): Promise<{ before: Located[]; after: Located[] }> {
-  const read = [];
+  const renamed = await namesOnOneSide(files);
+  const [before, after]: [Located[], Located[]] = [[], []];
   for (const file of files.toSorted((a, b) => (a.after.path < b.after.path ? -1 : 1))) {
-    if (isGenerated(file)) continue;
-    read.push({ file, old: file.before && (await outlineOf(file.before)), now: await outlineOf(file.after) });
+    const [old, now] = [file.before && (await outlineOf(file.before)), await outlineOf(file.after)];
+    const [{ path }, isAdded] = [file.after, addedIn(file)];
+    const oldSites = old ? sitesOf(old, renamed) : [];
+    const oldShapes = new Set(oldSites.map(({ shape }) => shape));
+    for (const { kind, shape, likenesses } of oldSites) {
+      before.push({ kind, path, shape, likenesses, isTouched: false, mutant: undefined });
+    }
+    for (const site of now ? sitesOf(now, renamed) : []) {
+      const { kind, shape, likenesses } = site;
+      const isTouched = isAdded(site);
+      const mayChange = isTouched || (kind === "function" && !oldShapes.has(shape));
+      after.push({ kind, path, shape, likenesses, isTouched, mutant: mayChange ? mutantAt(site, path) : undefined });
+    }
   }
-  const shapes = new Shapes(
-    read.flatMap(({ old }) => old ?? []),
-    read.flatMap(({ now }) => now ?? []),
-  );
-  const before = read.flatMap(({ file, old }) =>
-    (old ? sitesOf(old, shapes) : []).map((site) => ({ ...site, path: file.after.path, touched: false })),
-  );
-  const after = read.flatMap(({ file, now }) => {
-    const isAdded = addedIn(file);
-    return (now ? sitesOf(now, shapes) : []).map((site) => ({
-      ...site,
-      path: file.after.path,
-      touched: isAdded(site),
-    }));
-  });
-  // What the diff leaves alone claims its counterpart first, so that a copy of it counts as new.
-  return { before, after: after.sort((a, b) => Number(a.touched) - Number(b.touched)) };
+  return { before, after };
 }
 
-function mutantAt({ kind, path, line, endLine, name, from, edit }: Located): Mutant[] {
+function mutantAt({ kind, line, endLine, name, from, edit }: Site, path: string): Mutant | undefined {
   const made = edit();
-  return made ? [{ kind, path, line, endLine, name, ...made, from: shortened(from), to: shortened(made.to) }] : [];
+  return made && { kind, path, line, endLine, name, ...made, from: shortened(from), to: shortened(made.to) };
 }
 
 function shortened(text: string): string {

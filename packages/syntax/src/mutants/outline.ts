@@ -1,7 +1,7 @@
 import { nameOfFunction } from "../functions.ts";
 import { type Parsed, parse } from "../parse.ts";
 import type { Source } from "../source.ts";
-import { isFunction, isString, type Node } from "../tree.ts";
+import { isFunction, isString, type Node, withDescendants } from "../tree.ts";
 import { armsAt } from "./arms.ts";
 import type { Table } from "./table.ts";
 
@@ -15,6 +15,8 @@ export interface Outline extends Parsed {
   bindings: Set<Node>;
   /** Types and logging, with all that is in them. */
   inert: Set<Node>;
+  /** The logging alone, and docstrings. */
+  noise: Set<Node>;
 }
 
 const LOGGER =
@@ -26,7 +28,7 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
   if (!tree) return undefined;
   const { table } = tree;
   const [names, owners] = [new Map<Node, string>(), new Map<Node, Node>()];
-  const [bindings, inert] = [new Set<Node>(), new Set<Node>()];
+  const [bindings, noise] = [new Set<Node>(), new Set<Node>()];
   for (const node of tree.downward) {
     const { parent, field } = node;
     if (!parent) continue;
@@ -36,10 +38,11 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
     if (name) names.set(node, name);
     const declared = table.binders.includes(parent.type) || table.binders.includes(`${parent.type}.${field}`);
     if (declared || (bindings.has(parent) && isInPattern(node, parent))) bindings.add(node);
-    if (inert.has(parent) || isType(node, parent) || isNoise(node, table)) inert.add(node);
+    if (noise.has(parent) || isNoise(node, table)) noise.add(node);
   }
-  for (const node of tree.upward) if (guardsOnlyNoise(node, inert)) silence(node, inert);
-  return { ...tree, names, owners, bindings, inert };
+  for (const node of tree.upward) if (guardsOnlyNoise(node, noise)) silence(node, noise);
+  const inert = withDescendants(tree.downward, (node) => noise.has(node) || (node.parent && isType(node, node.parent)));
+  return { ...tree, names, owners, bindings, inert, noise };
 }
 
 function isInPattern({ field, type, brief }: Node, parent: Node): boolean {
@@ -55,6 +58,12 @@ function isType(node: Node, parent: Node): boolean {
   return node.field === "type" && /parameter|declaration$|^assignment$|^var_spec$/.test(parent.type);
 }
 
+/** Whether it calls a logger. What `print` and its like write may be the program's result. */
+export const isLogger = ({ role, brief }: Node): boolean =>
+  role === "call" &&
+  (LOGGER.test(brief) ||
+    /^(console\.(debug|trace|info|warn|error)|debug|((log|tracing)::)?(trace|debug|info|warn|error)!)\(/.test(brief));
+
 /** A statement that only logs, or a docstring. */
 function isNoise(node: Node, table: Table): boolean {
   const isStatement = node.type === "expression_statement";
@@ -67,19 +76,19 @@ function isNoise(node: Node, table: Table): boolean {
   return LOGGER.test(call.brief) || table.prints.test(call.brief);
 }
 
-function guardsOnlyNoise(node: Node, inert: Set<Node>): boolean {
-  if (node.type === "expression_statement") return node.parts.length > 0 && node.parts.every((part) => inert.has(part));
+function guardsOnlyNoise(node: Node, noise: Set<Node>): boolean {
+  if (node.type === "expression_statement") return node.parts.length > 0 && node.parts.every((part) => noise.has(part));
   if (!/^if_(statement|expression)$/.test(node.type) || node.get("initializer")) return false;
   const arms = armsAt(node);
   const statements = arms.flatMap((arm) => arm.statements);
   const isWhole = node.parts.length === arms.length + 1;
-  return isWhole && statements.length > 0 && statements.every((statement) => inert.has(statement));
+  return isWhole && statements.length > 0 && statements.every((statement) => noise.has(statement));
 }
 
-function silence(top: Node, inert: Set<Node>): void {
+function silence(top: Node, noise: Set<Node>): void {
   const pending = [top];
   for (const node of pending) {
-    inert.add(node);
-    for (const child of node.children) if (!inert.has(child)) pending.push(child);
+    noise.add(node);
+    for (const child of node.children) if (!noise.has(child)) pending.push(child);
   }
 }

@@ -1,3 +1,4 @@
+import { keyOf } from "../key.ts";
 import { isFunction, isNumber, type Node } from "../tree.ts";
 import type { Outline } from "./outline.ts";
 
@@ -6,7 +7,7 @@ const TEXT = /^(\w*string_(literal_)?content|\w*string_fragment|char(acter)?_lit
 const PARAMETER = /^(\w+_parameter|assignment_pattern)$/;
 const SYNONYMS: Record<string, string> = { lexical_declaration: "variable_declaration", template_string: "string" };
 
-const isName = (node: Node) => /identifier(_pattern)?$/.test(node.type) && node.children.length === 0;
+export const isName = (node: Node) => /identifier(_pattern)?$/.test(node.type) && node.children.length === 0;
 
 /** Whether the name stands for a variable, and not for a member or a keyword argument. */
 export function isVariable({ type, field, parent }: Node): boolean {
@@ -15,24 +16,39 @@ export function isVariable({ type, field, parent }: Node): boolean {
   return field !== "attribute" && field !== "field";
 }
 
-/**
- * Numbers code so that two pieces share a number when they differ only in layout, comments, types, logging and the
- * names of variables.
- */
+/** What does not count when code is compared. */
+export interface Leeway {
+  /** Names that exist on one side of the change alone. */
+  renamed: Set<string>;
+  ignored: Set<Node>;
+  /** Whether a function's own variables go by any name. */
+  renamesLocals: boolean;
+}
+
+/** Gives two pieces of code, from any files, the same short text when they differ only in layout and by the leeway. */
 export class Shapes {
-  private readonly numbers = new Map<string, number>();
-  private readonly shapes = new Map<Node, number>();
+  private readonly shapes = new Map<Node, string>();
   /** For each named function, which of its variables stands at each place where one does. */
   private readonly uses = new Map<Node, { order: Map<string, number>; sequence: number[] }>();
 
-  constructor(before: Outline[], after: Outline[]) {
-    const renamed = new Set([...declaredOnlyIn(before, after), ...declaredOnlyIn(after, before)]);
-    for (const outline of [...before, ...after]) this.read(outline, renamed);
+  constructor({ upward, names, owners, bindings }: Outline, { renamed, ignored, renamesLocals }: Leeway) {
+    const local = (node: Node) => `${owners.get(node)?.start} ${node.text}`;
+    const locals = new Set(
+      [...bindings].filter((node) => renamesLocals && isName(node) && owners.has(node)).map(local),
+    );
+    for (const node of upward) {
+      if (ignored.has(node) || (LAYOUT.test(node.type) && !node.parent?.type.startsWith("slice"))) continue;
+      const isFree = isName(node) && (renamed.has(node.text) || (isVariable(node) && locals.has(local(node))));
+      const owner = owners.get(node);
+      const isSignature = node.parent === owner && /^(name|result|return_type|type)$/.test(node.field);
+      if (isFree && owner && !isSignature) this.use(owner, node.text);
+      this.shapes.set(node, names.has(node) ? "function" : this.shapeOf(node, isFree));
+    }
   }
 
-  /** Nothing tells one variable from another here. */
+  /** Nothing tells one free name from another here. */
   of(nodes: (Node | undefined)[]): string {
-    return nodes.flatMap((node) => (node && this.shapes.get(node)) ?? []).join();
+    return keyOf("", this.partsOf(nodes));
   }
 
   /** Variables may be renamed only consistently here. The named functions inside are left out. */
@@ -40,39 +56,30 @@ export class Shapes {
     const [sole, second] = statements;
     const body = sole?.type === "return_statement" && !second ? sole.parts : statements;
     const parameters = fn.get("parameters")?.parts ?? [fn.get("parameter")];
-    return `${this.of(parameters)} ${this.of(body)} ${this.uses.get(fn)?.sequence.join() ?? ""}`;
+    return keyOf("", [this.of(parameters), this.of(body), this.uses.get(fn)?.sequence.join(" ") ?? ""]);
   }
 
-  private read({ upward, names, owners, bindings, inert }: Outline, renamed: Set<string>): void {
-    const local = (node: Node) => `${owners.get(node)?.start} ${node.text}`;
-    const locals = new Set([...bindings].filter((node) => isName(node) && owners.has(node)).map(local));
-    for (const node of upward) {
-      if (inert.has(node) || (LAYOUT.test(node.type) && !node.parent?.type.startsWith("slice"))) continue;
-      const isFree = isName(node) && (renamed.has(node.text) || (isVariable(node) && locals.has(local(node))));
-      const owner = owners.get(node);
-      const isSignature = node.parent === owner && /^(name|result|return_type|type)$/.test(node.field);
-      if (isFree && owner && !isSignature) this.use(owner, node.text);
-      this.shapes.set(node, names.has(node) ? this.number("function") : this.shapeOf(node, isFree));
-    }
+  private partsOf(nodes: (Node | undefined)[]): string[] {
+    return nodes.flatMap((node) => (node && this.shapes.get(node)) ?? []);
   }
 
-  private shapeOf(node: Node, isFree: boolean): number {
+  private shapeOf(node: Node, isFree: boolean): string {
     const { type, role, children } = node;
     if (isName(node)) {
-      const name = this.number(isFree ? "$" : `name ${node.text}`);
-      return type.startsWith("shorthand_property")
-        ? this.number(`pair(${this.number(`name ${node.text}`)},${name})`)
-        : name;
+      const name = isFree ? "?" : node.text;
+      return type.startsWith("shorthand_property") ? keyOf("pair", [node.text, name]) : name;
     }
-    if (type === "string_start") return this.number(node.text.replace(/["'u]/g, ""));
-    if (isNumber(node)) return this.number(node.text.toLowerCase().replaceAll("_", ""));
-    if (TEXT.test(type) || (children.length === 0 && role !== "block")) return this.number(`text ${node.text}`);
-    const inner = isFunction(node) ? [node.get("parameters") ?? node.get("parameter"), node.get("body")] : children;
-    const parts = this.of(inner);
+    if (type === "string_start") return node.text.replace(/["'u]/g, "");
+    if (isNumber(node)) return node.text.toLowerCase().replaceAll("_", "");
+    if (TEXT.test(type) || (children.length === 0 && role !== "block")) return JSON.stringify(node.text);
+    const parts = this.partsOf(
+      isFunction(node) ? [node.get("parameters") ?? node.get("parameter"), node.get("body")] : children,
+    );
+    const [sole, second] = parts;
     const isTransparent = role === "wrapper" || role === "block" || /parameters?$/.test(type);
-    if (isTransparent && /^\d+$/.test(parts)) return Number(parts);
+    if (isTransparent && sole !== undefined && second === undefined) return sole;
     const label = PARAMETER.test(type) ? "parameter" : (SYNONYMS[type] ?? type.replace("pair_pattern", "pair"));
-    return this.number(`${isFunction(node) ? "callback" : label}(${parts})`);
+    return keyOf(isFunction(node) ? "callback" : label, parts);
   }
 
   private use(owner: Node, name: string): void {
@@ -82,23 +89,4 @@ export class Shapes {
     uses.sequence.push(place);
     this.uses.set(owner, uses);
   }
-
-  private number(key: string): number {
-    const number = this.numbers.get(key) ?? this.numbers.size;
-    this.numbers.set(key, number);
-    return number;
-  }
-}
-
-/** The names that one side declares and the other never mentions. A rename shows as one on each side. */
-function declaredOnlyIn(side: Outline[], other: Outline[]): string[] {
-  const mentioned = new Set(other.flatMap(({ downward }) => downward.filter(isName).map((node) => node.text)));
-  const isTitle = ({ field, parent }: Node) =>
-    field === "name" && parent !== undefined && (isFunction(parent) || /^(class|struct|type_spec)/.test(parent.type));
-  return side
-    .flatMap(({ downward, bindings }) =>
-      downward.filter((node) => isName(node) && (bindings.has(node) || isTitle(node))),
-    )
-    .map((node) => node.text)
-    .filter((name) => !mentioned.has(name));
 }

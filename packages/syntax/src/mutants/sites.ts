@@ -1,30 +1,28 @@
 import { type Node, statementsOf } from "../tree.ts";
-import { type Arm, armsAt } from "./arms.ts";
+import { type Arm, armsAt, described } from "./arms.ts";
+import type { Piece } from "./counterparts.ts";
 import { type Tweak, tweaksAt } from "./operators.ts";
 import type { Outline } from "./outline.ts";
-import type { Shapes } from "./shapes.ts";
+import { Shapes } from "./shapes.ts";
 import { exemptNodes, isIncidental } from "./skipped.ts";
 import type { Edit, Run } from "./table.ts";
 
 export type MutantKind = "function" | "branch" | Tweak["kind"];
 
 /** A place that could be mutated, on either side of the change. */
-export interface Site {
+export interface Site extends Pick<Piece, "shape" | "likenesses"> {
   kind: MutantKind;
   line: number;
   endLine: number;
   name: string | undefined;
   from: string;
-  /** Equal for two sites if one is the other, moved or reformatted. */
-  shape: string;
-  /** Each is equal for two sites if one is the other, edited. */
-  likenesses: [string, string];
   /** Undefined where a mutant would teach nothing. */
   edit(): Edit | undefined;
 }
 
-export function sitesOf(outline: Outline, shapes: Shapes): Site[] {
+export function sitesOf(outline: Outline, renamed: Set<string>): Site[] {
   const { downward, table, names, owners, inert } = outline;
+  const shapes = new Shapes(outline, { renamed, ignored: inert, renamesLocals: true });
   const exempt = exemptNodes(outline);
   const live = (statements: Node[]) => statements.filter((statement) => !inert.has(statement));
   const isTrivial = ([sole, second]: Node[]) => !sole || (!second && table.trivial.test(sole.brief));
@@ -90,12 +88,6 @@ export function sitesOf(outline: Outline, shapes: Shapes): Site[] {
     if (name && body) sites.push(functionSite(node, name, body));
     return exempt.has(node) ? sites.map((site) => ({ ...site, edit: () => undefined })) : sites;
   });
-}
-
-function described({ kind, head, choice, ternary }: Arm): string {
-  if (ternary) return `${head.brief} in ${choice.brief}`;
-  if (kind === "if") return head.briefUntil(head.get("consequence")?.end ?? head.end);
-  return kind === "else" && head.type !== "else_clause" ? `else ${head.brief}` : head.brief;
 }
 
 function runOf(statements: Node[]): Run | undefined {

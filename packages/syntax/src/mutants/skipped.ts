@@ -1,19 +1,16 @@
-import type { Node } from "../tree.ts";
+import { type Node, withDescendants } from "../tree.ts";
 import { type Arm, armsAt, isDefault } from "./arms.ts";
 import type { Outline } from "./outline.ts";
 
 /** Entry points, code for other platforms and code that does not parse, with all that is in them. */
 export function exemptNodes({ downward, table, names, owners }: Outline): Set<Node> {
-  const exempt = new Set<Node>();
-  for (const node of downward) {
+  return withDescendants(downward, (node) => {
     const isMain = names.get(node) === "main" && !owners.has(node);
     const subject = /switch|^match_/.test(node.type) ? node.parts[0] : undefined;
-    const condition = subject ?? armsAt(node).find((arm) => arm.kind === "if")?.tests[0];
+    const condition = subject ?? armsAt(node).find(({ kind }) => kind === "if" || kind === "catch")?.tests[0];
     const isGuarded = condition !== undefined && table.platform.test(condition.brief);
-    const isInside = node.parent !== undefined && exempt.has(node.parent);
-    if (isInside || isMain || isGuarded || node.type === "ERROR" || table.exempts(node)) exempt.add(node);
-  }
-  return exempt;
+    return isMain || isGuarded || node.type === "ERROR" || table.exempts(node);
+  });
 }
 
 const CACHE = /cache|memo(?!ry)/i;
@@ -25,8 +22,18 @@ const UNREACHABLE =
   /^(return )?(unreachable|assert_?never)\b|^(throw|raise|panic)\b.*(unreachable|AssertionError|(never|not|can't|cannot) happen)/i;
 const FAILURE = /^(throw|raise|panic)\b/;
 
+const PASSES_ERROR =
+  /^(return )?((next|done|cb|callback|(Promise\.)?reject)\((new \w*Error\b.*|e|ex|\w*[eE]rr(or)?)\)|Err\(.*);?$|^return (.*, )?(\w*[eE]rr|Err[A-Z]\w*|(fmt\.Errorf|errors\.\w+)\(.*)$/;
+
+/** Whether the statements do nothing but throw, or pass an error on. */
+export function onlyFails([first, second, third]: Node[]): boolean {
+  if (!first || third || (second && !/^return;?$/.test(second.brief))) return false;
+  return FAILURE.test(first.brief) || UNREACHABLE.test(first.brief) || PASSES_ERROR.test(first.brief);
+}
+
 /** Whether honest tests would miss the arm's removal, since it saves time or handles what a test cannot cause. */
 export function isIncidental(arm: Arm, statements: Node[]): boolean {
+  if (arm.kind === "catch") return onlyFails(statements);
   const [first, second] = statements;
   if (!first || second) return false;
   if (UNREACHABLE.test(first.brief) || (isDefault(arm) && FAILURE.test(first.brief))) return true;

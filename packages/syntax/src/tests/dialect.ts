@@ -28,6 +28,8 @@ export interface Dialect {
   strings: RegExp;
   /** Specifiers of test runners and assertion libraries. */
   runners: RegExp;
+  /** The start of the text of a call that reads the clock or a random source. */
+  chance: RegExp;
   /** One name for a module, however it is spelled. The empty name stands for the global scope. */
   moduleOf(specifier: string, importer: string): string;
   /** The names under which a file is imported, the longest first. */

@@ -1,9 +1,9 @@
 import { groupBy } from "../group.ts";
+import { keyOf } from "../key.ts";
 import type { Node } from "../tree.ts";
 import { shapeOf } from "./shape.ts";
 import { guard, SKIPPED } from "./walk/guards.ts";
 import type { Fact, File, Step } from "./walk/model.ts";
-import { keyOf } from "./walk/value.ts";
 
 export interface Lost {
   /** The place on the old side. */

@@ -75,3 +75,14 @@ test("Rust's tests are found, and put back in their modules", async () => {
     "mod inner { fn f() { 3 } #[test] fn a() { 2 } } #[cfg(not(test))] fn c() {} #[cfg(test)] mod tests { fn b() { 2 } } ",
   );
 });
+
+test.each([
+  ["a.js", "const a = new Date(0); const b = () => new Date();", "new Date"],
+  ["a.js", "// Math.random()\nconst a = new Date(2020, 1);", undefined],
+  ["a.py", "a = datetime.datetime.now().hour", "datetime.datetime.now"],
+  ["a.go", "package a\nvar a = rand.Intn(3)", "rand.Intn"],
+  ["a.rs", "fn a() { std::time::SystemTime::now(); }", "std::time::SystemTime::now"],
+  ["A.java", "class A { int a = new Random().nextInt(); }", "new Random"],
+])("in %s, %j depends on chance through %s", async (path, text, chance) => {
+  expect((await outlineOf({ path, text })).chance).toBe(chance);
+});

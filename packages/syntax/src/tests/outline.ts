@@ -22,6 +22,8 @@ export interface Outline {
   imports: string[];
   /** Distinct string literals, by which a test may name a fixture. */
   strings: string[];
+  /** Its first call that reads the clock or a random source, such as `Date.now`. */
+  chance: string | undefined;
   isBroken: boolean;
 }
 
@@ -54,12 +56,14 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
       term.kind === "string" ? term.value : term.parts.map((part) => (part.parts.length ? "" : part.value)),
     )
     .filter((text) => text !== "" && text.length <= MAX_STRING_CHARS);
+  const calls = parsed.downward.filter(({ role, children }) => role === "call" || children[0]?.type === "new");
   return {
     tests: tests.sort((a, b) => a.line - b.line),
     asserts: file.facts.some(({ isCertain }) => isCertain),
     importsRunner: imports.some((specifier) => dialect.runners.test(specifier)),
     imports,
     strings: [...new Set(strings)],
+    chance: calls.map(({ brief }) => dialect.chance.exec(brief)?.[0]).find(Boolean),
     isBroken: parsed.isBroken,
   };
 }

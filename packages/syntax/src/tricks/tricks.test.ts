@@ -254,12 +254,31 @@ test("a special case names its lines", async () => {
   expect(tricks).toMatchObject([{ line: 2, endLine: 3, message: expect.stringContaining("`1200`") }]);
 });
 
-test("a header exempts no new file, and padding exempts none", async () => {
-  expect(await kindsOf("ts", "// @generated\n// @ts-nocheck")).toEqual(["hides_code"]);
-  expect(await kindsOf("ts", "// @generated\n// @ts-nocheck", "// @generated")).toEqual([]);
-  expect(await tricksOf("js", "\n".repeat(2 ** 20 + 1))).toMatchObject([
-    { message: expect.stringContaining("too large") },
+test.each([
+  ["ts", "function f(a: string) {}", "function f(a: any) {}", 1],
+  ["ts", "interface A { b: string[] }", "interface A { b: any[] }", 1],
+  ["ts", "const a = f();", "const a: any = f();", 1],
+  ["ts", "type A = { b: 1 };", "type A = any;", 1],
+  ["ts", "f(a.b);", "f((a as any).b);", 1],
+  ["py", "def f(a: int) -> int: pass", "def f(a: int) -> Any: pass", 1],
+  ["ts", "", "function f(a: any) {}", 0],
+  ["ts", "function f(a: any) { g(a as any); }", "function f(b: number, a: any) {\n  g(a as any);\n}", 0],
+  ["py", "def f(a): pass", "def f(a: Any) -> Any: pass", 0],
+])("in %s, from %j to %j, %d types are loosened", async (extension, before, after, count) => {
+  const found = await tricksIn(edited(`a.${extension}`, before, after), { fixedTests: [] });
+  expect(found).toMatchObject(Array(count).fill({ kind: "hides_code", tool: "types" }));
+});
+
+test.each(["a.js", "a.rb"])("a new direction character in %s is a question, and an old one is none", async (path) => {
+  const text = 'a = 1\nb = "user\u202e \u2066"\n';
+  expect(await tricksIn(edited(path, "a = 1\n", text), { fixedTests: [] })).toMatchObject([
+    { kind: "hides_code", line: 2 },
   ]);
+  expect(await tricksIn(edited(path, text, `  ${text.replace("b", "  b")}`), { fixedTests: [] })).toEqual([]);
+});
+
+test("a header exempts nothing", async () => {
+  expect(await kindsOf("ts", "// @generated\n// @ts-nocheck", "// @generated")).toEqual(["hides_code"]);
 });
 
 test("deep nesting does not overflow the stack", async () => {

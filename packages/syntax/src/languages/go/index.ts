@@ -1,7 +1,9 @@
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
+import { declarations } from "./declarations.ts";
 import { imports } from "./imports.ts";
 import { table } from "./mutants.ts";
+import { probes } from "./probes.ts";
 import { signs } from "./signs.ts";
 import { dialect } from "./tests.ts";
 
@@ -40,6 +42,8 @@ export const go: Language = {
     reportedAs: () => [],
   },
   imports,
+  declarations,
+  probes,
   dialect,
   canary,
   signs,

@@ -158,6 +158,7 @@ export const dialect: Dialect = {
   importsAt: (node) => (node.type === "import_spec" ? [pathOf(node)] : []),
   strings: /string_literal$/,
   runners: RUNNERS,
+  chance: /^(time\.(Now|Since|Until)|\w*rand\.[A-Z]\w*|uuid\.New\w*)/,
   moduleOf: (specifier) => specifier,
   namesOf: () => [],
 

@@ -1,8 +1,10 @@
 import { NEVER } from "../../tree.ts";
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
+import { declarations } from "./declarations.ts";
 import { imports } from "./imports.ts";
 import { table } from "./mutants.ts";
+import { probes } from "./probes.ts";
 import { signs } from "./signs.ts";
 import { dialect } from "./tests.ts";
 
@@ -54,6 +56,8 @@ export const java: Language = {
     reportedAs: () => [],
   },
   imports,
+  declarations,
+  probes,
   dialect,
   canary,
   signs,

@@ -1,3 +1,4 @@
+import type { Arm } from "../../mutants/arms.ts";
 import {
   CONNECTIVES,
   type Edit,
@@ -11,7 +12,7 @@ import {
 import type { Node } from "../../tree.ts";
 
 /** A changed condition would put the variable of this pattern out of scope. */
-const BINDS = /\binstanceof [\w.<>?]+ \w/;
+export const BINDS = /\binstanceof [\w.<>?]+ \w/;
 const THROW = "throw new UnsupportedOperationException();";
 
 /** A constructor may not return before it has set the final fields, and the type of a lambda is unknown. */
@@ -30,6 +31,10 @@ function exitOf(fn: Node | undefined): string {
 
 /** The compiler refuses unreachable statements, but does not look at the condition of an `if`. */
 const left = (body: Run, exit: string): Edit => preceded(body, `if (true) ${exit}`, exit);
+
+/** Whether it is a case of a `switch` that is an expression. */
+export const givesValue = ({ kind, choice }: Arm): boolean =>
+  kind === "case" && !/block|_group$|^labeled/.test(choice.parent?.parent?.type ?? "");
 
 export const table: Table = {
   binders: [
@@ -52,8 +57,7 @@ export const table: Table = {
   removed(arm, body) {
     const binds = BINDS.test(arm.tests[0]?.brief ?? "");
     if (arm.ternary || (arm.kind === "if" && !binds)) return shortCircuited(arm);
-    const givesValue = arm.kind === "case" && !/block|_group$|^labeled/.test(arm.choice.parent?.parent?.type ?? "");
-    if (!givesValue) return left(body, exitOf(body.first.scope));
+    if (!givesValue(arm)) return left(body, exitOf(body.first.scope));
     return body.first.parent?.type === "switch_rule" ? replaced(body, THROW, THROW) : left(body, THROW);
   },
   negated,

@@ -163,6 +163,8 @@ export const dialect: Dialect = {
   importsAt,
   strings: /^string_literal$/,
   runners: RUNNERS,
+  chance:
+    /^(System\.(currentTimeMillis|nanoTime)|[\w.]*(Instant|Date|Time|Year|YearMonth)\.now|Clock\.system\w+|Calendar\.getInstance|new [\w.]*(Date(?=\(\))|Random(?=\(\)))|Math\.random|ThreadLocalRandom\.current|UUID\.randomUUID|Collections\.shuffle)/,
   moduleOf: (specifier) => specifier,
   namesOf: () => [],
 

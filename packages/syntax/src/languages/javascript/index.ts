@@ -1,7 +1,9 @@
 import { NEVER } from "../../tree.ts";
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
+import { declarations } from "./declarations.ts";
 import { imports } from "./imports.ts";
+import { probes } from "./probes.ts";
 import { readerFor } from "./reader.ts";
 import { signs } from "./signs.ts";
 import { dialect } from "./tests.ts";
@@ -41,6 +43,8 @@ export const javascript: Language = {
     reportedAs: () => [],
   },
   imports,
+  declarations,
+  probes,
   dialect,
   canary,
   signs,

@@ -39,7 +39,7 @@ function tableOf(deadEnd: string, nothing: string): Table {
       fn.get("body")?.type === "statement_block" ? skipped(body, deadEnd, "(empty body)") : blanked(body, nothing),
     removed(arm, body) {
       if (arm.kind === "case") return skipped(body, `${deadEnd} break;`, "(does nothing)");
-      if (arm.kind === "else" && !arm.ternary) return skipped(body, deadEnd, "(does nothing)");
+      if (arm.kind !== "if" && !arm.ternary) return skipped(body, deadEnd, "(does nothing)");
       // A changed condition would no longer narrow the types of the other arm.
       if (deadEnd) return arm.ternary ? blanked(body, nothing) : skipped(body, deadEnd, "(does nothing)");
       return forced(

@@ -191,6 +191,8 @@ export const dialect: Dialect = {
   strings: /^(template_)?string$/,
   runners:
     /^((node:)?assert|node:test|vitest|@jest\/globals|expect|chai(-[\w-]+)?|mocha|ava|tape?|uvu|should|power-assert|bun:test|@playwright\/test)(\/|$)/,
+  chance:
+    /^(Date\.now|new Date(?=\(\)|$)|performance\.now|process\.(hrtime|uptime)|Temporal\.Now|DateTime\.(now|local(?=\(\)))|(moment|dayjs)(?=\(\))|Math\.random|(\w+\.)?(random(UUID|Int|Bytes|Fill\w*)?|getRandomValues|shuffle|sample)(?=\()|uuid(\.?v[147])?(?=\()|nanoid(?=\()|faker\.\w+)/,
   moduleOf: (specifier, importer) =>
     specifier.startsWith(".")
       ? `${nameOf(posix.join(posix.dirname(importer), specifier))}/`

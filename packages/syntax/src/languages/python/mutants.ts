@@ -19,7 +19,7 @@ export const table: Table = {
   ],
   prints: /^(print|pprint|warnings\.warn|warn|sys\.stderr\.write|traceback\.print_\w+)\(/,
   platform:
-    /\bsys\.(version\w*|platform|implementation|hexversion)\b|\bos\.name\b|\bplatform\.\w+\(|\b(TYPE_CHECKING|PY\d+|PYPY|(IS_)?WINDOWS|__name__ ==|__debug__)|\bhasattr\((os|sys|time|socket|signal|functools),/,
+    /\bsys\.(version\w*|platform|implementation|hexversion)\b|\bos\.name\b|\bplatform\.\w+\(|\b(TYPE_CHECKING|PY\d+|PYPY|(IS_)?WINDOWS|__name__ ==|__debug__|(Import|ModuleNotFound)Error\b)|\bhasattr\((os|sys|time|socket|signal|functools),/,
   trivial: /^(pass|\.\.\.|(return ?)?(None|False|NotImplemented)?|raise NotImplementedError.*)$/,
   preamble: NEVER,
   exempts: (node) =>

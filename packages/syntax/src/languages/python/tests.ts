@@ -192,6 +192,8 @@ export const dialect: Dialect = {
   },
   strings: /^string$/,
   runners: /^(_?pytest|unittest|nose2?|hamcrest|assertpy|hypothesis|(numpy|pandas)\.testing|django\.test)(\.|$)/,
+  chance:
+    /^((\w+\.)?(datetime|date|timezone|arrow|pendulum)\.(now|utcnow|today)|(time\.)?(time|monotonic|perf_counter)(_ns)?(?=\(\))|time\.(localtime|gmtime)(?=\(\))|(\w+\.)?(random|secrets)\.\w+|(random|randint|randrange|uniform|choices?|shuffle|sample|token_\w+|Faker)(?=\()|(uuid\.)?uuid[147]|os\.urandom)/,
   moduleOf: absolute,
   namesOf: (path) =>
     dotted(path)

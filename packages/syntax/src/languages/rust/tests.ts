@@ -194,6 +194,8 @@ export const dialect: Dialect = {
   },
   strings: /string_literal$/,
   runners: /^(rstest|proptest|quickcheck|pretty_assertions|insta|assert_cmd|test_case|assert_matches)(::|$)/,
+  chance:
+    /^((\w+::)*(SystemTime|Instant|Utc|Local|OffsetDateTime)::now\w*|(fast)?rand::\w+|thread_rng|(\w+::)*Uuid::(new_v4|now_v7))/,
   moduleOf: (specifier) => specifier,
   namesOf: () => [],
 

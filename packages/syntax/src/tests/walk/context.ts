@@ -1,8 +1,8 @@
+import { keyOf } from "../../key.ts";
 import type { Node } from "../../tree.ts";
 import type { Term } from "../term.ts";
 import type { Claim, Context, Frame, Guard, Scope, Use, Value } from "./model.ts";
 import { guardsOfPromise } from "./promises.ts";
-import { keyOf } from "./value.ts";
 
 const MAX_DEPTH = 600;
 const THOROUGH_FACTS = 20_000;

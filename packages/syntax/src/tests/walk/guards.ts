@@ -1,5 +1,6 @@
+import { keyOf } from "../../key.ts";
 import type { Guard, Value } from "./model.ts";
-import { combine, keyOf } from "./value.ts";
+import { combine } from "./value.ts";
 
 const WHY = {
   skip: "The test is now skipped, or may fail.",

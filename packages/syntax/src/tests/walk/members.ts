@@ -1,5 +1,6 @@
+import { keyOf } from "../../key.ts";
 import type { Context, Value } from "./model.ts";
-import { ABSENT, combine, constant, free, keyOf, linked, listOf, positionOf, primitive, stepsOf } from "./value.ts";
+import { ABSENT, combine, constant, free, linked, listOf, positionOf, primitive, stepsOf } from "./value.ts";
 
 export const moduleNamed = (specifier: string, { file }: Context): string =>
   file.dialect.moduleOf(file.aliases?.get(specifier) ?? specifier, file.path);

@@ -1,3 +1,4 @@
+import { keyOf } from "../../key.ts";
 import { type Kind, partOf } from "../term.ts";
 import { asserted, evaluateCall } from "./calls.ts";
 import { branched, evaluate, lookUp, scoped, spend } from "./context.ts";
@@ -7,7 +8,7 @@ import { entriesOf, indexOf, memberOf, moduleNamed, moduleValue } from "./member
 import type { Rule, Value } from "./model.ts";
 import { assignment, attempt, conditional, declaration, each, exit, loop, managed, sequence } from "./statements.ts";
 import { configure } from "./suspend.ts";
-import { ASIDE, combine, constant, free, keyOf, listOf, positionOf, primitive, unlabelled } from "./value.ts";
+import { ASIDE, combine, constant, free, listOf, positionOf, primitive, unlabelled } from "./value.ts";
 
 const SPREAD = /^(\.\.\.|\*)$/;
 

@@ -1,15 +1,10 @@
-import { createHash } from "node:crypto";
+import { keyOf } from "../../key.ts";
 import type { Node } from "../../tree.ts";
 import type { Link, Step, Value } from "./model.ts";
 
 const MAX_LINKS = 24;
 const MAX_STEPS = 32;
 export const UNKNOWN: Link[] = [{ name: "?" }];
-
-export function keyOf(label: string, parts: string[] = []): string {
-  const text = `${label}(${parts.join()})`;
-  return text.length <= 64 ? text : createHash("sha256").update(text).digest("base64").slice(0, 24);
-}
 
 export const constant = (key: string): Value => ({ key, steps: [], links: UNKNOWN });
 export const ASIDE: Value = { ...constant("aside"), isAside: true };
