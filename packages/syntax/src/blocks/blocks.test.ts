@@ -114,7 +114,7 @@ test.each([
 ])("in %s, that %j is a stub is %s", async (path, text, isStub) => {
   expect((await probed([path, undefined, text])).blocks[1]).toMatchObject({
     isStub,
-    ...(isStub && { isExempt: false }),
+    ...(isStub && { exempt: undefined }),
   });
 });
 
@@ -126,7 +126,17 @@ test.each([
   ["", false],
 ])("that a catch with %j is exempt is %s", async (body, isExempt) => {
   const { blocks } = await probed(["a.js", undefined, `try { f(); } catch (error) { ${body} }`]);
-  expect(blocks[1]).toMatchObject({ kind: "catch", isExempt, hasProbe: true });
+  expect(blocks[1]).toMatchObject({ kind: "catch", exempt: isExempt ? "incidental" : undefined, hasProbe: true });
+});
+
+test.each([
+  ["a.py", "if __name__ == '__main__':\n  run()", "entry"],
+  ["a.js", "if (process.platform === 'win32') run();", "platform"],
+  ["a.rs", "#[test]\nfn a() { run(); }", "incidental"],
+  ["a.js", "if (a) throw new Error(b ? c() : d());", "incidental"],
+])("in %s, the blocks of %j are exempt as %s", async (path, text, exempt) => {
+  const { blocks } = await probed([path, undefined, text]);
+  expect(new Set(blocks.slice(1).map((block) => block.hasProbe && block.exempt))).toEqual(new Set([exempt]));
 });
 
 test("a file that is not read whole says so, and has no blocks", async () => {

@@ -6,7 +6,7 @@ import { described } from "../mutants/arms.ts";
 import { compared, namesOnOneSide, type Piece } from "../mutants/counterparts.ts";
 import { type Outline, outlineOf } from "../mutants/outline.ts";
 import { exemptNodes } from "../mutants/skipped.ts";
-import { endOfCode } from "../tree.ts";
+import { endOfCode, withDescendants } from "../tree.ts";
 import type { StatementKind } from "./declarations.ts";
 import { isStub, needsNoTest } from "./exemptions.ts";
 import { Likenesses, type OuterStatement } from "./pieces.ts";
@@ -28,8 +28,8 @@ export interface Block {
   parent?: number | undefined;
   /** `same` is code that has only been moved, renamed or reformatted, or that logs otherwise. */
   change: "new" | "edited" | "same";
-  /** It only logs, fails or saves time, or it is an entry point or for another platform. */
-  isExempt: boolean;
+  /** Why tests may leave it alone. It is `incidental` if it only logs, fails or saves time, or is itself a test. */
+  exempt: "incidental" | "entry" | "platform" | undefined;
   /** It is a new function that ignores its parameters and returns a constant. */
   isStub: boolean;
   hasProbe: boolean;
@@ -125,12 +125,15 @@ function foundAfter(file: EditedFile, outline: Outline, renamed: Set<string>, fi
   const [likenesses, exempt, isAdded] = [new Likenesses(outline, renamed), exemptNodes(outline), addedIn(file)];
   const ids = new Map<Region | undefined, number>(regions.map((region, index) => [region, first.id + index]));
   const lines = linesByRegion(file, outline, owners);
+  const tests = withDescendants(outline.downward, (node) => outline.language.layout.isTestItem?.(node));
+  const incidental = new Set<Region | undefined>();
   const blocks = regions.map((region, index): Found => {
     const { kind, head, last } = region;
     const id = first.id + index;
     const name = outline.names.get(head) ?? outline.names.get(outline.owners.get(head) ?? head);
     const wrapping = wrappingFor(region, outline, { ...first, id });
-    const stub = isStub(region, outline);
+    if (incidental.has(region.parent) || tests.has(head) || (kind !== "file" && needsNoTest(region, outline)))
+      incidental.add(region);
     const block: Block = {
       id,
       path,
@@ -142,8 +145,8 @@ function foundAfter(file: EditedFile, outline: Outline, renamed: Set<string>, fi
       lines: lines.get(region) ?? [],
       parent: ids.get(region.parent),
       change: kind === "file" && !file.before ? "new" : "same",
-      isExempt: exempt.has(head) || (kind !== "file" && needsNoTest(region, outline)),
-      isStub: stub && !exempt.has(head),
+      exempt: incidental.has(region) ? "incidental" : exempt.get(head),
+      isStub: isStub(region, outline) && !exempt.has(head),
       hasProbe:
         kind === "file" ? outline.language.probes.reportsLoading && head.parts.length > 0 : wrapping !== undefined,
       statements: [],
@@ -217,7 +220,7 @@ function judged(before: Found[], after: Found[]): Found[] {
     else if (changed.has(piece) && (isTouched || block.kind !== "rest"))
       block.change = added.has(piece) && isTouched ? "new" : "edited";
     block.isStub &&= block.change === "new";
-    block.isExempt &&= !block.isStub;
+    if (block.isStub) block.exempt = undefined;
   }
   for (const file of files.values()) {
     if (file.change === "same" && file.statements.length + file.lost.length > 0) file.change = "edited";

@@ -183,7 +183,7 @@ test.each([
   expect(runIn(cwd, { ...others, [path]: texts.get(path) }, command), texts.get(path)).toEqual({ ...plain, status: 0 });
 
   const run = blocksRun(existsSync(log) ? readFileSync(log, "utf8") : "");
-  const unrun = blocks.filter(({ id, isExempt, hasProbe }) => hasProbe && !isExempt && !run.has(id));
+  const unrun = blocks.filter(({ id, exempt, hasProbe }) => hasProbe && !exempt && !run.has(id));
   const marked = text.split("\n").flatMap((line, index) => (line.includes("UNRUN") ? index + 1 : []));
   expect(unrun.map(({ line }) => line).sort((a, b) => a - b)).toEqual(marked);
 });

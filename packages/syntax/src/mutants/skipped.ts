@@ -1,16 +1,21 @@
-import { type Node, withDescendants } from "../tree.ts";
+import type { Node } from "../tree.ts";
 import { type Arm, armsAt, isDefault } from "./arms.ts";
 import type { Outline } from "./outline.ts";
 
 /** Entry points, code for other platforms and code that does not parse, with all that is in them. */
-export function exemptNodes({ downward, table, names, owners }: Outline): Set<Node> {
-  return withDescendants(downward, (node) => {
-    const isMain = names.get(node) === "main" && !owners.has(node);
+export function exemptNodes({ downward, table, names, owners }: Outline): Map<Node | undefined, "entry" | "platform"> {
+  const exempt = new Map<Node | undefined, "entry" | "platform">();
+  for (const node of downward) {
     const subject = /switch|^match_/.test(node.type) ? node.parts[0] : undefined;
     const condition = subject ?? armsAt(node).find(({ kind }) => kind === "if" || kind === "catch")?.tests[0];
     const isGuarded = condition !== undefined && table.platform.test(condition.brief);
-    return isMain || isGuarded || node.type === "ERROR" || table.exempts(node);
-  });
+    const inherited = exempt.get(node.parent);
+    if (inherited) exempt.set(node, inherited);
+    else if (names.get(node) === "main" && !owners.has(node)) exempt.set(node, "entry");
+    else if (isGuarded) exempt.set(node, /main\b|__name__|\.parent|\.url/.test(condition.brief) ? "entry" : "platform");
+    else if (node.type === "ERROR" || table.exempts(node)) exempt.set(node, "platform");
+  }
+  return exempt;
 }
 
 const CACHE = /cache|memo(?!ry)/i;
