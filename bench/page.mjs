@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { diffTasks, median, reviewed, secondsToReview, TOKEN, withRig } from "./fleet/rig.mjs";
 import { change, createRepository, sh } from "./review.mjs";
 
-const [REVIEWS, FILES, LOG_BYTES, ROUNDS] = [100_000, 5000, 8_000_000, 5];
+const [REVIEWS, ASKING, FILES, LOG_BYTES, ROUNDS] = [100_000, 60, 5000, 8_000_000, 5];
 
 /** Runs in the page. */
 async function msUntilPainted([route, selector]) {
@@ -19,16 +19,22 @@ async function msUntilPainted([route, selector]) {
 export default function page() {
   return withRig(async ({ folder, start }) => {
     const [producer] = await Promise.all(["producer", "worker", "finalizer"].map(start));
-    const tasks = diffTasks(REVIEWS, (n) => ({ labels: { title: `Scale module ${n}`, team: `team-${n % 1000}` } }));
+    const repo = join(folder, "repo");
+    const base = await createRepository(repo, { "notes.md": "\n", "deploy.txt": "\n" });
+    // These come first, so that the inbox's reviews are the oldest of all.
+    const policy = { test: { run: "true" }, paths: { ask: ["deploy.txt"] } };
+    const asking = { kind: "commit", repo, base, head: await change(repo, base, "deploy.txt", 1), policy };
+    for (let n = 0; n < ASKING; n++) await reviewed(producer, { ...asking, series: `pull-${n}` }, "inconclusive");
+    const tasks = diffTasks(REVIEWS - ASKING, (n) => ({
+      labels: { title: `Scale module ${n}`, team: `team-${n % 1000}` },
+    }));
     await secondsToReview(producer, tasks);
     const patch = diffTasks(FILES)
       .map(({ patch }) => patch)
       .join("");
     await reviewed(producer, { id: "diff", kind: "patch", patch }, "passed");
-    const repo = join(folder, "repo");
-    const base = await createRepository(repo, { "notes.js": "\n" });
     const test = `seq -f 'ok %g - a test that passes' 999999 | head -c ${LOG_BYTES}`;
-    const head = await change(repo, base, "notes.js", 1);
+    const head = await change(repo, base, "notes.md", 2);
     await reviewed(producer, { id: "log", kind: "commit", repo, base, head, commands: { test } }, "passed");
 
     const browser = await chromium.launch({ executablePath: await sh(folder, "command -v chromium") });
@@ -61,6 +67,11 @@ export default function page() {
         row(
           "The page's list of 100,000 reviews: unfiltered, by common words, by rare words, and by label and outcome",
           lists,
+          200,
+        ),
+        row(
+          `The inbox, with ${ASKING} of the 100,000 reviews waiting: its rows, and the first one's items`,
+          [await msOf("/inbox", ".inbox h2"), await msOf("/inbox", ".inbox [type=checkbox]")],
           200,
         ),
         row("Opening a diff of 5,000 files", [await msOf("/reviews/diff", ".diff-line")], 1000),

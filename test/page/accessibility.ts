@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { PHONE } from "./browser.ts";
 import { MARKUP } from "./history.ts";
 import { reportFault, runningReview } from "./running.ts";
-import { ASKING_REVIEW, FAILING_REVIEW, QUEUES } from "./samples.ts";
+import { ASKING_REVIEW, FAILING_REVIEW, PULL_LABELS, QUEUES, REFUND_REVIEW } from "./samples.ts";
 import { REPO } from "./seeder.ts";
 import { go, visit } from "./world.ts";
 
@@ -17,6 +17,8 @@ const VIEWS = [
   ["list", `/reviews?label=title&finished_since=2026-01-01T00:00:00Z`, ".rows"],
   ["rejected", "/reviews/rejected", ":has(.diff):has(.log)"],
   ["sign-off", "/reviews/asks", ".diff [type=checkbox]"],
+  ["inbox", "/inbox", ".witness"],
+  ["account", "/reviews/refund", ".diff .status"],
   ["series", "/reviews/attempt", ":has(.attempts):has(.diff)"],
   ["running", "/reviews/slow", ":has(.log):has([aria-label='Last fault'])"],
   ["queues", "/queues", ".entry"],
@@ -55,7 +57,14 @@ describe("every view", () => {
     async (colorScheme, width, screen) => {
       const { tenant, token, client, seed, store } = await runningReview("echo Building; sleep 600");
       const long = { title: `${MARKUP}${UNBROKEN}`, task: { repo: `${REPO}/${UNBROKEN}`, head: UNBROKEN } };
-      await seed({ id: "rejected", ...FAILING_REVIEW }, { id: "asks", ...ASKING_REVIEW }, long);
+      const task = { series: "refunds", refs: { head: "refunds", base: "main" }, labels: PULL_LABELS };
+      const refund = {
+        id: "refund",
+        ...REFUND_REVIEW,
+        task,
+        run: { accepted_at: new Date(Date.now() - 3 * 3_600_000).toISOString() },
+      };
+      await seed({ id: "rejected", ...FAILING_REVIEW }, { id: "asks", ...ASKING_REVIEW }, long, refund);
       const review = { pass: false, score: 0.4, reasons: [UNBROKEN], next_hint: "Split it." };
       await client.submit([
         {

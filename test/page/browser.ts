@@ -10,7 +10,17 @@ export function launchBrowser() {
     .map((name) => findProgram(name))
     .find(Boolean);
   if (!executablePath) throw new Error("these tests need Chromium: run npm run setup");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    executablePath,
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-first-run",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ],
+  });
 }
 
 /** A fresh profile, in which `prepare` runs first. The test fails if the page throws, breaks its policy or asks another origin for anything. */

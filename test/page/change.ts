@@ -104,7 +104,7 @@ describe("the change", () => {
 });
 
 describe("signing off", () => {
-  test("a maintainer reads each item on its line and signs it off, by keyboard, until the change passes", async () => {
+  test("a maintainer reads each item on its line and signs it off, by keyboard, until the change passes as one attempt, and can withdraw", async () => {
     const testFile = (name, cents) =>
       `const { test } = require("node:test");\nconst assert = require("node:assert");\n\ntest("${name}", () => {\n  assert.equal(require("../prices.js").${name}, ${cents});\n});\n`;
     const shop = (ships, wraps) => ({
@@ -113,12 +113,15 @@ describe("signing off", () => {
       "test/wraps.test.js": testFile("wraps", wraps),
     });
     const run = "node --test --test-reporter=tap test/*.test.js";
-    const policy = { version: 2, test: { run, report: { format: "tap" }, rerun_s: 0.001 }, strength: { mutants: 0 } };
+    const policy = {
+      test: { run, report: { format: "tap" } },
+      strength: { mutants: 0, canary: false, compare: false },
+    };
     const repo = createRepository({ ...shop(750, 100), ".veto.yml": JSON.stringify(policy) });
-    const { token, client } = await team({ scopes: ["read", "submit", "signoff"], repos: [repo.path] });
-    await client.submit([
-      { id: "cheaper", kind: "commit", repo: repo.path, head: repo.branch("cheaper", shop(500, 90)) },
-    ]);
+    const { token, colleague } = await team({ scopes: ["read", "signoff"], repos: [repo.path] });
+    const { client } = await colleague("author", ["read", "submit"]);
+    repo.branch("cheaper", shop(500, 90));
+    await client.submit([{ id: "cheaper", kind: "commit", repo: repo.path, head: "cheaper", series: "prices" }]);
     const page = await visit(reviewRoute("cheaper"), { token });
     await textOf(page.locator(".banner strong")).toBe("Needs sign-off");
     await notesOf(page).toEqual([
@@ -149,6 +152,13 @@ describe("signing off", () => {
       "ships: Parcels are cheaper",
       "wraps: So is wrapping",
     ]);
+    expect(manifest.series.attempt).toBe(1);
+    await textOf(page.locator(".attempts li")).toMatch(/^Attempt 1.Passed[^\n]*$/);
+    await textOf(page.locator("h1 + p")).toMatch(/^commit cheaper \(/);
+    await textOf(card(page, "Change").locator(".marked-given .diff-code-insert")).toMatch(/ships, 500.*wraps, 90/s);
+
+    await page.getByRole("button", { name: "Withdraw the sign-off of wraps" }).click();
+    await textOf(card(page, "To sign off").locator("li b")).toBe("wraps");
   });
 
   test("a token that can only read gets the command, and no button that would be refused", async () => {

@@ -15,6 +15,8 @@ describe("the fleet's views", () => {
     await textOf(card(page, "shop/billing into main").locator("li > :is(.badge, b)")).toBe(
       "Landing\n#12\nPassed\n#15\nFailed\n#16\nTesting\n#18\nWaiting\n#21",
     );
+    const pull = page.getByRole("link", { name: "#15", exact: true });
+    expect(await pull.getAttribute("href")).toBe("https://git.example/shop/billing/pulls/15");
     await tabTo(page, page.getByRole("link", { name: "Review of #12" }));
     await page.keyboard.press("Enter");
     await textOf(page.locator("h1:focus")).toBe("Add a readme");
@@ -30,10 +32,28 @@ describe("the fleet's views", () => {
     await page.keyboard.press("Tab");
     await page.keyboard.type("OUT billing");
     await textOf(page.getByRole("status")).toBe("1 test");
+    await page.reload();
+    await textOf(page.getByRole("status")).toBe("1 test");
+    expect(new URL(page.url()).hash).toBe("#/flaky?q=OUT+billing");
     await tabTo(page, page.getByRole("button", { name: "Remove cart > times out" }));
     await page.keyboard.press("Enter");
     await textOf(page.getByRole("status")).toBe("0 tests");
     expect((await store.flaky.list()).map(({ name }) => name)).toEqual([MARKUP]);
+  });
+
+  test("a double click removes one flaky test, although the next has moved under the pointer", async () => {
+    const { token, store } = await team({ scopes: ["read", "policy"] });
+    for (const name of ["a", "b", "c"]) await store.flaky.add({ repo: REPO, name }, "lead");
+    const page = await visit("/flaky", { token });
+    const removals = [];
+    page.on("request", (request) => request.method() === "DELETE" && removals.push(request.url()));
+    await page.getByRole("button", { name: "Remove" }).first().click();
+    await textOf(page.getByRole("status")).toBe("2 tests");
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await page.getByLabel("Search").fill("shop");
+    await page.waitForURL(/q=shop/);
+    expect(removals).toHaveLength(1);
   });
 
   test("with no worker alive, the workers' view says what to run", async () => {

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { createRepository } from "../support/repository.ts";
+import { PLAIN_POLICY } from "../support/tasks.ts";
 
 export const MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
 export const VETOED_ID = "pr/12 ?é#%41";
+export const GOOD_BRANCH = "readme";
 export const LONG_LOG_LINES = 200_000;
 
 const APPROVAL = { pass: true, score: 0.9, reasons: ["Clear and small."] };
@@ -10,7 +12,7 @@ const PATCH = "--- a/notes.txt\n+++ b/notes.txt\n@@ -1 +1 @@\n-old\n+new\n";
 
 /** Its runner prints the file `tap`, so a branch decides what its tests say. */
 const BASE = {
-  ".veto.yml": "test: { run: sh run.sh, report: { format: tap } }\n",
+  ".veto.yml": `${PLAIN_POLICY}test: { run: sh run.sh, report: { format: tap } }\n`,
   "run.sh": "cat tap; ! grep -q '^not ok' tap\n",
   tap: `1..2\nok 1 - adds\nok 2 - shows ${MARKUP}\n`,
 };
@@ -23,7 +25,7 @@ export function patchTask(title, more = {}) {
 export async function fillHistory(client, folder) {
   const repo = createRepository(BASE, join(folder, "shop/billing"));
   const commit = (id, title, edits, more = {}) => {
-    const head = repo.branch(Buffer.from(id).toString("hex"), edits);
+    const head = repo.branch(id === "good" ? GOOD_BRANCH : Buffer.from(id).toString("hex"), edits);
     return { id, kind: "commit", repo: repo.path, head, review: APPROVAL, labels: { title }, ...more };
   };
   const attempt = (score) =>

@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { card, tabTo, textOf } from "./browser.ts";
+import { GOOD_BRANCH } from "./history.ts";
 import { reportFault, runningReview } from "./running.ts";
-import { go, reviewRoute, visit } from "./world.ts";
+import { go, history, reviewRoute, team, visit } from "./world.ts";
 
 describe("a review in flight", () => {
   test("shows its progress and its growing log, which holds still while it is read, and can be cancelled", async () => {
-    const { token } = await runningReview('seq 100; for n in $(seq 3000); do echo "tick $n"; sleep 0.2; done');
+    const { token, client } = await runningReview('seq 100; for n in $(seq 3000); do echo "tick $n"; sleep 0.2; done');
     const page = await visit(reviewRoute("slow"), { token });
     await textOf(page.locator("h1")).toBe("Slow work");
     await textOf(card(page, "Progress").locator("dd")).toMatch(
@@ -29,6 +30,22 @@ describe("a review in flight", () => {
     await tabTo(page, page.getByRole("button", { name: "Cancel review" }));
     await page.keyboard.press("Enter");
     await textOf(page.locator(".banner strong")).toBe("Cancelled");
+    await textOf(card(page, "Details")).toMatch(
+      new RegExp(`Head${history.good}.*Ran[\\d.]+ (s|min), until it was cancelled`),
+    );
+    const { id } = await client.retry("slow");
+    await client.cancel(id);
+    expect((await client.wait(id)).task).toMatchObject({ head: history.good, refs: { head: GOOD_BRANCH } });
+  });
+
+  test("says which label it waits for, and once cancelled that it never ran", async () => {
+    const repo = history.repo.path;
+    const { token, client } = await team({ scopes: ["admin"], repos: [repo] });
+    await client.submit([{ id: "arm", kind: "commit", repo, head: history.good, policy: { workers: ["arm64"] } }]);
+    const page = await visit(reviewRoute("arm"), { token });
+    await textOf(page.locator(".banner p")).toContain("Queued Waiting for a worker with the label arm64");
+    await client.cancel("arm");
+    await textOf(card(page, "Details")).toMatch(new RegExp(`Head${history.good}.*RanIt never started`));
   });
 
   test("shows its attempt and last fault, says when output was dropped, and stands under its worker", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { card, tabTo, textOf, titlesOf } from "./browser.ts";
+import { card, expectInSight, PHONE, tabTo, textOf, titlesOf } from "./browser.ts";
 import { MARKUP, patchTask } from "./history.ts";
 import { range } from "./samples.ts";
 import { REJECTED } from "./seeder.ts";
@@ -109,9 +109,27 @@ describe("the list", () => {
     await page.reload();
     await expect.poll(top).toBe(left);
 
-    await page.getByRole("link", { name: "Older" }).click();
+    await page.getByRole("link", { name: "Older" }).press("Enter");
     await titlesOf(page).toEqual(titles.slice(0, 10).reverse());
     expect(await top()).toBe(0);
+    await page.locator(".results:focus").waitFor();
+    await page.keyboard.press("Tab");
+    await textOf(page.locator(":focus")).toBe("Change 10");
+  });
+
+  test("at 320 pixels the filters are folded away; the menu has each repository once, and a label says when it is not applied", async () => {
+    const { token, seed } = await team();
+    const of = (repo) => ({ task: { repo: `https://git.example/shop/${repo}` } });
+    await seed(of("quiet.git"), ...range(260).map((n) => of(n % 2 ? "busy" : "busy.git")));
+    const page = await visit("/reviews?outcome=passed", { token, ...PHONE });
+    await expectInSight(page.locator("a.subject").first());
+    await page.getByRole("button", { name: "Filters (1)" }).click();
+    await textOf(page.getByLabel("Repository").locator("option")).toBe("Any\nshop/busy\nshop/quiet");
+    await page.getByLabel("Label").fill("team=red");
+    await textOf(page.locator(".filters [role=status]")).toBe("Not applied yet. Apply");
+    await page.getByRole("button", { name: "Apply" }).click();
+    await textOf(page.getByRole("main")).toMatch(/label: team=red.*No reviews match/);
+    await textOf(page.locator(".filters")).not.toContain("Not applied");
   });
 
   test("a new review arrives by itself, on the overview and in the list", async () => {

@@ -23,6 +23,21 @@ describe("a log", () => {
     await page.getByRole("button", { name: "Later" }).click();
     await textOf(page.locator(".log-tools [role=status]")).toMatch(/^501–1,000 of/);
 
+    for (const [key, range] of [
+      ["PageUp", /^1–500 of/],
+      ["PageDown", /^501–1,000 of/],
+      ["End", /^199,\d+–200,\d+ of/],
+      ["Home", /^1–500 of/],
+    ]) {
+      await card(page, "Output").press(key);
+      await textOf(page.locator(".log-tools [role=status]")).toMatch(range);
+    }
+    await page.getByLabel("Find in the log").fill("step 7");
+    await page.getByTitle("Show in context").first().press("ArrowDown");
+    await textOf(page.locator(":focus")).toBe("70");
+    await page.keyboard.press("Tab");
+    expect(await page.locator(".log:focus-within").count()).toBe(0);
+
     await page.getByLabel("Find in the log").fill("NEEDLE");
     await textOf(lines.locator("mark")).toBe("needle");
     await page.getByLabel("Find in the log").fill("step (");
@@ -44,11 +59,13 @@ describe("a log", () => {
     const { token, seed } = await team();
     const tests = failing({ name: "cart > rounds" });
     const excerpt = "compiling\nsrc/a.ts(3,1): error TS2304: Cannot find name 'b'.";
+    const finding = { title: "Export", confidence: "high", symptom: " went boom\r\nok 1" };
     const cases = [
       ["not ok 701 - rounds", { tests }, "not ok 1 - failed on the base too\n"],
       ["  ● cart › rounds", { tests }, "  ● Console\n"],
       ["______ rounds ______", { tests }],
       ["--- FAIL: TestRounds (0.00s)", {}, "not ok 2 - later # TODO\n"],
+      ["the export went boom", { task: { kind: "finding", finding } }, "not ok 1 - another\n"],
       [excerpt.split("\n")[1], { reasons: [{ ...REJECTED.reasons[0], excerpt }] }],
     ];
     await seed(

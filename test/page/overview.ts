@@ -22,17 +22,17 @@ const finished = (title, minutes, more = {}) => ({
 const throughput = (page) => page.getByRole("slider", { name: "Reviews by outcome" });
 
 /** The middle of the one bar in this tone. */
-async function middleOf(page, tone) {
-  const bar = throughput(page).locator(`path[data-tone=${tone}]`);
+async function middleOf(page, tone, chart = throughput(page)) {
+  const bar = chart.locator(`path[data-tone=${tone}]`);
   await expect.poll(async () => (await bar.boundingBox())?.width).toBeGreaterThan(1);
-  await throughput(page).scrollIntoViewIfNeeded();
+  await chart.scrollIntoViewIfNeeded();
   const { x, y, width, height } = await bar.boundingBox();
   return [x + width / 2, y + height / 2];
 }
 
 describe("the overview", () => {
   test("tells the changes' faults from the environment's, and links to the reviews behind them", async () => {
-    const page = await visit("/");
+    const page = await visit("/overview");
     await textOf(page.locator(".tile strong")).toBe("9\n0\n5\n1");
     await textOf(card(page, "Whose fault").getByRole("link")).toBe("Change 2\nReviewer 3\nRepository 0\nEnvironment 1");
     await textOf(card(page, "Top reasons").getByRole("link")).toBe("review_rejected\ntests_failed\ncommit_missing");
@@ -85,17 +85,33 @@ describe("the overview", () => {
       await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("Enter");
     await leadsTo(["Passed with it", "Rejected lately"]);
+
+    const faults = page.getByRole("slider", { name: "Reasons by owner" });
+    await tabTo(page, faults);
+    while (!/Enter lists Change$/.test(await faults.getAttribute("aria-valuetext")))
+      await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("Enter");
+    await leadsTo(["Rejected lately"]);
   });
 
   test("a tap reads the bar under the finger, and a second tap opens it", async () => {
     const { token, seed } = await team();
-    await seed(finished("Tapped", 45, REJECTED), finished("Latest", 0));
+    const tapped = finished("Tapped", 45, REJECTED);
+    await seed(tapped, finished("Latest", 0));
     const page = await visit("/", { token, ...PHONE });
     const [x, y] = await middleOf(page, "rejected");
     await page.touchscreen.tap(x + 7, y);
     await textOf(page.locator(".tip")).toMatch(/Rejected 1Passed 0Tap again/);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
     await page.touchscreen.tap(x - 5, y);
+    await titlesOf(page).toEqual(["Tapped"]);
+
+    await seed({ title: "Passed with it", run: tapped.run });
+    await page.goBack();
+    const fault = await middleOf(page, "change", page.getByRole("slider", { name: "Reasons by owner" }));
+    await page.touchscreen.tap(...fault);
+    await textOf(page.locator(".tip")).toContain("Tap again to list Change");
+    await page.touchscreen.tap(...fault);
     await titlesOf(page).toEqual(["Tapped"]);
   });
 
@@ -146,14 +162,13 @@ describe("the overview", () => {
     }
   });
 
-  test("a git host that hangs is named while its review waits, and that review counts in the backlog", async () => {
+  test("a git host that hangs is named with all the reviews that it holds up, and those count in the backlog", async () => {
     const host = await serverForTest(() => {});
     const { tenant, token, client, seed } = await team({ repos: [host] });
     await seed({ title: "Finished" });
-    await client.submit([
-      { id: "stuck", kind: "commit", repo: `${host}/shop/app.git`, head: "main", labels: { title: "Stuck" } },
-    ]);
-    onTestFinished(() => client.cancel("stuck"));
+    const stuck = { kind: "commit", repo: `${host}/shop/app.git`, head: "main", labels: { title: "Stuck" } };
+    const receipts = await client.submit(range(25).map(() => stuck));
+    onTestFinished(() => Promise.all(receipts.map(({ id }) => client.cancel(id))));
     // As at the start of a minute, before anybody has noted its backlog.
     const forgetBacklog = async (route) => {
       for (const key of await seeder.redis.keys(`*:stats:${tenant}:*`)) await seeder.redis.hdel(key, "backlog");
@@ -164,13 +179,13 @@ describe("the overview", () => {
       prepare: (page) => page.route("**/v1/stats?*", forgetBacklog, { times: 1 }),
     });
     expect(await page.getByRole("slider", { name: "Tasks in flight" }).getAttribute("aria-valuetext")).toMatch(
-      /In flight 1$/,
+      /In flight 25$/,
     );
     await textOf(card(page, "Running longest")).toContain("StuckFetching the repository · shop/app");
     await textOf(page.locator(".notice")).toContain(
-      `Fetching from ${new URL(host).host} is slow. It holds up 1 review`,
+      `Fetching from ${new URL(host).host} is slow. It holds up 25 reviews`,
     );
     await page.getByRole("link", { name: /^In flight/ }).click();
-    await titlesOf(page).toEqual(["Stuck"]);
+    await titlesOf(page).toEqual(range(25).map(() => "Stuck"));
   });
 });

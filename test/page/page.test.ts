@@ -6,6 +6,8 @@ import "./list.ts";
 import "./review.ts";
 import "./log.ts";
 import "./change.ts";
+import "./account.ts";
+import "./inbox.ts";
 import "./in-flight.ts";
 import "./overview.ts";
 import "./fleet-views.ts";

@@ -2,7 +2,7 @@ import { verifyEnvelope } from "@veto/attest";
 import { describe, expect, test } from "vitest";
 import { card, downloadedBy, signIn, tabTo, textOf, titlesOf } from "./browser.ts";
 import { MARKUP, patchTask, VETOED_ID } from "./history.ts";
-import { FAILING_REVIEW } from "./samples.ts";
+import { FAILING_REVIEW, PULL_LABELS } from "./samples.ts";
 import { browser, fleet, go, history, reviewRoute, team, visit, visitSeeded } from "./world.ts";
 
 describe("a review", () => {
@@ -68,7 +68,7 @@ describe("a review", () => {
     await textOf(page.locator("h1")).toBe("Try 0.4");
   });
 
-  test("a score that the reviewer did not give is not shown, and makes no plateau", async () => {
+  test("a score that the reviewer did not give is not shown", async () => {
     const { token, client } = await team({ scopes: ["read", "submit", "review"] });
     const replies = [{ pass: false, score: 0 }, { pass: false, score: "high" }, { pass: false }, '{"pass": false}'];
     for (const [index, review] of replies.entries()) {
@@ -82,7 +82,51 @@ describe("a review", () => {
       await textOf(card(page, "Reviewer").locator(".aside")).toBe(score);
     }
     await textOf(page.locator(".attempts li > :last-child")).toBe("no score\nno score\nno score\n0.00");
-    await textOf(card(page, "Series")).not.toContain("Plateau");
+  });
+
+  test("a plateau is shown exactly when the review's manifest has one", async () => {
+    const { token, client } = await team({ scopes: ["read", "submit", "review"] });
+    const page = await visit("/", { token });
+    const plateaus = [];
+    for (const [index, score] of [0.2, undefined, 0.2, 0.9].entries()) {
+      await client.submit([
+        patchTask(`Try ${index}`, { id: `${index}`, series: "loop", review: { pass: false, score } }),
+      ]);
+      plateaus.push((await client.wait(`${index}`)).series.plateau);
+    }
+    expect(plateaus.slice(1, 3)).toEqual([false, true]);
+    for (const [index, plateau] of plateaus.entries()) {
+      await go(page, reviewRoute(`${index}`));
+      await textOf(page.locator(".attempts [aria-current=page]")).toBe(`Attempt ${index + 1}`);
+      expect(await card(page, "Series").getByText("Plateau").count()).toBe(Number(plateau));
+    }
+  });
+
+  test("a queue's build links to its pull request, says what it was built on, and does not blame the branch", async () => {
+    const { token, seed } = await team();
+    const refs = { head: "refunds", base: "main" };
+    const task = {
+      base: "b".repeat(40),
+      merge: true,
+      after: ["d".repeat(40), "e".repeat(40)],
+      refs,
+      labels: { ...PULL_LABELS, after: "9,11" },
+    };
+    const reasons = [{ code: "base_broken", owner: "repository", message: "the base's tests fail" }];
+    await seed(
+      { id: "build", task, outcome: "inconclusive", reasons },
+      { id: "trap", task: { labels: { ...PULL_LABELS, url: "javascript:alert(1)" } } },
+    );
+    const page = await visit(reviewRoute("build"), { token });
+    await textOf(page.locator("h1 + p")).toContain("#12 by dana · commit refunds (4f2a91c7) on main after #9 and #11");
+    expect(await page.getByRole("link", { name: "#12" }).getAttribute("href")).toBe(PULL_LABELS.url);
+    await textOf(page.locator(".banner p")).toContain(
+      "on top of #9 and #11 in the merge queue. The branch itself may be healthy",
+    );
+    await textOf(card(page, "Reasons")).not.toContain("Fix the base");
+    await go(page, reviewRoute("trap"));
+    await textOf(page.locator("h1 + p")).toContain("#12 by dana · commit 4f2a91c7");
+    expect(await page.locator("a.pull").count()).toBe(0);
   });
 
   test("attempts are numbered as they were submitted, not as they finished", async () => {

@@ -1,5 +1,6 @@
 import { LiveReview } from "@veto/fleet";
 import { expect, onTestFinished } from "vitest";
+import { GOOD_BRANCH } from "./history.ts";
 import { history, seeder, team } from "./world.ts";
 
 /** A review that runs `test` until the test ends. */
@@ -10,7 +11,7 @@ export async function runningReview(test) {
     id: "slow",
     kind: "commit",
     repo,
-    head: history.good,
+    head: GOOD_BRANCH,
     commands: { test },
     labels: { title: "Slow work" },
   };

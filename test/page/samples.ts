@@ -124,6 +124,7 @@ const entry = (number, state, review?) => ({
   number,
   head: HEAD,
   by: "maintainer",
+  url: `https://git.example/shop/billing/pulls/${number}`,
   queued_at: new Date().toISOString(),
   state,
   review,
@@ -152,3 +153,102 @@ export const addedFile = (path, lines) =>
   `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join("")}`;
 
 export const range = (length) => Array.from({ length }, (_, index) => index + 1);
+
+export const PULL_LABELS = {
+  forge: "gitea",
+  pull: "12",
+  author: "dana",
+  branch: "main",
+  url: "https://git.example/shop/billing/pulls/12",
+};
+
+const REFUND_DIFF = `diff --git a/src/orders.js b/src/orders.js
+--- a/src/orders.js
++++ b/src/orders.js
+@@ -3,7 +3,4 @@
+ export function cancel(user, order) {
+-  if (order.owner !== user.id) {
+-    throw new Error("Forbidden");
+-  }
+   release(order);
+   return { cancelled: user.id };
+ }
+@@ -40,1 +37,4 @@
+ 
++export function refund(order) {
++  return order.paid > 0 ? order.paid : 0;
++}
+${addedFile("db/migrations/0042.sql", ["ALTER TABLE orders DROP COLUMN owner;"])}diff --git a/README.md b/README.md
+--- a/README.md
++++ b/README.md
+@@ -1 +1 @@
+-# Shop
++# The shop
+${addedFile("generated/api.ts", ["type Refund = number;"])}`;
+
+const REFUND_ITEMS = [
+  {
+    item: sha256("cancel"),
+    kind: "behaviour_changed",
+    name: "cancel",
+    file: "src/orders.js",
+    line: 3,
+    message: "It no longer refuses this call, and no test pins the difference.",
+    excerpt:
+      ' export function cancel(user, order) {\n-  if (order.owner !== user.id) {\n-    throw new Error("Forbidden");\n-  }',
+    witness: { call: "cancel({id: 9}, {owner: 7})", old: 'throws "Forbidden"', new: "returns {cancelled: 9}" },
+  },
+  {
+    item: sha256("migration"),
+    kind: "sensitive_path",
+    name: "db/migrations/0042.sql",
+    file: "db/migrations/0042.sql",
+    line: 1,
+    message: "It is a database migration.",
+    excerpt: "+ALTER TABLE orders DROP COLUMN owner;",
+  },
+];
+
+const lines = (side, line, endLine, status, item?) => ({ side, line, endLine, status, item: item?.item });
+const accounted = (path, status, why, ...ranges) => ({
+  path,
+  status,
+  why,
+  ranges,
+  lines: ranges.reduce((sum, { line, endLine }) => sum + endLine - line + 1, 0),
+});
+const REFUND_ACCOUNT = {
+  lines: { tested: 3, inert: 2, asked: 4, waived: 1 },
+  files: [
+    accounted(
+      "src/orders.js",
+      "asked",
+      "1 test file runs the new lines, and a call behaves differently",
+      lines("base", 4, 6, "asked", REFUND_ITEMS[0]),
+      lines("head", 38, 40, "tested"),
+    ),
+    accounted(
+      "db/migrations/0042.sql",
+      "asked",
+      "It is a sensitive path",
+      lines("head", 1, 1, "asked", REFUND_ITEMS[1]),
+    ),
+    accounted("README.md", "inert", "It is prose", lines("base", 1, 1, "inert"), lines("head", 1, 1, "inert")),
+    accounted("generated/api.ts", "waived", "paths.unread names it", lines("head", 1, 1, "waived")),
+  ],
+};
+
+/** A review with an account, in which lines of each status occur. */
+export const REFUND_REVIEW = {
+  title: "Refund cancelled orders",
+  outcome: "inconclusive",
+  reasons: ASKING_REVIEW.reasons,
+  signoff: { needed: REFUND_ITEMS, given: [] },
+  account: { ...REFUND_ACCOUNT, files: REFUND_ACCOUNT.files.map(({ ranges: _, ...file }) => file) },
+  strength: {
+    ...GAPS.strength,
+    left: 122,
+    survivors: [{ file: "src/orders.js", line: 39, from: "order.paid > 0", to: "order.paid >= 0" }],
+  },
+  files: { diff: REFUND_DIFF, account: JSON.stringify({ schema: "veto.account.v1", ...REFUND_ACCOUNT }) },
+};

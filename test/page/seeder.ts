@@ -43,6 +43,7 @@ export async function openSeeder(fleet) {
     for (const [name, text] of Object.entries(files))
       artifacts[name] = await store.tenant(tenant).blobs.put(Buffer.from(text));
     const report = patchReport(id, { tenant, artifacts, accepted_at: now, policy_source: "base" });
+    const decision = decide(report, []);
     report.task = { kind: "commit", repo: REPO, head: HEAD, ...task, labels: { title, ...task.labels } };
     report.subject = {
       repo: report.task.repo,
@@ -50,8 +51,9 @@ export async function openSeeder(fleet) {
       base: "b".repeat(40),
       merge_base: "b".repeat(40),
       tree: "c".repeat(40),
+      after: task.after,
     };
-    const manifest = toManifest(report, decide(report, []));
+    const manifest = toManifest(report, decision);
     return { ...manifest, ...fields, run: { ...manifest.run, started_at: now, finished_at: now, ...run } };
   }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { signIn, textOf } from "./browser.ts";
-import { fleet, team, visit } from "./world.ts";
+import { openPage, signIn, textOf } from "./browser.ts";
+import { browser, fleet, team, visit } from "./world.ts";
 
 describe("signing in", () => {
   test("a token that cannot be used is refused with the cause, and a pasted one may have spaces around it", async () => {
@@ -77,5 +77,30 @@ describe("signing in", () => {
     await textOf(page.getByRole("main")).toContain("No reviews yet");
     await fleet.client.revokeToken(tokenId);
     await textOf(page.getByRole("alert")).toContain("no longer accepted");
+  });
+
+  test("a person follows the forge's link, sees no view of the whole fleet, and ends the session by signing out", async () => {
+    const person = { name: "robin", tenant: "default", scopes: ["read", "signoff"], forge: "gitea" };
+    let hasSession = false;
+    // The forge's tests sign in through a real Gitea.
+    async function prepare(page) {
+      await page.route("**/auth/forges", (route) =>
+        route.fulfill({ json: { forges: [{ name: "gitea", kind: "gitea" }] } }),
+      );
+      await page.route("**/v1/me", (route) => (hasSession ? route.fulfill({ json: person }) : route.continue()));
+      await page.route("**/v1/reviews?*", (route) => route.fulfill({ json: { reviews: [], next_cursor: null } }));
+    }
+    const page = await openPage(browser, `${fleet.url}/?sign_in_error=denied#/inbox`, { prepare });
+    await textOf(page.getByRole("alert")).toBe("The forge did not let you in.");
+    const link = page.getByRole("link", { name: "Sign in with gitea" });
+    expect(await link.getAttribute("href")).toBe("auth/gitea/start?next=%23%2Finbox");
+    hasSession = true;
+    await page.reload();
+    await textOf(page.getByRole("banner").getByRole("link")).toBe("Inbox\nReviews\nMerge queues\nFlaky tests");
+    const ended = page.waitForResponse("**/auth/sign-out");
+    await page.getByRole("button", { name: "Sign out" }).click();
+    expect((await ended).status()).toBe(204);
+    await link.waitFor();
+    expect(await page.getByRole("alert").count()).toBe(0);
   });
 });

@@ -28,8 +28,11 @@ let tenants = 0;
 export async function team({ scopes = ["read", "submit"], repos = [] } = {}) {
   const tenant = `team-${++tenants}`;
   await fleet.client.setTenant(tenant, { allowed_repos: repos });
-  const { id, token } = await fleet.client.createToken({ name: "kiosk", tenant, scopes });
-  return { tenant, tokenId: id, token, client: new VetoClient({ url: fleet.url, token }), ...seeder.of(tenant) };
+  async function colleague(name, scopes) {
+    const { id, token } = await fleet.client.createToken({ name, tenant, scopes });
+    return { tokenId: id, token, client: new VetoClient({ url: fleet.url, token }) };
+  }
+  return { tenant, colleague, ...(await colleague("kiosk", scopes)), ...seeder.of(tenant) };
 }
 
 /** Opens a route in a profile that is signed in, or with `token: null` in one that is not. */

@@ -9,8 +9,11 @@ export function needsSignoff({ outcome, reasons }: { outcome?: Outcome; reasons:
   return outcome === "inconclusive" && reasons.length > 0 && reasons.every(({ code }) => code === "signoff_required");
 }
 
-/** Characters that draw nothing, or that reorder the text around them. Tabs and line ends are not among them. */
-const HIDDEN = /(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+/** Characters that draw nothing, or that reorder the text around them. */
+const UNSEEN = String.raw`[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]`;
+/** Tabs, line ends, and the selector and the joiner that emoji are made with. */
+const HARMLESS = String.raw`[\t\n]|\r\n|(?<=\p{Extended_Pictographic})\uFE0F|(?<=[^\0-\x7F])\u200D\p{Extended_Pictographic}`;
+const HIDDEN = new RegExp(`(?=${UNSEEN})(?!${HARMLESS}).`, "gsu");
 
 /** Code as it really is: a character that could make it read as other code is spelled out, as in `⟨U+202E⟩`. */
 export function visible(text: string): string {

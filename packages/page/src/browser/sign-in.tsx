@@ -1,9 +1,20 @@
 import type { TargetedSubmitEvent, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Api, ApiError } from "./data/api.ts";
+import { useOnce } from "./data/use-live.ts";
 import { useTitle } from "./parts/heading.tsx";
 
 const NOT_ACCEPTED = "That token is not accepted. It may be mistyped or revoked.";
+/** The producer names a failure in the address by a code, so that a link cannot put words on this page. */
+const FORGE_FAILURES = new Map([
+  ["denied", "The forge did not let you in."],
+  ["expired", "Signing in took too long. Try again."],
+  ["failed", "Signing in through the forge failed. Try again, or ask an operator."],
+]);
+
+function forgeFailure(): string {
+  return FORGE_FAILURES.get(new URLSearchParams(location.search).get("sign_in_error") ?? "") ?? "";
+}
 
 interface Props {
   notice: string;
@@ -11,9 +22,13 @@ interface Props {
 }
 
 export function SignIn({ notice, onSignIn }: Props): VNode {
-  const [problem, setProblem] = useState(notice);
+  const [problem, setProblem] = useState(notice || forgeFailure());
+  const forges = useOnce(["forges"], (signal) => new Api(null).signInForges(signal)).data ?? [];
   const [busy, setBusy] = useState(false);
   useTitle("Sign in");
+  useEffect(() => {
+    if (forgeFailure()) history.replaceState(history.state, "", location.pathname + location.hash);
+  }, []);
 
   async function submit(event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
@@ -33,6 +48,15 @@ export function SignIn({ notice, onSignIn }: Props): VNode {
       <form class="card" onSubmit={submit}>
         <img src="page/icon.svg" alt="" width="40" height="40" />
         <h1>Sign in to Veto</h1>
+        {forges.map((name) => (
+          <a
+            key={name}
+            class="forge"
+            href={`auth/${encodeURIComponent(name)}/start?next=${encodeURIComponent(location.hash)}`}
+          >
+            Sign in with {name}
+          </a>
+        ))}
         <label class="field">
           Token
           <input name="token" type="password" autocomplete="current-password" required autofocus />

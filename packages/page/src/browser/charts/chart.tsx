@@ -1,5 +1,5 @@
 import { scaleLinear } from "d3-scale";
-import type { RefObject, TargetedKeyboardEvent, TargetedMouseEvent, TargetedPointerEvent, VNode } from "preact";
+import type { RefObject, TargetedKeyboardEvent, TargetedPointerEvent, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { sum } from "../data/format.ts";
 import { Bars, Line, type Plot, type Series } from "./marks.tsx";
@@ -30,7 +30,7 @@ interface Props {
   top?: number;
   height?: number;
   whenEmpty?: string;
-  /** Where a whole bar leads. A click on one of its parts follows the link of that series. */
+  /** Where a whole bar leads. Without it, a bar leads only to one of its parts, by the link of that series. */
   link?(position: number): string;
 }
 
@@ -39,6 +39,7 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
   const [frame, width] = useWidth();
   const [cursor, setCursor] = useState<number | null>(null);
   const [input, setInput] = useState("keyboard");
+  const [chosen, choose] = useState<string>();
   const opensOnClick = useRef(false);
   const last = axis.names.length - 1;
   const totals = axis.names.map((_, at) => sum(series.map(({ values }) => values[at] ?? 0)));
@@ -51,34 +52,50 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
   const at = cursor ?? last;
   const clamp = (position: number): number => Math.min(last, Math.max(0, position));
   const moveTo = (position: number): void => setCursor(clamp(position));
-  const barLink = totals[at] ? link?.(at) : undefined;
+  const parts = series.filter((part) => part.link && part.values[at]);
+  const part = parts.find(({ name }) => name === chosen) ?? (link ? undefined : parts[0]);
+  const barLink = totals[at] ? (part?.link ?? link)?.(at) : undefined;
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLDivElement>): void {
     setInput("keyboard");
     if (event.key === "Enter" && barLink) location.assign(barLink);
+    const layers = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (layers && parts.length > 0) {
+      event.preventDefault();
+      choose(parts[Math.min((part ? parts.indexOf(part) : -1) + layers, parts.length - 1)]?.name);
+    }
     const target = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
     if (target === undefined || event.altKey) return;
     event.preventDefault();
     moveTo(target);
   }
   /** A finger has no hover, so its first tap reads a bar and its second opens it. */
-  function onPointer({ type, clientX, currentTarget, pointerType }: TargetedPointerEvent<HTMLDivElement>): void {
+  function onPointer({
+    type,
+    clientX,
+    clientY,
+    currentTarget,
+    pointerType,
+  }: TargetedPointerEvent<HTMLDivElement>): void {
     const left = clientX - currentTarget.getBoundingClientRect().left;
     const distance = (position: number): number => Math.abs(x(position + 0.5) - left);
     const near = [...totals.keys()].filter((position) => totals[position] && distance(position) <= FINGER_PX);
     const [nearest] = pointerType === "touch" ? near.sort((a, b) => distance(a) - distance(b)) : [];
     const position = nearest ?? clamp(Math.floor(x.invert(left)));
-    if (type === "pointerdown") opensOnClick.current = pointerType !== "touch" || position === cursor;
+    const level = y.invert(clientY - currentTarget.getBoundingClientRect().top);
+    const heightTo = (layer: number): number =>
+      sum(series.slice(0, layer + 1).map(({ values }) => values[position] ?? 0));
+    const pointed = level > 0 ? series.find((_, layer) => level <= heightTo(layer)) : undefined;
+    const isFirstTap = pointerType === "touch" && position !== cursor;
+    if (type === "pointerdown") opensOnClick.current = !isFirstTap;
+    // A second tap opens what the first one read out, and a finger is too wide for a part where the whole bar will do.
+    if (pointerType !== "touch" || isFirstTap) choose(pointerType === "touch" && link ? undefined : pointed?.name);
     setInput(pointerType);
     setCursor(position);
   }
-  function onClick({ clientY, currentTarget }: TargetedMouseEvent<HTMLDivElement>): void {
-    if (!barLink || !opensOnClick.current) return;
-    const level = y.invert(clientY - currentTarget.getBoundingClientRect().top);
-    const part = series.find(
-      (_, layer) => level <= sum(series.slice(0, layer + 1).map(({ values }) => values[at] ?? 0)),
-    );
-    location.assign((input !== "touch" && level > 0 && part?.link?.(at)) || barLink);
+  function leave(): void {
+    setCursor(null);
+    choose(undefined);
   }
   const within = (offset: number): string => `${Math.min(offset + 8, width - TIP_PX)}px`;
   const readings = series.map(({ name, tone, values }) => ({
@@ -97,15 +114,15 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
       aria-valuemin={0}
       aria-valuemax={last}
       aria-valuenow={at}
-      aria-valuetext={`${axis.names[at]}: ${readings.map(({ name, text }) => `${name} ${text}`).join(", ")}`}
+      aria-valuetext={`${axis.names[at]}: ${readings.map(({ name, text }) => `${name} ${text}`).join(", ")}${part ? `. Enter lists ${part.name}` : ""}`}
       onKeyDown={onKeyDown}
       data-opens={cursor !== null && barLink !== undefined}
       onPointerMove={onPointer}
       onPointerDown={onPointer}
-      onPointerLeave={({ pointerType }) => pointerType === "touch" || setCursor(null)}
-      onClick={onClick}
-      onFocus={() => setCursor((chosen) => chosen ?? last)}
-      onBlur={() => setCursor(null)}
+      onPointerLeave={({ pointerType }) => pointerType === "touch" || leave()}
+      onClick={() => barLink && opensOnClick.current && location.assign(barLink)}
+      onFocus={() => setCursor((position) => position ?? last)}
+      onBlur={leave}
     >
       <svg height={height} aria-hidden="true">
         {levels.map((level) => (
@@ -138,7 +155,11 @@ export function Chart({ label, shape, axis, series, top, height = 190, whenEmpty
               {name} <b>{text}</b>
             </p>
           ))}
-          {barLink && <span class="quiet">{HINTS.get(input) ?? "Click"} to list</span>}
+          {barLink && (
+            <span class="quiet">
+              {HINTS.get(input) ?? "Click"} to list{part && ` ${part.name}`}
+            </span>
+          )}
         </div>
       )}
     </div>

@@ -13,13 +13,17 @@ import {
   type ReviewPage,
   type ReviewStatus,
   receiptSchema,
+  repositoriesSchema,
   reviewPageSchema,
   reviewStatusSchema,
+  type Sequel,
   type SeriesView,
   type SignoffRequest,
   type Stats,
   type StatsWindow,
+  sequelSchema,
   seriesViewSchema,
+  signInForgesSchema,
   statsSchema,
   type WorkerInfo,
   workersSchema,
@@ -52,16 +56,29 @@ type Call = Pick<RequestInit, "method" | "body" | "signal">;
 
 /** Paths are relative, so the page also works under a proxy's prefix. */
 export class Api {
-  private readonly token: string;
+  private readonly token: string | null;
   private readonly onRefused: () => void;
 
-  constructor(token: string, onRefused: () => void = () => {}) {
+  /** With no token, the cookie of a session counts. */
+  constructor(token: string | null, onRefused: () => void = () => {}) {
     this.token = token;
     this.onRefused = onRefused;
   }
 
   me(signal?: AbortSignal): Promise<Caller> {
     return this.json(callerSchema, "me", { signal });
+  }
+
+  async signInForges(signal: AbortSignal): Promise<string[]> {
+    return (await this.json(signInForgesSchema, "../auth/forges", { signal })).forges.map(({ name }) => name);
+  }
+
+  async signOut(): Promise<void> {
+    await this.call("../auth/sign-out", { method: "POST" });
+  }
+
+  async repositories(signal: AbortSignal): Promise<string[]> {
+    return (await this.json(repositoriesSchema, "repositories", { signal })).repositories;
   }
 
   stats(window: StatsWindow, signal: AbortSignal): Promise<Stats> {
@@ -92,6 +109,14 @@ export class Api {
     return this.json(receiptSchema, `${pathOf(id)}/signoff`, { method: "POST", body: JSON.stringify(request) });
   }
 
+  withdraw(id: string, items: string[]): Promise<Receipt> {
+    return this.json(receiptSchema, `${pathOf(id)}/withdrawal`, { method: "POST", body: JSON.stringify({ items }) });
+  }
+
+  sequel(id: string, signal: AbortSignal): Promise<Sequel> {
+    return this.json(sequelSchema, `${pathOf(id)}/sequel`, { signal });
+  }
+
   series(name: string, signal: AbortSignal): Promise<SeriesView> {
     return this.json(seriesViewSchema, `series/${encodeURIComponent(name)}`, { signal });
   }
@@ -116,8 +141,9 @@ export class Api {
     return this.call(`${pathOf(id)}/attestation`, {});
   }
 
-  blob(digest: string, signal?: AbortSignal): Promise<Blob> {
-    return this.call(`blobs/${digest}`, { signal });
+  /** A person may read only the blobs of a review that they may see. */
+  blob(review: string, digest: string, signal?: AbortSignal): Promise<Blob> {
+    return this.call(`blobs/${digest}?${new URLSearchParams({ review })}`, { signal });
   }
 
   private async json<T>(schema: z.ZodType<T>, path: string, call: Call): Promise<T> {
@@ -127,7 +153,9 @@ export class Api {
   }
 
   private async call(path: string, call: Call): Promise<Blob> {
-    const { status, body } = await exchange(`v1/${path}`, call, { authorization: `Bearer ${this.token}` });
+    // Another site cannot send the header, and so cannot act with the cookie.
+    const headers = { "x-veto-page": "1", ...(this.token !== null && { authorization: `Bearer ${this.token}` }) };
+    const { status, body } = await exchange(`v1/${path}`, call, headers);
     if (status < 300) return body;
     const detail = problemSchema.safeParse(await jsonIn(body)).data?.detail;
     if (detail === undefined) throw new ApiError(0, `A server in front of the producer answered ${status}.`);

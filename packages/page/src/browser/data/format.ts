@@ -36,9 +36,14 @@ export function shortRef(ref: string): string {
   return /^[0-9a-f]{40,64}$/.test(ref) ? ref.slice(0, 8) : ref;
 }
 
+/** Leaves out what does not tell two repositories apart. */
+export function plainRepo(repo: string): string {
+  return repo.replace(/\/*(\.git)?\/*$/, "").replace(/^\w+:\/\/[^/]*/, (origin) => origin.toLowerCase());
+}
+
 /** The last two parts of an address, which is how people name a repository. */
 export function shortRepo(repo: string): string {
-  const parts = repo.replace(/\/?\.git\/?$/, "").split(/[/:]/);
+  const parts = plainRepo(repo).split(/[/:]/);
   return parts.filter(Boolean).slice(-2).join("/") || repo;
 }
 

@@ -1,7 +1,15 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { restoreScroll, watchScroll } from "./scroll.ts";
 
-const VIEWS = { "": "overview", reviews: "list", queues: "queues", flaky: "flaky", workers: "workers" } as const;
+const VIEWS = {
+  "": "home",
+  inbox: "inbox",
+  overview: "overview",
+  reviews: "list",
+  queues: "queues",
+  flaky: "flaky",
+  workers: "workers",
+} as const;
 
 export type Route =
   | { view: (typeof VIEWS)[keyof typeof VIEWS]; query: URLSearchParams }
@@ -13,6 +21,10 @@ export type Filter = Record<string, string | string[]>;
 
 export function reviewLink(id: string): string {
   return `#/reviews/${encodeURIComponent(id)}`;
+}
+
+export function openReview({ id }: { id: string }): void {
+  location.assign(reviewLink(id));
 }
 
 export function queryOf(filter: Filter): URLSearchParams {

@@ -1,5 +1,5 @@
 import { useQuery, useQueryClient } from "@tanstack/preact-query";
-import type { Scope } from "@veto/core";
+import type { Caller, Scope } from "@veto/core";
 import { type Api, isRefusal } from "./api.ts";
 
 const REFRESH_MS = 3000;
@@ -49,12 +49,16 @@ export function useOnce<T>(key: string[], load: Load<T>): Live<T> {
   return { data, error: failureReason ?? undefined };
 }
 
-export function useCaller(api: Api) {
+export function useLiveCaller(api: Api): Live<Caller> {
   return useLive(
     ["me"],
     (signal) => api.me(signal),
     () => false,
-  ).data;
+  );
+}
+
+export function useCaller(api: Api): Caller | undefined {
+  return useLiveCaller(api).data;
 }
 
 /** Undefined until the token's scopes are known. */

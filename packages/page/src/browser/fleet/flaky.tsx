@@ -1,7 +1,6 @@
 import { useQueryClient } from "@tanstack/preact-query";
 import type { FlakyTest } from "@veto/core";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Api } from "../data/api.ts";
 import { ago, count, counted, dateAndTime, shortRepo } from "../data/format.ts";
 import { listLink } from "../data/route.ts";
@@ -10,13 +9,14 @@ import { Action } from "../parts/action.tsx";
 import { Card } from "../parts/card.tsx";
 import { Heading } from "../parts/heading.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { TypedBox } from "../parts/typed-box.tsx";
 
 const KEY = ["flaky"];
 /** Each record is a read of the store. */
 const REFRESH_MS = 30_000;
 const MOST_SHOWN = 200;
 
-export function FlakyTests({ api }: { api: Api }): VNode {
+export function FlakyTests({ api, query }: { api: Api; query: URLSearchParams }): VNode {
   const live = useLive(
     KEY,
     (signal) => api.flakyTests(signal),
@@ -28,7 +28,7 @@ export function FlakyTests({ api }: { api: Api }): VNode {
       <Loaded live={live}>
         {(tests) =>
           tests.length > 0 ? (
-            <Searchable api={api} tests={tests} />
+            <Searchable api={api} tests={tests} search={query.get("q") ?? ""} />
           ) : (
             <div class="card empty">
               <strong>No test is known to be flaky</strong>
@@ -44,8 +44,7 @@ export function FlakyTests({ api }: { api: Api }): VNode {
   );
 }
 
-function Searchable({ api, tests }: { api: Api; tests: FlakyTest[] }): VNode {
-  const [search, setSearch] = useState("");
+function Searchable({ api, tests, search }: { api: Api; tests: FlakyTest[]; search: string }): VNode {
   const words = search.toLowerCase().split(/\s+/);
   const matching = tests.filter(({ repo, name }) =>
     words.every((word) => `${repo} ${name}`.toLowerCase().includes(word)),
@@ -53,14 +52,13 @@ function Searchable({ api, tests }: { api: Api; tests: FlakyTest[] }): VNode {
   const shown = matching.slice(0, MOST_SHOWN);
   return (
     <>
-      <label class="field">
-        Search
-        <input
-          type="search"
-          placeholder="Test or repository"
-          onInput={(event) => setSearch(event.currentTarget.value)}
-        />
-      </label>
+      <TypedBox
+        label="Search"
+        type="search"
+        placeholder="Test or repository"
+        text={search}
+        onPause={(q) => location.replace(q ? `#/flaky?${new URLSearchParams({ q })}` : "#/flaky")}
+      />
       <p class="quiet" role="status">
         {shown.length < matching.length && `The first ${count(shown.length)} of `}
         {counted(matching.length, "test")}

@@ -1,8 +1,11 @@
-import type { WorkerInfo } from "@veto/core";
+import { LIMITS, type WorkerInfo } from "@veto/core";
 import type { VNode } from "preact";
+import type { Api } from "../data/api.ts";
 import { counted, duration, shortRepo } from "../data/format.ts";
 import { reviewLink } from "../data/route.ts";
+import { useLive } from "../data/use-live.ts";
 import { stageLabel } from "../data/words.ts";
+import { loadRows } from "../list/load-rows.ts";
 
 /** A fetch is given up only after minutes, and until then no fault is recorded. */
 const SLOW_FETCH_MS = 10_000;
@@ -46,19 +49,46 @@ export function RunningReviews({ running }: { running: Running[] }): VNode {
   );
 }
 
-export function SlowFetches({ running }: { running: Running[] }): VNode {
+export function SlowFetches({ api, running }: { api: Api; running: Running[] }): VNode {
   const slow = running.filter(({ stage, elapsedMs }) => stage === "fetch" && elapsedMs >= SLOW_FETCH_MS);
   const hosts = slow.map(({ repo = "" }) => hostOf(repo));
-  const byHost = [...new Set(hosts)].map((host) => ({ host, reviews: slow.filter((_, at) => hosts[at] === host) }));
+  const fetched = running.filter(({ stage }) => stage && stage !== "fetch").map(({ id }) => id);
   return (
     <>
-      {byHost.map(({ host, reviews }) => (
-        <p key={host} class="notice">
-          <strong role="status">Fetching from {host} is slow.</strong> It holds up {counted(reviews.length, "review")},
-          the oldest for {duration(reviews[0]?.elapsedMs ?? 0)}. The git host may be down.
-        </p>
+      {[...new Set(hosts)].map((host) => (
+        <SlowHost
+          key={host}
+          api={api}
+          host={host}
+          fetched={fetched}
+          oldestMs={slow[hosts.indexOf(host)]?.elapsedMs ?? 0}
+        />
       ))}
     </>
+  );
+}
+
+/** A host also holds up the reviews that wait in the queue for their turn to fetch from it. */
+function SlowHost({
+  api,
+  host,
+  fetched,
+  oldestMs,
+}: {
+  api: Api;
+  host: string;
+  fetched: string[];
+  oldestMs: number;
+}): VNode {
+  const filter = { state: "in_flight", q: host };
+  const { data } = useLive(["held", host], (signal) => loadRows(api, filter, LIMITS.pageSize, signal));
+  const held = data?.reviews.filter(({ id, repo = "" }) => hostOf(repo) === host && !fetched.includes(id)) ?? [];
+  return (
+    <p class="notice">
+      <strong role="status">Fetching from {host} is slow.</strong>{" "}
+      {held.length > 0 && `It holds up ${data?.next_cursor ? "at least " : ""}${counted(held.length, "review")}. `}
+      One fetch has run for {duration(oldestMs)}, so the git host may be down.
+    </p>
   );
 }
 

@@ -28,7 +28,7 @@ export function Workers({ api }: { api: Api }): VNode {
               <p class="quiet">
                 {counted(workers.length, "worker")} · {usageOf(workers)}
               </p>
-              <SlowFetches running={runningOn(workers)} />
+              <SlowFetches api={api} running={runningOn(workers)} />
               {workers.map((worker) => (
                 <Worker key={worker.name + worker.started_at} worker={worker} />
               ))}

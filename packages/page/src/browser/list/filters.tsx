@@ -1,10 +1,9 @@
 import { KINDS, OUTCOMES, OWNERS, REASON_CODES, STATES } from "@veto/core";
 import type { TargetedSubmitEvent, VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import { dateAndTime, shortRepo } from "../data/format.ts";
+import { useState } from "preact/hooks";
+import { dateAndTime, plainRepo, shortRepo } from "../data/format.ts";
 import { type Filter, listLink } from "../data/route.ts";
-
-const TYPING_PAUSE_MS = 250;
+import { TypedBox } from "../parts/typed-box.tsx";
 
 const MENUS = [
   { name: "outcome", label: "Outcome", values: OUTCOMES },
@@ -39,8 +38,14 @@ export function filterOf(query: URLSearchParams): Filter {
   return Object.fromEntries(entries.filter(([, value]) => value?.length));
 }
 
-export function Filters({ filter, repos }: { filter: Filter; repos: string[] }): VNode {
+export function Filters({ filter, repos: spellings }: { filter: Filter; repos: string[] }): VNode {
+  /** On a narrow screen, all but the search is folded away. */
+  const [isUnfolded, setUnfolded] = useState(false);
+  const folded = Object.keys(filter).filter((name) => name !== "q" && !CHIPS.some((chip) => chip.name === name));
   const valuesOf = (name: string): string[] => [filter[name] ?? []].flat();
+  // The last spelling of a repository stays, so the filter's own is the one in the menu.
+  const byName = new Map([...spellings, ...valuesOf("repo")].map((repo) => [plainRepo(repo), repo]));
+  const repos = [...byName.values()].sort();
   const linkWith = (name: string, value: string | string[]): string => listLink({ ...filter, [name]: value });
   const menu = (name: string, label: string, values: readonly string[], show = (value: string) => value): VNode => (
     <div key={name} class="field">
@@ -61,15 +66,8 @@ export function Filters({ filter, repos }: { filter: Filter; repos: string[] }):
   const isAmbiguous = (repo: string): boolean =>
     repos.some((other) => other !== repo && shortRepo(other) === shortRepo(repo));
 
-  function addLabel(event: TargetedSubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const label = String(new FormData(event.currentTarget).get("label")).trim();
-    event.currentTarget.reset();
-    location.assign(linkWith("label", [...new Set([...valuesOf("label"), label])]));
-  }
-
   return (
-    <search class="filters">
+    <search class="filters" data-unfolded={isUnfolded}>
       <TypedBox
         label="Search"
         type="search"
@@ -77,13 +75,11 @@ export function Filters({ filter, repos }: { filter: Filter; repos: string[] }):
         text={String(valuesOf("q"))}
         onPause={(q) => location.replace(linkWith("q", q))}
       />
+      <button type="button" class="unfold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+        Filters{folded.length > 0 && ` (${folded.length})`}
+      </button>
       {menu("repo", "Repository", repos, (repo) => (isAmbiguous(repo) ? repo : shortRepo(repo)))}
-      <form onSubmit={addLabel}>
-        <label class="field">
-          Label
-          <input name="label" placeholder="key=value, then Enter" enterKeyHint="search" />
-        </label>
-      </form>
+      <LabelBox onAdd={(label) => location.assign(linkWith("label", [...new Set([...valuesOf("label"), label])]))} />
       {DAYS.map(({ name, label, clock }) => (
         <TypedBox
           key={name}
@@ -118,50 +114,40 @@ export function Filters({ filter, repos }: { filter: Filter; repos: string[] }):
   );
 }
 
+/** Unlike the other boxes it does nothing until it is sent, and so says that. */
+function LabelBox({ onAdd }: { onAdd(label: string): void }): VNode {
+  const [text, setText] = useState("");
+  function add(event: TargetedSubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    if (text.trim()) onAdd(text.trim());
+    setText("");
+  }
+  return (
+    <form class="label-box" onSubmit={add}>
+      <label class="field">
+        Label
+        <input
+          placeholder="key=value"
+          enterKeyHint="search"
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+        />
+      </label>
+      {text.trim() && (
+        <p class="quiet" role="status">
+          Not applied yet.{" "}
+          <button type="submit" class="link">
+            Apply
+          </button>
+        </p>
+      )}
+    </form>
+  );
+}
+
 /** The day of a time in the reader's zone, as a date box wants it. */
 function dayOf(time: string): string {
   if (!time.includes("T")) return time;
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 10) ?? "";
-}
-
-interface TypedBoxProps {
-  label: string;
-  type: "search" | "date";
-  placeholder?: string;
-  text: string;
-  onPause(text: string): void;
-}
-
-/** The box keeps its own text, so that a refresh of the list never takes back what is being typed. */
-function TypedBox({ label, type, placeholder, text, onPause }: TypedBoxProps): VNode {
-  const box = useRef<HTMLInputElement>(null);
-  const timer = useRef<number | undefined>(undefined);
-  const report = useRef(onPause);
-  report.current = onPause;
-
-  useEffect(() => {
-    if (box.current && timer.current === undefined && box.current.value.trim() !== text) box.current.value = text;
-  }, [text]);
-  useEffect(() => () => clearTimeout(timer.current), []);
-
-  function onInput(): void {
-    clearTimeout(timer.current);
-    timer.current = window.setTimeout(() => {
-      timer.current = undefined;
-      report.current(box.current?.value.trim() ?? "");
-    }, TYPING_PAUSE_MS);
-  }
-
-  return type === "date" ? (
-    <label class="field">
-      {label}
-      <input ref={box} type="date" max="9999-12-31" onInput={onInput} />
-    </label>
-  ) : (
-    <label class="field wide">
-      {label}
-      <input ref={box} type="search" placeholder={placeholder} onInput={onInput} />
-    </label>
-  );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { Api } from "../data/api.ts";
 import { listLink } from "../data/route.ts";
 import { useLive } from "../data/use-live.ts";
@@ -9,8 +10,6 @@ import { loadRows } from "./load-rows.ts";
 import { NoReviewsYet, Rows } from "./rows.tsx";
 
 const PAGE_ROWS = 50;
-/** The menu offers the repositories of this many of the newest reviews, and of those on the screen. */
-const ROWS_FOR_REPOS = 250;
 const REPOS_REFRESH_MS = 60_000;
 
 export function List({ api, query }: { api: Api; query: URLSearchParams }): VNode {
@@ -18,14 +17,21 @@ export function List({ api, query }: { api: Api; query: URLSearchParams }): VNod
   const cursor = query.get("cursor");
   const wanted = cursor ? { ...filter, cursor } : filter;
   const live = useLive(["list", listLink(wanted)], (signal) => loadRows(api, wanted, PAGE_ROWS, signal));
-  const recent = useLive(
-    ["recent"],
-    (signal) => loadRows(api, {}, ROWS_FOR_REPOS, signal),
+  const known = useLive(
+    ["repositories"],
+    (signal) => api.repositories(signal),
     () => REPOS_REFRESH_MS,
-    // The rows come first.
-    { enabled: live.data !== undefined },
   );
-  const repos = [recent, live].flatMap(({ data }) => data?.reviews.flatMap(({ repo }) => repo ?? []) ?? []);
+  // One whose first review is still in flight is only on the screen.
+  const repos = [...(known.data ?? []), ...(live.data?.reviews.flatMap(({ repo }) => repo ?? []) ?? [])];
+  const results = useRef<HTMLDivElement>(null);
+  const shownCursor = useRef(cursor);
+  // The link that was followed is gone or out of sight, so the keyboard goes on from the top of the rows.
+  useEffect(() => {
+    const isLost = cursor !== shownCursor.current && document.activeElement?.closest(".pager") !== null;
+    if (isLost || document.activeElement === document.body) results.current?.focus({ preventScroll: true });
+    shownCursor.current = cursor;
+  }, [listLink(wanted)]);
   const older = live.data?.next_cursor;
   const nothing =
     Object.keys(wanted).length === 0 ? (
@@ -36,12 +42,14 @@ export function List({ api, query }: { api: Api; query: URLSearchParams }): VNod
   return (
     <>
       <Heading text="Reviews" />
-      <Filters filter={filter} repos={[...new Set(repos)].sort()} />
-      <Loaded live={live}>
-        {({ reviews }) => (
-          <div class="card">{reviews.length > 0 ? <Rows rows={reviews} filter={filter} /> : nothing}</div>
-        )}
-      </Loaded>
+      <Filters filter={filter} repos={repos} />
+      <div class="results" ref={results} tabIndex={-1}>
+        <Loaded live={live}>
+          {({ reviews }) => (
+            <div class="card">{reviews.length > 0 ? <Rows rows={reviews} filter={filter} /> : nothing}</div>
+          )}
+        </Loaded>
+      </div>
       <nav class="pager" aria-label="Pages">
         {cursor && <a href={listLink(filter)}>Newest</a>}
         {older && <a href={listLink({ ...filter, cursor: older })}>Older</a>}

@@ -4,6 +4,7 @@ import { ago, dateAndTime, duration, shortRef, shortRepo } from "../data/format.
 import { type Filter, listLink, reviewLink } from "../data/route.ts";
 import { OWNER_WORDS } from "../data/words.ts";
 import { OutcomeBadge } from "../parts/badges.tsx";
+import { PullOfLabels } from "../parts/pull-link.tsx";
 
 /** A link in a row adds to `filter`. */
 export function Rows({ rows, filter = {} }: { rows: ReviewSummary[]; filter?: Filter }): VNode {
@@ -41,7 +42,10 @@ function Row({ row, filter }: { row: ReviewSummary; filter: Filter }): VNode {
         <a class="subject" href={reviewLink(id)}>
           {title?.trim() || id}
         </a>
-        <p class="quiet">{[kind, repo && shortRepo(repo), ref, head && shortRef(head)].filter(Boolean).join(" · ")}</p>
+        <p class="quiet">
+          <PullOfLabels labels={row.labels} />
+          {[kind, repo && shortRepo(repo), ref, head && shortRef(head)].filter(Boolean).join(" · ")}
+        </p>
       </td>
       <td>
         {row.reasons.map(({ code, owner }) => (

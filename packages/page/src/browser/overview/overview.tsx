@@ -29,7 +29,7 @@ export function Overview({ api, query }: { api: Api; query: URLSearchParams }): 
         <Heading text="Overview" />
         <nav class="segments" aria-label="Time span">
           {WINDOWS.map((name) => (
-            <a key={name} href={`#/?window=${name}`} aria-current={name === chosen}>
+            <a key={name} href={`#/overview?window=${name}`} aria-current={name === chosen}>
               Last {SPANS[name]}
             </a>
           ))}
@@ -43,7 +43,7 @@ export function Overview({ api, query }: { api: Api; query: URLSearchParams }): 
                 <strong>No worker is alive.</strong> Reviews wait until one starts.
               </p>
             )}
-            <SlowFetches running={runningOn(workers)} />
+            <SlowFetches api={api} running={runningOn(workers)} />
             <Tiles stats={stats} span={SPANS[chosen]} />
             <Charts stats={stats} />
             <RunningNow running={runningOn(workers)} />
@@ -97,14 +97,7 @@ function Charts({ stats }: { stats: Stats }): VNode {
         />
       </Card>
       <Card title="Whose fault" aside={`reasons given each ${unit}`}>
-        <Chart
-          label="Reasons by owner"
-          shape="bars"
-          axis={axis}
-          series={owners}
-          link={link}
-          whenEmpty="Nothing was objected to"
-        />
+        <Chart label="Reasons by owner" shape="bars" axis={axis} series={owners} whenEmpty="Nothing was objected to" />
         <Legend series={owners} />
       </Card>
       <Card title="Top reasons">

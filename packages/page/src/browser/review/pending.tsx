@@ -1,7 +1,7 @@
 import type { ReviewStatus } from "@veto/core";
 import type { VNode } from "preact";
 import type { Api } from "../data/api.ts";
-import { ago, dateAndTime, elapsedSince, shortRef } from "../data/format.ts";
+import { ago, dateAndTime, elapsedSince, shortRef, shortRepo } from "../data/format.ts";
 import { listLink } from "../data/route.ts";
 import { useScope } from "../data/use-live.ts";
 import { OUTCOME_WORDS, sideLabel, stageLabel } from "../data/words.ts";
@@ -9,6 +9,7 @@ import { Action } from "../parts/action.tsx";
 import { Card } from "../parts/card.tsx";
 import { Fact, Hash } from "../parts/fact.tsx";
 import { Heading } from "../parts/heading.tsx";
+import { PullOfLabels } from "../parts/pull-link.tsx";
 import { Labels, Repository } from "./facts.tsx";
 import { LiveLog } from "./log/live-log.tsx";
 import { Banner } from "./verdict.tsx";
@@ -19,8 +20,14 @@ export function Pending({ api, status }: { api: Api; status: ReviewStatus }): VN
   const maySubmit = useScope(api, "submit");
   return (
     <>
-      <Heading text={title?.trim() || id} />
-      <Banner standing={standing} meaning={stage ? `${stageLabel(stage)}.` : OUTCOME_WORDS[standing].meaning}>
+      <div>
+        <Heading text={title?.trim() || id} />
+        <p class="quiet">
+          <PullOfLabels labels={summary?.labels} />
+          {[summary?.ref, summary?.repo && shortRepo(summary.repo)].filter(Boolean).join(" · ")}
+        </p>
+      </div>
+      <Banner standing={standing} meaning={describe(status) ?? OUTCOME_WORDS[standing].meaning}>
         {maySubmit && <Action run={() => api.cancel(id)}>Cancel review</Action>}
       </Banner>
       <div class="review">
@@ -64,4 +71,10 @@ export function Pending({ api, status }: { api: Api; status: ReviewStatus }): VN
       </div>
     </>
   );
+}
+
+function describe({ stage, needs_labels = [] }: ReviewStatus): string | undefined {
+  if (needs_labels.length === 0) return stage && `${stageLabel(stage)}.`;
+  const labels = `${needs_labels.length === 1 ? "label" : "labels"} ${needs_labels.join(", ")}`;
+  return `Waiting for a worker with the ${labels}, as the policy asks. No other worker can take it.`;
 }

@@ -4,8 +4,10 @@ import { listLink } from "../data/route.ts";
 import { reasonInfo } from "../data/words.ts";
 import { OwnerBadge } from "../parts/badges.tsx";
 import { Card } from "../parts/card.tsx";
+import { aheadInQueue } from "./subject.ts";
 
-export function Reasons({ manifest: { reasons: all, warnings, signoff } }: { manifest: Manifest }): VNode {
+export function Reasons({ manifest }: { manifest: Manifest }): VNode {
+  const { reasons: all, warnings, signoff } = manifest;
   const reasons = signoff?.needed.length ? all.filter(({ code }) => code !== "signoff_required") : all;
   return (
     <>
@@ -23,7 +25,7 @@ export function Reasons({ manifest: { reasons: all, warnings, signoff } }: { man
                 </h3>
                 <p class="verbatim">{message}</p>
                 {excerpt && <pre>{excerpt}</pre>}
-                <Advice text={reasonInfo(code)?.advice} />
+                <Advice text={adviceFor(code, aheadInQueue(manifest))} />
               </li>
             ))}
           </ul>
@@ -45,6 +47,12 @@ export function Reasons({ manifest: { reasons: all, warnings, signoff } }: { man
       )}
     </>
   );
+}
+
+/** The base of a queue's build is the branch together with all that is ahead. */
+function adviceFor(code: string, ahead: string): string | undefined {
+  if (code !== "base_broken" || !ahead) return reasonInfo(code)?.advice;
+  return `Here the base includes ${ahead}. The queue takes out what fails, and then tests this change again.`;
 }
 
 /** The catalogue puts commands between backticks. */

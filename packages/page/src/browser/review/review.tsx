@@ -15,7 +15,8 @@ import { Overrides } from "./overrides.tsx";
 import { Pending } from "./pending.tsx";
 import { Reasons, Reply } from "./reasons.tsx";
 import { SeriesScores } from "./series.tsx";
-import { Signoff, SignoffTicks } from "./signoff.tsx";
+import { Asking, SequelNotice } from "./signoff/asking.tsx";
+import { SignoffCards } from "./signoff/items.tsx";
 import { Steps } from "./steps.tsx";
 import { Mutants } from "./strength.tsx";
 import { Coverage, Tests } from "./tests.tsx";
@@ -58,12 +59,13 @@ function Finished({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
   const [target, show] = useState<Place>();
   return (
     <Places.Provider value={{ paths: change.data?.paths, show }}>
-      <Verdict api={api} manifest={manifest} />
-      <Overrides manifest={manifest} />
-      <div class="review">
-        <div>
-          <SignoffTicks api={api}>
-            <Signoff api={api} manifest={manifest} />
+      <Asking api={api} manifest={manifest}>
+        <Verdict api={api} manifest={manifest} />
+        <SequelNotice />
+        <Overrides manifest={manifest} />
+        <div class="review">
+          <div>
+            <SignoffCards api={api} manifest={manifest} />
             <Reasons manifest={manifest} />
             {task.kind === "finding" && <Finding finding={task.finding} reproduction={manifest.reproduction} />}
             {tests && <Tests tests={tests} />}
@@ -72,19 +74,19 @@ function Finished({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
             ))}
             {strength && strength.mutants > 0 && <Mutants strength={strength} />}
             {coverage && <Coverage coverage={coverage} />}
-            <Change live={change} manifest={manifest} target={target} />
-          </SignoffTicks>
-          {checks.length > 0 && <Checks checks={checks} />}
-          <Steps manifest={manifest} />
-          <Logs api={api} manifest={manifest} />
+            <Change api={api} live={change} manifest={manifest} target={target} />
+            {checks.length > 0 && <Checks checks={checks} />}
+            <Steps manifest={manifest} />
+            <Logs api={api} manifest={manifest} />
+          </div>
+          <div>
+            <Reply manifest={manifest} />
+            {series && <SeriesScores api={api} standing={series} id={manifest.id} />}
+            <Facts manifest={manifest} />
+            <Evidence api={api} manifest={manifest} />
+          </div>
         </div>
-        <div>
-          <Reply manifest={manifest} />
-          {series && <SeriesScores api={api} name={series.name} id={manifest.id} />}
-          <Facts manifest={manifest} />
-          <Evidence api={api} manifest={manifest} />
-        </div>
-      </div>
+      </Asking>
     </Places.Provider>
   );
 }

@@ -1,4 +1,4 @@
-import { type SeriesEntry, type SeriesView, standingOf } from "@veto/core";
+import type { SeriesEntry, SeriesStanding, SeriesView } from "@veto/core";
 import type { VNode } from "preact";
 import { numberedAxis } from "../charts/axes.ts";
 import { Chart } from "../charts/chart.tsx";
@@ -13,8 +13,9 @@ import { Loaded } from "../parts/loaded.tsx";
 const REFRESH_MS = 10_000;
 const ATTEMPTS_LISTED = 5;
 
-/** The series as it stands now, which may be further on than when this review was signed. */
-export function SeriesScores({ api, name, id }: { api: Api; name: string; id: string }): VNode {
+/** The series as it stands now, which may be further on than when this review was signed. The plateau is the manifest's. */
+export function SeriesScores({ api, standing, id }: { api: Api; standing: SeriesStanding; id: string }): VNode {
+  const { name, plateau } = standing;
   const live = useLive(
     ["series", name],
     (signal) => api.series(name, signal),
@@ -25,6 +26,12 @@ export function SeriesScores({ api, name, id }: { api: Api; name: string; id: st
     <Card title="Series" aside={live.data && all}>
       <p class="quiet">{name}</p>
       <Loaded live={live}>{(series) => <Attempts series={series} current={id} />}</Loaded>
+      {plateau && (
+        <p class="advice">
+          <strong>Plateau</strong> By this review the score had stopped rising. Another try of the same kind is unlikely
+          to help.
+        </p>
+      )}
     </Card>
   );
 }
@@ -43,7 +50,8 @@ function Attempts({ series, current }: { series: SeriesView; current: string }):
   const scored = attempts.flatMap(({ score, number }) => (score === null ? [] : [{ score, number }]));
   const numbers = scored.map(({ number }) => number);
   const scores = [{ name: "Score", tone: "accent", values: scored.map(({ score }) => score) }];
-  const listed = attempts.filter(({ id, number }) => id === current || number > attempts.length - ATTEMPTS_LISTED);
+  const isCurrent = ({ id, signed_off = [] }: SeriesEntry): boolean => [id, ...signed_off].includes(current);
+  const listed = attempts.filter((attempt) => isCurrent(attempt) || attempt.number > attempts.length - ATTEMPTS_LISTED);
   return (
     <>
       {scored.length > 0 && (
@@ -56,19 +64,14 @@ function Attempts({ series, current }: { series: SeriesView; current: string }):
           height={140}
         />
       )}
-      {standingOf(series.name, attempts).plateau && (
-        <p class="advice">
-          <strong>Plateau</strong> The score has stopped rising. Another try of the same kind is unlikely to help.
-        </p>
-      )}
       <ol class="attempts">
-        {listed.toReversed().map(({ id, number, outcome, score }) => (
-          <li key={id}>
-            <a href={reviewLink(id)} aria-current={id === current && "page"}>
-              Attempt {number}
+        {listed.toReversed().map((attempt) => (
+          <li key={attempt.id}>
+            <a href={reviewLink(attempt.id)} aria-current={isCurrent(attempt) && "page"}>
+              Attempt {attempt.number}
             </a>
-            <OutcomeBadge standing={outcome} />
-            <span>{score?.toFixed(2) ?? "no score"}</span>
+            <OutcomeBadge standing={attempt.outcome} />
+            <span>{attempt.score?.toFixed(2) ?? "no score"}</span>
           </li>
         ))}
       </ol>

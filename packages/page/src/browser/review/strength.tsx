@@ -3,9 +3,9 @@ import type { VNode } from "preact";
 import { Card } from "../parts/card.tsx";
 import { PlaceLink } from "./change/place-link.tsx";
 
-export function Mutants({ strength: { mutants, caught, survivors } }: { strength: Strength }): VNode {
+export function Mutants({ strength: { mutants, caught, left, survivors } }: { strength: Strength }): VNode {
   return (
-    <Card title="Mutants" aside={`${caught} of ${mutants} caught`}>
+    <Card title="Mutants" aside={`${caught} of ${mutants} caught${left > 0 ? `, and ${left} more not tried` : ""}`}>
       <ul class="items">
         {survivors.map((survivor, index) => (
           <li key={index}>

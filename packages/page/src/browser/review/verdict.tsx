@@ -1,20 +1,20 @@
-import { type Manifest, needsSignoff } from "@veto/core";
+import { accountLine, type Manifest, meaningOf, needsSignoff } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { dateAndTime, duration, shortRepo } from "../data/format.ts";
-import { reviewLink } from "../data/route.ts";
+import { openReview } from "../data/route.ts";
 import { useScope } from "../data/use-live.ts";
 import { OUTCOME_WORDS } from "../data/words.ts";
 import { Action } from "../parts/action.tsx";
 import type { Standing } from "../parts/badges.tsx";
 import { Download } from "../parts/download.tsx";
 import { Heading } from "../parts/heading.tsx";
-import { subjectOf } from "./subject.ts";
+import { PullOfLabels } from "../parts/pull-link.tsx";
+import { aheadInQueue, subjectOf } from "./subject.ts";
 
 export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VNode {
   const { id, task, subject, run, outcome } = manifest;
   const maySubmit = useScope(api, "submit");
-  const retry = async (): Promise<void> => location.assign(reviewLink((await api.retry(id)).id));
   const title = task.kind === "finding" ? task.finding.title : task.labels?.title;
   const about = [
     subjectOf(manifest),
@@ -26,14 +26,18 @@ export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VN
     <>
       <div>
         <Heading text={title?.trim() || id} />
-        <p class="quiet">{about.filter(Boolean).join(" · ")}</p>
+        <p class="quiet">
+          <PullOfLabels labels={task.labels} />
+          {about.filter(Boolean).join(" · ")}
+        </p>
       </div>
       <Banner
         standing={outcome}
         label={needsSignoff(manifest) ? "Needs sign-off" : undefined}
-        meaning={meaningOf(manifest)}
+        lead={manifest.account && accountLine(manifest.account)}
+        meaning={explain(manifest)}
       >
-        {maySubmit && <Action run={retry}>Retry</Action>}
+        {maySubmit && <Action run={() => api.retry(id).then(openReview)}>Retry</Action>}
         <Download fileName={`${id}.dsse.json`} load={() => api.attestation(id)}>
           Download attestation
         </Download>
@@ -42,7 +46,13 @@ export function Verdict({ api, manifest }: { api: Api; manifest: Manifest }): VN
   );
 }
 
-function meaningOf({ outcome, review, reasons }: Manifest): string {
+function explain(manifest: Manifest): string | undefined {
+  const { outcome, review, reasons } = manifest;
+  if (outcome === "passed" || outcome === "approved") return meaningOf(manifest);
+  const ahead = aheadInQueue(manifest);
+  if (ahead && outcome === "inconclusive" && reasons.some(({ code }) => code === "base_broken")) {
+    return `It could not be judged on top of ${ahead} in the merge queue. The branch itself may be healthy.`;
+  }
   const blames = (owner: string): boolean => reasons.some((reason) => reason.owner === owner);
   if (outcome === "rejected" && blames("change")) {
     return review?.pass
@@ -51,7 +61,7 @@ function meaningOf({ outcome, review, reasons }: Manifest): string {
   }
   if (outcome === "rejected") return "It lacks the approval that it needs from a reviewer.";
   if (needsSignoff({ outcome, reasons }))
-    return "The change alters what the tests promise. A maintainer has to read the items below.";
+    return "Veto cannot tell whether these edits are intended. A maintainer has to read the items below.";
   if (outcome === "inconclusive") {
     return `It could not be judged. The fault lies with the ${blames("environment") ? "environment" : "repository"}.`;
   }
@@ -61,7 +71,9 @@ function meaningOf({ outcome, review, reasons }: Manifest): string {
 export function Banner(props: {
   standing: Standing;
   label?: string;
-  meaning: string;
+  /** What was checked, in figures. */
+  lead?: string | undefined;
+  meaning: string | undefined;
   children?: ComponentChildren;
 }): VNode {
   const { label, mark } = OUTCOME_WORDS[props.standing];
@@ -71,7 +83,8 @@ export function Banner(props: {
         {mark}
       </span>
       <p role="status">
-        <strong>{props.label ?? label}</strong> {props.meaning}
+        <strong>{props.label ?? label}</strong> {props.lead && <b class="lead">{props.lead} </b>}
+        {props.meaning}
       </p>
       {props.children}
     </div>

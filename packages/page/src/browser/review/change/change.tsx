@@ -1,6 +1,5 @@
 import { LIMITS, type Manifest } from "@veto/core";
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Api, isAbsent } from "../../data/api.ts";
 import { count, counted, sum } from "../../data/format.ts";
 import { type Live, useOnce } from "../../data/use-live.ts";
@@ -8,15 +7,10 @@ import { Card } from "../../parts/card.tsx";
 import { Loaded } from "../../parts/loaded.tsx";
 import { LogLines } from "../log/lines.tsx";
 import { linesOf } from "../log/text.ts";
-import { FileDiff, rowsOf } from "./file.tsx";
+import { LINE_WORDS, useAccount } from "./account.ts";
+import { FileList } from "./file-list.tsx";
 import { type ChangedFile, filesOf } from "./files.ts";
-import { type Mark, marksOf } from "./marks.tsx";
 import type { Place } from "./place-link.tsx";
-
-/** Only so much is in the document at first, so that a diff of any size opens at once. */
-const PAGE_FILES = 50;
-const OPEN_ROWS = 500;
-const NO_MARKS: Mark[] = [];
 
 /** Null if the review has no diff. One that cannot be parsed has only its `lines`. */
 type LoadedChange = { files?: ChangedFile[]; paths?: Set<string>; lines?: string[] } | null;
@@ -31,21 +25,26 @@ export function useChange(api: Api, manifest: Manifest): Live<LoadedChange> {
   return useOnce<LoadedChange>(["change", manifest.id], async (signal) => {
     const source = sourceOf(manifest);
     if (source === undefined) return null;
-    const text = typeof source === "string" ? source : await (await api.blob(source.blob, signal)).text();
+    const text = typeof source === "string" ? source : await (await api.blob(manifest.id, source.blob, signal)).text();
     const files = filesOf(text);
     return files ? { files, paths: new Set(files.map(({ path }) => path)) } : { lines: linesOf(text) };
   });
 }
 
 interface Props {
+  api: Api;
+  live: Live<LoadedChange>;
   manifest: Manifest;
   target: Place | undefined;
 }
 
-export function Change({ live, ...props }: Props & { live: Live<LoadedChange> }): VNode | null {
-  const { kind, subject } = props.manifest;
-  if (sourceOf(props.manifest) === undefined && (kind !== "commit" || !subject.tree)) return null;
+export function Change({ api, live, manifest, target }: Props): VNode | null {
+  const { kind, subject } = manifest;
+  const account = useAccount(api, manifest);
+  if (sourceOf(manifest) === undefined && (kind !== "commit" || !subject.tree)) return null;
   const files = live.data?.files;
+  // Without its account the diff is still worth reading.
+  const accounts = account.data ?? (account.error && new Map());
   const total = (side: "added" | "removed"): string => count(sum(files?.map((file) => file[side]) ?? []));
   return (
     <Card title="Change" aside={files && `${counted(files.length, "file")} · +${total("added")} −${total("removed")}`}>
@@ -53,10 +52,34 @@ export function Change({ live, ...props }: Props & { live: Live<LoadedChange> })
         <p class="empty">The diff is no longer kept. The signed result stands without it.</p>
       ) : (
         <Loaded live={live}>
-          {(change) => (files ? <Files files={files} {...props} /> : <NoFiles lines={change?.lines} />)}
+          {(change) =>
+            files ? (
+              accounts && <FileList files={files} accounts={accounts} manifest={manifest} target={target} />
+            ) : (
+              <NoFiles lines={change?.lines} />
+            )
+          }
         </Loaded>
       )}
+      {(isAbsent(live.error) || live.data === null || account.error) && <AccountedFiles manifest={manifest} />}
     </Card>
+  );
+}
+
+/** What the manifest itself says of the files, for when their lines cannot be shown. */
+function AccountedFiles({ manifest: { account } }: Pick<Props, "manifest">): VNode | null {
+  if (!account) return null;
+  return (
+    <ul class="items">
+      {account.files.map(({ path, status, why }) => (
+        <li key={path} class="entry">
+          <span class="badge" data-tone={LINE_WORDS[status].tone}>
+            {LINE_WORDS[status].label}
+          </span>
+          <code>{path}</code> <span class="quiet">{why}</span>
+        </li>
+      ))}
+    </ul>
   );
 }
 
@@ -72,73 +95,5 @@ function NoFiles({ lines }: { lines: string[] | undefined }): VNode {
       No diff was stored. The change is empty or exceeds {LIMITS.shownDiffBytes / 2 ** 20} MB, or an earlier release
       reviewed it.
     </p>
-  );
-}
-
-function Files({ files, manifest, target }: Props & { files: ChangedFile[] }): VNode {
-  const marks = useMemo(() => marksOf(manifest), [manifest]);
-  const ordered = useMemo(
-    () => files.toSorted((a, b) => Number(marks.has(b.path)) - Number(marks.has(a.path))),
-    [files, marks],
-  );
-  const [{ search, start, sought }, setView] = useState<{ search: string; start: number; sought?: Place }>({
-    search: "",
-    start: 0,
-  });
-  useLayoutEffect(() => {
-    if (!target) return;
-    const at = Math.max(
-      0,
-      ordered.findIndex(({ path }) => path === target.file),
-    );
-    setView({ search: "", start: at - (at % PAGE_FILES), sought: target });
-  }, [target]);
-  const matching = ordered.filter(({ path }) => path.toLowerCase().includes(search.trim().toLowerCase()));
-  const shown = matching.slice(start, start + PAGE_FILES);
-  const turn = (name: string, to: number): VNode => {
-    const isPossible = to >= 0 && to < matching.length;
-    return (
-      <button type="button" aria-disabled={!isPossible} onClick={() => isPossible && setView({ search, start: to })}>
-        {name}
-      </button>
-    );
-  };
-  const elsewhere = [...marks.keys()].filter((path) => !files.some((file) => file.path === path));
-  return (
-    <>
-      {files.length > PAGE_FILES / 5 && (
-        <div class="log-tools">
-          <input
-            type="search"
-            aria-label="Find a file"
-            placeholder="Find a file"
-            value={search}
-            onInput={({ currentTarget }) => setView({ search: currentTarget.value, start: 0 })}
-          />
-          <span class="quiet" role="status">
-            {matching.length > PAGE_FILES && `${count(start + 1)}–${count(start + shown.length)} of `}
-            {counted(matching.length, "file")}
-          </span>
-          {matching.length > PAGE_FILES && (
-            <span class="segments">
-              {turn("Previous files", start - PAGE_FILES)}
-              {turn("Next files", start + PAGE_FILES)}
-            </span>
-          )}
-        </div>
-      )}
-      {shown.map((file, at) => (
-        <FileDiff
-          key={`${file.path} ${file.notes} ${shown.length === 1}`}
-          file={file}
-          marks={marks.get(file.path) ?? NO_MARKS}
-          startsOpen={sum(shown.slice(0, at).map(rowsOf)) < OPEN_ROWS}
-          target={sought?.file === file.path ? sought : undefined}
-        />
-      ))}
-      {elsewhere.length > 0 && (
-        <p class="quiet">The results above also name files that the change does not touch: {elsewhere.join(", ")}</p>
-      )}
-    </>
   );
 }

@@ -1,8 +1,10 @@
-import { lineRanges, type Manifest } from "@veto/core";
-import type { ComponentChildren } from "preact";
-import { Tick } from "../signoff.tsx";
+import { lineRanges, type Manifest, type SignoffItem } from "@veto/core";
+import type { ComponentChildren, VNode } from "preact";
+import { askedItems } from "../signoff/asking.tsx";
+import { Tick } from "../signoff/draft.tsx";
 import { Survival } from "../strength.tsx";
 import { Failure } from "../tests.tsx";
+import { WitnessFacts } from "../witness.tsx";
 import type { Place } from "./place-link.tsx";
 
 /** The weightiest first. A line with several marks has the colour of the first. */
@@ -11,6 +13,7 @@ export const MARKS = {
   needed: { label: "Needs sign-off", tone: "inconclusive" },
   mutant: { label: "Surviving mutant", tone: "reviewer" },
   uncovered: { label: "Not covered", tone: "repository" },
+  intended: { label: "New behaviour", tone: "accent" },
   given: { label: "Signed off", tone: "approved" },
 };
 
@@ -18,21 +21,16 @@ export const MARKS = {
 export interface Mark extends Place {
   kind: keyof typeof MARKS;
   lastLine?: number;
+  /** The digest of the sign-off item that it stands for. */
+  item?: string;
   text: ComponentChildren;
   detail?: ComponentChildren;
 }
 
 /** By file. */
-export function marksOf({
-  outcome,
-  tests,
-  step_tests = {},
-  signoff,
-  strength,
-  coverage = {},
-}: Manifest): Map<string, Mark[]> {
+export function marksOf(manifest: Manifest): Map<string, Mark[]> {
+  const { tests, step_tests = {}, signoff, strength, behaviour, coverage = {} } = manifest;
   const failing = [tests, ...Object.values(step_tests)].flatMap((summary) => summary?.newly_failing.first ?? []);
-  const needed = outcome === "inconclusive" ? (signoff?.needed ?? []) : [];
   const uncovered = Object.values(coverage).flatMap((measure) => measure.uncovered ?? []);
   const markAt = (
     { file, line }: Place,
@@ -42,7 +40,7 @@ export function marksOf({
   ): Mark => ({ kind, file, line, text, detail });
   const marks = [
     ...failing.map((test) => markAt(test, "failing", test.name, <Failure {...test} />)),
-    ...needed.map((item) => markAt(item, "needed", `${item.name}: ${item.message}`, <Tick item={item} />)),
+    ...askedItems(manifest).flatMap((item) => itemMarks(item, "needed", `${item.name}: ${item.message}`)),
     ...(strength?.survivors ?? []).map((survivor) => markAt(survivor, "mutant", <Survival {...survivor} />)),
     ...uncovered.flatMap(({ file, lines }) =>
       lineRanges(lines)
@@ -55,11 +53,41 @@ export function marksOf({
           };
         }),
     ),
-    ...(signoff?.given ?? []).map((item) => markAt(item, "given", `${item.by}: ${item.why}`)),
+    ...(behaviour?.intended ?? []).map((witness) =>
+      markAt(witness, "intended", "A test pins this difference.", <WitnessFacts witness={witness} />),
+    ),
+    ...(signoff?.given ?? []).flatMap((item) => itemMarks(item, "given", `${item.by}: ${item.why}`)),
   ];
   const byFile = new Map<string, Mark[]>();
   for (const mark of marks) {
     if (mark.file && !byFile.get(mark.file)?.push(mark)) byFile.set(mark.file, [mark]);
   }
   return byFile;
+}
+
+/** An item that is about several files is marked in each. */
+function itemMarks(item: SignoffItem, kind: "needed" | "given", text: string): Mark[] {
+  const detail = (
+    <>
+      {item.witness && <WitnessFacts witness={item.witness} />}
+      <Tick item={item} />
+    </>
+  );
+  const files = [...new Set([item.file, ...(item.files ?? [])])];
+  return files.map((file) => ({
+    kind,
+    file,
+    line: file === item.file ? item.line : undefined,
+    item: item.item,
+    text,
+    detail,
+  }));
+}
+
+export function MarkBadge({ kind }: Pick<Mark, "kind">): VNode {
+  return (
+    <span class="badge" data-tone={MARKS[kind].tone}>
+      {MARKS[kind].label}
+    </span>
+  );
 }

@@ -1,4 +1,4 @@
-import type { TargetedEvent, VNode } from "preact";
+import type { TargetedEvent, TargetedKeyboardEvent, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { count, counted } from "../../data/format.ts";
 import { CUT_NOTE, looksLikeFailure } from "./text.ts";
@@ -15,6 +15,9 @@ interface Place {
 
 /** The end of a log that grows moves on with it. */
 const END: Place = { end: Number.POSITIVE_INFINITY, line: "last" };
+const START: Place = { end: 0, line: "first" };
+const DIRECTIONS = new Map(Object.entries({ ArrowUp: -1, PageUp: -1, ArrowDown: 1, PageDown: 1 }));
+const isAtEnd = (box: HTMLElement): boolean => box.scrollHeight - box.scrollTop - box.clientHeight < 8;
 const around = (line: number): Place => ({ end: line + PAGE_LINES / 2, line });
 
 /** Opens at the line `opening`, or else at the end, where a runner sums up. */
@@ -54,8 +57,7 @@ export function LogLines({
   }, [place, place.end === END.end && heldAt === undefined && lines]);
 
   function onScroll({ currentTarget: box }: TargetedEvent<HTMLElement>): void {
-    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 8;
-    setHeldAt(isAtEnd ? undefined : (heldAt ?? lines.length));
+    setHeldAt(isAtEnd(box) ? undefined : (heldAt ?? lines.length));
   }
 
   function goTo(to: Place): void {
@@ -64,12 +66,31 @@ export function LogLines({
   }
   function find(text: string): void {
     setNeedle(text);
-    setPlace({ end: 0, line: "first" });
+    setPlace({ ...START });
   }
   function showInContext(line: number): void {
     setNeedle("");
     setPlace(around(line));
     frame.current?.focus();
+  }
+  const earlier: Place = { end: start, line: "last" };
+  const later: Place = { end: end + PAGE_LINES, line: "first" };
+  /** Only a page of the log is in the box, so at its edge the keys turn to the next. */
+  function onKeyDown(event: TargetedKeyboardEvent<HTMLElement>): void {
+    const { key, currentTarget: box, target } = event;
+    const direction = DIRECTIONS.get(key);
+    const row = target instanceof HTMLButtonElement && key.startsWith("Arrow") ? target.parentElement : null;
+    const neighbour = row && direction && (direction > 0 ? row.nextElementSibling : row.previousElementSibling);
+    const turnsBack = direction === -1 && box.scrollTop < 1 && start > 0 && earlier;
+    const turnsOn = direction === 1 && isAtEnd(box) && end < total && later;
+    const to = key === "Home" ? START : key === "End" ? END : turnsBack || turnsOn;
+    if (!neighbour && !to) return;
+    event.preventDefault();
+    if (neighbour) neighbour.querySelector("button")?.focus();
+    else if (to) {
+      box.focus();
+      goTo(to);
+    }
   }
   const turn = (name: string, possible: boolean, to: Place): VNode => (
     <button type="button" aria-disabled={!possible} onClick={() => possible && goTo(to)}>
@@ -101,15 +122,15 @@ export function LogLines({
         </span>
         {total > PAGE_LINES && (
           <span class="segments">
-            {turn("Start", true, { end: 0, line: "first" })}
-            {turn("Earlier", start > 0, { end: start, line: "last" })}
-            {turn("Later", end < total, { end: end + PAGE_LINES, line: "first" })}
+            {turn("Start", true, START)}
+            {turn("Earlier", start > 0, earlier)}
+            {turn("Later", end < total, later)}
             {turn("End", true, END)}
           </span>
         )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <section class="log" ref={frame} tabIndex={0} aria-label={label} onScroll={onScroll}>
+      <section class="log" ref={frame} tabIndex={0} aria-label={label} onScroll={onScroll} onKeyDown={onKeyDown}>
         {Array.from({ length: end - start }, (_, index) => {
           const at = matching?.[start + index] ?? start + index;
           const line = lines[at] ?? "";
@@ -120,7 +141,12 @@ export function LogLines({
               class={CUT_NOTE.test(line) ? "cut" : looksLikeFailure(line) ? "failure" : undefined}
             >
               {pattern ? (
-                <button type="button" title="Show in context" onClick={() => showInContext(at)}>
+                <button
+                  type="button"
+                  tabIndex={index === 0 ? 0 : -1}
+                  title="Show in context"
+                  onClick={() => showInContext(at)}
+                >
                   {at + 1}
                 </button>
               ) : (

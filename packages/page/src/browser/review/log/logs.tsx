@@ -25,14 +25,14 @@ export function Logs({ api, manifest }: { api: Api; manifest: Manifest }): VNode
   );
   return (
     <Card title="Log" aside={names.length > 1 && tabs}>
-      <Log key={digest} api={api} digest={digest} clues={cluesFor(manifest, chosen)} />
+      <Log key={digest} api={api} id={manifest.id} digest={digest} clues={cluesFor(manifest, chosen)} />
     </Card>
   );
 }
 
-function Log({ api, digest, clues }: { api: Api; digest: string; clues: Clues }): VNode {
+function Log({ api, id, digest, clues }: { api: Api; id: string; digest: string; clues: Clues }): VNode {
   const live = useOnce(["log", digest], async (signal) => {
-    const lines = linesOf(await (await api.blob(digest, signal)).text());
+    const lines = linesOf(await (await api.blob(id, digest, signal)).text());
     return { lines, opening: failureIn(lines, clues) };
   });
   if (isAbsent(live.error))

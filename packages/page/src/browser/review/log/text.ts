@@ -16,6 +16,8 @@ const LINE_START = 500;
 export interface Clues {
   testNames: string[];
   excerpt: string;
+  /** Of a finding. */
+  symptom: string;
 }
 
 /** A progress bar's redrawings become lines of their own, so that no output can hide what came before it. */
@@ -32,22 +34,25 @@ export function stepOf({ code, step }: Reason): string | undefined {
   return step ?? (code === "bootstrap_failed" ? "bootstrap" : undefined);
 }
 
-export function cluesFor({ reasons, tests, step_tests }: Manifest, logName: string): Clues {
+export function cluesFor({ task, reasons, tests, step_tests }: Manifest, logName: string): Clues {
   const step = logName.replace(/_log$/, "");
   const failing = (step === TEST_STEP ? tests : step_tests?.[step])?.newly_failing?.first ?? [];
   return {
     testNames: failing.map(({ name }) => name.split(" > ").at(-1) ?? name),
     excerpt: reasons.find((reason) => stepOf(reason) === step && reason.excerpt)?.excerpt ?? "",
+    symptom: (task.kind === "finding" && task.finding.symptom) || "",
   };
 }
 
 /** The line that best shows why the command failed, or -1. */
-export function failureIn(lines: string[], { testNames, excerpt }: Clues): number {
+export function failureIn(lines: string[], { testNames, excerpt, symptom }: Clues): number {
+  const [sign] = linesOf(symptom.trim());
   const quoted = excerpt.split("\n").map((line) => line.trim());
   const cause = quoted.find(looksLikeFailure) ?? quoted.findLast((line) => ERROR.test(line));
   const isNamed = (line: string): boolean =>
     (DETAILS.test(line) || looksLikeFailure(line)) && testNames.some((name) => line.includes(name));
   const searches = [
+    sign && ((line: string) => line.includes(sign.trim())),
     testNames.length > 0 && isNamed,
     cause && ((line: string) => line.includes(cause)),
     looksLikeFailure,
