@@ -29,6 +29,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("submit", "queue tasks on the fleet at VETO_URL", () => import("./reviews/commands/submit.ts"));
   add("signoff", "sign off a review's items, and review again", () => import("./reviews/commands/signoff.ts"));
   add("mcp", "serve reviews to a coding agent, over the Model Context Protocol", () => import("./mcp/mcp.ts"));
+  add("hook", "block an agent's stop, or a push, until the change passes", () => import("./hook/hook.ts"));
   add("cancel", "withdraw a queued or running review", () => import("./reviews/commands/cancel.ts"));
   add(
     "replay",
@@ -50,6 +51,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("secret", "set, list and remove bootstrap's secrets", () => import("./reviews/commands/secret.ts"));
   add("token", "create, list and revoke tokens", () => import("./reviews/commands/tokens.ts"));
   add("tenant", "set and list the teams that share the fleet", () => import("./reviews/commands/tenants.ts"));
+  add("audit", "list who signed off, queued, landed or changed a setting", () => import("./reviews/commands/audit.ts"));
   program.commandsGroup("Pull requests and events:");
   add("forge", "connect Gitea, GitHub or GitLab, and watch repositories", () => import("./forges/forge.ts"));
   add("queue", "list the merge queues", () => import("./forges/queue.ts"));

@@ -164,6 +164,8 @@ export const runRecordSchema = z.object({
   toolchain: z.record(z.string(), z.string()).optional(),
   /** The hosts that an install reached, as HOST:PORT. */
   hosts: z.array(z.string()).optional(),
+  /** The steps whose result on the change is, in all or in part, that of an earlier run. */
+  reused: z.array(z.string()).optional(),
   /** The commands that this review ran, in order. */
   commands: z
     .array(

@@ -1,4 +1,3 @@
-export { CHECKS } from "@veto/core";
 export { trimCaches } from "@veto/workspace";
 export { createChecker } from "./checker.ts";
 export type * from "./options.ts";

@@ -147,6 +147,7 @@ export class Progress implements Review {
       sandbox_unavailable: "sandbox",
       image_unavailable: "image",
       toolchain_missing: "toolchain",
+      bootstrap_failed: "toolchain",
       merge_conflict: "merge",
     }[String(code)];
     const name = own ?? this.check ?? (REASONS[code].owner === "change" ? "patch" : (this.#stage ?? "inspect"));
