@@ -66,3 +66,18 @@ test("when the primary becomes a replica, the services follow its address to the
   for (const { id } of receipts) expect((await client.wait(id)).reasons).toEqual([]);
   for (const { readiness } of services) await expect.poll(readiness).toMatchObject({ ready: true });
 });
+
+test("sentinels that have an ACL are given the user's name", async () => {
+  const settings = { user: "veto on >secret ~* &* +@all" };
+  const primary = await redisForTest({ settings });
+  const sentinel = await redisForTest({
+    settings: {
+      ...settings,
+      sentinel: [`monitor veto 127.0.0.1 ${primary.port} 1`, "auth-user veto veto", "auth-pass veto secret"],
+    },
+  });
+  const { producer } = await clusterForTest({
+    server: { url: `redis+sentinel://veto:secret@127.0.0.1:${sentinel.port}/veto` },
+  });
+  await expect.poll((await producer()).readiness).toMatchObject({ ready: true });
+});

@@ -70,6 +70,16 @@ test("a newer release's report waits for a newer finalizer", async () => {
   await expectFirstAttempts(ids, client);
 });
 
+test("an older release's report, which lacks a check, is reviewed again", async () => {
+  const { producer, worker, finalizer, client, redis } = await clusterForTest();
+  await Promise.all([producer(), worker()]);
+  await client.submit([diffTask({ id: "older" })]);
+  await expect.poll(() => redis.admin.hget(keyOf("older"), "report")).toBeTruthy();
+  await rewrite(redis, "report", { older: [/"checks":\[\{"name":"/, "$&former-"] });
+  await finalizer();
+  expect(await client.wait("older")).toMatchObject({ outcome: "passed", run: { attempts: 2 } });
+});
+
 test("a damaged task is listed, and ends in a manifest", async () => {
   const { producer, worker, finalizer, client, redis } = await clusterForTest();
   await producer();

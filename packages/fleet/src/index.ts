@@ -10,7 +10,7 @@ export { Completion } from "./ledger/completion.ts";
 export { inboxPage, keepOpenPulls, readSequel } from "./ledger/inbox.ts";
 export { type Applicant, Intake } from "./ledger/intake.ts";
 export { offerLabels } from "./ledger/labels.ts";
-export { PREFIX, type QueueName, refOf, runQueueOf, SUSPECT_AFTER, shardQueueFor } from "./ledger/layout.ts";
+export { PREFIX, type QueueName, queueOf, refOf, runQueueOf, SUSPECT_AFTER, shardQueueFor } from "./ledger/layout.ts";
 export { listReviews } from "./ledger/listing.ts";
 export { probeRoomForReports } from "./ledger/memory.ts";
 export { listRepositories } from "./ledger/repositories.ts";

@@ -10,13 +10,14 @@ import {
   type Fleet,
   isOutage,
   type Part,
+  queueOf,
   Slots,
   startSweeper,
   type Unfinished,
 } from "@veto/fleet";
 import { finalize } from "./finalize.ts";
 import { createReviewCounter } from "./metrics.ts";
-import { failureReport, reportOf } from "./reports.ts";
+import { failureReport, lacksChecks, reportOf } from "./reports.ts";
 import { createSeriesOrder } from "./series-order.ts";
 import { loadSigner } from "./signing-key.ts";
 
@@ -35,8 +36,17 @@ export async function startFinalizer(fleet: Fleet): Promise<Part> {
   const completion = new Completion(fleet.redis, fleet.settings.indexSize);
   const inOrder = createSeriesOrder();
 
-  async function handle({ entries }: Delivery): Promise<Unfinished | undefined> {
+  async function handle(delivery: Delivery): Promise<Unfinished | undefined> {
     const takenAtMs = Date.now();
+    const outdated = delivery.entries.filter(
+      (entry) => entry.faults + 1 < fleet.settings.attempts && lacksChecks(entry),
+    );
+    const entries = delivery.entries.filter((entry) => !outdated.includes(entry));
+    for (const entry of outdated) {
+      const { id, tenant, task } = entry.assignment;
+      log.warn({ id, tenant }, "a report lacks a check, so its task is reviewed again");
+      await delivery.claim.pass([{ ...entry, faults: entry.faults + 1 }], queueOf(task));
+    }
     const manifests = await inOrder(entries, () => finalizeAll(entries, fleet, signer));
     await appendEvents(fleet.redis, manifests, fleet.settings.indexSize);
     const finished = await completion.finish(manifests);

@@ -1,4 +1,4 @@
-import { type Report, unreviewedReport } from "@veto/core";
+import { CHECKS, decide, type Report, unreviewedReport } from "@veto/core";
 import { type Entry, idleRun } from "@veto/fleet";
 
 /** The worker's report or, for a task that has no usable one, a report that says why. */
@@ -20,6 +20,15 @@ export function reportOf(entry: Entry): Report {
     return unreviewedReport(assignment, { objection }, idleRun(entry, "none"));
   }
   return report ?? failureReport(entry, damage);
+}
+
+/** Nothing stands against it, and yet it cannot pass, as when its worker's release did not have a check that this one demands. */
+export function lacksChecks({ report, cancelled }: Entry): boolean {
+  if (!report || cancelled !== undefined) return false;
+  const isFault = ({ code }: { code: string }): boolean => code === "internal_error";
+  return (
+    !report.checks.some(({ objections }) => objections.some(isFault)) && decide(report, CHECKS).reasons.some(isFault)
+  );
 }
 
 export function failureReport(entry: Entry, message: string): Report {

@@ -58,9 +58,10 @@ export function tokenCommand(command: Command, io: Io): void {
 
 /** Only the secret goes to stdout, so that `$(veto token create …)` is the token. */
 async function createToken(name: string, flags: TokenFlags & { scope: Scope[] }, io: Io): Promise<void> {
+  const expires_at = flags.expires === undefined ? undefined : toTime(flags.expires);
   const request = validate(
     tokenRequestSchema,
-    { name, tenant: flags.tenant, scopes: flags.scope, expires_at: flags.expires && toTime(flags.expires) },
+    { name, tenant: flags.tenant, scopes: flags.scope, expires_at },
     "token",
   );
   const made = await (await connect(io)).createToken(request);
