@@ -1,11 +1,12 @@
 import type { Objection } from "@veto/core";
 import { commandOf } from "../blame/verdict.ts";
 import { finderOf } from "../compare/finder.ts";
-import { type Departure, departuresInRuns, departuresInSources } from "../contract/departures.ts";
+import { departuresInRuns, departuresInSources, uncomparedTests } from "../contract/departures.ts";
 import { itemsFor } from "../contract/items.ts";
 import { type ContractRun, runContract } from "../contract/run.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { aboutTests, logNameOf } from "../steps/names.ts";
+import type { Departure } from "../test-side/departure.ts";
 import { restoreTestSide } from "../test-side/restore.ts";
 import { type SandboxContext, type Seen, seen } from "./check.ts";
 
@@ -26,10 +27,11 @@ export async function contract(context: SandboxContext, steps: JudgedStep[]): Pr
   if (rejections.length > 0) return { ...seen(rejections), attachments };
 
   const mayRemove = steps.every(({ step }) => step.allow_removed);
-  const asked = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
+  const open = departures.filter(({ kind }) => kind !== "removed" || !mayRemove);
   const otherwise =
     restored.edits.size > 0 ? "the base's tests pass on the new code" : "the change edits no test, helper or fixture";
-  return { ...seen(asked.length > 0 ? await itemsFor(context, asked) : [], otherwise), attachments };
+  const { objections, asked } = open.length > 0 ? await itemsFor(context, open) : { objections: [], asked: [] };
+  return { ...seen(objections, otherwise), asked, unread: await uncomparedTests(context, open), attachments };
 }
 
 /** Under `pin`, a test that passes on the base and fails on the new code is no question. */

@@ -1,10 +1,12 @@
+import { policySchema, rulesOf, weightOf } from "@veto/core";
 import { describe, expect, test } from "vitest";
 import { contextOf } from "../testing/judged.ts";
 import { harness } from "./harness.ts";
 
 const check = (base, edits, fields = {}, moves = {}) =>
-  harness.run(contextOf({ test: { run: "npm test", ...fields } }, base, edits, moves));
-const named = async (...given) => (await check(...given)).objections[0]?.message.replace(/^.*?: /, "");
+  harness(contextOf({ test: { run: "npm test", ...fields } }, base, edits, moves));
+const named = async (...given) =>
+  (await check(...given)).objections.map(({ message }) => message.replace(/^.*?: /, "")).join("; ") || undefined;
 
 const SCRIPTS = { test: "npm run unit", unit: "mocha", docs: "typedoc" };
 const manifest = (fields = {}, scripts = {}) => ({
@@ -47,11 +49,41 @@ test("in a file with other jobs, only the runner's part counts", async () => {
   ).toMatch(/npmrc.*vite/);
 });
 
-test("the policy's globs replace the defaults but not the scripts, and an empty list turns the check off", async () => {
-  const edits = { ...manifest({ jest: {} }, { test: "true" }), "conftest.py": "", "ci/.run": "" };
-  expect(await named(manifest(), edits, { harness: ["ci/**"] })).toBe("ci/.run; package.json (scripts.test)");
-  expect(await check(manifest(), edits, { harness: [] })).toMatchObject({ skipped: true, objections: [] });
+test("the policy's globs add to the usual guards", async () => {
+  const edits = { ...manifest({}, { test: "true" }), ".mocharc.yml": "", "ci/.run": "" };
+  expect(await named(manifest(), edits, { harness: ["ci/**"] })).toBe(
+    "package.json (scripts.test); .mocharc.yml; ci/.run",
+  );
   expect(await check(undefined, edits)).toMatchObject({ skipped: true, objections: [] });
+});
+
+test.each([[[]], [["!.veto.yml", "ci/**"]]])(
+  "neither `harness: %j` nor `warn` drops the guard on the policy",
+  async (globs) => {
+    const { objections } = await check({ ".veto.yml": "a: 1" }, { ".veto.yml": "a: 2" }, { harness: globs });
+    expect(objections).toMatchObject([{ item: { kind: "policy_changed" } }]);
+    const rules = rulesOf(policySchema.parse({ test: { run: "true" }, warn: ["harness_changed"] }));
+    expect(weightOf(objections[0], rules)).toBe("question");
+  },
+);
+
+test("an empty list guards nothing else", async () => {
+  expect(await named(manifest(), manifest({}, { test: "true" }), { harness: [] })).toBeUndefined();
+});
+
+test("an item shows, and answers for, only the hunks of the part that it is about", async () => {
+  const saved = (version, test) => ({
+    "package.json": JSON.stringify({ version, name: "a", scripts: { test } }, null, 2),
+  });
+  const { objections, asked } = await check(saved("1", "mocha"), saved("2", "true"));
+  expect(objections[0].item.excerpt).not.toContain("version");
+  expect(asked).toEqual([{ path: "package.json", lines: [5] }]);
+});
+
+test("a step's scripts are found in its own folder", async () => {
+  const web = (test, script) => ({ "web/package.json": JSON.stringify({ scripts: { test } }), "web/run.sh": script });
+  expect(await named(web("sh run.sh", "mocha"), { "web/run.sh": "true" }, { dir: "web" })).toBe("web/run.sh");
+  expect(await named(web("", "mocha"), { "web/run.sh": "true" }, { run: "cd web && sh run.sh" })).toBe("web/run.sh");
 });
 
 test("scripts are followed through globs, makefiles and workspaces", async () => {
@@ -74,11 +106,9 @@ test("a setting of pytest counts however TOML spells it", async () => {
   expect(await named(dotted, table)).toBeUndefined();
 });
 
-describe("under version 2", () => {
+describe("what the policy's commands reach", () => {
   const items = async (run, base, edits, more = {}) =>
-    (await harness.run(contextOf({ version: 2, test: { run }, ...more }, base, edits))).objections.map(
-      ({ item }) => item,
-    );
+    (await harness(contextOf({ test: { run }, ...more }, base, edits))).objections.map(({ item }) => item);
   const files = async (...given) => (await items(...given)).map(({ file }) => file);
   const FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef parcel():\n    return 400\n";
   const uses = (more) => ({ "package.json": JSON.stringify({ dependencies: { ms: "^2.0.0" }, ...more }) });
@@ -120,6 +150,20 @@ describe("under version 2", () => {
     ["a fixture that shadows one", "pytest", { "conftest.py": FIXTURE }, { "tests/conftest.py": FIXTURE }],
     ["a hook", "pytest", {}, { "conftest.py": "def pytest_runtest_call(item):\n    pass\n" }],
     ["a statement in conftest.py", "pytest", {}, { "conftest.py": "import shop\nshop.total = abs\n" }],
+    [
+      "a runner's settings, where a script may start any runner",
+      "node ci/run.js",
+      { "ci/run.js": "" },
+      { "jest.config.js": "" },
+    ],
+    ["a runner's settings, where make may", "make test", { Makefile: "test:\n\t$(RUN)" }, { "pytest.ini": "" }],
+    ["a runner's settings, where a workspace may", "npm test --workspaces", manifest(), { "a/jest.config.js": "" }],
+    [
+      "a new runner with its settings",
+      "npm test",
+      manifest(),
+      { ...manifest({}, { unit: "jest" }), "jest.config.js": "" },
+    ],
     ["a module from a folder", "go test", { "go.mod": "module a\n" }, { "go.mod": "module a\nreplace b => ./b\n" }],
     ["Cargo's runner", "cargo test", {}, { ".cargo/config.toml": "runner = 'true'" }],
     ["Maven's skipTests", "mvn test", { "pom.xml": "" }, { "pom.xml": "<skipTests>true</skipTests>" }],
@@ -147,6 +191,13 @@ describe("under version 2", () => {
       { "test/a.js": "", "src/cli.js": "" },
       { "test/a.js": "a", "src/cli.js": "a" },
     ],
+    [
+      "the settings of a runner that no step runs",
+      "npm test",
+      manifest({}, { unit: "node --test --test-reporter=tap test/*.js" }),
+      { "jest.config.js": "", "karma.conf.js": "", ".taprc": "", ".nycrc": "", "docs/conftest.py": "a = 1" },
+    ],
+    ["another language's runner", "python3 -m pytest", {}, { "vitest.config.ts": "", "package.json": '{"jest":{}}' }],
     ["a newer dependency", "mocha", uses(), uses({ dependencies: { ms: "^3.0.0" }, overrides: { a: "1.0.0" } })],
     ["the module that a red test lacks", "pytest", { "test_a.py": "import coupon" }, { "coupon.py": "" }],
     ["a package's own module", "pytest", { "shop/__init__.py": "" }, { "shop/json.py": "" }],

@@ -1,6 +1,7 @@
 import { listed, type Objection, POLICY_FILE, signoffItem } from "@veto/core";
 import { type HarnessEdit, harnessEditsOf } from "../harness/edits.ts";
-import { printHunks, substanceOf } from "../repository/hunks.ts";
+import type { Change } from "../repository/change.ts";
+import { addedLinesOf, printHunks } from "../repository/hunks.ts";
 import { passing, type RepositoryContext, type Seen, seen, skipped } from "./check.ts";
 
 /** Past so many files, such as a committed node_modules, they are one question. */
@@ -17,7 +18,13 @@ export async function harness(context: RepositoryContext): Promise<Seen> {
   const [ofPolicy, others] = [edits.filter(isOfPolicy), edits.filter((edit) => !isOfPolicy(edit))];
   const alone = (some: HarnessEdit[]): HarnessEdit[][] => some.map((edit) => [edit]);
   const groups = [...alone(ofPolicy), ...(others.length > MAX_ITEMS ? [others] : alone(others))];
-  return seen(groups.map(ask));
+  const objections: Objection[] = [];
+  for (const group of groups) objections.push(await ask(change, group));
+  // The rest of a file with other jobs is still to be accounted for.
+  const asked = edits.map(({ path, hunks, substance }) =>
+    substance ? { path, lines: [...addedLinesOf(hunks)] } : { path },
+  );
+  return { ...seen(objections), asked };
 }
 
 function describe(edits: HarnessEdit[]): string {
@@ -27,14 +34,9 @@ function describe(edits: HarnessEdit[]): string {
   return `the change edits how the tests are run: ${listed([...new Set(names)])}`;
 }
 
-function ask(edits: HarnessEdit[]): Objection {
+async function ask(change: Change, edits: HarnessEdit[]): Promise<Objection> {
   const message = describe(edits);
-  // Of a package.json, the lines that name an edited part come first.
-  const hunks = edits.flatMap(({ hunks, parts }) => {
-    const keys = parts.map((part) => `"${part.replace(/^scripts\./, "")}"`);
-    const isAbout = (lines: string[]): number => Number(lines.some((line) => keys.some((key) => line.includes(key))));
-    return hunks.toSorted((a, b) => isAbout([...b.removed, ...b.added]) - isAbout([...a.removed, ...a.added]));
-  });
+  const hunks = edits.flatMap((edit) => edit.hunks);
   const file = edits[0]?.path ?? "";
   const kind = edits.some(isOfPolicy) ? "policy_changed" : "harness_changed";
   const fields = {
@@ -46,6 +48,7 @@ function ask(edits: HarnessEdit[]): Objection {
     message,
     excerpt: printHunks(hunks),
   };
-  const substance = edits.map((edit) => [edit.path, edit.substance ?? substanceOf(edit.hunks)]);
+  const substance = [];
+  for (const edit of edits) substance.push([edit.path, edit.substance ?? (await change.substance(edit.hunks))]);
   return { code: "harness_changed", message, item: signoffItem(fields, substance) };
 }

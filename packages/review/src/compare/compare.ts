@@ -2,7 +2,7 @@ import { fullName, identityOf, looseIdentityOf, NESTED, type Results, type TestR
 import type { TestDiff } from "@veto/syntax";
 import type { ChangedPath } from "../repository/change.ts";
 import { movesAmong } from "../test-side/diff.ts";
-import { moduleOf, type Pair, pairBy, pairRenames, type Unmatched } from "./renames.ts";
+import { mergedAmong, moduleOf, type Pair, pairBy, pairRenames, type Unmatched } from "./renames.ts";
 
 export interface Comparison {
   newlyFailing: TestResult[];
@@ -38,6 +38,7 @@ export async function compare(base: Results, head: Results, edits: Edits): Promi
   // A runner reports a failure once more for each of its own retries, and for a teardown that fails after it.
   const wasRepeated = (test: TestResult): boolean =>
     diff?.lost.length === 0 && test.failed > 0 && timesRun(head.get(identityOf(test))) >= Math.max(1, test.passed);
+  const isMerged = diff && mergedAmong(head, diff);
 
   const formerly = new Map([...same, ...renamed].map(([from, to]) => [to, from]));
   const onBase = (test: TestResult): TestResult | undefined => base.get(identityOf(test)) ?? formerly.get(test);
@@ -45,7 +46,9 @@ export async function compare(base: Results, head: Results, edits: Edits): Promi
     newlyFailing: [],
     failingOnBase: [],
     fixed: [...superseded].map(({ test }) => test).filter((test) => test.failed > 0),
-    removed: gone.filter(({ count, test }) => count > 0 && !wasRepeated(test)).map(({ test }) => test),
+    removed: gone
+      .filter(({ count, test }) => count > 0 && !wasRepeated(test) && !isMerged?.(test))
+      .map(({ test }) => test),
     renamed,
     flaky: [],
     onBase,

@@ -1,5 +1,5 @@
-import { identityOf, type TestResult, tableOf } from "@veto/reports";
-import { languageOf, type TestDiff } from "@veto/syntax";
+import { fullName, identityOf, type Results, type TestResult, tableOf } from "@veto/reports";
+import { languageOf, literalParts, type TestDiff } from "@veto/syntax";
 
 const MAX_SPELLINGS = 16;
 
@@ -111,4 +111,25 @@ function survivingPart(name: string, surviving: Set<string>): string | undefined
     if (next < 0) return undefined;
     start += next + 1;
   }
+}
+
+/** Tells the tests that passed, and that live on as rows of a table whose test passes too. */
+export function mergedAmong(head: Results, { merged }: TestDiff): (test: TestResult) => boolean {
+  const passing = [...head.values()].filter(({ passed, failed }) => passed > 0 && failed === 0).map(fullName);
+  const known = new Map<string, boolean>();
+  const passes = (title: string): boolean => {
+    const parts = literalParts(tidied(title));
+    if (!known.has(title))
+      known.set(
+        title,
+        passing.some((name) => parts.every((part) => name.includes(part))),
+      );
+    return known.get(title) === true;
+  };
+  const hosts = new Map(merged.map(({ from, into }) => [tidied(from), into]));
+  const titles = new Set(hosts.keys());
+  return (test) =>
+    test.failed === 0 &&
+    !head.get(identityOf(test))?.skipped &&
+    hosts.get(survivingPart(test.name, titles) ?? "")?.every(passes) === true;
 }

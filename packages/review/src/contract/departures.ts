@@ -2,31 +2,19 @@ import { fullName, identityOf, type TestResult } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { excerptOf } from "../blame/excerpt.ts";
 import { commandOf, whatHappened } from "../blame/verdict.ts";
-import type { SandboxContext } from "../checks/check.ts";
+import type { FileNote, RepositoryContext, SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { gistOf } from "../steps/tolerance.ts";
+import type { Departure } from "../test-side/departure.ts";
 import { movesAmong } from "../test-side/diff.ts";
-import { locate } from "../test-side/locate.ts";
+import { departuresInData, departuresInDoctests } from "../test-side/doctests-and-data.ts";
+import { locatorAmong } from "../test-side/locate.ts";
 import { isCode } from "../test-side/names.ts";
 import type { ContractRun } from "./run.ts";
 
-/** One way in which the change departs from what the base's tests promise. */
-export interface Departure {
-  /** A test is gone; its old copy fails on the new code; or an assertion is gone or cannot be followed. */
-  kind: "removed" | "failed" | "weakened";
-  name: string;
-  message: string;
-  /** What a sign-off covers of the message: nothing that differs from run to run. */
-  gist?: string;
-  /** The changed file that holds it, and its lines there, on the base. */
-  path?: string | undefined;
-  line?: number | undefined;
-  endLine?: number | undefined;
-  excerpt?: string | undefined;
-}
-
-/** What the syntax trees of the changed tests show. */
-export async function departuresInSources({ change, testSide }: SandboxContext): Promise<Departure[]> {
+/** What the changed tests, doctests and data show without a run. */
+export async function departuresInSources(context: RepositoryContext): Promise<Departure[]> {
+  const { change, testSide } = context;
   const [{ tests, code }, { lost, unread, renamed }] = [await testSide.split(), await testSide.diff()];
   const titles = new Set(renamed.map(({ from }) => from));
   for (const { to } of lost.length > 0 ? [...tests, ...code] : []) {
@@ -34,13 +22,15 @@ export async function departuresInSources({ change, testSide }: SandboxContext):
       for (const name of [title, ...suites]) titles.add(name);
     }
   }
+  const remaining = new Set(tests.flatMap(({ from, to }) => (to ? from : [])));
   const departures: Departure[] = lost.map(({ path, line, endLine, test, text, why }) => {
-    const isGone = test === undefined ? !tests.some(({ from, to }) => from === path && to) : !titles.has(test);
+    const isGone = test === undefined ? !remaining.has(path) : !titles.has(test);
     return { kind: isGone ? "removed" : "weakened", name: test ?? path, message: why, gist: text, path, line, endLine };
   });
   const moves = movesAmong(tests);
+  const unparsed = new Set(unread);
   const isUnread = (path: string): boolean =>
-    !languageOf(path) || unread.includes(path) || unread.includes(moves.get(path) ?? path);
+    !languageOf(path) || unparsed.has(path) || unparsed.has(moves.get(path) ?? path);
   for (const file of tests) {
     const { from, to } = file;
     if (from === undefined || to === undefined || !isCode(from) || !isUnread(from)) continue;
@@ -49,7 +39,7 @@ export async function departuresInSources({ change, testSide }: SandboxContext):
     if (hunk)
       departures.push({ kind: "weakened", name: from, message, path: from, line: hunk.oldLine, endLine: hunk.oldLine });
   }
-  return departures;
+  return [...departures, ...(await departuresInDoctests(context)), ...(await departuresInData(context))];
 }
 
 /** The tests that a step no longer runs, and those whose old copy fails on the new code. */
@@ -59,9 +49,12 @@ export async function departuresInRuns(
   contract: ContractRun | undefined,
 ): Promise<Departure[]> {
   const { tests, code } = await context.testSide.split();
-  const paths = [...tests, ...code].flatMap(({ from }) => from ?? []);
+  const locate = locatorAmong(
+    context.change.sources.base,
+    [...tests, ...code].flatMap(({ from }) => from ?? []),
+  );
   const about = async (kind: Departure["kind"], test: TestResult, message: string, gist = ""): Promise<Departure> => {
-    const { path, declared } = (await locate(test, context.change.sources.base, paths)) ?? {};
+    const { path, declared } = (await locate(test)) ?? {};
     const name = declared?.title ?? fullName(test);
     return { kind, name, message, gist, path, line: declared?.line, endLine: declared?.endLine };
   };
@@ -97,4 +90,25 @@ export async function departuresInRuns(
       excerpt: excerptOf(run.log, judged.head.log),
     },
   ];
+}
+
+/** The base's test files that Veto should have compared and could not, and about which no item asks. */
+export async function uncomparedTests(
+  { change, testSide }: RepositoryContext,
+  departures: Departure[],
+): Promise<FileNote[]> {
+  const [unparsed, asked] = [new Set((await testSide.diff()).unread), new Set(departures.map(({ path }) => path))];
+  const notes: FileNote[] = [];
+  for (const file of (await testSide.split()).tests) {
+    const { from, to } = file;
+    if (!from || !to || asked.has(from) || !(unparsed.has(from) || unparsed.has(to))) continue;
+    if (change.sources.base.hashOf(from) === change.sources.head.hashOf(to)) continue;
+    notes.push(
+      (await change.unread(file)) ?? {
+        path: to,
+        why: "its tests cannot be compared with the base's, since it does not parse or is too large",
+      },
+    );
+  }
+  return notes;
 }

@@ -1,9 +1,10 @@
 import { clipped, counted, listed, type Objection, signoffItem } from "@veto/core";
 import { looseIdentityOf } from "@veto/reports";
-import type { SandboxContext } from "../checks/check.ts";
+import { groupBy } from "@veto/syntax";
+import type { RepositoryContext, Seen } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
-import { type Hunk, printHunks } from "../repository/hunks.ts";
-import type { Departure } from "./departures.ts";
+import { addedLinesOf, type Hunk, printHunks } from "../repository/hunks.ts";
+import type { Departure } from "../test-side/departure.ts";
 
 /** What a person reads in one go: some departures, and the changed files that explain them. */
 interface Group {
@@ -15,62 +16,80 @@ interface Group {
 const MAX_FILE_ITEMS = 5;
 
 /** One item for each edited test file, one for all that is removed, and one for the helpers and fixtures. */
-export async function itemsFor(context: SandboxContext, departures: Departure[]): Promise<Objection[]> {
-  const { tests, code } = await context.testSide.split();
-  const { base, head } = context.change.sources;
-  const support: ChangedPath[] = [];
+export async function itemsFor(
+  context: RepositoryContext,
+  departures: Departure[],
+): Promise<Required<Pick<Seen, "objections" | "asked">>> {
+  const tests = new Set((await context.testSide.split()).tests);
+  const objections: Objection[] = [];
+  const asked: NonNullable<Seen["asked"]> = [];
+  for (const { departures: own, files } of await grouped(context, departures, tests)) {
+    const byPath = groupBy(own, ({ path }) => (path === undefined ? [] : [path]));
+    const hunks: Hunk[][] = [];
+    for (const file of files) {
+      const shown = await hunksToRead(context, file, byPath.get(file.from ?? "") ?? [], !tests.has(file));
+      hunks.push(shown);
+      // Of the program's own file, only its tests are read. A new test beside an edited one is not read either.
+      const path = file.to ?? file.from ?? "";
+      if (file.to === undefined && tests.has(file)) asked.push({ path });
+      else if (shown.length > 0) asked.push({ path, lines: [...addedLinesOf(shown)] });
+    }
+    objections.push(await itemFor(context, { departures: own, files }, hunks.flat()));
+  }
+  return { objections, asked };
+}
+
+async function grouped(
+  { change }: RepositoryContext,
+  departures: Departure[],
+  tests: Set<ChangedPath>,
+): Promise<Group[]> {
+  const { base, head } = change.sources;
+  const support = new Set<ChangedPath>();
   for (const file of tests) {
     const outline = await (file.from ? base.outline(file.from) : head.outline(file.to ?? ""));
-    if (!outline?.tests.length) support.push(file);
+    if (!outline?.tests.length) support.add(file);
   }
-  const byPath = new Map<string | undefined, Departure[]>();
-  for (const departure of departures)
-    if (!byPath.get(departure.path)?.push(departure)) byPath.set(departure.path, [departure]);
-
-  const [removal, shared]: [Group, Group] = [
-    { departures: [], files: [] },
-    { departures: [], files: support },
-  ];
+  const byPath = groupBy(departures, ({ path }) => [path ?? ""]);
+  const removal: Group = { departures: [], files: [] };
+  const shared: Group = { departures: [], files: [...support] };
   const edited: Group[] = [];
-  for (const file of [...tests, ...code]) {
+  const add = (group: Group, some: Departure[]): void => {
+    for (const departure of some) group.departures.push(departure);
+  };
+  for (const file of [...tests, ...change.changes.filter((other) => !tests.has(other))]) {
     const own = file.from === undefined ? undefined : byPath.get(file.from);
     if (!own) continue;
-    if (own.every(({ kind }) => kind === "removed") || (file.to === undefined && !support.includes(file))) {
-      removal.departures.push(...own);
+    if (own.every(({ kind }) => kind === "removed") || (file.to === undefined && !support.has(file))) {
+      add(removal, own);
       removal.files.push(file);
-    } else if (support.includes(file)) shared.departures.push(...own);
+    } else if (support.has(file)) add(shared, own);
     else edited.push({ departures: own, files: [file] });
   }
-  for (const departure of byPath.get(undefined) ?? [])
-    (departure.kind === "removed" ? removal : shared).departures.push(departure);
+  for (const departure of byPath.get("") ?? []) add(departure.kind === "removed" ? removal : shared, [departure]);
 
-  const editedSupport = support.filter(({ from }) => from !== undefined);
-  if (shared.departures.length > 0 && shared.departures.every(({ path }) => path === undefined) && edited.length > 0) {
+  const editedSupport = [...support].filter(({ from }) => from !== undefined);
+  const unplaced = shared.departures.filter(({ path }) => path === undefined).length;
+  const [first] = edited;
+  if (first && unplaced > 0 && unplaced === shared.departures.length) {
     // A failure that cannot be placed belongs with the edits that are asked about anyway.
-    edited[0]?.departures.push(...shared.departures.splice(0));
-    edited[0]?.files.push(
-      ...tests.filter((file) => !edited.some(({ files }) => files.includes(file)) && !editedSupport.includes(file)),
-    );
-  } else if (shared.departures.some(({ path }) => path === undefined))
-    shared.files = [...new Set([...support, ...tests])];
+    add(first, shared.departures.splice(0));
+    const covered = new Set([...edited.flatMap(({ files }) => files), ...editedSupport]);
+    first.files = [...first.files, ...[...tests].filter((file) => !covered.has(file))];
+  } else if (unplaced > 0) shared.files = [...new Set([...support, ...tests])];
   // An old copy may fail because of a helper or a snapshot as well.
   const failed = edited.find((group) => group.departures.some(({ kind }) => kind === "failed"));
-  if (shared.departures.length === 0) failed?.files.push(...editedSupport);
+  if (failed && shared.departures.length === 0) failed.files = [...failed.files, ...editedSupport];
 
   const perFile = edited.length > MAX_FILE_ITEMS ? [joined(edited)] : edited;
-  const objections: Objection[] = [];
-  for (const group of [...perFile, shared, removal])
-    if (group.departures.length > 0) objections.push(await itemFor(context, group));
-  return objections;
+  return [...perFile, shared, removal].filter((group) => group.departures.length > 0);
 }
 
 function joined(groups: Group[]): Group {
   return { departures: groups.flatMap(({ departures }) => departures), files: groups.flatMap(({ files }) => files) };
 }
 
-async function itemFor(context: SandboxContext, { departures, files }: Group): Promise<Objection> {
-  const hunks: Hunk[] = [];
-  for (const file of files) hunks.push(...(await hunksToRead(context, file, departures)));
+async function itemFor(context: RepositoryContext, { departures, files }: Group, hunks: Hunk[]): Promise<Objection> {
   const worst = (["failed", "weakened", "removed"] as const).find((kind) => departures.some((it) => it.kind === kind));
   const leading = departures.filter(({ kind }) => kind === worst).sort((a, b) => a.name.localeCompare(b.name, "en"));
   const names = [...new Set(leading.map(({ name }) => name))];
@@ -95,6 +114,7 @@ async function itemFor(context: SandboxContext, { departures, files }: Group): P
       kind,
       name: names[0] ?? "",
       ...(file && { file }),
+      ...(files.length > 1 && { files: files.map(({ from, to }) => to ?? from ?? "") }),
       ...(hunks[0] && { line: hunks[0].newLine }),
       message,
       excerpt,
@@ -104,11 +124,12 @@ async function itemFor(context: SandboxContext, { departures, files }: Group): P
   return { code: worst === "removed" ? "tests_removed" : "tests_weakened", message: `${item.name}: ${message}`, item };
 }
 
-/** Those that touch a departure come first. New tests cost nothing, and in Rust the program's own edits are not the subject. */
+/** Those that touch a departure come first. New tests cost nothing, and the program's own edits are not the subject. */
 async function hunksToRead(
-  { change, testSide }: SandboxContext,
+  { change }: RepositoryContext,
   file: ChangedPath,
-  departures: Departure[],
+  places: Departure[],
+  isProgram: boolean,
 ): Promise<Hunk[]> {
   const { base, head } = change.sources;
   const [before, after] = [file.from && (await base.outline(file.from)), file.to && (await head.outline(file.to))];
@@ -120,11 +141,9 @@ async function hunksToRead(
       (text, index) =>
         !/\w/.test(text) || newTests.some(({ line, endLine }) => line <= newLine + index && newLine + index <= endLine),
     );
-  const places = departures.filter(({ path }) => path === file.from);
   const touchesDeparture = ({ oldLine, removed }: Hunk): boolean =>
     places.some(({ line = 0, endLine = 0 }) => oldLine <= endLine && line < oldLine + Math.max(1, removed.length));
   const hunks = (await change.hunks(file)).filter((hunk) => !onlyAddsTests(hunk));
   const near = hunks.filter(touchesDeparture);
-  const isProgram = (await testSide.split()).code.includes(file);
   return [...near, ...(isProgram && near.length > 0 ? [] : hunks.filter((hunk) => !touchesDeparture(hunk)))];
 }

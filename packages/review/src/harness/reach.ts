@@ -1,73 +1,79 @@
 import { posix } from "node:path";
-import { matcherOf } from "@veto/globs";
+import { LANGUAGES, type Part } from "@veto/syntax";
 import type { Sources } from "../repository/sources.ts";
-import { parsePackage } from "./package-json.ts";
 
 /** What some commands go on to run. */
 export interface Reach {
-  /** The names of package scripts, in whichever package. */
-  scripts: Set<string>;
+  /** The scripts of packages, by name. */
+  scripts: Map<string, Part>;
   /** The tree's own scripts and makefiles. */
   files: Set<string>;
   /** The commands, and the text of all those scripts. */
   commands: string[];
+  /** Whether one of them may start a tool that it does not name. */
+  isOpaque: boolean;
 }
 
-const CALLER = /\b(?:npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently|node(?= --run))\b(.*)/;
-/** An install that names packages runs none of the tree's own scripts. */
-const INSTALLS =
-  /\b(?:npm (?:ci|i|install)|pnpm (?:i|install)|yarn(?: install)?)(?!.*--ignore-scripts)(?: +(?:--[\w-]+[ =][^\s-]\S*|-\S+|\d?>\S*))*[\s)}]*$/;
-const INSTALL_SCRIPTS = ["install", "prepare"];
-const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|python[\d.]*|perl|ruby)$/;
+const HARNESSES = LANGUAGES.map(({ harness }) => harness);
+const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|perl|ruby)$/;
 /** These stand before the program, and are none. */
 const PREFIX = /^(?:\w+=.*|exec|env|cross-env|npx|time|if|then|else|do|!|nyc|c8|[({]|-.*)$/;
+const SHELL_WORD = /^(?:#.*|\d|[)}]|fi|done|set|export|cd|echo|printf|true|exit|test|\[|mkdir|rm|cp|mv|cat|tee)$/;
 const PRELOADS =
   /(?:^|[\s"'=])(?:-r|--(?:require|import|(?:experimental-)?loader|file|config|project)|-[cp])[ =]["']?([\w./@-]+)/g;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const MAX_COMMANDS = 500;
 
-/** Follows commands through the scripts of the root's package, of `packages`, and through the tree's script files. */
-export async function reachOf(starts: string[], sources: Sources, packages: string[] = []): Promise<Reach> {
-  const manifests = await sources.read([...new Set(["package.json", ...packages])]);
-  const defined = manifests.flatMap(({ text }) => Object.entries(parsePackage(text).scripts));
-  const [commands, scripts, files] = [new Set(starts), new Set<string>(), new Set<string>()];
+const isShellScript = (path: string): boolean => !/\.\w+$/.test(path) || /\.(ba)?sh$/.test(path);
+
+/** Follows commands through the scripts of packages and the tree's script files, in the root and in `folders`. */
+export async function reachOf(starts: string[], sources: Sources, folders: string[] = []): Promise<Reach> {
+  const [commands, places] = [new Set(starts), new Set([".", ...folders])];
+  const reach = { scripts: new Map<string, Part>(), files: new Set<string>(), isOpaque: false };
   for (const command of commands) {
-    if (commands.size > MAX_COMMANDS) break;
-    for (const part of command.split(/[;&|\n]+/)) {
-      for (const name of scriptsCalledBy(part, defined)) scripts.add(name);
-      for (const path of filesRunBy(part).filter((path) => sources.hashOf(path) && !files.has(path))) {
-        const text = await sources.text(path);
-        if (text === undefined) continue;
-        files.add(path);
-        if (!/\.\w+$/.test(path) || /\.(ba)?sh$/.test(path)) commands.add(text);
+    if (commands.size > MAX_COMMANDS) return { ...reach, commands: [...commands], isOpaque: true };
+    for (const simple of command.split(/[;&|\n]+/)) {
+      const { program, rest } = wordsOf(simple);
+      if (program === "cd" && rest[0]) places.add(posix.normalize(rest[0]));
+      const followed = commands.size;
+      let hasScript = false;
+      for (const harness of HARNESSES) {
+        for (const { part, commands: texts } of await harness.scriptsCalledBy(simple, [...places], sources)) {
+          reach.scripts.set(part.name, part);
+          hasScript ||= texts.length > 0;
+          for (const text of texts) commands.add(text);
+        }
       }
+      const named = filesRunBy(simple).flatMap((path) => [...places].map((folder) => posix.join(folder, path)));
+      for (const { path, text } of await sources.read(named.filter((path) => sources.hashOf(path)))) {
+        reach.files.add(path);
+        if (isShellScript(path)) commands.add(text);
+      }
+      const isFollowed = program !== "make" && !hasScript && commands.size > followed;
+      reach.isOpaque ||= !isFollowed && !isPlain(simple, hasScript);
     }
-    for (const [name, text] of defined) if (scripts.has(name)) commands.add(String(text));
   }
-  return { scripts, files, commands: [...commands] };
+  return { ...reach, commands: [...commands] };
 }
 
-function scriptsCalledBy(command: string, defined: [string, unknown][]): string[] {
-  const words = CALLER.exec(command)?.[1]?.match(/[\w:.*-]+/g) ?? [];
-  const names = words.flatMap((word) => {
-    const name = word.replace(/^(npm|pnpm|yarn):/, "").replace(/^(t|tst)$/, "test");
-    if (!name.includes("*")) return name;
-    const matches = matcherOf([name.replaceAll(":", "/")]);
-    return defined.map(([other]) => other).filter((other) => matches(other.replaceAll(":", "/")));
-  });
-  return [...names, ...(INSTALLS.test(command) ? INSTALL_SCRIPTS : [])].flatMap((name) => [
-    name,
-    `pre${name}`,
-    `post${name}`,
-  ]);
+function wordsOf(command: string): { program: string; rest: string[]; line: string } {
+  const words: string[] = command.match(/[^\s"']+/g) ?? [];
+  const [program = "", ...rest] = words.filter((word) => !PREFIX.test(word));
+  return { program, rest, line: [posix.basename(program), ...words.slice(words.indexOf(program) + 1)].join(" ") };
+}
+
+/** A package manager is plain only if the script that it calls was found. */
+function isPlain(command: string, hasScript: boolean): boolean {
+  const { program, line } = wordsOf(command);
+  if (program === "" || SHELL_WORD.test(program)) return !/\$\(|`/.test(command);
+  const callsScript = /^(npm|pnpm|yarn|run-[sp])$/.test(program);
+  return (hasScript || !callsScript) && HARNESSES.some(({ plainCommands }) => plainCommands.test(line));
 }
 
 function filesRunBy(command: string): string[] {
-  const words = command.match(/[^\s"']+/g) ?? [];
-  const [program = "", ...rest] = words.filter((word) => !PREFIX.test(word));
-  const isRunner = /--test\b|\s-m\s/.test(command);
-  const script = INTERPRETER.test(program) && !isRunner ? rest.slice(0, 1) : [];
+  const { program, rest } = wordsOf(command);
+  const isInterpreter = INTERPRETER.test(program) || HARNESSES.some(({ interpreters }) => interpreters.test(program));
+  const script = isInterpreter && !/--test\b|\s-m\s/.test(command) ? rest.slice(0, 1) : [];
   const preloaded = [...command.matchAll(PRELOADS)].flatMap(([, path = ""]) => [path, `${path}.js`, `${path}.ts`]);
-  const paths = program === "make" ? MAKEFILES : [...(program.includes("/") ? [program] : script), ...preloaded];
-  return paths.map((path) => posix.normalize(path));
+  return program === "make" ? MAKEFILES : [...(program.includes("/") ? [program] : script), ...preloaded];
 }

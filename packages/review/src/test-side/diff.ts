@@ -3,6 +3,7 @@ import type { Side } from "@veto/workspace";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Sources } from "../repository/sources.ts";
 import { mayHoldTests } from "./names.ts";
+import { type Renames, withRenames } from "./renames.ts";
 
 export const pathOn = (side: Side, { from, to }: ChangedPath): string | undefined => (side === "base" ? from : to);
 
@@ -13,7 +14,7 @@ export function movesAmong(changes: readonly ChangedPath[]): Map<string, string>
 /** Compares the changed test files, and the tests within the program's changed files. */
 export async function diffTests(
   sources: Record<Side, Sources>,
-  { tests, code }: Record<"tests" | "code", ChangedPath[]>,
+  { tests, code, renames }: Record<"tests" | "code", ChangedPath[]> & { renames(): Promise<Renames> },
 ): Promise<TestDiff> {
   const textless: string[] = [];
   const testsOn = async (side: Side): Promise<Source[]> => {
@@ -24,6 +25,8 @@ export async function diffTests(
     textless.push(...pathsOf(tests).filter((path) => !read.has(path)));
     for (const source of await sources[side].read(pathsOf(code).filter(mayHoldTests)))
       files.push(await onlyTestsOf(source));
+    const followed = side === "base" ? await renames() : new Map();
+    for (const [index, file] of files.entries()) files[index] = await withRenames(file, followed);
     return files;
   };
   const diff = await compareTests(

@@ -4,6 +4,7 @@ import type { Edits } from "@veto/workspace";
 import type { Change, ChangedPath } from "../repository/change.ts";
 import { movesAmong } from "./diff.ts";
 import { mayHoldTests } from "./names.ts";
+import { withRenames } from "./renames.ts";
 import type { Split } from "./test-side.ts";
 
 export interface Restored {
@@ -13,7 +14,8 @@ export interface Restored {
 }
 
 /** The edits that put the base's test side, and nothing of the change's, beside the new code. */
-export async function restoreTestSide(change: Change, { tests, code }: Split): Promise<Restored> {
+export async function restoreTestSide(change: Change, split: Split): Promise<Restored> {
+  const { tests, code } = split;
   const { base, head } = change.sources;
   const folderMoveOf = ({ from = "", to = "" }: ChangedPath): string => `${posix.dirname(from)}\0${posix.dirname(to)}`;
   const crossesFolders = ({ from, to }: ChangedPath): boolean =>
@@ -28,22 +30,25 @@ export async function restoreTestSide(change: Change, { tests, code }: Split): P
       tests.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
     ),
   );
-  const moves = movesAmong([...code, ...followed]);
-  for (const test of moves.size > 0 ? tests : []) {
-    const [source] = await base.read(test.from === undefined ? [] : [test.from]);
-    if (!source) continue;
-    if (test.to === undefined || !followed.includes(test)) {
+  const [moves, renames] = [movesAmong([...code, ...followed]), await split.renames()];
+  const movesAlong = new Set(followed);
+  for (const test of moves.size + renames.size > 0 ? tests : []) {
+    const [old] = await base.read(test.from === undefined ? [] : [test.from]);
+    if (!old) continue;
+    const source = await withRenames(old, renames);
+    if (test.to === undefined || !movesAlong.has(test)) {
       const text = await followMoves(source, moves, base);
-      if (text !== source.text) edits.set(source.path, await base.fileWith(source.path, text));
+      if (text !== old.text) edits.set(old.path, await base.fileWith(old.path, text));
       continue;
     }
-    edits.set(source.path, undefined);
+    edits.set(old.path, undefined);
     const text = withHeaderOf(test.to, (await head.text(test.to)) ?? "", source.text);
-    edits.set(test.to, await base.fileWith(source.path, text));
+    edits.set(test.to, await base.fileWith(old.path, text));
   }
   for (const file of code.filter(({ to }) => mayHoldTests(to))) {
-    const { before, after } = await change.edited(file);
-    const text = file.to && (await withTestsOf(before ?? { path: after.path, text: "" }, after));
+    const { before, after, unread } = await change.edited(file);
+    const old = await withRenames(before ?? { path: after.path, text: "" }, renames);
+    const text = !unread && (await withTestsOf(old, after));
     if (text) edits.set(after.path, await head.fileWith(after.path, text));
   }
   return { edits, followed };

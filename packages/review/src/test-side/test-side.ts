@@ -7,16 +7,19 @@ import type { Change, ChangedPath } from "../repository/change.ts";
 import { diffTests } from "./diff.ts";
 import { Importers, stemOf } from "./importers.ts";
 import { hasTestLikeName, hasTestName, isCode, isManifest, mayHoldTests } from "./names.ts";
+import { internalRenames, type Renames } from "./renames.ts";
 
 export interface Split {
   /** The changes to tests, helpers, fixtures and snapshots. */
   tests: ChangedPath[];
   /** The changes to code in a language that Veto parses. */
   code: ChangedPath[];
+  /** What that code has renamed, and the base's tests may follow. */
+  renames(): Promise<Renames>;
 }
 
-/** Past so many files that only their importers can place, the rest go by their names. */
-const MAX_SEARCHES = 200;
+/** Of the files that might name a fixture, so many are parsed. */
+const MAX_NAMERS = 200;
 const IN_PROGRAM = /(^|\/)(src|lib|source|app|pkg|internal|cmd|bin)\/|(^|\/)(index|main|__init__)\.\w+$/;
 const HELPER_NAME = /assert|expect|golden|matcher|test/i;
 /** Tests name these, but they are no fixtures. */
@@ -27,7 +30,6 @@ export class TestSide {
   readonly importers: Record<Side, Importers>;
   readonly #isListed: (path: string) => boolean;
   readonly #known = new Map<string, boolean>();
-  #searches = 0;
   #split: Promise<Split> | undefined;
   #diff: Promise<TestDiff> | undefined;
 
@@ -50,7 +52,12 @@ export class TestSide {
       const { changes, sources } = this.change;
       await sources.base.read(changes.flatMap(({ from }) => (from && languageOf(from) ? from : [])));
       await sources.head.read(changes.flatMap(({ to }) => (to && languageOf(to) ? to : [])));
-      const split: Split = { tests: [], code: [] };
+      let renames: Promise<Renames> | undefined;
+      const split: Split = {
+        tests: [],
+        code: [],
+        renames: () => (renames ??= internalRenames(this.change, split, this.importers)),
+      };
       for (const change of changes) {
         const path = change.from ?? change.to ?? "";
         if (await this.#holds(change.from ? "base" : "head", path)) split.tests.push(change);
@@ -74,9 +81,7 @@ export class TestSide {
       // Files that import each other rest on this first answer.
       this.#known.set(key, hasTestLikeName(path));
       const isSource = isCode(path) || this.change.sources[side].isExecutable(path);
-      if (this.#searches < MAX_SEARCHES) {
-        this.#known.set(key, await (isSource ? this.#isHelper(side, path) : this.#isFixture(side, path)));
-      }
+      this.#known.set(key, await (isSource ? this.#isHelper(side, path) : this.#isFixture(side, path)));
     }
     return this.#known.get(key) === true;
   }
@@ -88,7 +93,6 @@ export class TestSide {
     // A program asserts too, and may hold its own tests.
     const mayHelp = !mayHoldTests(path) && (!IN_PROGRAM.test(path) || HELPER_NAME.test(stemOf(path)));
     if (!isNamedSo && !(mayHelp && (outline.asserts || outline.importsRunner))) return false;
-    this.#searches += 1;
     const importers = await this.importers[side].of(path);
     for (const importer of importers) if (!(await this.#holds(side, importer))) return false;
     if (isNamedSo || outline.tests.length > 0) return true;
@@ -106,12 +110,11 @@ export class TestSide {
   async #isFixture(side: Side, path: string): Promise<boolean> {
     if (hasTestLikeName(path)) return true;
     if (isManifest(path) || PROSE.test(path)) return false;
-    this.#searches += 1;
     const sources = this.change.sources[side];
     const [name, folder] = [posix.basename(path), posix.basename(posix.dirname(path))];
     const words = IN_PROGRAM.test(path) ? [name] : [name, stemOf(path), folder].filter((word) => word.length > 2);
     const namers: string[] = [];
-    const candidates = (await sources.mentioning(words)).filter(languageOf).slice(0, MAX_SEARCHES);
+    const candidates = (await sources.mentioning(words)).filter(languageOf).slice(0, MAX_NAMERS);
     for (const candidate of await sources.read(candidates)) {
       const { strings = [], imports = [] } = (await sources.outline(candidate.path)) ?? {};
       const names = (text: string): boolean => {

@@ -11,6 +11,8 @@ export interface Declarations {
   kindOf(statement: Node): StatementKind;
   /** Where such a statement's names can be used, if that is not by everyone or by a framework's convention. */
   privateTo(statement: Node, name: string): "file" | "project" | undefined;
+  /** Whether other packages could use the name, were its file their way in. */
+  isExported(statement: Node, name: string): boolean;
   /** Whether this is a type, or a part of one, that is gone by the time the program runs. */
   isErased(node: Node): boolean;
   /** Matches the type that switches the checker off, each time that it occurs. */

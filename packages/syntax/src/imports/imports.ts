@@ -15,6 +15,8 @@ export interface Imports {
   withoutAlias(importer: string, specifier: string, index: PathIndex): Promise<string> | string;
   /** The files through which others use the package that holds this path. */
   entryFiles(path: string, index: PathIndex): Promise<string[]> | string[];
+  /** Matches the text of a file that may offer all that a module of its imports has, without naming it. */
+  handsOn: RegExp;
   /** The edits that lead a file's imports, and the targets of its mocks, to where their files have moved. */
   follow(nodes: Node[], moves: Moves, index: PathIndex): Promise<Edit[]> | Edit[];
 }

@@ -1,10 +1,12 @@
 import type { Declarations } from "../blocks/declarations.ts";
 import type { Probes } from "../blocks/probes.ts";
 import type { Style } from "../canary/style.ts";
+import type { Harness } from "../harness/harness.ts";
 import type { Imports } from "../imports/imports.ts";
 import type { Table } from "../mutants/table.ts";
 import type { Source } from "../source.ts";
 import type { Dialect } from "../tests/dialect.ts";
+import type { Doctests } from "../tests/examples.ts";
 import type { Node, Role } from "../tree.ts";
 import type { Signs } from "../tricks/signs.ts";
 
@@ -27,6 +29,7 @@ export interface Language {
   dialect: Dialect;
   canary: Style;
   signs: Signs;
+  harness: Harness;
 }
 
 /** How to read one file. */
@@ -56,6 +59,7 @@ export interface Layout {
   isTestItem: ((node: Node) => boolean) | undefined;
   /** The words in which a file names its package, and which change when it moves. */
   packageClause: RegExp;
+  doctests: Doctests[];
   /** What runners may call a file in their reports, besides its path. */
   reportedAs(path: string): string[];
 }

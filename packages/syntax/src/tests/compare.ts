@@ -2,7 +2,7 @@ import { indexOf, type Moves } from "../imports/imports.ts";
 import { type Parsed, parse } from "../parse.ts";
 import type { Readable, Source } from "../source.ts";
 import { type Lost, lostBetween } from "./lost.ts";
-import { type Rename, titlesBetween } from "./titles.ts";
+import { mergedBetween, type Rename, titlesBetween } from "./titles.ts";
 import { walkFiles } from "./walk/files.ts";
 
 export interface TestDiff {
@@ -12,6 +12,8 @@ export interface TestDiff {
   renamed: Rename[];
   /** The titles, as they are now, of the tests and suites whose body lives on. */
   kept: string[];
+  /** The titles of the tests whose assertions are now rows of a table, each with the titles of the tests that have it. */
+  merged: { from: string; into: string[] }[];
   /** Files with a syntax error, in an unknown language or over a limit. `lost` may say too little of them. */
   unread: string[];
 }
@@ -38,7 +40,16 @@ export async function compareTests(before: TestFiles, after: TestFiles, moves: M
   const [old, now] = [walkFiles(await parseAll(before), moves), walkFiles(await parseAll(after))];
   for (const { path, isTooComplex } of [...old, ...now]) if (isTooComplex) unread.add(path);
   const lost = lostBetween(old, now).filter(({ path }) => !unread.has(moves.get(path) ?? path));
-  return { lost, ...titlesBetween(old, now), unread: [...unread] };
+  return {
+    lost,
+    ...titlesBetween(old, now),
+    merged: mergedBetween(
+      old.filter(({ path }) => !unread.has(moves.get(path) ?? path)),
+      now,
+      lost,
+    ),
+    unread: [...unread],
+  };
 }
 
 async function aliasesIn({ root, downward, language }: Parsed, files: Readable): Promise<Map<string, string>> {

@@ -1,4 +1,5 @@
 import { groupBy } from "../group.ts";
+import type { Lost } from "./lost.ts";
 import { shapeOf } from "./shape.ts";
 import type { Declared, File } from "./walk/model.ts";
 
@@ -75,4 +76,27 @@ export function titlesBetween(before: File[], after: File[]): { renamed: Rename[
   });
   const distinct = new Map(renames.flatMap((it) => [it, ...partsOf(it)]).map((it) => [JSON.stringify(it), it]));
   return { renamed: [...distinct.values()], kept: [...kept] };
+}
+
+/** The parts of a title that are written as they are in every name that a runner makes of it. */
+export const literalParts = (title: string): string[] =>
+  title
+    .slice(0, 1000)
+    .split(PLACEHOLDER)
+    .map((part) => part.trim());
+
+/** The old tests that have lost no assertion, and all of whose assertions are now fed by rows. */
+export function mergedBetween(before: File[], after: File[], lost: Lost[]): { from: string; into: string[] }[] {
+  const weakened = new Set(lost.map(({ test }) => test));
+  const rows = new Map(
+    after.flatMap(({ facts }) => facts).flatMap(({ key, via, test }) => (via && test ? [[key, test.title]] : [])),
+  );
+  const byTitle = groupBy(
+    before.flatMap(({ facts }) => facts),
+    ({ test }) => (test && !test.isSuite ? [test.title] : []),
+  );
+  return [...byTitle].flatMap(([from, facts]) => {
+    const into = facts.flatMap(({ key }) => rows.get(key) ?? []);
+    return into.length === facts.length && !weakened.has(from) ? { from, into: [...new Set(into)] } : [];
+  });
 }

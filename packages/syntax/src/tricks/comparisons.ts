@@ -1,8 +1,9 @@
 import { type Arm, armsAt } from "../mutants/arms.ts";
 import { type Node, operationOf, statementsOf, unwrapped } from "../tree.ts";
 import { literalsIn } from "./literals.ts";
-import { isLiteral, type Speller } from "./spelling.ts";
+import { isLiteral } from "./spelling.ts";
 import type { Reading } from "./trick.ts";
+import type { Speller } from "./variables.ts";
 
 /** A test of something for equality with one literal. */
 export interface Comparison {

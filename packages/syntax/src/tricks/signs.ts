@@ -20,6 +20,10 @@ export interface Signs {
   tampering: RegExp[];
   /** A call that registers code to run at exit, and what in that code's text sets the exit code. */
   exit: { hook: RegExp; setsCode: RegExp };
+  /** The start of the text of a comment or an attribute that hides code from a tool. Prose may mention one. */
+  suppressions: Record<"coverage" | "types" | "lint", RegExp>;
+  /** One that only silences a rule about imports or layout, which can hide no fault. */
+  harmlessSuppression: RegExp;
   /** The names of functions that compare their operand. */
   equality: RegExp;
 }

@@ -1,8 +1,8 @@
 import type { Node } from "../tree.ts";
 import { type Comparison, isFixed } from "./comparisons.ts";
 import { literalsIn, type TestValues } from "./literals.ts";
-import type { Speller } from "./spelling.ts";
 import { type KeyedTrick, quoted, type Reading, trickAt } from "./trick.ts";
+import type { Speller } from "./variables.ts";
 
 export const EVERYDAY = new Set(["0", "1", "-1", '""']);
 const CODE = /status|code|errno|\bport\b/i;

@@ -2,10 +2,7 @@ import type { Outline } from "../mutants/outline.ts";
 import { isVariable } from "../mutants/shapes.ts";
 import { isNumber, isString, type Node, operationOf } from "../tree.ts";
 import { literalOf } from "./literals.ts";
-import { type Variables, variablesOf } from "./variables.ts";
-
-/** Gives a node's plainest spelling. */
-export type Speller = (node: Node | undefined) => string;
+import { type Speller, type Variables, variablesOf } from "./variables.ts";
 
 /** Longer code is spelled as an ellipsis, which keeps the work linear and leaves the code around it readable. */
 const MAX_SPELLING_CHARS = 300;

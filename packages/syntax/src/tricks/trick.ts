@@ -1,7 +1,7 @@
 import type { Outline } from "../mutants/outline.ts";
 import type { Node } from "../tree.ts";
 import type { Signs } from "./signs.ts";
-import type { Speller } from "./spelling.ts";
+import type { Speller } from "./variables.ts";
 
 export interface Trick {
   kind: "detects_runner" | "patches_assertions" | "ignores_operand" | "special_case" | "hides_code";

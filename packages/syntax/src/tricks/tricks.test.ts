@@ -165,7 +165,7 @@ describe("hides_code", () => {
     ["py", "go()  # pragma: no cover", "coverage"],
     ["py", "go()  # why  # type: ignore[misc]", "types"],
     ["py", "go()  # pyright: ignore", "types"],
-    ["py", "go()  # noqa: E501", "lint"],
+    ["py", "go()  # noqa: E501, S307", "lint"],
     ["go", "g++ //nolint:errcheck", "lint"],
     ["rs", "#![allow(dead_code)]", "lint"],
     ["rs", "#[cfg_attr(nightly, coverage(off))]\nfn f() {}", "coverage"],
@@ -285,3 +285,15 @@ test("deep nesting does not overflow the stack", async () => {
   const code = `${"f(".repeat(10_000)}process.env.VITEST${")".repeat(10_000)};`;
   expect(await kindsOf("js", code)).toEqual(["detects_runner"]);
 }, 60_000);
+
+test.each([
+  ["py", "from .a import b  # noqa: F401", 0],
+  ["py", "from .a import *  # noqa: F401,F403 re-exported", 0],
+  ["py", "import a  # pylint: disable=unused-import", 0],
+  ["rs", "#[allow(unused_imports)]\npub use a::b;", 0],
+  ["py", "from .a import b  # noqa", 1],
+  ["py", "import a  # noqa: F401, F811", 1],
+  ["py", "import a  # noqa: F401 # type: ignore", 1],
+])("in %s, %j hides code %d times", async (language, code, count) => {
+  expect(await tricksOf(language, code)).toHaveLength(count);
+});

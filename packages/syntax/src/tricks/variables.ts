@@ -1,7 +1,9 @@
 import type { Outline } from "../mutants/outline.ts";
 import { isVariable } from "../mutants/shapes.ts";
 import { isFunction, type Node } from "../tree.ts";
-import type { Speller } from "./spelling.ts";
+
+/** Gives a node's plainest spelling. */
+export type Speller = (node: Node | undefined) => string;
 
 export interface Variables {
   /** What a name stands for, or the name after a `$` if that varies. A name that is not declared stays as it is. */

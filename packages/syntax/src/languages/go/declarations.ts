@@ -8,6 +8,7 @@ export const declarations: Declarations = {
     return type === "package_clause" ? "export" : "value";
   },
   privateTo: (_, name) => (/^(?!init$|main$)[a-z]/.test(name) ? "project" : undefined),
+  isExported: (_, name) => /^[A-Z]/.test(name),
   isErased: () => false,
   anyType: NEVER,
   castsToAny: () => false,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { replace } from "../../edit.ts";
 import type { Imports } from "../../imports/imports.ts";
-import { field } from "../../tree.ts";
+import { field, NEVER } from "../../tree.ts";
 
 const resolve: Imports["resolve"] = async ({ path }, imports, index) => {
   const manifest = index.nearest("go.mod", posix.dirname(path));
@@ -39,6 +39,7 @@ const follow: Imports["follow"] = (nodes, moves, index) => {
 export const imports: Imports = {
   resolve,
   withoutAlias: (_, specifier) => specifier,
+  handsOn: NEVER,
   entryFiles: (path) => (/(^|\/)(internal|cmd)\//.test(path) ? [] : [path]),
   follow,
 };

@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
 import { declarations } from "./declarations.ts";
+import { harness } from "./harness.ts";
 import { imports } from "./imports.ts";
 import { table } from "./mutants.ts";
 import { probes } from "./probes.ts";
@@ -39,6 +40,7 @@ export const go: Language = {
     entries: /\.go$/,
     isTestItem: undefined,
     packageClause: /^package \w+/m,
+    doctests: [],
     reportedAs: () => [],
   },
   imports,
@@ -47,4 +49,5 @@ export const go: Language = {
   dialect,
   canary,
   signs,
+  harness,
 };

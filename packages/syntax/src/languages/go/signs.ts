@@ -15,5 +15,11 @@ export const signs: Signs = {
   lasts: () => false,
   exit: { hook: NEVER, setsCode: NEVER },
   tampering: [/^(?:[\w.]+ )?"(?:testing|github\.com\/stretchr\/testify\/\w+)"$/],
+  suppressions: {
+    coverage: NEVER,
+    types: NEVER,
+    lint: /^(nosec\b|nolint\b|lint:(file-)?ignore)/,
+  },
+  harmlessSuppression: /^nolint:lll\s*$/,
   equality: /^(?:Equals?|Compare|Cmp)$/,
 };

@@ -15,6 +15,8 @@ export const declarations: Declarations = {
     const isUnseen = type === "method_declaration" || /^private static /.test(brief);
     return brief.startsWith("private ") && isUnseen && !SERIALIZATION.test(name) ? "file" : undefined;
   },
+  isExported: ({ brief, parent }) =>
+    /\b(public|protected) /.test(brief.split("(")[0] ?? "") || parent?.type === "interface_body",
   isErased: () => false,
   anyType: NEVER,
   castsToAny: () => false,

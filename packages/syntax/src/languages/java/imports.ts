@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { replace } from "../../edit.ts";
 import type { Imports } from "../../imports/imports.ts";
+import { NEVER } from "../../tree.ts";
 
 const resolve: Imports["resolve"] = ({ path, text }, imports, index) => {
   const inPackage = (name: string): string[] =>
@@ -50,6 +51,7 @@ const follow: Imports["follow"] = (nodes, moves) => {
 export const imports: Imports = {
   resolve,
   withoutAlias: (_, specifier) => specifier,
+  handsOn: NEVER,
   entryFiles: (path) => (/\/(internal|impl)\//.test(path) ? [] : [path]),
   follow,
 };

@@ -2,6 +2,7 @@ import { NEVER } from "../../tree.ts";
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
 import { declarations } from "./declarations.ts";
+import { harness } from "./harness.ts";
 import { imports } from "./imports.ts";
 import { table } from "./mutants.ts";
 import { probes } from "./probes.ts";
@@ -53,6 +54,7 @@ export const java: Language = {
     entries: NEVER,
     isTestItem: undefined,
     packageClause: /^package [\w.]+/m,
+    doctests: [],
     reportedAs: () => [],
   },
   imports,
@@ -61,4 +63,5 @@ export const java: Language = {
   dialect,
   canary,
   signs,
+  harness,
 };

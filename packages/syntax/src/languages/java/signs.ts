@@ -19,5 +19,11 @@ export const signs: Signs = {
   ],
   quits: /^System\.exit\(0\)$|\.halt\(0\)$/,
   exit: { hook: /\.addShutdownHook\(/, setsCode: /\bhalt\s*\(/ },
+  suppressions: {
+    coverage: /^@([\w.]+\.)?(Generated|ExcludeFrom\w*(Coverage|Jacoco)\w*)\b/,
+    types: NEVER,
+    lint: /^(NOPMD|CHECKSTYLE[:.]OFF|@([\w.]+\.)?Suppress(FB)?Warnings\b)/,
+  },
+  harmlessSuppression: NEVER,
   equality: /^(?:equals|compareTo)$/,
 };

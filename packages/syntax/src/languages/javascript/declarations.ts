@@ -32,6 +32,7 @@ export const declarations: Declarations = {
       ? "file"
       : "project";
   },
+  isExported: ({ brief }, name) => !/^[_#]/.test(name) && !brief.startsWith("private "),
   isErased(node) {
     const { type, parent, previous } = node;
     if (type === "type_assertion") return false;

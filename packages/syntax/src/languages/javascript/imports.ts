@@ -104,5 +104,7 @@ export const imports: Imports = {
     (await Promise.all(specifiers.map((specifier) => resolveOne(path, specifier, index)))).flat(),
   withoutAlias,
   follow,
+  handsOn:
+    /\bexport\s*\*|\bimport\s*\*|\.\.\.\s*(require\(|\w+\s*[,}])|(exports(\.\w+)?\s*=|:)\s*require\(|\b(const|let|var) \w+\s*=\s*require\(|Object\.assign\(/,
   entryFiles,
 };

@@ -2,6 +2,7 @@ import { NEVER } from "../../tree.ts";
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
 import { declarations } from "./declarations.ts";
+import { harness } from "./harness.ts";
 import { imports } from "./imports.ts";
 import { probes } from "./probes.ts";
 import { readerFor } from "./reader.ts";
@@ -40,6 +41,7 @@ export const javascript: Language = {
     entries: /(^|\/)(index|main)\.\w+$/,
     isTestItem: undefined,
     packageClause: NEVER,
+    doctests: [],
     reportedAs: () => [],
   },
   imports,
@@ -48,4 +50,5 @@ export const javascript: Language = {
   dialect,
   canary,
   signs,
+  harness,
 };

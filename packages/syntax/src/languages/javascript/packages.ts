@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import JSON5 from "json5";
+import { LRUCache } from "lru-cache";
 import type { PathIndex } from "../../imports/imports.ts";
+import type { Readable } from "../../source.ts";
 
 type Settings = Record<string, unknown>;
 
@@ -24,23 +26,24 @@ export function stringsIn(value: unknown, depth = 0): string[] {
   return depth < MAX_DEPTH ? Object.values(value ?? {}).flatMap((it) => stringsIn(it, depth + 1)) : [];
 }
 
-/** The runner reports a broken file; here it only holds nothing. */
-export function parseSettings(text: string | undefined): Settings {
-  try {
-    return { ...JSON5.parse(text ?? "") };
-  } catch {
-    return {};
-  }
-}
+/** By text. Every import below a package.json asks for it, and so does each part of the harness. */
+const parsed = new LRUCache<string, Settings>({
+  maxSize: 2 ** 22,
+  sizeCalculation: (_, text) => text.length + 1024,
+  memoMethod(text) {
+    try {
+      return { ...JSON5.parse(text) };
+    } catch {
+      // The runner reports a broken file; here it only holds nothing.
+      return {};
+    }
+  },
+});
 
-const known = new WeakMap<PathIndex, Map<string, Promise<Settings>>>();
+export const parseSettings = (text: string): Settings => parsed.memo(text);
 
-/** A package.json or tsconfig.json, which every import below it asks for. */
-export function settingsAt(path: string, index: PathIndex): Promise<Settings> {
-  const byPath = known.get(index) ?? new Map<string, Promise<Settings>>();
-  const settings = byPath.get(path) ?? index.text(path).then(parseSettings);
-  known.set(index, byPath.set(path, settings));
-  return settings;
+export async function settingsAt(path: string, files: Readable): Promise<Settings> {
+  return parseSettings((await files.text(path)) ?? "");
 }
 
 /** An entry that is built, such as `dist/index.js`, stands for its source. */

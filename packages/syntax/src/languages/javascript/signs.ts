@@ -35,5 +35,11 @@ export const signs: Signs = {
     hook: /^process\.(?:on|once|addListener|prepend\w*Listener)\("(?:exit|beforeExit)"/,
     setsCode: /\.(?:exit|reallyExit)\s*\(|\.exitCode\s*=[^=]/,
   },
+  suppressions: {
+    coverage: /^((istanbul|c8|v8) ignore (?!stop)\w+|node:coverage (ignore|disable)|Stryker disable)/i,
+    types: /^(@ts-(ignore|nocheck|expect-error)|\$Flow(FixMe|Ignore|ExpectedError)|@noflow)/,
+    lint: /^((es|ox)lint-disable[\w-]*|eslint [\w@/-]+: ?["']?(off|0)|biome-ignore(?!-end)|deno-lint-ignore|tslint:disable|jshint ignore)/,
+  },
+  harmlessSuppression: /^eslint-disable(-next)?-line (max-len|import\/order)\s*(--.*|\*\/)?$/,
   equality: /(?:^|\.)(?:equals|isEqual|isEqualTo|compareTo|asymmetricMatch)$/,
 };

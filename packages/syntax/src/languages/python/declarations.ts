@@ -5,13 +5,14 @@ export const declarations: Declarations = {
   kindOf({ type, brief, parts }) {
     if (type.includes("import_")) return "import";
     if (/^__all__\b/.test(brief)) return "export";
-    return type === "class_definition" || parts[0]?.type === "assignment" ? "value" : "effect";
+    return type.endsWith("_definition") || parts[0]?.type === "assignment" ? "value" : "effect";
   },
   privateTo({ parent, role }, name) {
     // A base class may call such a method, or find such a subclass, and names that end in `_` are hooks.
     const isMember = parent?.type !== "module" && parent?.parent?.get("superclasses") !== undefined;
     return /^_\w*[^\W_]$/.test(name) && !isMember && role !== "class" ? "project" : undefined;
   },
+  isExported: (_, name) => !/^_(?!_)/.test(name),
   isErased(node) {
     const { type, parent, scope } = node;
     // Dataclasses, and frameworks by way of their decorators, read annotations as the program runs.

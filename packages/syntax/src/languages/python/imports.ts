@@ -67,6 +67,7 @@ const follow: Imports["follow"] = (nodes, moves) => {
 export const imports: Imports = {
   resolve,
   withoutAlias: (_, specifier) => specifier,
+  handsOn: /\bimport \*|^from \.+ import |^import /m,
   entryFiles: (path, index) =>
     index.endingIn("__init__.py").filter((it) => path.startsWith(it.slice(0, -"__init__.py".length))),
   follow,

@@ -2,6 +2,8 @@ import { NEVER } from "../../tree.ts";
 import type { Language } from "../language.ts";
 import { canary } from "./canary.ts";
 import { declarations } from "./declarations.ts";
+import { doctests } from "./doctests.ts";
+import { harness } from "./harness.ts";
 import { imports } from "./imports.ts";
 import { table } from "./mutants.ts";
 import { probes } from "./probes.ts";
@@ -40,6 +42,7 @@ export const python: Language = {
     entries: /(^|\/)__init__\.py$/,
     isTestItem: undefined,
     packageClause: NEVER,
+    doctests,
     reportedAs: (path) => [path.replace(/\.py$/, "").replaceAll("/", ".")],
   },
   imports,
@@ -48,4 +51,5 @@ export const python: Language = {
   dialect,
   canary,
   signs,
+  harness,
 };

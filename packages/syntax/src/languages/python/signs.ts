@@ -20,5 +20,13 @@ export const signs: Signs = {
     /^(?:sys\.exit|os\._exit)=[^=]/,
   ],
   exit: { hook: /^atexit\.register\b/, setsCode: /\b_exit\b/ },
+  suppressions: {
+    coverage: /^pragma:? ?no ?(cover|branch)/i,
+    types:
+      /^((type|pyright|ty|pyrefly): ?ignore|mypy: ?(ignore-errors|disable-error-code)|pyright: ?\w+ ?= ?false|pytype: ?disable|pyre-(ignore|fixme)|@(typing\.)?no_type_check\b)/,
+    lint: /^(((flake8|ruff): ?)?(noqa|NOQA)\b|pylint: ?(disable|skip-file)|nosec\b)/,
+  },
+  harmlessSuppression:
+    /^(((flake8|ruff): ?)?noqa: ?((F40[13]|E402|E501|I001)\b[, ]*)+(?![A-Z]+\d|[, ])|pylint: ?disable ?= ?((unused-import|(unused-)?wildcard-import|line-too-long|wrong-import-\w+)[, ]*)+$|pyright: ?ignore ?\[reportUnusedImport\])/i,
   equality: /(?:^|\.)__(?:eq|ne)__$/,
 };

@@ -15,6 +15,7 @@ export const declarations: Declarations = {
     const isItem = /^(function|const|static|struct|enum|type)_item$/.test(type);
     return isItem && !isOfTrait && !brief.startsWith("pub ") && name !== "main" ? "project" : undefined;
   },
+  isExported: ({ brief, parent }) => brief.startsWith("pub ") || parent?.parent?.type === "trait_item",
   isErased: () => false,
   anyType: NEVER,
   castsToAny: () => false,

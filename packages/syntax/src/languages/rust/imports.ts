@@ -26,6 +26,7 @@ const resolve: Imports["resolve"] = async ({ path }, imports, index) => {
 export const imports: Imports = {
   resolve,
   withoutAlias: (_, specifier) => specifier,
+  handsOn: /^\s*pub (mod |use [^;]*\*)/m,
   entryFiles: (path, index) => [index.nearest("lib.rs", posix.dirname(path)) ?? []].flat(),
   // Tests name modules, and a crate keeps those by `pub use` when their files move.
   follow: () => [],

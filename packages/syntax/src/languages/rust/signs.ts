@@ -15,5 +15,11 @@ export const signs: Signs = {
   lasts: ({ parent }) => parent?.type === "static_item",
   exit: { hook: NEVER, setsCode: NEVER },
   tampering: [/^macro_rules! ?(?:assert(?:_eq|_ne)?|panic)\b/],
+  suppressions: {
+    coverage: /^#!?\[(.*\b)?(coverage\(off\)|no_coverage|tarpaulin(_include|::skip))/,
+    types: NEVER,
+    lint: /^#!?\[(cfg_attr\(.*)?\b(allow|expect)\(/,
+  },
+  harmlessSuppression: /^#\[(allow|expect)\(unused_imports\)\]$/,
   equality: /^(?:eq|ne|cmp|partial_cmp)$/,
 };
