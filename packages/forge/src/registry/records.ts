@@ -21,6 +21,8 @@ export const connectionSchema = z.object({
   tenant: z.string(),
   account: z.string(),
   reviewer: z.string().optional(),
+  bots: z.array(z.string()).optional(),
+  oauth_client_id: z.string().optional(),
   encrypted: z.string(),
 });
 export type Connection = z.infer<typeof connectionSchema>;
@@ -29,6 +31,7 @@ export const credentialsSchema = z.object({
   credential: z.union([z.object({ token: z.string() }), z.object({ app_id: z.int(), private_key: z.string() })]),
   hook_secret: z.string(),
   fetch_token: z.string().optional(),
+  oauth_secret: z.string().optional(),
 });
 
 export const watchSchema = z.object({
@@ -38,8 +41,25 @@ export const watchSchema = z.object({
   repository: z.string(),
   address: z.string(),
   public_url: z.string(),
+  shadow: z.boolean().optional(),
+  /** False if the operator wants none. */
+  webhook: z.boolean().optional(),
+  /** It has no webhook, by choice or because the forge refused it. */
+  polls: z.boolean().optional(),
 });
 export type Watch = z.infer<typeof watchSchema>;
+
+/** `OWNER/*`: how that owner's later repositories are to be watched. */
+export const ownerWatchSchema = watchSchema
+  .pick({ forge: true, public_url: true, shadow: true, webhook: true })
+  .extend({
+    schema: z.literal("veto.owner-watch.v1"),
+    owner: z.string(),
+    protect: z.boolean().optional(),
+    /** The repositories that were unwatched one by one. */
+    except: z.array(z.string()),
+  });
+export type OwnerWatch = z.infer<typeof ownerWatchSchema>;
 
 /** Names a watch in the store, and its state in Redis. */
 export function watchKey({ tenant, address }: Pick<Watch, "tenant" | "address">): string {
