@@ -2,7 +2,7 @@ import { VerificationError } from "@veto/attest";
 import { type CommitTask, clipped, sha256 } from "@veto/core";
 import { DamageError } from "@veto/store";
 import type { Context } from "./context.ts";
-import { resultOf } from "./run.ts";
+import { readResult } from "./run.ts";
 import { runsOf, type WantedRun } from "./state.ts";
 
 const SERIES_PREFIX_CHARS = 180;
@@ -32,7 +32,7 @@ export class Dispatcher {
         return null;
       });
       if (manifest === undefined) continue;
-      run.result = resultOf(run, manifest ?? undefined, Date.now(), context.backoffMs);
+      run.result = readResult(run, manifest ?? undefined, Date.now(), context.backoffMs);
       this.#open.delete(run.id);
       this.#submitted.delete(run.id);
     }
@@ -49,29 +49,48 @@ export class Dispatcher {
     }
     for (const one of wanted.filter(({ run }) => !this.#submitted.has(run.id))) {
       this.#open.add(one.run.id);
-      await context.reviews.submit(taskOf(context, one));
+      await context.reviews.submit(toTask(context, one));
       this.#submitted.add(one.run.id);
     }
   }
 }
 
 /** All reviews of a pull request share a series, so a sign-off holds in the merge queue too. */
-function taskOf({ forge, info, state }: Context, { run, number, isQueued }: WantedRun): CommitTask & { id: string } {
-  const { id, head, base, after, policyFrom, reply, branch } = run;
-  const repository = info.name.length > SERIES_PREFIX_CHARS ? sha256(info.name) : info.name;
-  const { title = "", draft } = state.pulls.get(number)?.pull ?? {};
+function toTask({ forge, watch, state }: Context, wanted: WantedRun): CommitTask & { id: string } {
+  const { run, number, isQueued, isBuild } = wanted;
+  const { id, head, base, after, policyFrom, reply, branch, follows } = run;
+  const repository = watch.repository.length > SERIES_PREFIX_CHARS ? sha256(watch.repository) : watch.repository;
+  const pull = state.pulls.get(number)?.pull;
+  const ahead = after.flatMap(
+    (hash) => [...state.pulls.values()].find((one) => one.pull.head === hash)?.pull.number ?? [],
+  );
   return {
     kind: "commit",
     id,
-    repo: info.address,
+    repo: watch.address,
     base,
     head,
     merge: true,
     ...(after.length > 0 && { after }),
     ...(policyFrom && { policy_from: policyFrom }),
+    ...(run.lacksPolicy && { propose_policy: true }),
+    ...(run.isWhole && { whole: true }),
     ...(reply !== undefined && { review: reply }),
+    ...(follows && { follows }),
+    ...(pull && { refs: { head: clipped(pull.source.branch, 200), base: clipped(branch, 200) } }),
     series: `${repository}#${number}`,
-    priority: isQueued ? "high" : draft ? "low" : "normal",
-    labels: { title: clipped(title, 200), forge: forge.name, pull: String(number), branch: clipped(branch, 200) },
+    priority: isQueued ? "high" : pull?.draft || run.isShadow ? "low" : "normal",
+    labels: {
+      title: clipped(pull?.title ?? "", 200),
+      forge: forge.name,
+      repository: watch.repository,
+      pull: String(number),
+      branch: clipped(branch, 200),
+      ...(pull && { author: pull.author }),
+      ...(pull?.url && { url: pull.url }),
+      ...(isBuild && { queued: "true" }),
+      ...(ahead.length > 0 && { after: ahead.join() }),
+      ...(run.isShadow && { shadow: "true" }),
+    },
   };
 }

@@ -1,66 +1,63 @@
+import type { Changes } from "./changes.ts";
 import type { Context } from "./context.ts";
 import { Dispatcher } from "./dispatch.ts";
 import { answerMergeGroups, readMergeGroups } from "./merge-groups.ts";
-import { inputsOf, publish, worstRunsOf } from "./pulls/publish.ts";
+import type { Poller } from "./poll.ts";
+import { digestInputs, publish } from "./pulls/publish.ts";
 import { readPull } from "./pulls/read.ts";
-import { keepReviewed } from "./pulls/review.ts";
+import { followSignoffs, keepReviewed, requestReview } from "./pulls/review.ts";
+import { worstByHead, writeStatus } from "./pulls/status.ts";
 import { advanceQueue } from "./queue/advance.ts";
 import { landFirst } from "./queue/landing.ts";
+import { givePlaces } from "./queue/places.ts";
 import { Retries } from "./retries.ts";
-
-/** What may have changed since the last pass. */
-export interface Changes {
-  /** Compare everything with the forge and the store. */
-  poll: boolean;
-  branches: boolean;
-  pulls: Set<number>;
-  finished: Set<string>;
-}
-
-export function noChanges(): Changes {
-  return { poll: false, branches: false, pulls: new Set(), finished: new Set() };
-}
+import { findEntry } from "./state.ts";
 
 /** Brings one repository up to date, a pass at a time. Every step can be repeated, and one that fails holds up no other. */
 export class Reconciler {
   readonly #context: Context;
+  readonly #poller: Poller;
   readonly #dispatcher: Dispatcher;
   readonly #retries: Retries;
-  readonly #unread = new Set<number>();
-  readonly #published = new Map<number, string>();
-  /** How each open pull request stood in the last two polls. */
-  #stamps = [new Map<number, string>(), new Map<number, string>()];
+  /** With the stamp that each is to keep once it has been read. */
+  readonly #unread = new Map<number, string | undefined>();
+  /** Those whose status may have been set by someone else. */
+  readonly #doubted = new Set<number>();
+  #keptOpen: string | undefined;
 
-  constructor(context: Context) {
+  constructor(context: Context, poller: Poller) {
     this.#context = context;
+    this.#poller = poller;
     this.#dispatcher = new Dispatcher(context);
     this.#retries = new Retries(context);
   }
 
   /** Returns whether the next pass should follow at once. */
-  async run({ poll, branches, pulls, finished }: Changes): Promise<boolean> {
+  async run(changes: Changes): Promise<boolean> {
     const context = this.#context;
     const { state } = context;
     const step = this.#retries.step.bind(this.#retries);
-    const moved = poll || branches;
-    if (moved || pulls.size > 0) context.branches.clear();
-    for (const number of pulls) this.#unread.add(number);
-    await step("poll", poll, () => this.#poll());
+    const { poll, finished } = changes;
+    const moved = poll || changes.branches;
+    this.#takeHints(changes);
+    await step("poll", poll, () => this.#poll(changes));
+    await step("freezes", moved, context.readFreezes);
     await step("results", true, (isRetry) => this.#dispatcher.collect(context, poll || isRetry ? undefined : finished));
-    for (const number of this.#unread) {
-      await step(`read ${number}`, true, async () => {
-        await readPull(context, number);
-        this.#unread.delete(number);
-      });
-    }
+    await this.#readPulls();
     for (const [number, tracked] of state.pulls) {
-      await step(`review ${number}`, true, () => keepReviewed(context, tracked, { poll, moved }));
+      const request = changes.requests.get(number);
+      if (request && request.id !== tracked.run?.id) requestReview(context, tracked, request);
+      await step(`sign-offs ${number}`, poll || changes.pulls.has(number), () => followSignoffs(context, tracked));
+      await step(`review ${number}`, true, () => keepReviewed(context, tracked, { moved }));
     }
-    await step("merge groups", moved, () => readMergeGroups(context));
-    for (const [branch, queue] of state.queues)
+    await step("merge groups", changes.mergeGroups, () => readMergeGroups(context));
+    for (const [branch, queue] of state.queues) {
+      await step(`places ${branch}`, true, () => givePlaces(context, branch, queue));
       await step(`queue ${branch}`, true, () => advanceQueue(context, branch, queue));
+    }
     await step("dispatch", true, () => this.#dispatcher.dispatch(context));
     await this.#publish();
+    await step("inbox", true, () => this.#keepOpen());
     await step("answer merge groups", true, () => answerMergeGroups(context));
     let isBusy = false;
     for (const [branch, queue] of state.queues) {
@@ -72,37 +69,66 @@ export class Reconciler {
     return isBusy;
   }
 
-  /** Times are in whole seconds, so a pull request is read until it has looked the same twice. */
-  async #poll(): Promise<void> {
-    const context = this.#context;
-    const { defaultBranch, method } = await context.repo.describe();
-    Object.assign(context.info, { defaultBranch, method });
-    const open = await context.repo.openPulls();
-    const stamps = new Map(open.map((pull) => [pull.number, JSON.stringify(pull)]));
-    for (const number of new Set([...stamps.keys(), ...context.state.pulls.keys()])) {
-      const stamp = stamps.get(number);
-      if (!stamp || this.#stamps.some((earlier) => earlier.get(number) !== stamp)) this.#unread.add(number);
+  #takeHints({ poll, branches, pulls, heads }: Changes): void {
+    const { state } = this.#context;
+    if (poll || branches || pulls.size > 0) this.#context.branches.clear();
+    const withNewStatus = [...state.pulls.values()]
+      .filter(({ pull }) => heads.has(pull.head))
+      .map(({ pull }) => pull.number);
+    for (const number of withNewStatus) this.#doubted.add(number);
+    for (const number of pulls) this.#unread.set(number, undefined);
+    for (const number of [...pulls, ...withNewStatus]) {
+      for (const name of ["read", "publish", "verify"]) this.#retries.hasten(`${name} ${number}`);
+      const obstacle = findEntry(state, number)?.entry.obstacle;
+      if (obstacle) obstacle.askAtMs = 0;
     }
-    this.#stamps = [stamps, ...this.#stamps.slice(0, 1)];
+  }
+
+  async #poll(changes: Changes): Promise<void> {
+    const { unread, doubted, mergeGroups } = await this.#poller.poll();
+    for (const [number, stamp] of unread) this.#unread.set(number, stamp);
+    for (const number of doubted) this.#doubted.add(number);
+    changes.mergeGroups ||= mergeGroups;
     this.#dispatcher.resubmitAll();
+  }
+
+  async #readPulls(): Promise<void> {
+    for (const [number, stamp] of this.#unread) {
+      await this.#retries.step(`read ${number}`, true, async () => {
+        await readPull(this.#context, number);
+        this.#unread.delete(number);
+        const tracked = this.#context.state.pulls.get(number);
+        if (tracked && stamp) tracked.stamp = stamp;
+      });
+    }
   }
 
   async #publish(): Promise<void> {
     const context = this.#context;
     const { pulls } = context.state;
-    const worstByHead = worstRunsOf(context);
+    const standings = worstByHead(context);
     for (const [number, tracked] of pulls) {
-      const inputs = (): string => inputsOf(context, tracked, worstByHead.get(tracked.pull.head));
-      // A comment whose answer was lost may exist, and only reading can tell.
-      const isDue = !this.#unread.has(number) && this.#published.get(number) !== inputs();
-      await this.#retries.step(`publish ${number}`, isDue, async (isRetry) => {
-        if (isRetry) await readPull(context, number);
+      const inputs = (): string => digestInputs(context, tracked, standings.get(tracked.pull.head));
+      await this.#retries.step(`verify ${number}`, this.#doubted.delete(number), () =>
+        writeStatus(context, tracked, { verify: true }),
+      );
+      const isDue = !this.#unread.has(number) && tracked.published !== inputs();
+      await this.#retries.step(`publish ${number}`, isDue, async () => {
+        // A comment whose answer was lost may exist, and only reading can tell.
+        if (tracked.sending !== undefined) await readPull(context, number);
         await publish(context, tracked);
-        this.#published.set(number, inputs());
+        tracked.published = inputs();
       });
-      if (tracked.pull.state === "open" || this.#published.get(number) !== inputs()) continue;
-      pulls.delete(number);
-      this.#published.delete(number);
+      if (tracked.pull.state !== "open" && tracked.published === inputs()) pulls.delete(number);
     }
+  }
+
+  /** Until every open pull request has been read, one that is missing may not be closed. */
+  async #keepOpen(): Promise<void> {
+    const { state, reviews } = this.#context;
+    const numbers = [...new Set([...state.pulls.keys(), ...this.#unread.keys()])];
+    if (!this.#poller.hasPolled || String(numbers) === this.#keptOpen) return;
+    await reviews.keepOpen(numbers);
+    this.#keptOpen = String(numbers);
   }
 }

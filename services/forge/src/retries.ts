@@ -3,7 +3,15 @@ import type { Context } from "./context.ts";
 import { LeaseLost } from "./lease.ts";
 
 const FIRST_PAUSE_MS = 500;
-const LONGEST_PAUSE_MS = 30_000;
+/** A refusal seldom ends by itself, and each attempt counts against the forge's rate limit. */
+const LONGEST_PAUSE_MS = { outage: 30_000, refusal: 3_600_000 };
+const REFUSALS = [400, 401, 403, 410, 422, 423];
+
+/** The pause after one more failure. */
+export function nextPauseMs(lastMs: number | undefined, error: unknown): number {
+  const isRefusal = error instanceof ForgeError && REFUSALS.includes(error.status ?? 0);
+  return Math.min(lastMs ? 2 * lastMs : FIRST_PAUSE_MS, LONGEST_PAUSE_MS[isRefusal ? "refusal" : "outage"]);
+}
 
 /** Remembers the steps that failed, and has each tried again after a pause that doubles. */
 export class Retries {
@@ -12,6 +20,12 @@ export class Retries {
 
   constructor(context: Context) {
     this.#context = context;
+  }
+
+  /** For when there is news: a step that is pausing is tried at once. */
+  hasten(name: string): void {
+    const failure = this.#failed.get(name);
+    if (failure) failure.dueMs = 0;
   }
 
   /** Does the work if it is wanted or is owed from a failure, unless it is pausing. Only a lost lease is thrown. */
@@ -25,7 +39,7 @@ export class Retries {
     } catch (err) {
       if (err instanceof LeaseLost) throw err;
       const { log, metrics, forge } = this.#context;
-      const pauseMs = Math.min(failure ? 2 * failure.pauseMs : FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      const pauseMs = nextPauseMs(failure?.pauseMs, err);
       this.#failed.set(name, { pauseMs, dueMs: Date.now() + pauseMs });
       if (err instanceof ForgeError) metrics.errors.inc({ kind: forge.kind });
       log.warn({ err, step: name }, "a step failed, and is tried again");

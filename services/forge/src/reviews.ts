@@ -1,23 +1,25 @@
 import { verifyEnvelope } from "@veto/attest";
-import { type CommitTask, contentDigest, giveSignoff, type Manifest, signoffsOn } from "@veto/core";
-import { type Fleet, Intake } from "@veto/fleet";
-import type { Connection } from "@veto/forge";
+import { type CommitTask, contentDigest, type Manifest, type Signoff, signoffsChanged, signoffsHeld } from "@veto/core";
+import { type Fleet, Intake, keepOpenPulls, recordAudit, signOff, withdrawSignoff } from "@veto/fleet";
+import type { Connection, Watch } from "@veto/forge";
 import { matcherOf } from "@veto/globs";
 import { Tenants } from "@veto/producer";
 import type { TenantStore } from "@veto/store";
 
-/** The fleet, as one forge's tenant uses it. */
+/** The fleet, as one watched repository uses it. */
 export class Reviews {
   readonly #fleet: Fleet;
   readonly #connection: Connection;
+  readonly #watch: Watch;
   readonly #publicUrl: string;
   readonly #intake: Intake;
   readonly #tenants: Tenants;
   #keys = new Map<string | undefined, string>();
 
-  constructor(fleet: Fleet, connection: Connection, publicUrl: string) {
+  constructor(fleet: Fleet, connection: Connection, watch: Watch, publicUrl: string) {
     this.#fleet = fleet;
     this.#connection = connection;
+    this.#watch = watch;
     this.#publicUrl = publicUrl;
     this.#intake = new Intake(fleet);
     this.#tenants = new Tenants(fleet);
@@ -28,10 +30,11 @@ export class Reviews {
     const { tenant, name } = this.#connection;
     const { id } = task;
     if (await this.#store().review(id)) return;
-    const assignment = { id, tenant, submitter: `forge:${name}`, accepted_at: new Date().toISOString(), task };
-    const admission = await this.#intake.admit(await this.#tenants.get(tenant), [
-      { assignment, digest: contentDigest(task) },
-    ]);
+    const settings = await this.#tenants.get(tenant);
+    const minimum_policy = settings.minimum_policy ?? undefined;
+    const accepted_at = new Date().toISOString();
+    const assignment = { id, tenant, submitter: `forge:${name}`, accepted_at, task, minimum_policy };
+    const admission = await this.#intake.admit(settings, [{ assignment, digest: contentDigest(task) }]);
     // A conflict is the same review under an older title or priority.
     if ("conflictAt" in admission) return;
     if (!("states" in admission)) throw new Error(`the tenant ${tenant} is at its limit of tasks`);
@@ -52,16 +55,38 @@ export class Reviews {
     return verifyEnvelope(envelope, [...this.#keys.values()]);
   }
 
-  async signOff(id: string, signoff: { by: string; why: string; items: string[] }): Promise<void> {
-    const manifest = await this.manifest(id);
-    if (manifest) await giveSignoff(manifest, signoff, this.#store().signoffs);
+  async signOff(manifest: Manifest, signoff: { by: string; why: string; items: string[] }): Promise<void> {
+    await signOff(this.#fleet, manifest, signoff);
   }
 
-  /** Whether one of a review's open items has been signed off since, as with `veto signoff`. */
-  async isAnswered(id: string): Promise<boolean> {
+  async withdraw(
+    manifest: Manifest,
+    withdrawal: { by: string; why: string | undefined; items: string[] },
+  ): Promise<void> {
+    await withdrawSignoff(this.#fleet, manifest, withdrawal);
+  }
+
+  /** The sign-offs that hold now for a review's items. */
+  signoffs(manifest: Manifest): Promise<Signoff[]> {
+    return signoffsHeld(manifest, this.#store().signoffs);
+  }
+
+  /** Whether a sign-off has been given or withdrawn since the review was signed, as on the page. */
+  async isOutdated(id: string): Promise<boolean> {
     const manifest = await this.manifest(id);
-    const items = manifest?.signoff?.needed.map(({ item }) => item) ?? [];
-    return manifest !== undefined && (await signoffsOn(manifest, items, this.#store().signoffs)).length > 0;
+    return manifest !== undefined && signoffsChanged(manifest, this.#store().signoffs);
+  }
+
+  /** `atMs` is the event's own time, so that a repeat after a kill is the same entry. */
+  async audit({ atMs, ...entry }: Omit<Parameters<typeof recordAudit>[2], "at"> & { atMs: number }): Promise<void> {
+    const at = new Date(atMs).toISOString();
+    await recordAudit(this.#fleet, this.#connection.tenant, { ...entry, repo: this.#watch.address, at });
+  }
+
+  /** The questions of any other pull request leave the inbox. */
+  keepOpen(numbers: number[]): Promise<void> {
+    const { tenant, forge, address } = this.#watch;
+    return keepOpenPulls(this.#fleet.redis, { tenant, forge, repo: address, numbers });
   }
 
   /** Whether the tenant trusts this branch's policy. */

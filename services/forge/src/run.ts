@@ -3,17 +3,25 @@ import type { Manifest } from "@veto/core";
 import { z } from "zod";
 
 const LONGEST_BACKOFF_MS = 900_000;
+/** With the default backoff, the last of them is after four and a half hours. */
+const MOST_RETRIES = 24;
 
 /** What the pull request and the queue need to know of a manifest. */
 const resultSchema = z.object({
-  /** `stopped`: the repository is at fault, or a sign-off is needed. `fault`: the environment is, so it runs again. */
+  /** `stopped`: the repository is at fault, or a sign-off is needed. `fault`: the environment is. */
   kind: z.enum(["passed", "rejected", "stopped", "fault"]),
   tree: z.string().optional(),
   /** The codes of its reasons and warnings. */
   codes: z.array(z.string()),
+  atMs: z.number().optional(),
+  /** Present after a fault or on a broken base, until Veto gives up. */
   retryAtMs: z.number().optional(),
   /** The manifest is cancelled, does not verify, or is not about what was asked, and so is not shown. */
   isUnusable: z.boolean().optional(),
+  /** Some of its results come from earlier runs. */
+  isReused: z.boolean().optional(),
+  /** It has sign-off items, open or given. */
+  hasItems: z.boolean().optional(),
 });
 
 type Result = z.infer<typeof resultSchema>;
@@ -25,9 +33,18 @@ export const runSchema = z.object({
   branch: z.string(),
   base: z.string(),
   after: z.array(z.string()),
+  /** The trusted commit, if the base is not. */
   policyFrom: z.string().optional(),
+  /** The trusted commit has no policy file. */
+  lacksPolicy: z.boolean().optional(),
+  /** Nothing of it is written to the forge. */
+  isShadow: z.boolean().optional(),
+  /** It reuses no result. */
+  isWhole: z.boolean().optional(),
+  /** The review whose sign-offs have changed, if that is the only reason for this one. */
+  follows: z.string().optional(),
   reply: z.string().optional(),
-  /** How many reviews before this one ended in a fault of the environment. */
+  /** How many reviews before this one ended with no verdict. */
   faults: z.int(),
   result: resultSchema.optional(),
 });
@@ -41,24 +58,33 @@ export function isDueAgain({ result }: Run, nowMs: number): boolean {
   return result?.retryAtMs !== undefined && result.retryAtMs <= nowMs;
 }
 
-export function runAgain<Kind extends Run>(run: Kind): Kind {
-  return { ...run, id: randomUUID(), faults: run.faults + 1, result: undefined };
+export function runAgain<Kind extends Run>(run: Kind, changes: Partial<Run> = { faults: run.faults + 1 }): Kind {
+  return { ...run, ...changes, id: randomUUID(), result: undefined };
+}
+
+/** It has ended without a pass, and does not run again by itself. */
+export function hasFailed(run: Run | undefined): boolean {
+  return run?.result !== undefined && run.result.kind !== "passed" && run.result.retryAtMs === undefined;
 }
 
 /** `manifest` is undefined if it does not verify. */
-export function resultOf(run: Run, manifest: Manifest | undefined, nowMs: number, backoffMs: number): Result {
-  const retryAtMs = nowMs + Math.min(backoffMs * 2 ** (run.faults + 2), LONGEST_BACKOFF_MS);
-  const unusable: Result = { kind: "fault", codes: [], retryAtMs, isUnusable: true };
+export function readResult(run: Run, manifest: Manifest | undefined, atMs: number, backoffMs: number): Result {
+  const pauseMs = Math.min(backoffMs * 2 ** (run.faults + 2), LONGEST_BACKOFF_MS);
+  const retryAtMs = run.faults < MOST_RETRIES ? atMs + pauseMs : undefined;
+  const unusable: Result = { kind: "fault", codes: [], atMs, retryAtMs, isUnusable: true };
   if (!manifest) return unusable;
-  const { outcome, reasons, warnings, subject } = manifest;
+  const { outcome, reasons, warnings, subject, signoff } = manifest;
   const codes = [...new Set([...reasons, ...warnings].map(({ code }) => code))];
-  if (outcome === "rejected") return { kind: "rejected", codes };
+  const common = { codes, atMs, hasItems: signoff !== undefined && signoff.needed.length + signoff.given.length > 0 };
+  if (outcome === "rejected") return { kind: "rejected", ...common };
   if (outcome === "inconclusive") {
-    const isFault = reasons.some(({ owner }) => owner === "environment");
-    return isFault ? { kind: "fault", codes, retryAtMs } : { kind: "stopped", codes };
+    if (reasons.some(({ owner }) => owner === "environment")) return { kind: "fault", ...common, retryAtMs };
+    const isBaseBroken = reasons.some(({ code }) => code === "base_broken");
+    return { kind: "stopped", ...common, ...(isBaseBroken && { retryAtMs }) };
   }
   const isPassing = (outcome === "approved" || outcome === "passed") && isAbout(run, manifest);
-  return isPassing ? { kind: "passed", codes, tree: subject.tree } : unusable;
+  if (!isPassing) return unusable;
+  return { kind: "passed", ...common, tree: subject.tree, isReused: !run.isWhole && "reused" in manifest.run };
 }
 
 /** A worker of an earlier release would judge something else than was asked. */

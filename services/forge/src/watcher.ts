@@ -1,21 +1,37 @@
-import { type Fleet, type Part, QUEUES_FIELD, repeat } from "@veto/fleet";
-import { type Connection, type Forge, ForgeError, setFetchToken, type Watch, watchKey } from "@veto/forge";
+import { join } from "node:path";
+import { type Fleet, type Part, QUEUES_FIELD } from "@veto/fleet";
+import {
+  type Connection,
+  type Forge,
+  ForgeError,
+  Freezes,
+  LandingClone,
+  setFetchToken,
+  type Watch,
+  watchKey,
+} from "@veto/forge";
+import { dataFolder } from "@veto/installation";
+import { type Changes, noChanges } from "./changes.ts";
 import type { Context } from "./context.ts";
-import { Lease } from "./lease.ts";
+import { type Repeating, repeatWhileHolding } from "./holding.ts";
+import type { Lease } from "./lease.ts";
 import type { ForgeMetrics } from "./metrics.ts";
+import { Poller } from "./poll.ts";
+import { QueueBackup } from "./queue/backup.ts";
 import { summarizeQueues } from "./queue/summary.ts";
-import { type Changes, noChanges, Reconciler } from "./reconciler.ts";
+import { Reconciler } from "./reconciler.ts";
+import { Retries } from "./retries.ts";
 import type { Reviews } from "./reviews.ts";
 import { fieldsOf, runsOf, type State, stateFrom } from "./state.ts";
-import { Wakeup } from "./wakeup.ts";
 
-const IDLE_MS = 1000;
-const BUSY_MS = 100;
-const AFTER_FAILURE_MS = 5000;
-/** A GitHub App's token lasts an hour. */
-const TOKEN_RENEWAL_MS = 1_200_000;
+/** A GitHub App's token lasts an hour, and making one counts as a request. */
+const TOKEN_RENEWAL_MS = 3_000_000;
 /** GitHub and GitLab count requests, and a Gitea is the team's own. */
-const POLL_MS = { gitea: 15_000, github: 60_000, gitlab: 60_000 };
+const POLL_MS = {
+  withWebhook: { gitea: 15_000, github: 300_000, gitlab: 60_000 },
+  without: { gitea: 5000, github: 15_000, gitlab: 15_000 },
+};
+const HOOK_CHECK_MS = 900_000;
 
 export interface WatcherOptions {
   fleet: Fleet;
@@ -24,27 +40,48 @@ export interface WatcherOptions {
   watch: Watch;
   reviews: Reviews;
   metrics: ForgeMetrics;
+  onRenamed(): void;
+  reviveHook(): Promise<void>;
 }
 
-/** Reconciles one watched repository whenever this process holds its lease, and otherwise waits for its turn. */
+/** Reconciles one watched repository whenever this process holds its lease. */
 export class Watcher implements Part {
   readonly options: WatcherOptions;
   /** Set while the lease is held. */
   state: State | undefined;
-  readonly #wakeup = new Wakeup();
-  readonly #loop: Promise<void>;
-  #changes = noChanges();
+  readonly #log: Context["log"];
+  readonly #clone: LandingClone;
+  readonly #repo: Context["repo"];
+  readonly #loop: Repeating;
   readonly #stopping = new AbortController();
+  #changes = noChanges();
 
   constructor(options: WatcherOptions) {
+    const { fleet, connection, forge, watch, metrics } = options;
     this.options = options;
-    this.#loop = this.#run();
+    this.#log = fleet.service.log.child({ forge: watch.forge, repository: watch.repository });
+    this.#repo = forge.repository(watch.repository);
+    this.#clone = new LandingClone({
+      folder: join(dataFolder(fleet.env), "landing", watchKey(watch)),
+      address: watch.address,
+      env: fleet.env,
+      token: this.#repo.writeToken,
+      account: connection.account,
+    });
+    this.#loop = repeatWhileHolding(fleet, watchKey(watch), {
+      begin: (lease, saved) => this.#begin(lease, saved),
+      end: (err) => {
+        this.state = undefined;
+        if (err) this.#log.warn({ err }, "the lease on the repository is released, and will be taken again");
+        if (err instanceof ForgeError) metrics.errors.inc({ kind: connection.kind });
+      },
+    });
   }
 
   notify(note: (changes: Changes) => void): void {
     if (!this.state) return;
     note(this.#changes);
-    this.#wakeup.wake();
+    this.#loop.wake();
   }
 
   /** Most of a tenant's reviews are another repository's. */
@@ -56,72 +93,71 @@ export class Watcher implements Part {
   }
 
   async stop(): Promise<void> {
+    const wasHeld = this.state !== undefined;
     this.#stopping.abort();
-    this.#wakeup.wake();
-    await this.#loop;
+    await this.#loop.stop();
+    if (wasHeld) await this.#clone.remove();
   }
 
-  async #run(): Promise<void> {
-    const { fleet, connection, watch, metrics } = this.options;
-    const log = fleet.service.log.child({ forge: watch.forge, repository: watch.repository });
-    while (!this.#stopping.signal.aborted) {
-      const lease = new Lease(fleet, watchKey(watch));
-      const saved = await lease.take().catch(() => undefined);
-      let pauseMs = IDLE_MS;
-      if (saved) {
-        const renewal = repeat(
-          fleet.settings.lockMs / 4,
-          () => lease.renew(),
-          () => this.#wakeup.wake(),
-        );
-        await this.#watch(lease, saved, log).catch((err: unknown) => {
-          log.warn({ err }, "the lease on the repository is released, and will be taken again");
-          if (!(err instanceof ForgeError)) return;
-          metrics.errors.inc({ kind: connection.kind });
-          pauseMs = AFTER_FAILURE_MS;
-        });
-        this.state = undefined;
-        await renewal.stop();
-        await lease.release().catch(() => undefined);
-      }
-      if (!this.#stopping.signal.aborted) await this.#wakeup.sleep(pauseMs);
-    }
+  async #begin(lease: Lease, saved: Map<string, string>): Promise<() => Promise<boolean>> {
+    const { fleet, connection, watch, onRenamed, reviveHook } = this.options;
+    const context = await this.#openContext(lease, saved);
+    const reconciler = new Reconciler(context, new Poller(context, onRenamed));
+    const retries = new Retries(context);
+    const pollMs = fleet.settings.forgePollMs ?? POLL_MS[watch.polls ? "without" : "withWebhook"][connection.kind];
+    const [isPollDue, isTokenDue, isHookDue] = [every(pollMs), every(TOKEN_RENEWAL_MS), every(HOOK_CHECK_MS)];
+    this.state = context.state;
+    this.#log.info("watching");
+    return async () => {
+      const changes = this.#changes;
+      this.#changes = noChanges();
+      changes.poll = isPollDue() || changes.poll;
+      await retries.step("token", isTokenDue(), async () => {
+        if (this.#repo.mintReadToken) await setFetchToken(fleet, watch, await this.#repo.mintReadToken());
+      });
+      await retries.step("webhook", isHookDue(), reviveHook);
+      return reconciler.run(changes);
+    };
   }
 
-  async #watch(lease: Lease, saved: Map<string, string>, log: Context["log"]): Promise<void> {
-    const { fleet, connection, forge, watch, reviews, metrics } = this.options;
-    const repo = forge.repository(watch.repository);
+  async #openContext(lease: Lease, saved: Map<string, string>): Promise<Context> {
+    const { fleet, connection, watch, reviews, metrics } = this.options;
     const state = stateFrom(saved);
-    this.state = state;
+    const backup = new QueueBackup(fleet.store().records("queues"), watchKey(watch));
+    if (!saved.has(QUEUES_FIELD)) await backup.restore(state);
     const context: Context = {
       forge: connection,
-      repo,
-      // Sign-offs and the workers' token are kept under the name and the address that were watched.
-      info: { ...(await repo.describe()), name: watch.repository, address: watch.address },
+      watch,
+      repo: this.#repo,
+      clone: this.#clone,
+      defaultBranch: (await this.#repo.describe()).defaultBranch,
       state,
       reviews,
       metrics,
-      log,
+      log: this.#log,
       backoffMs: fleet.settings.backoffMs,
       stopping: this.#stopping.signal,
       branches: new Map(),
-      save: () => lease.save(fieldsOf(state).set(QUEUES_FIELD, JSON.stringify(summarizeQueues(context)))),
+      policies: new Map(),
+      freezes: [],
+      async readFreezes() {
+        context.freezes = await new Freezes(fleet).of(watch);
+      },
+      async save() {
+        await lease.save(fieldsOf(state).set(QUEUES_FIELD, JSON.stringify(summarizeQueues(context))));
+        await backup.keep(state);
+      },
     };
-    log.info("watching");
-    const reconciler = new Reconciler(context);
-    const dueMs = { poll: 0, token: 0 };
-    while (!this.#stopping.signal.aborted) {
-      const changes = this.#changes;
-      this.#changes = noChanges();
-      if (Date.now() >= dueMs.poll) {
-        changes.poll = true;
-        dueMs.poll = Date.now() + (fleet.settings.forgePollMs ?? POLL_MS[connection.kind]);
-      }
-      if (repo.mintReadToken && Date.now() >= dueMs.token) {
-        await setFetchToken(fleet, watch, await repo.mintReadToken());
-        dueMs.token = Date.now() + TOKEN_RENEWAL_MS;
-      }
-      await this.#wakeup.sleep((await reconciler.run(changes)) ? BUSY_MS : IDLE_MS);
-    }
+    return context;
   }
+}
+
+/** A test that holds at once, and then once in each such time. */
+function every(pauseMs: number): () => boolean {
+  let dueMs = 0;
+  return () => {
+    if (Date.now() < dueMs) return false;
+    dueMs = Date.now() + pauseMs;
+    return true;
+  };
 }

@@ -5,6 +5,8 @@ import { choiceOption, examples, jsonOption, wholeNumber, withAddress } from "..
 import { connect } from "../reviews/fleet.ts";
 import { note, printJson, printLines, table } from "../reviews/output/lines.ts";
 import { readText } from "../reviews/tasks/files.ts";
+import { summarize } from "./shadow.ts";
+import { bareName, check, watch } from "./watch.ts";
 
 interface AddFlags {
   kind: ForgeKind;
@@ -14,6 +16,9 @@ interface AddFlags {
   appId?: number;
   keyFile?: string;
   reviewer?: string;
+  bot?: string[];
+  oauthClientId?: string;
+  oauthSecretFile?: string;
   tenant?: string;
   json?: boolean;
 }
@@ -26,7 +31,8 @@ export function forgeCommand(command: Command, io: Io): void {
     "after",
     examples(
       "veto forge add work --kind gitea --url https://git.example.com --token-file bot.token",
-      "veto forge watch work web/shop",
+      "veto forge watch work 'web/*' --shadow",
+      "veto forge watch work web/shop --protect",
     ),
   );
   command
@@ -40,23 +46,45 @@ export function forgeCommand(command: Command, io: Io): void {
     .option("--app-id <id>", "a GitHub App's id, in place of --token-file", wholeNumber)
     .option("--key-file <file>", "that App's private key")
     .option("--reviewer <account>", "the account whose review of a pull request counts as the reviewer's reply")
+    .option("--bot <account...>", "accounts that never sign off, besides those that the forge knows as bots")
+    .option("--oauth-client-id <id>", "the OAuth application through which people sign in to the page")
+    .option("--oauth-secret-file <file>", "that application's secret")
     .option("--tenant <name>", "the tenant that owns the reviews (default: default)")
     .addOption(jsonOption())
     .action((name, flags) => add(name, flags, io));
 
   command
     .command("watch")
-    .description("install a webhook, and review the repository's pull requests from now on")
+    .description("review a repository's pull requests from now on, and check that nothing gets round Veto")
     .argument("<name>", "the forge")
-    .argument("<repository>", "OWNER/REPO")
+    .argument("<repository>", "OWNER/REPO, or OWNER/* for all of them, later ones too")
+    .option("--shadow", "review, and write no status or comment")
+    .option("--protect", "set the default branch's rule so that changes land only through Veto")
+    .option("--no-webhook", "poll the forge, and install no webhook")
     .addOption(jsonOption())
-    .action((name, repository, flags) => watch(name, repository, flags, io));
+    .action((name, repository, flags) => watch(name, bareName(repository), flags, io));
+
+  command
+    .command("check")
+    .description("say what in the forge's settings lets a change round Veto; exits with 1 if anything does")
+    .argument("<name>", "the forge")
+    .argument("[repository]", "OWNER/REPO or OWNER/* (default: all that are watched)")
+    .addOption(jsonOption())
+    .action((name, repository, flags) => check(name, repository && bareName(repository), flags, io));
+
+  command
+    .command("summary")
+    .description("say what Veto would have answered to the pull requests that it reviewed in shadow")
+    .argument("<name>", "the forge")
+    .argument("[repository]", "OWNER/REPO (default: all)")
+    .addOption(jsonOption())
+    .action((name, repository, flags) => summarize(name, repository && bareName(repository), flags, io));
 
   command
     .command("unwatch")
     .description("remove the webhook, and stop reviewing the repository")
     .argument("<name>", "the forge")
-    .argument("<repository>", "OWNER/REPO")
+    .argument("<repository>", "OWNER/REPO or OWNER/*")
     .addOption(jsonOption())
     .action(async (name, repository, flags) =>
       print([await (await connect(io)).forges.unwatch(name, bareName(repository))], flags, io),
@@ -91,6 +119,9 @@ async function add(name: string, flags: AddFlags, io: Io): Promise<void> {
     ...{ kind, url: url.trim(), tenant, app_id: appId, reviewer: reviewer?.trim().replace(/^@/, "") },
     token: await secretIn(flags.tokenFile),
     fetch_token: await secretIn(flags.fetchTokenFile),
+    bots: flags.bot?.flatMap((list) => list.split(",")).map((account) => account.trim().replace(/^@/, "")),
+    oauth_client_id: flags.oauthClientId?.trim(),
+    oauth_secret: await secretIn(flags.oauthSecretFile),
     private_key: await secretIn(flags.keyFile),
   };
   const forge = await (await connect(io)).forges.add(name, validate(forgeRequestSchema, request, "forge"));
@@ -98,23 +129,10 @@ async function add(name: string, flags: AddFlags, io: Io): Promise<void> {
   if (forge.repositories.length === 0) note(io, `Next: veto forge watch ${forge.name} OWNER/REPO`);
 }
 
-async function watch(name: string, repository: string, { json }: JsonFlag, io: Io): Promise<void> {
-  const watched = await (await connect(io)).forges.watch(name, bareName(repository));
-  const row = [watched.repository, watched.hook_url];
-  if (json) printJson(io, watched);
-  else printLines(io, table([["WATCHING", "WEBHOOK"], row]));
-  for (const warning of watched.warnings) note(io, `warning: ${warning}`);
-}
-
-/** As it is when copied from the end of a clone address. */
-function bareName(repository: string): string {
-  return repository.trim().replace(/^\/|(\.git)?\/?$/g, "");
-}
-
 function print(forges: ForgeInfo[], { json }: JsonFlag, io: Io): void {
-  const rows = forges.map(({ name, kind, url, account, tenant, reviewer = "-", repositories }) => [
+  const rows = forges.map(({ name, kind, url, account, tenant, reviewer = "-", repositories, shadow = [] }) => [
     ...[name, kind, url, account, tenant, reviewer],
-    repositories.join(", ") || "-",
+    repositories.map((one) => (shadow.includes(one) ? `${one} (shadow)` : one)).join(", ") || "-",
   ]);
   if (json) for (const forge of forges) printJson(io, forge);
   else if (rows.length === 0) note(io, "No forge is connected. `veto forge add` connects one.");

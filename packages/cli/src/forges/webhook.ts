@@ -8,6 +8,7 @@ import { plain } from "../terminal.ts";
 
 interface WebhookFlags {
   tenant?: string;
+  audit?: boolean;
   json?: boolean;
 }
 
@@ -17,6 +18,7 @@ export function webhookCommand(command: Command, io: Io): void {
     .description("send an event for each finished review to an address, and print the signing secret this once")
     .argument("<url>", "it must be within VETO_ALLOWED_WEBHOOKS")
     .option("--tenant <name>", "whose events it gets (default: your own tenant)")
+    .option("--audit", "send the entries of the audit trail, in place of reviews")
     .addOption(jsonOption())
     .addHelpText("after", examples("veto webhook add https://ci.example.com/veto > webhook.secret"))
     .action((url, flags) => add(url, flags, io));
@@ -36,8 +38,12 @@ export function webhookCommand(command: Command, io: Io): void {
 }
 
 /** Only the secret goes to stdout, so that `$(veto webhook add …)` is the secret. */
-async function add(url: string, { tenant, json }: WebhookFlags, io: Io): Promise<void> {
-  const request = validate(webhookRequestSchema, { url: url.trim(), tenant }, "webhook");
+async function add(url: string, { tenant, audit, json }: WebhookFlags, io: Io): Promise<void> {
+  const request = validate(
+    webhookRequestSchema,
+    { url: url.trim(), tenant, events: audit ? "audit" : undefined },
+    "webhook",
+  );
   const made = await (await connect(io)).webhooks.add(request);
   if (json) printJson(io, made);
   else printLines(io, [plain(made.secret)]);
@@ -53,8 +59,14 @@ async function remove(typed: string, flags: WebhookFlags, io: Io): Promise<void>
 }
 
 function print(webhooks: WebhookInfo[], { json }: WebhookFlags, io: Io): void {
-  const rows = webhooks.map(({ id, tenant, created_at, url }) => [id, tenant, created_at.slice(0, 10), url]);
+  const rows = webhooks.map(({ id, tenant, events = "reviews", created_at, disabled_at, url }) => [
+    id,
+    tenant,
+    disabled_at ? "none (410)" : events,
+    created_at.slice(0, 10),
+    url,
+  ]);
   if (json) for (const webhook of webhooks) printJson(io, webhook);
   else if (rows.length === 0) note(io, "There is no webhook. `veto webhook add URL` adds one.");
-  else printLines(io, table([["ID", "TENANT", "CREATED", "URL"], ...rows]));
+  else printLines(io, table([["ID", "TENANT", "EVENTS", "CREATED", "URL"], ...rows]));
 }

@@ -1,16 +1,8 @@
 // Escaping would still leave @names, #numbers and addresses to be linked. Inside a code span or block nothing is.
-import { clipped } from "@veto/core";
+import { clipped, visible } from "@veto/core";
 
 const BLOCK_LINES = 30;
 const LINE_CHARS = 200;
-
-/** Spells out what could hide or reorder the text that a person signs off. */
-function visible(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
 
 /** Users' text on one line. */
 export function code(text: string, maxChars = 200): string {

@@ -1,4 +1,14 @@
-import { type Manifest, REASONS, type Reason, type ReasonInfo } from "@veto/core";
+import {
+  accountLine,
+  type Manifest,
+  placeOf,
+  REASONS,
+  type Reason,
+  type ReasonInfo,
+  type SignoffItem,
+  type Witness,
+} from "@veto/core";
+import { describeSigners, type Signers } from "../signers/rule.ts";
 import { failingTestsOf } from "./annotations.ts";
 import { answerOf } from "./answer.ts";
 import { COMMENT_MARK } from "./mark.ts";
@@ -9,6 +19,8 @@ const LIST_CHARS = 58_000;
 /** No one list takes the room of all the others. */
 const SECTION_CHARS = { short: 6000, long: 40_000 };
 
+const INTENDED_SHOWN = 5;
+
 const ADVICE = new Map<string, ReasonInfo>(Object.entries(REASONS));
 
 export interface CommentView {
@@ -17,16 +29,19 @@ export interface CommentView {
   review: { id: string; url: string | undefined; manifest: Manifest | undefined };
   /** Paragraphs about the merge queue and the last command. Users' text in them has been through `code`. */
   notes: string[];
+  /** The code that stands for the items that are shown, and who may sign off each. */
+  offer?: { code: string; signers: Map<string, Signers> } | undefined;
 }
 
 /** `items` are the digests of the sign-off items that fit in the comment. */
-export function renderComment({ head, branch, review, notes }: CommentView): { body: string; items: string[] } {
+export function renderComment({ head, branch, review, notes, offer }: CommentView): { body: string; items: string[] } {
   const { manifest, id, url } = review;
   const { icon, title, meaning } = answerOf(manifest);
-  const findings = manifest ? findingsOf(manifest) : { paragraphs: [], items: [] };
+  const findings = manifest ? findingsOf(manifest, offer) : { paragraphs: [], items: [] };
   const link = url ? `[Full review and logs](${url}) · ` : "";
   const paragraphs = [
     `${COMMENT_MARK}\n### ${icon} Veto: ${title}`,
+    ...(manifest?.account ? [`**${accountLine(manifest.account)}**`] : []),
     `${code(head.slice(0, 10))} on top of ${code(branch)} · ${meaning}`,
     ...notes.map((note) => `> ${note}`),
     ...findings.paragraphs,
@@ -35,8 +50,8 @@ export function renderComment({ head, branch, review, notes }: CommentView): { b
   return { body: Buffer.from(paragraphs.join("\n\n")).toString(), items: findings.items };
 }
 
-function findingsOf(manifest: Manifest): { paragraphs: string[]; items: string[] } {
-  const { reasons, warnings, signoff, strength } = manifest;
+function findingsOf(manifest: Manifest, offer: CommentView["offer"]): { paragraphs: string[]; items: string[] } {
+  const { reasons, warnings, signoff, strength, behaviour } = manifest;
   const paragraphs: string[] = [];
   let room = LIST_CHARS;
   /** Returns how many of the entries fit. */
@@ -66,16 +81,22 @@ function findingsOf(manifest: Manifest): { paragraphs: string[]; items: string[]
   );
   const tests = failing.first.map((test) => `${headline(test)}${block(test.excerpt)}`);
   section("Failing tests", tests, long, failing.count);
-  const asks = needed.map((item) => `${headline(item)}${block(item.excerpt, { language: "diff", whole: true })}`);
+  const asks = needed.map((item) => itemEntry(item, offer?.signers.get(item.item)));
   const asked = section("To sign off", asks, long);
-  if (asked > 0) {
+  if (asked > 0 && offer) {
     paragraphs.push(
-      "If these are intended, a maintainer other than the author comments `/veto signoff` and the reason.",
+      `If these are intended, comment \`/veto signoff ${offer.code} WHY\`, with your reason for WHY. ` +
+        "The code stands for the items above. Whoever opened or pushed to this pull request cannot sign it off.",
     );
   }
   const given = (signoff?.given ?? []).map(({ name, by, why }) => `${code(name)} by ${code(by)}: ${code(why)}`);
   section("Signed off", given, short);
-  const survivors = (strength?.survivors ?? []).map((one) => `${placeOf(one)}: ${code(one.from)} → ${code(one.to)}`);
+  const intended = behaviour?.intended ?? [];
+  const changes = intended.slice(0, INTENDED_SHOWN).map((one) => `${code(one.file)}: ${witnessLine(one)}`);
+  section("Changes of behaviour that tests pin", changes, short, intended.length);
+  const survivors = (strength?.survivors ?? []).map(
+    (one) => `${code(placeOf(one))}: ${code(one.from)} → ${code(one.to)}`,
+  );
   section("Surviving mutants: no test notices these edits", survivors, short);
   section(
     "Warnings",
@@ -94,9 +115,15 @@ function reasonEntry(reason: Reason, testsAreListed: boolean): string {
 
 function headline(finding: { name: string; message?: string; file?: string; line?: number }): string {
   const { name, message, file } = finding;
-  return `${code(name)}${file ? ` at ${placeOf(finding)}` : ""}${message ? `: ${code(message, 300)}` : ""}`;
+  return `${code(name)}${file ? ` at ${code(placeOf(finding))}` : ""}${message ? `: ${code(message, 300)}` : ""}`;
 }
 
-function placeOf({ file = "", line }: { file?: string; line?: number }): string {
-  return code(line === undefined ? file : `${file}:${line}`);
+function itemEntry(item: SignoffItem, signers: Signers | undefined): string {
+  const witness = item.witness ? `<br>${witnessLine(item.witness)}` : "";
+  const who = signers ? `<br>For ${describeSigners(signers, code)}.` : "";
+  return `${headline(item)}${witness}${who}${block(item.excerpt, { language: "diff", whole: true })}`;
+}
+
+function witnessLine({ call, old, new: now }: Witness): string {
+  return `${code(call, 300)} before: ${code(old)}, now: ${code(now)}`;
 }

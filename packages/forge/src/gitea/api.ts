@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ForgeError, forgeFetch, parseAnswer } from "../http.ts";
+import { ForgeError, forgeFetch, parseAnswer, successful } from "../http.ts";
 
 /** The default of Gitea's MAX_RESPONSE_ITEMS. A server may give fewer. */
 const PAGE_SIZE = 50;
@@ -23,8 +23,8 @@ export class GiteaApi {
     return jsonOf(await this.#request(method, path, body));
   }
 
-  /** The items of every page. */
-  async list<Schema extends z.ZodType>(schema: Schema, path: string): Promise<z.output<Schema>> {
+  /** The items of every page, or of the first `mostPages`. */
+  async list<Schema extends z.ZodType>(schema: Schema, path: string, mostPages = Infinity): Promise<z.output<Schema>> {
     const items: unknown[] = [];
     for (let page = 1; ; page += 1) {
       const response = await this.#request(
@@ -33,15 +33,14 @@ export class GiteaApi {
       );
       const more = parseAnswer(z.array(z.unknown()), await jsonOf(response));
       items.push(...more);
-      if (more.length === 0 || items.length >= Number(response.headers.get("x-total-count") ?? Infinity)) {
-        return parseAnswer(schema, items);
-      }
+      const total = Number(response.headers.get("x-total-count") ?? Infinity);
+      if (more.length === 0 || items.length >= total || page >= mostPages) return parseAnswer(schema, items);
     }
   }
 
   #request(method: string, path: string, body?: object): Promise<Response> {
     const headers = { authorization: `token ${this.#token}`, "content-type": "application/json" };
-    return this.#fetch(this.#root + path, { method, headers, body: body && JSON.stringify(body) });
+    return this.#fetch(this.#root + path, { method, headers, body: body && JSON.stringify(body) }).then(successful);
   }
 }
 

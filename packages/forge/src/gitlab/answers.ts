@@ -10,7 +10,6 @@ export const projectSchema = z
     http_url_to_repo: z.string(),
     default_branch: z.string(),
     visibility: z.string(),
-    squash_option: z.string().optional(),
   })
   .transform(
     (project): RepositoryInfo => ({
@@ -18,9 +17,14 @@ export const projectSchema = z
       address: project.http_url_to_repo,
       defaultBranch: project.default_branch,
       isPrivate: project.visibility !== "public",
-      method: project.squash_option === "always" ? "squash" : "merge",
     }),
   );
+
+export const branchSchema = z.object({
+  commit: z.object({ id: z.string() }),
+  protected: z.boolean(),
+  can_push: z.boolean().optional(),
+});
 
 export const mergeRequestSchema = z
   .object({
@@ -36,6 +40,7 @@ export const mergeRequestSchema = z
     target_project_id: z.int(),
     source_project_id: z.int().nullable(),
     updated_at: z.string(),
+    web_url: z.string().optional(),
     merge_commit_sha: z.string().nullish(),
     squash_commit_sha: z.string().nullish(),
   })
@@ -56,6 +61,7 @@ export const mergeRequestSchema = z
         isFork: source_project_id !== request.target_project_id,
       },
       updatedAt: request.updated_at,
+      url: request.web_url,
       landedAs:
         state === "merged" ? (request.merge_commit_sha ?? request.squash_commit_sha ?? sha ?? undefined) : undefined,
     };
@@ -90,10 +96,12 @@ const SYSTEM_STANCES = new Map<string, PullReview["stance"]>([
 export function reviewsIn(notes: Note[], versions: z.output<typeof versionsSchema>): PullReview[] {
   let reviews: PullReview[] = [];
   for (const { system, comment } of notes) {
-    const { author, body, createdAtMs, updatedAtMs } = comment;
+    const { id, author, body, createdAtMs, updatedAtMs } = comment;
     const head = versions.find(({ created_at }) => created_at < createdAtMs)?.head_commit_sha;
-    const stance = system ? SYSTEM_STANCES.get(body) : updatedAtMs === createdAtMs && "comments";
-    if (head && stance) reviews.push({ author, head, stance, body: system ? "" : body });
+    const stance = system ? SYSTEM_STANCES.get(body) : "comments";
+    // A reaction moves a note's time just as an edit does.
+    const mayBeEdited = !system && updatedAtMs !== createdAtMs;
+    if (head && stance) reviews.push({ id, author, head, stance, body: system ? "" : body, mayBeEdited });
     if (system && body === "unapproved this merge request") {
       reviews = reviews.filter((review) => review.author !== author || review.stance !== "approves");
     }

@@ -1,77 +1,137 @@
 import { z } from "zod";
-import { mergeAnswerOf } from "../answers.ts";
-import { type Forge, type ForgeRepository, STATUS_NAME } from "../contract.ts";
-import { ForgeError, ifAbsent, parseAnswer } from "../http.ts";
-import { treeHash } from "../tree-hash.ts";
-import { mergeRequestSchema, noteSchema, projectSchema, reviewsIn, username, versionsSchema } from "./answers.ts";
-import { type GitLabClient, gitlabClient } from "./client.ts";
+import { fileSchema, readMergeAnswer } from "../answers.ts";
+import type { Forge, ForgeRepository } from "../contract.ts";
+import { firstPresent, ifAbsent, ifStatus, remembered } from "../http.ts";
+import {
+  branchSchema,
+  mergeRequestSchema,
+  noteSchema,
+  projectSchema,
+  reviewsIn,
+  username,
+  versionsSchema,
+} from "./answers.ts";
+import { type GitLabClient, gitlabClient, PAGED, read } from "./client.ts";
+import { gitlabGate } from "./gate.ts";
+import { findUserId, isInGroup, LEVELS, readAccessLevel } from "./members.ts";
+import { gitlabStatuses } from "./statuses.ts";
 
-const DEVELOPER = 30;
-const PAGED = { perPage: 100 };
-const STATES = { pending: "pending", success: "success", failure: "failed", error: "failed" } as const;
+/** How far back a project's events are searched for pushes. */
+const EVENT_PAGES = 5;
 
-const branchSchema = z
-  .object({ commit: z.object({ id: z.string() }), protected: z.boolean() })
-  .transform(({ commit, protected: isProtected }) => ({ tip: commit.id, isProtected }));
-const treeSchema = z.array(z.object({ id: z.string(), name: z.string(), mode: z.string() }));
-
-async function read<Schema extends z.ZodType>(schema: Schema, answer: Promise<unknown>): Promise<z.output<Schema>> {
-  return parseAnswer(schema, await answer);
-}
+const namesSchema = z.array(z.object({ path_with_namespace: z.string() }).transform((one) => one.path_with_namespace));
+const hooksSchema = z.array(z.object({ id: z.int(), url: z.string(), alert_status: z.string().default("executable") }));
+const pushesSchema = z.array(
+  z.object({ author_username: z.string(), push_data: z.object({ ref: z.string().nullable(), action: z.string() }) }),
+);
+const reviewersSchema = z.object({ reviewers: z.array(z.object({ id: z.int() })).nullish() });
 
 export function openGitLab(url: string, token: string): Forge {
   const api = gitlabClient(url, token);
-  return { whoami: () => read(username, api.Users.showCurrentUser()), repository: (name) => gitlabProject(api, name) };
+  const user = remembered(() => api.Users.showCurrentUser());
+  const ownId = async (): Promise<number> => (await read(z.object({ id: z.int() }), user())).id;
+  return {
+    whoami: () => read(username, user()),
+    async repositories(owner) {
+      const live = { ...PAGED, archived: false, simple: true } as const;
+      const inGroup = api.Groups.allProjects(owner, { ...live, includeSubgroups: true, withShared: false });
+      return (
+        (await read(namesSchema, inGroup).catch(ifAbsent)) ?? read(namesSchema, api.Users.allProjects(owner, live))
+      );
+    },
+    repository: (name) => ({
+      ...gitlabProject(api, name),
+      ...gitlabStatuses(api, name),
+      gate: gitlabGate(api, name, ownId),
+      writeToken: async () => token,
+    }),
+  };
 }
 
-function gitlabProject(api: GitLabClient, project: string): ForgeRepository {
-  const notesOf = (number: number) =>
+function gitlabProject(
+  api: GitLabClient,
+  project: string,
+): Omit<ForgeRepository, "gate" | "writeToken" | "setStatus" | "showsStatus"> {
+  const describe = () => read(projectSchema, api.Projects.show(project));
+  const readNotes = (number: number) =>
     read(
       z.array(noteSchema),
       api.MergeRequestNotes.all(project, number, { ...PAGED, sort: "asc", orderBy: "created_at" }),
     );
-  const versionsOf = (number: number) => read(versionsSchema, api.MergeRequests.allDiffVersions(project, number));
+  const readVersions = (number: number) => read(versionsSchema, api.MergeRequests.allDiffVersions(project, number));
+  const hooksAt = async (url: string) =>
+    (await read(hooksSchema, api.ProjectHooks.all(project, PAGED))).filter((hook) => hook.url === url);
   const removeHook = async (url: string): Promise<void> => {
-    const hooks = await read(z.array(z.object({ id: z.int(), url: z.string() })), api.ProjectHooks.all(project, PAGED));
-    for (const hook of hooks) if (hook.url === url) await api.ProjectHooks.remove(project, hook.id);
+    for (const { id } of await hooksAt(url)) await api.ProjectHooks.remove(project, id);
   };
   return {
-    describe: () => read(projectSchema, api.Projects.show(project)),
+    describe,
     async installHook(url, token) {
       await removeHook(url);
-      await api.ProjectHooks.add(project, url, {
-        token,
-        pushEvents: true,
-        mergeRequestsEvents: true,
-        noteEvents: true,
-      });
+      const events = { pushEvents: true, mergeRequestsEvents: true, noteEvents: true, pipelineEvents: true };
+      await api.ProjectHooks.add(project, url, { token, ...events });
     },
     removeHook,
-    async mayWrite(login) {
-      const [user] = await read(z.array(z.object({ id: z.int() })), api.Users.all({ username: login }));
-      if (!user) return false;
-      const answer = api.ProjectMembers.show(project, user.id, { includeInherited: true });
-      const member = await read(z.object({ access_level: z.int() }), answer).catch(ifAbsent);
-      return (member?.access_level ?? 0) >= DEVELOPER;
+    isHookDisabled: async (url) => !(await hooksAt(url)).some(({ alert_status }) => alert_status === "executable"),
+    async role(login) {
+      const id = await findUserId(api, login);
+      const level = id === undefined ? LEVELS.none : await readAccessLevel(api, project, id);
+      if (level >= LEVELS.developer) return level >= LEVELS.maintainer ? "maintain" : "write";
+      return level > LEVELS.none ? "read" : "none";
     },
-    branch: (name) => read(branchSchema, api.Branches.show(project, name)).catch(ifAbsent),
-    async commit(hash) {
-      const [{ parent_ids }, entries] = await Promise.all([
-        read(z.object({ parent_ids: z.array(z.string()) }), api.Commits.show(project, hash)),
-        read(treeSchema, api.Repositories.allRepositoryTrees(project, { ...PAGED, ref: hash })),
-      ]);
-      return { parents: parent_ids, tree: treeHash(entries.map(({ id, ...entry }) => ({ ...entry, hash: id }))) };
+    async isBot(login) {
+      const id = await findUserId(api, login);
+      return (
+        id !== undefined && (await read(z.object({ bot: z.boolean().optional() }), api.Users.show(id))).bot === true
+      );
     },
+    async isMember(login, group) {
+      const id = await findUserId(api, login);
+      return id !== undefined && isInGroup(api, id, group);
+    },
+    async branch(name) {
+      const branch = await firstPresent([() => read(branchSchema, api.Branches.show(project, name))], describe);
+      return branch && { tip: branch.commit.id, isProtected: branch.protected };
+    },
+    firstFile: (commit, paths) =>
+      firstPresent(
+        paths.map((path) => () => read(fileSchema, api.RepositoryFiles.show(project, path, commit))),
+        describe,
+      ),
     openPulls: () =>
       read(
         z.array(mergeRequestSchema),
         api.MergeRequests.all({ ...PAGED, projectId: project, state: "opened", sort: "asc" }),
       ),
-    pull: (number) => read(mergeRequestSchema, api.MergeRequests.show(project, number)).catch(ifAbsent),
-    comments: async (number) => (await notesOf(number)).flatMap(({ system, comment }) => (system ? [] : [comment])),
-    reviews: async (number) => reviewsIn(await notesOf(number), await versionsOf(number)),
+    pull: (number) => firstPresent([() => read(mergeRequestSchema, api.MergeRequests.show(project, number))], describe),
+    async contributors({ number, source }) {
+      const since = (await readNotes(number)).filter(
+        ({ system, comment }) => system && /^added \d+ /.test(comment.body),
+      );
+      const query = {
+        ...PAGED,
+        projectId: source.repository ?? project,
+        action: "pushed",
+        maxPages: EVENT_PAGES,
+      } as const;
+      const events = (await read(pushesSchema, api.Events.all(query)).catch(ifStatus(403, 404))) ?? [];
+      const pushes = events.filter(({ push_data }) => push_data.ref === source.branch);
+      // An earlier branch may have had the same name.
+      const created = pushes.findIndex(({ push_data }) => push_data.action === "created");
+      const own = created < 0 ? pushes : pushes.slice(0, created + 1);
+      return [...since.map(({ comment }) => comment.author), ...own.map(({ author_username }) => author_username)];
+    },
+    comments: async (number) => (await readNotes(number)).flatMap(({ system, comment }) => (system ? [] : [comment])),
+    reviews: async (number) => reviewsIn(await readNotes(number), await readVersions(number)),
+    async requestReview({ number }, name) {
+      // A group cannot be a reviewer.
+      const id = name.includes("/") ? undefined : await findUserId(api, name);
+      if (id === undefined) return;
+      const { reviewers } = await read(reviewersSchema, api.MergeRequests.show(project, number));
+      await api.MergeRequests.edit(project, number, { reviewerIds: [...(reviewers ?? []).map((one) => one.id), id] });
+    },
     async isUnchangedSince({ number, head }, { createdAtMs }) {
-      const [latest] = await versionsOf(number);
+      const [latest] = await readVersions(number);
       return latest?.head_commit_sha === head && latest.created_at < createdAtMs;
     },
     async putComment(number, body, id) {
@@ -79,19 +139,11 @@ function gitlabProject(api: GitLabClient, project: string): ForgeRepository {
       const answer = id === undefined ? notes.create(project, number, body) : notes.edit(project, number, id, { body });
       return (await read(noteSchema, answer)).comment;
     },
-    async setStatus(head, { state, description, url }, pull) {
-      // A fork's commit is on no branch of this project.
-      const ref = pull?.source.isFork ? `refs/merge-requests/${pull.number}/head` : pull?.source.branch;
-      const fields = { name: STATUS_NAME, description, ...(url && { targetUrl: url }), ...(ref && { ref }) };
-      await api.Commits.editStatus(project, head, STATES[state], fields).catch((error: unknown) => {
-        const isRepeat = state === "pending" && error instanceof ForgeError && /from :pending/.test(error.message);
-        if (!isRepeat) throw error;
-      });
+    retarget: async (number, targetBranch) => void (await api.MergeRequests.edit(project, number, { targetBranch })),
+    async merge({ number, head, branch }, method) {
+      const now = await read(mergeRequestSchema, api.MergeRequests.show(project, number));
+      if (now.branch !== branch) return { refused: "it has a new base" };
+      return readMergeAnswer(api.MergeRequests.merge(project, number, { sha: head, squash: method === "squash" }));
     },
-    merge: ({ number, head }, method) =>
-      mergeAnswerOf(
-        api.MergeRequests.merge(project, number, { sha: head, squash: method === "squash" }),
-        /SHA does not match|cannot be merged/i,
-      ),
   };
 }

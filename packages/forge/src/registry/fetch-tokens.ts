@@ -19,22 +19,31 @@ export async function setFetchToken(access: StoreAccess, place: Place, token: st
   await records.put(key, encrypted ? { schema: "veto.fetch-token.v1", encrypted } : null);
 }
 
-/** The variables that make git offer a watched repository's token to that repository alone, and store it nowhere. */
+/** The variables with which git fetches a watched repository. */
 export async function gitCredentialsFor(access: StoreAccess, place: Place): Promise<NodeJS.ProcessEnv> {
   if (!/^https?:/i.test(place.address)) return {};
   const key = watchKey(place);
   const record = await readRecord(fetchTokenSchema, access.store().records("fetch-tokens"), key);
   if (!record) return {};
-  const first = Number(access.env.GIT_CONFIG_COUNT) || 0;
+  return offerToken(
+    access.env,
+    place.address,
+    (await loadCipher(access.env)).decrypt(record.encrypted, `fetch-tokens/${key}`),
+  );
+}
+
+/** The variables that make git offer a token to one repository alone, and store it nowhere. */
+export function offerToken(env: NodeJS.ProcessEnv, address: string, token: string): NodeJS.ProcessEnv {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
   // An empty helper drops the host's own.
   const helpers = ["", '!f() { echo username=x-access-token; echo "password=$VETO_FETCH_TOKEN"; }; f'];
   const settings = helpers.flatMap((helper, at) => [
-    [`GIT_CONFIG_KEY_${first + at}`, `credential.${place.address}.helper`],
+    [`GIT_CONFIG_KEY_${first + at}`, `credential.${address}.helper`],
     [`GIT_CONFIG_VALUE_${first + at}`, helper],
   ]);
   return {
     ...Object.fromEntries(settings),
     GIT_CONFIG_COUNT: String(first + helpers.length),
-    VETO_FETCH_TOKEN: (await loadCipher(access.env)).decrypt(record.encrypted, `fetch-tokens/${key}`),
+    VETO_FETCH_TOKEN: token,
   };
 }

@@ -31,8 +31,8 @@ export class Endpoints {
     this.#access = access;
   }
 
-  async add(tenant: string, url: string, since: string): Promise<NewWebhook> {
-    const info = { id: randomBytes(8).toString("hex"), url, tenant, created_at: new Date().toISOString() };
+  async add(fields: Pick<WebhookInfo, "tenant" | "url" | "events">, since: string): Promise<NewWebhook> {
+    const info = { id: randomBytes(8).toString("hex"), ...fields, created_at: new Date().toISOString() };
     const secret = `whsec_${randomBytes(32).toString("base64")}`;
     const encrypted = (await loadForgeCipher(this.#access)).encrypt(secret, `webhooks/${info.id}`);
     await this.#records().put(info.id, { schema: "veto.webhook.v1", info, encrypted, since });
@@ -50,6 +50,12 @@ export class Endpoints {
 
   async remove({ id }: WebhookInfo): Promise<void> {
     await this.#records().put(id, null);
+  }
+
+  /** It stays in the list, so that its owner can see why nothing arrives. */
+  async disable(endpoint: Endpoint): Promise<void> {
+    const info = { ...endpoint.info, disabled_at: new Date().toISOString() };
+    if (await this.get(info.id)) await this.#records().put(info.id, { ...endpoint, info });
   }
 
   async secretOf({ encrypted, info }: Endpoint): Promise<string> {

@@ -1,89 +1,69 @@
-import { type Command, type Comment, code, commandsIn, isSameLogin } from "@veto/forge";
+import { type Command, code, commandsIn, isSameLogin, mayWrite } from "@veto/forge";
 import type { Context } from "../context.ts";
+import { enqueue } from "../queue/enqueue.ts";
 import { takeOut } from "../queue/membership.ts";
-import { enter, newQueue } from "../queue/queue.ts";
-import type { Tracked } from "../state.ts";
-import { branchOf } from "../target.ts";
-import { forgetReviews } from "./review.ts";
+import { findEntry } from "../state.ts";
+import type { Request } from "./request.ts";
+import { requestReview } from "./review.ts";
+import { signOff, withdraw } from "./signoff.ts";
 
 /** A forge can stamp a new comment's two times a moment apart. */
 const UNEDITED_MS = 1000;
-
-interface Request {
-  tracked: Tracked;
-  comment: Comment;
-  /** Veto's own comment, as the forge has it. */
-  own: Comment | undefined;
-}
+const ANSWERS_KEPT = 5;
 
 /** Runs a comment's commands, or notes why not. */
 export async function runCommands(context: Context, request: Request): Promise<void> {
   const { tracked, comment } = request;
-  const { pull } = tracked;
   const { author } = comment;
-  const commands = commandsIn(comment.body);
+  const commands = context.watch.shadow ? [] : commandsIn(comment.body);
   if (commands.length === 0) return;
-  const mayWrite = await context.repo.mayWrite(author);
+  const answers = (tracked.answers ?? []).filter(({ to }) => to !== author);
   for (const command of commands) {
-    const { verb } = command;
-    const isAllowed = mayWrite || (verb === "retry" && isSameLogin(author, pull.author));
-    // A stranger gets no say in the comment either.
-    const refusal = isAllowed
-      ? await runCommand(context, request, command)
-      : "its account may not write to the repository";
-    context.log.info({ pull: pull.number, command: verb, by: author, refusal }, "a command was read");
-    if (refusal && isAllowed) tracked.note = `The last command from ${code(author)} was ignored: ${refusal}.`;
+    const refusal = await runCommand(context, request, command);
+    context.log.info({ pull: tracked.pull.number, command: command.verb, by: author, refusal }, "a command was read");
+    if (refusal) answers.push({ to: author, why: refusal });
   }
+  tracked.answers = answers.slice(-ANSWERS_KEPT);
 }
 
-/** Returns the reason, if the command is refused. */
 async function runCommand(context: Context, request: Request, command: Command): Promise<string | undefined> {
   const { tracked, comment } = request;
   // Anyone who may write can edit another's comment.
-  if (comment.updatedAtMs - comment.createdAtMs > UNEDITED_MS) return "it is in a comment that was edited";
-  tracked.note = undefined;
-  switch (command.verb) {
-    case "retry":
-      tracked.run = undefined;
-      return undefined;
-    case "signoff":
-      return signOff(context, request, command.why);
-    case "merge":
-      return enqueue(context, request);
-    case "cancel":
-      takeOut(context, tracked, "cancelled", `${code(comment.author)} asked for that.`);
-      return undefined;
-    case "unknown":
-      return "the commands are `retry`, `signoff WHY`, `merge` and `cancel`";
+  if (comment.updatedAtMs - comment.createdAtMs > UNEDITED_MS)
+    return "it is in a comment that was edited; write a new one";
+  if (command.verb === "unknown") {
+    return "the commands are `retry`, `signoff CODE WHY`, `withdraw`, `merge`, `merge first` and `cancel`";
   }
-}
-
-async function signOff(context: Context, { tracked, comment, own }: Request, why: string): Promise<string | undefined> {
-  const { pull, shown } = tracked;
-  if (isSameLogin(comment.author, pull.author)) return "the author of a pull request cannot sign it off";
-  if (why === "") return "it must give the reason, as in `/veto signoff Parcels now round down`";
-  if (!own || !shown?.items.length) return "this comment showed nothing to sign off";
-  if (shown.digest !== tracked.written || comment.createdAtMs < (shown.sinceMs ?? own.updatedAtMs)) {
-    return "this comment has changed since; read it again";
+  if (command.verb === "signoff") return signOff(context, request, command);
+  if (command.verb === "withdraw") return withdraw(context, request, command.why);
+  if (command.verb === "merge") {
+    if (!(await isWriter(context, request)))
+      return "only an account that may write to the repository can ask for a merge";
+    return enqueue(context, request, command);
   }
-  await context.reviews.signOff(shown.review, { by: comment.author, why, items: shown.items });
-  forgetReviews(context, tracked);
+  if (!isSameLogin(comment.author, tracked.pull.author) && !(await isWriter(context, request))) {
+    return "only the pull request's author, or an account that may write to the repository, can ask for that";
+  }
+  if (command.verb === "cancel") return cancel(context, request);
+  requestReview(context, tracked, {});
   return undefined;
 }
 
-async function enqueue(context: Context, { tracked, comment }: Request): Promise<string | undefined> {
-  const { pull } = tracked;
-  const { number, head, branch } = pull;
-  const kind = tracked.run?.result?.kind;
-  if (pull.draft) return "a draft cannot be merged";
-  if (kind === "rejected" || kind === "stopped") return "only a pull request whose review passes can be merged";
-  if (comment.id <= tracked.headSeenAfter && !(await context.repo.isUnchangedSince(pull, comment))) {
-    return "the head or the base may have changed after it was written";
-  }
-  const found = await branchOf(context, branch);
-  if (!found) return `the branch ${code(branch)} is gone`;
-  const queue = context.state.queues.get(branch) ?? newQueue(found.tip);
-  context.state.queues.set(branch, queue);
-  enter(queue, { number, head, order: comment.id, by: comment.author, queuedAtMs: Date.now() });
+/** GitHub gives an App no role. One that opened the pull request, and pushed to it in the repository itself, may write. */
+async function isWriter({ repo }: Context, { tracked: { pull }, comment: { author } }: Request): Promise<boolean> {
+  if (mayWrite(await repo.role(author))) return true;
+  if (!isSameLogin(author, pull.author) || pull.source.isFork || !(await repo.isBot(author))) return false;
+  return (await repo.contributors(pull)).some((one) => isSameLogin(one, author));
+}
+
+async function cancel(context: Context, { tracked: { pull }, comment }: Request): Promise<string | undefined> {
+  if (!findEntry(context.state, pull.number)) return "the pull request is not in the merge queue";
+  await context.reviews.audit({
+    action: "queue.left",
+    by: comment.author,
+    pull: pull.number,
+    atMs: comment.createdAtMs,
+  });
+  takeOut(context, pull.number, "cancelled", `${code(comment.author)} asked for that.`);
   return undefined;
 }

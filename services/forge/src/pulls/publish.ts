@@ -1,97 +1,127 @@
+import { randomBytes } from "node:crypto";
 import { digestOf, type Manifest, sha256 } from "@veto/core";
-import { annotationsOf, code, renderComment, type Status, statusOf } from "@veto/forge";
+import {
+  annotationsOf,
+  code,
+  findSigners,
+  ifStatus,
+  isSameLogin,
+  ownersToAsk,
+  renderComment,
+  type Signers,
+} from "@veto/forge";
 import type { Context } from "../context.ts";
-import type { Run } from "../run.ts";
-import type { Tracked } from "../state.ts";
+import { findFreeze } from "../queue/summary.ts";
+import { hasFailed, type Run } from "../run.ts";
+import { findEntry, type Tracked } from "../state.ts";
+import { shownRun } from "./review.ts";
+import { findHold, readManifest, type Standing, writeStatus } from "./status.ts";
 
-const WORST_FIRST = ["rejected", "stopped", "fault", undefined, "passed"];
+const MOST_ASKED = 15;
 
-/** Everything that the comment and the status are made from. While it is the same, there is nothing to publish. */
-export function inputsOf(context: Context, tracked: Tracked, worst: Run | undefined): string {
-  const { run, written, commentId } = tracked;
-  return JSON.stringify([
-    run?.id,
-    run?.result,
-    worst?.id,
-    worst?.result,
-    notesOf(context, tracked),
-    written,
-    commentId,
-  ]);
+/** Of everything that the comment and the status are made from. While it is the same, there is nothing to publish. */
+export function digestInputs(context: Context, tracked: Tracked, worst: Standing | undefined): string {
+  const { written, commentId, status } = tracked;
+  const runs = [shownRun(tracked), worst?.run].map((run) => [run?.id ?? "", run?.result?.kind ?? ""]);
+  return digestOf({ runs, hold: worst?.hold, notes: writeNotes(context, tracked), written, commentId, status });
 }
 
 /** The comment goes first, so that whoever sees a status finds it explained. A comment that fails holds up no status. */
 export async function publish(context: Context, tracked: Tracked): Promise<void> {
-  const { run, pull } = tracked;
-  if (!run) return;
-  const manifest = await manifestOf(context, run);
+  const run = shownRun(tracked);
+  if (!run || run.isShadow || context.watch.shadow) return;
+  const manifest = await readManifest(context, run);
+  const place = { repo: context.repo, connection: context.forge };
+  let signers: Map<string, Signers> | undefined;
   try {
-    if (pull.state === "open" || tracked.commentId !== undefined) await writeComment(context, tracked, run, manifest);
+    signers = manifest?.outcome === "inconclusive" ? await findSigners(place, manifest) : undefined;
+    if (tracked.pull.state === "open" || tracked.commentId !== undefined) {
+      await writeComment(context, tracked, { run, manifest, signers });
+    }
   } finally {
-    if (pull.state === "open") await writeStatus(context, tracked);
+    await writeStatus(context, tracked);
   }
+  if (signers && tracked.pull.state === "open" && !tracked.pull.draft) await askSigners(context, tracked, signers);
   if (!manifest || !context.repo.annotate || tracked.annotated === run.id) return;
   const annotations = annotationsOf(manifest);
   if (annotations.length > 0) await context.repo.annotate(run.head, annotations, context.reviews.urlOf(run.id));
   tracked.annotated = run.id;
 }
 
-export async function statusOfRun(context: Context, run: Run): Promise<Status> {
-  return statusOf(await manifestOf(context, run), context.reviews.urlOf(run.id));
-}
-
-async function manifestOf({ reviews }: Context, { id, result }: Run): Promise<Manifest | undefined> {
-  return result && !result.isUnusable ? reviews.manifest(id) : undefined;
-}
-
 async function writeComment(
   context: Context,
   tracked: Tracked,
-  run: Run,
-  manifest: Manifest | undefined,
+  { run, manifest, signers }: { run: Run; manifest: Manifest | undefined; signers: Map<string, Signers> | undefined },
 ): Promise<void> {
   const review = { id: run.id, url: context.reviews.urlOf(run.id), manifest };
-  const { body, items } = renderComment({ ...run, review, notes: notesOf(context, tracked) });
+  const render = (offered: string) =>
+    renderComment({
+      ...run,
+      review,
+      notes: writeNotes(context, tracked),
+      offer: signers && { code: offered, signers },
+    });
+  if (manifest) renewOffer(tracked, run.id, render("").items);
+  const { body, items } = render(tracked.offer?.code ?? "");
   const digest = sha256(body);
-  const isIntact = tracked.shown !== undefined && tracked.shown.digest === tracked.written;
-  const sinceMs = isIntact && String(tracked.shown?.items) === String(items) ? tracked.shown?.sinceMs : undefined;
-  tracked.shown = { digest, review: run.id, items, sinceMs };
   if (tracked.written === digest) return;
+  tracked.sending = digest;
   await context.save();
   const comment = await context.repo.putComment(tracked.pull.number, body, tracked.commentId);
-  tracked.commentId = comment.id;
-  tracked.written = digest;
-  tracked.shown.sinceMs ??= comment.updatedAtMs;
+  Object.assign(tracked, { commentId: comment.id, written: digest, stored: sha256(comment.body), sending: undefined });
+  if (tracked.offer && items.length > 0) tracked.offer.sinceMs ??= comment.updatedAtMs;
 }
 
-export async function writeStatus(context: Context, tracked: Tracked): Promise<void> {
-  const run = worstRunsOf(context).get(tracked.pull.head);
-  if (!run) return;
-  const status = await statusOfRun(context, run);
-  const digest = digestOf({ status, review: run.id });
-  if (tracked.status === digest) return;
-  await context.save();
-  await context.repo.setStatus(run.head, status, tracked.pull);
-  tracked.status = digest;
-}
-
-/** A status belongs to a commit. If two pull requests share one, a pass against one base must not speak for the other. */
-export function worstRunsOf({ state }: Context): Map<string, Run> {
-  const rankOf = (run: Run): number => WORST_FIRST.indexOf(run.result?.kind);
-  const byHead = new Map<string, Run>();
-  for (const { pull, run } of state.pulls.values()) {
-    const worst = byHead.get(pull.head);
-    if (pull.state === "open" && run && (!worst || rankOf(run) < rankOf(worst))) byHead.set(pull.head, run);
+/** The code stays for as long as the items do, so an unrelated push does not undo a reading. */
+function renewOffer(tracked: Tracked, review: string, items: string[]): void {
+  if (items.length === 0) tracked.offer = undefined;
+  else if (tracked.offer && String(tracked.offer.items) === String(items)) tracked.offer.review = review;
+  else {
+    // Once other items have been on show, a command with no code could be about either.
+    const isPartOfFirst = items.every((item) => tracked.firstItems?.includes(item) ?? true);
+    tracked.firstItems = isPartOfFirst ? (tracked.firstItems ?? items) : [];
+    tracked.offer = { code: randomBytes(4).toString("hex"), review, items };
   }
-  return byHead;
 }
 
-function notesOf({ state }: Context, { pull, run, note }: Tracked): string[] {
-  const entry = state.queues.get(pull.branch)?.entries.find(({ number }) => number === pull.number);
-  return [
-    ...(pull.state === "open" && run?.result?.kind === "fault" ? ["The review will run again by itself."] : []),
-    ...(pull.state !== "open" && !run?.result ? [`The review was cancelled: the pull request is ${pull.state}.`] : []),
-    ...(entry ? [`In the merge queue, at the request of ${code(entry.by)}.`] : []),
-    ...(note ? [note] : []),
+/** Each is asked once. A forge refuses to ask someone who has no access, and the comment names them anyway. */
+async function askSigners(context: Context, tracked: Tracked, signers: Map<string, Signers>): Promise<void> {
+  const names = new Set([...signers.values()].flatMap((some) => [...ownersToAsk(some), ...some.named]));
+  for (const name of [...names].slice(0, MOST_ASKED)) {
+    if (isSameLogin(name, tracked.pull.author) || tracked.asked?.includes(name)) continue;
+    await context.repo.requestReview(tracked.pull, name).catch(ifStatus(400, 403, 404, 422));
+    tracked.asked = [...(tracked.asked ?? []), name];
+  }
+}
+
+function writeNotes(context: Context, tracked: Tracked): string[] {
+  const { pull, run, note, answers = [] } = tracked;
+  const isFault = pull.state === "open" && shownRun(tracked)?.result?.kind === "fault";
+  const hold = pull.state === "open" ? findHold(context, tracked) : undefined;
+  const notes = [
+    isFault &&
+      (hasFailed(run)
+        ? "Veto has stopped trying. `/veto retry` starts again."
+        : "The review will run again by itself."),
+    pull.state !== "open" && !run?.result && `The review was cancelled: the pull request is ${pull.state}.`,
+    hold && `It passed, but ${hold}, so the status stays pending.`,
+    writeQueueNote(context, pull.number),
+    note,
+    ...answers.map(({ to, why }) => `The last command from ${code(to)} was refused: ${why}.`),
   ];
+  return notes.filter((one) => typeof one === "string");
+}
+
+function writeQueueNote(context: Context, number: number): string | undefined {
+  const found = findEntry(context.state, number);
+  if (!found) return undefined;
+  const { entry, branch } = found;
+  const freeze = findFreeze(context, branch);
+  const obstacle = entry.obstacle?.why ?? (entry.refusal?.rounds ? entry.refusal.why : undefined);
+  const sentences = [
+    `In the merge queue of ${code(branch)}, at the request of ${code(entry.by)}.`,
+    obstacle && `It waits: ${code(obstacle, 300)}.`,
+    freeze && `${code(freeze.by)} has frozen the queue${freeze.why ? `: ${code(freeze.why)}` : ""}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

@@ -1,10 +1,10 @@
 import { sha256 } from "@veto/core";
-import { COMMENT_MARK, type Comment, isSameLogin, type Pull, replyOf } from "@veto/forge";
+import { COMMENT_MARK, type Comment, isSameLogin, type Pull, readStanding } from "@veto/forge";
 import type { Context } from "../context.ts";
-import { takeOut } from "../queue/membership.ts";
-import type { Tracked } from "../state.ts";
+import { followPull, takeOut } from "../queue/membership.ts";
+import { findEntry, type Tracked } from "../state.ts";
 import { runCommands } from "./commands.ts";
-import { forgetReviews } from "./review.ts";
+import { requestReview } from "./review.ts";
 
 /** Reads a pull request from the forge, and acts on what is new there. It may be repeated at any time. */
 export async function readPull(context: Context, number: number): Promise<void> {
@@ -14,25 +14,24 @@ export async function readPull(context: Context, number: number): Promise<void> 
   if (pull.head === "") throw new Error("the forge does not know the pull request's head yet");
   // The pull request is read first, so a comment that is not in this list was written after that head was pushed.
   const comments = await repo.comments(number);
-  const reply = forge.reviewer && replyOf(await repo.reviews(number), forge.reviewer, pull);
+  // Nobody reviews their own change.
+  const reviewer = forge.reviewer && !isSameLogin(forge.reviewer, pull.author) ? forge.reviewer : undefined;
+  const reviews = reviewer ? await repo.reviews(number) : [];
   const own = comments.find(({ author, body }) => isSameLogin(author, forge.account) && body.startsWith(COMMENT_MARK));
 
   const before = state.pulls.get(number);
-  const isAsBefore = before?.pull.head === pull.head && before.pull.branch === pull.branch;
   const tracked: Tracked = before ?? { pull, seen: lastAnswered(comments, own), headSeenAfter: 0 };
-  if (!isAsBefore) {
-    tracked.headSeenAfter = comments.at(-1)?.id ?? 0;
-    tracked.note = undefined;
-    tracked.run = undefined;
-    takeOut(context, tracked, "changed", "It has a new head or base.");
-  }
-  if (pull.draft) takeOut(context, tracked, "changed", "It is a draft again.");
-  if (reply !== tracked.reply) forgetReviews(context, tracked);
-  tracked.pull = pull;
-  tracked.reply = reply;
-  tracked.commentId = own?.id;
-  tracked.written = own && sha256(own.body);
   state.pulls.set(number, tracked);
+  if (before?.pull.head !== pull.head || before.pull.branch !== pull.branch) {
+    restart(context, tracked, pull, comments.at(-1)?.id ?? 0);
+  }
+  tracked.pull = pull;
+  followPull(context, pull);
+  const heads = [pull.head, ...(tracked.earlierHeads ?? [])];
+  const { reply, rejection } = readStanding(reviews, reviewer ?? "", { heads, kept: tracked.rejection });
+  if (reply !== tracked.reply) requestReview(context, tracked);
+  Object.assign(tracked, { reply, rejection });
+  noteOwnComment(tracked, own);
 
   for (const comment of comments.filter(({ id }) => id > tracked.seen)) {
     await runCommands(context, { tracked, comment, own });
@@ -40,17 +39,47 @@ export async function readPull(context: Context, number: number): Promise<void> 
   }
 }
 
+/** For a new head or base. */
+function restart({ state }: Context, tracked: Tracked, pull: Pull, lastComment: number): void {
+  const { number, head } = pull;
+  const entry = findEntry(state, number)?.entry;
+  if (entry?.updatedTo === head) tracked.earlierHeads = [entry.head, ...(tracked.earlierHeads ?? [])];
+  else if (tracked.pull.head !== head) tracked.earlierHeads = undefined;
+  Object.assign(tracked, {
+    headSeenAfter: lastComment,
+    note: undefined,
+    answers: undefined,
+    run: undefined,
+    next: undefined,
+  });
+}
+
 /** A pull request that was reopened, or that Redis has forgotten, must not have its old commands run again. */
 function lastAnswered(comments: Comment[], own: Comment | undefined): number {
   return comments.findLast(({ createdAtMs }) => own && createdAtMs <= own.updatedAtMs)?.id ?? 0;
 }
 
+/** Any writer can edit Veto's comment, to show other lines above the same code. So an edit ends the offer. */
+function noteOwnComment(tracked: Tracked, own: Comment | undefined): void {
+  const text = own && sha256(own.body);
+  tracked.commentId = own?.id;
+  if (text === tracked.stored) return;
+  if (text === undefined || text !== tracked.sending) {
+    tracked.offer = undefined;
+    // Nobody can tell any more which items a reader saw first.
+    if (tracked.firstItems || own?.body.includes("/veto signoff")) tracked.firstItems = [];
+  }
+  tracked.sending = undefined;
+  tracked.stored = text;
+  tracked.written = text;
+}
+
 function close(context: Context, number: number, pull: Pull | undefined): void {
   const { pulls, queues } = context.state;
+  // The queue finds out for itself what became of a landing.
+  if ([...queues.values()].some(({ landing }) => landing?.number === number)) return;
+  takeOut(context, number, "changed", pull?.state === "merged" ? "It was merged by other means." : "It was closed.");
   const tracked = pulls.get(number);
-  // The queue finds out for itself what became of a merge that it sent.
-  if (!tracked || [...queues.values()].some(({ landing }) => landing?.number === number)) return;
-  takeOut(context, tracked, "changed", pull?.state === "merged" ? "It was merged by other means." : "It was closed.");
-  tracked.pull = { ...tracked.pull, state: pull?.state ?? "closed" };
-  if (!pull) pulls.delete(number);
+  if (tracked && pull) tracked.pull = { ...tracked.pull, state: pull.state };
+  else pulls.delete(number);
 }

@@ -1,90 +1,162 @@
-import { code, REQUEST_TIMEOUT_MS } from "@veto/forge";
+// Moves the branch to a commit with the tested tree, in a way that the forge refuses if the branch has moved meanwhile.
+import { clipped } from "@veto/core";
+import { type Commit, code, type LandingWays } from "@veto/forge";
 import type { Context } from "../context.ts";
-import { writeStatus } from "../pulls/publish.ts";
 import { readPull } from "../pulls/read.ts";
-import { runSchema } from "../run.ts";
+import { followSignoffs } from "../pulls/review.ts";
+import { awaitsReviewer } from "../pulls/status.ts";
+import type { Tracked } from "../state.ts";
 import { takeOut } from "./membership.ts";
-import { type Build, type Entry, type Landing, land, nextMove, type Queue } from "./queue.ts";
+import { askAboutObstacle, KEEPS_PLACE_MS } from "./places.ts";
+import { type Build, dropPlace, type Entry, nextMove, type Queue } from "./queue.ts";
+import { findFreeze } from "./summary.ts";
 
-/** How long a forge may refuse a merge, or put it off, before the pull request is taken out. */
-const GRACE_MS = { refused: 10_000, later: 600_000 };
-/** Between those attempts Veto waits a quarter of the time since the first, within these bounds. */
-const PAUSE_MS = { least: 200, most: 15_000 };
+/** An entry that the forge refuses holds its place this long. Then it steps aside, and after a few rounds it leaves. */
+const REFUSAL = { graceMs: 10_000, backoffsAside: 30, mostRounds: 3 };
 
-/** Asks the forge to merge the first entry, if it is ready. Returns whether there may be more to do at once. */
+/** The first entry, once it is ready to land. */
+interface Candidate {
+  branch: string;
+  queue: Queue;
+  entry: Entry;
+  build: Build;
+  tracked: Tracked;
+}
+
+/** Returns whether there may be more to do at once. */
 export async function landFirst(context: Context, branch: string, queue: Queue): Promise<boolean> {
-  const first = readyEntry(context, queue);
-  if (!first) return false;
-  const { repo, info, state } = context;
-  const waitMs = (first.entry.refusal?.retryAtMs ?? 0) - Date.now();
-  if (waitMs > 0) return waitMs < 1000;
-  const { number, head } = first.entry;
-  // A push, a cancellation or a new review may not have been announced yet.
-  await readPull(context, number);
-  const tracked = state.pulls.get(number);
-  if (!tracked || readyEntry(context, queue)?.build !== first.build) return true;
-  // Or a refusal could be for a status that Veto itself has yet to set.
-  await writeStatus(context, tracked);
-  // A forge's merge can be tied to the head but not to the base, so the tip is the last thing that is read.
-  context.branches.clear();
-  if ((await repo.branch(branch))?.tip !== first.build.tip) return true;
+  const ready = findCandidate(context, branch, queue);
+  if (!ready) return false;
+  // A push, a cancellation, a withdrawal or a freeze may not have been announced yet.
+  await readPull(context, ready.entry.number);
+  await followSignoffs(context, ready.tracked);
+  await context.readFreezes();
+  if (findCandidate(context, branch, queue)?.build !== ready.build) return true;
 
-  const earlier = queue.landing;
-  const landing = { number, head, tip: first.build.tip, build: first.build, sentAtMs: Date.now() };
-  queue.landing = landing;
-  await context.save();
-  const answer = await repo.merge(tracked.pull, info.method);
-  if ("merged" in answer) return true;
-  queue.landing = earlier;
-  const [kind, why] = "later" in answer ? (["later", answer.later] as const) : (["refused", answer.refused] as const);
-  const sinceMs = first.entry.refusal?.kind === kind ? first.entry.refusal.sinceMs : Date.now();
-  const pauseMs = Math.min(Math.max((Date.now() - sinceMs) / 4, PAUSE_MS.least), PAUSE_MS.most);
-  first.entry.refusal = { kind, sinceMs, retryAtMs: Date.now() + pauseMs };
-  if (!earlier && Date.now() - sinceMs > GRACE_MS[kind]) {
-    takeOut(context, tracked, "refused", `The forge refuses to merge it: ${code(why, 300)}`);
+  const { entry, tracked } = ready;
+  const { gate } = context.repo;
+  const refusal = await gate.refusal(entry.by, branch);
+  if (refusal) return refuse(context, ready, `${code(entry.by)} may not merge it: ${code(refusal, 500)}.`);
+  const ways = await gate.ways(branch);
+  if (!ways.mayPush && ways.ownMerge === "untied") return refuse(context, ready, NO_SAFE_WAY);
+  const commit = await prepareCommit(context, ready, ways);
+  if (!commit) return rebuildOrRefuse(context, ready);
+  if (commit.hash !== entry.head && needsUpdate(context, ways)) return updateHead(context, ready, commit);
+
+  await askAboutObstacle(context, tracked, entry, { isUpToDate: true });
+  if (entry.obstacle?.why !== undefined) return false;
+  return send(context, ready, ways, commit);
+}
+
+const NO_SAFE_WAY =
+  "Veto may not push to the branch, and the forge's own merge could land a tree that was not tested. " +
+  "An operator allows the push with `veto forge watch --protect`.";
+
+/** While the outcome of a landing is unknown, only that same landing may be sent again. */
+function findCandidate(context: Context, branch: string, queue: Queue): Candidate | undefined {
+  const next = nextMove(queue);
+  if (next?.move !== "land" || next.build.ahead.length > 0 || findFreeze(context, branch)) return undefined;
+  const { entry, build } = next;
+  const tracked = context.state.pulls.get(entry.number);
+  if (!tracked || entry.waitsFor !== undefined || awaitsReviewer(context, tracked)) return undefined;
+  const { pull, run } = tracked;
+  const isAsQueued = pull.state === "open" && pull.head === entry.head && pull.branch === branch;
+  const isFree = !queue.landing || (queue.landing.build.id === build.id && !queue.landing.isAccepted);
+  return isAsQueued && isFree && run?.result?.kind === "passed" ? { branch, queue, entry, build, tracked } : undefined;
+}
+
+/** GitHub and GitLab mark a pull request as merged only if its head itself arrives on the branch. */
+function needsUpdate({ repo }: Context, { mayPush, needsUpToDate, method }: LandingWays): boolean {
+  return !mayPush || needsUpToDate || (method !== "merge" && !repo.markMerged);
+}
+
+/** Undefined unless the commit has the tree that was tested. */
+async function prepareCommit(context: Context, candidate: Candidate, ways: LandingWays): Promise<Commit | undefined> {
+  const { clone, forge } = context;
+  const { entry, build, tracked } = candidate;
+  const { number, title, source } = tracked.pull;
+  const { tip } = build;
+  // A tied merge applies the method itself, and needs only a head that contains the tip. That takes no rewriting.
+  const isLeftToForge = !ways.mayPush && ways.ownMerge === "tied" && ways.method !== "rebase";
+  const method = isLeftToForge ? "merge" : ways.method;
+  // Where the branch takes only heads that are up to date, one that is already needs no further commit.
+  const isFit =
+    (isLeftToForge || (ways.needsUpToDate && method === "merge")) && (await clone.contains(entry.head, tip));
+  const reference = `${forge.kind === "gitlab" ? "!" : "#"}${number}`;
+  const message =
+    method === "squash"
+      ? `${clipped(title, 200)} (${reference})`
+      : `Merge pull request ${reference} from ${source.branch}\n\n${clipped(title, 200)}`;
+  build.madeAtMs ??= Date.now();
+  const commit = isFit
+    ? await clone.commit(entry.head)
+    : await clone.prepare({ method, tip, head: entry.head, message, atMs: build.madeAtMs });
+  return commit?.tree === build.result?.tree ? commit : undefined;
+}
+
+/** A build that was made behind others may differ from one on the tip as they left it. */
+function rebuildOrRefuse(context: Context, candidate: Candidate): boolean {
+  const { build, queue } = candidate;
+  if (build.base === build.tip && build.after.length === 0) {
+    return refuse(context, candidate, "Its commits do not rebase to the tree that was tested. Rebase it yourself.");
   }
+  for (const entry of queue.entries) entry.build = undefined;
   return true;
 }
 
-/** While the fate of a merge is unknown, only that same merge may be sent again. */
-function readyEntry({ state }: Context, queue: Queue): { entry: Entry; build: Build } | undefined {
-  const next = nextMove(queue);
-  if (next?.move !== "land" || next.build.ahead.length > 0) return undefined;
-  const { entry, build } = next;
-  const { pull, run } = state.pulls.get(entry.number) ?? {};
-  const isPassing = pull?.state === "open" && pull.head === entry.head && run?.result?.kind === "passed";
-  return isPassing && (!queue.landing || queue.landing.build.id === build.id) ? next : undefined;
+/** Pushes the commit to the pull request's own branch. It lands once the forge's checks have passed there. */
+async function updateHead(context: Context, candidate: Candidate, commit: Commit): Promise<boolean> {
+  const { entry, tracked } = candidate;
+  const { source } = tracked.pull;
+  if (source.isFork) {
+    const why =
+      "The forge takes it only once it is up to date, and Veto cannot push to a fork. Rebase it, as one commit if the repository squashes.";
+    return refuse(context, candidate, why);
+  }
+  Object.assign(entry, { updatedTo: commit.hash, keepsPlaceUntilMs: Date.now() + KEEPS_PLACE_MS });
+  await context.save();
+  const answer = await context.clone.push(source.branch, { from: entry.head, to: commit.hash });
+  if ("refused" in answer) return noteRefusal(context, candidate, answer.refused);
+  if (entry.refusal) entry.refusal.sinceMs = undefined;
+  return false;
 }
 
-/** Finds out what became of a merge, whether or not its answer arrived. `tip` was read before this call. */
-export async function settleLanding(context: Context, queue: Queue, landing: Landing, tip: string): Promise<void> {
-  const { repo, state, metrics, log } = context;
-  const { number, head, build } = landing;
-  const pull = await repo.pull(number);
-  // A forge moves the branch before it marks the pull request.
-  const hash = pull?.landedAs ?? (tip === landing.tip ? undefined : tip);
-  const commit = hash === undefined ? undefined : { hash, ...(await repo.commit(hash)) };
-  const isLanded = commit && (pull?.state === "merged" ? pull.head === head : commit.parents.includes(head));
-  if (!isLanded) {
-    if (pull?.state !== "open" || Date.now() - landing.sentAtMs > REQUEST_TIMEOUT_MS) queue.landing = undefined;
-    queue.tip = tip;
-    return;
-  }
+async function send(context: Context, candidate: Candidate, ways: LandingWays, commit: Commit): Promise<boolean> {
+  const { branch, queue, entry, build, tracked } = candidate;
+  const { number, head, by } = entry;
+  const earlier = queue.landing;
+  const pushed = ways.mayPush ? commit.hash : undefined;
+  const landing = { number, head, by, tip: build.tip, build, sentAtMs: Date.now(), commit: pushed };
+  context.branches.clear();
+  // A forge ties its merge to a head that contains the tip, which would also hold if the branch had been turned back.
+  if (!pushed && (await context.repo.branch(branch))?.tip !== build.tip) return true;
+  queue.landing = landing;
+  await context.save();
+  const answer = pushed
+    ? await context.clone.push(branch, { from: build.tip, to: pushed })
+    : await context.repo.merge(tracked.pull, ways.method);
+  const isAccepted = "pushed" in answer || "merged" in answer;
+  queue.landing = isAccepted ? { ...landing, isAccepted } : earlier;
+  return "refused" in answer && !earlier ? noteRefusal(context, candidate, answer.refused) : isAccepted;
+}
 
-  const entry = queue.entries.find((one) => one.number === number);
-  const isAsTested = land(queue, landing, commit);
-  if (tip !== landing.tip) queue.tip = tip;
-  if (entry) metrics.wait.observe((Date.now() - entry.queuedAtMs) / 1000);
-  metrics.exits.inc({ result: isAsTested ? "landed" : "landed_untested" });
-  const about = { pull: number, commit: hash, id: build.id };
-  if (isAsTested) log.info(about, "landed");
-  else log.error(about, "the forge merged a tree that was not tested");
-  const tracked = state.pulls.get(number);
-  if (!tracked) return;
-  tracked.run = runSchema.parse(build);
-  tracked.pull = { ...tracked.pull, state: "merged" };
-  const landed = `Landed as ${code(commit.hash.slice(0, 10))}`;
-  tracked.note = isAsTested
-    ? `${landed}, with exactly the tree that this review tested.`
-    : `${landed}, but **not with the tree that was tested**: the branch moved while the forge was merging.`;
+function noteRefusal(context: Context, candidate: Candidate, why: string): boolean {
+  const { entry } = candidate;
+  const { sinceMs = Date.now(), rounds = 0 } = entry.refusal ?? {};
+  entry.refusal = { why, sinceMs, rounds };
+  if (Date.now() - sinceMs < REFUSAL.graceMs) return false;
+  if (rounds + 1 >= REFUSAL.mostRounds)
+    return refuse(context, candidate, `The forge refuses to merge it: ${code(why, 300)}`);
+  entry.refusal.rounds = rounds + 1;
+  Object.assign(entry, {
+    asideUntilMs: Date.now() + REFUSAL.backoffsAside * context.backoffMs,
+    keepsPlaceUntilMs: undefined,
+  });
+  dropPlace(entry);
+  return true;
+}
+
+function refuse(context: Context, { entry }: Candidate, why: string): boolean {
+  takeOut(context, entry.number, "refused", why);
+  return true;
 }

@@ -1,26 +1,42 @@
-import type { MergeQueue } from "@veto/core";
+import type { Freeze, MergeQueue } from "@veto/core";
 import type { Context } from "../context.ts";
 import type { Entry, Queue } from "./queue.ts";
 
-const STATES = { passed: "passed", rejected: "failed", stopped: "failed", fault: "testing" } as const;
+export function findFreeze({ freezes }: Context, branch: string): Freeze | undefined {
+  return freezes.find((freeze) => (freeze.branch ?? branch) === branch);
+}
 
 /** The queues as `GET /v1/queues` shows them. */
-export function summarizeQueues({ forge, info, state }: Context): MergeQueue[] {
+export function summarizeQueues(context: Context): MergeQueue[] {
+  const { forge, watch, state } = context;
   return [...state.queues].map(([branch, queue]) => ({
     forge: forge.name,
-    repository: info.name,
+    repository: watch.repository,
     branch,
     window: queue.window,
+    frozen: findFreeze(context, branch),
     entries: queue.entries.map((entry) => {
-      const { number, head, by, queuedAtMs, build } = entry;
+      const { number, head, by, queuedAtMs, build, waitsFor } = entry;
+      const { title, url } = state.pulls.get(number)?.pull ?? {};
       const queued_at = new Date(queuedAtMs).toISOString();
-      return { number, head, by, queued_at, state: stateOf(queue, entry), review: build?.id };
+      return {
+        number,
+        head,
+        by,
+        queued_at,
+        state: describeState(queue, entry),
+        review: build?.id,
+        waits_for: waitsFor,
+        title,
+        url,
+      };
     }),
   }));
 }
 
-function stateOf({ landing }: Queue, { number, build }: Entry): MergeQueue["entries"][number]["state"] {
+function describeState({ landing }: Queue, { number, build }: Entry): MergeQueue["entries"][number]["state"] {
   if (landing?.number === number) return "landing";
   if (!build) return "waiting";
-  return build.result ? STATES[build.result.kind] : "testing";
+  if (!build.result || build.result.retryAtMs !== undefined) return "testing";
+  return build.result.kind === "passed" ? "passed" : "failed";
 }

@@ -3,8 +3,19 @@ import { Webhook } from "standardwebhooks";
 
 const TIMEOUT_MS = 15_000;
 
-/** One attempt, signed as Standard Webhooks says. Returns why it failed, if it did. */
-export async function deliver(url: string, secret: string, id: string, body: string): Promise<string | undefined> {
+export interface Failure {
+  why: string;
+  /** The endpoint answered 410, and wants no more. */
+  isGone?: boolean;
+  /** The pause that it asked for. */
+  retryAfterMs?: number;
+}
+
+/** One attempt, signed as Standard Webhooks says. */
+export async function deliver(
+  { url, secret, signal }: { url: string; secret: string; signal: AbortSignal },
+  { id, body }: { id: string; body: string },
+): Promise<Failure | undefined> {
   const now = new Date();
   const headers = {
     "content-type": "application/json",
@@ -13,6 +24,7 @@ export async function deliver(url: string, secret: string, id: string, body: str
     "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
     "webhook-signature": new Webhook(secret).sign(id, now, body),
   };
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
   try {
     // A redirect could lead out of VETO_ALLOWED_WEBHOOKS.
     const response = await fetch(url, {
@@ -20,11 +32,22 @@ export async function deliver(url: string, secret: string, id: string, body: str
       headers,
       body,
       redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.any([signal, timeout]),
     });
     await response.body?.cancel();
-    return response.ok ? undefined : `the endpoint answers ${response.status}`;
+    if (response.ok) return undefined;
+    const retryAfterMs = readRetryAfter(response.headers.get("retry-after") ?? "");
+    return { why: `the endpoint answers ${response.status}`, isGone: response.status === 410, retryAfterMs };
   } catch (error) {
-    return messageOf((error instanceof Error && error.cause) || error);
+    return {
+      why: timeout.aborted
+        ? "the endpoint does not answer"
+        : messageOf((error instanceof Error && error.cause) || error),
+    };
   }
+}
+
+/** It is a number of seconds, or a date. */
+function readRetryAfter(header: string): number {
+  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
 }

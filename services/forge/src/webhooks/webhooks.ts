@@ -1,119 +1,114 @@
-import { type Fleet, onBroadcast, type Part, readEvents, within } from "@veto/fleet";
+import { type Fleet, onBroadcast, type Part, readEvents, repeat, watchKeysOf } from "@veto/fleet";
 import { type Endpoint, Endpoints, isWebhookAllowed } from "@veto/forge";
-import { type Job, Queue, UnrecoverableError, Worker } from "bullmq";
-import { z } from "zod";
+import { type Repeating, repeatWhileHolding } from "../holding.ts";
+import type { Lease } from "../lease.ts";
 import type { ForgeMetrics } from "../metrics.ts";
-import { repeatOnWakeup } from "../wakeup.ts";
-import { deliver } from "./deliver.ts";
+import { deliver, type Failure } from "./deliver.ts";
+import { readEarlierQueue } from "./migrate.ts";
+import { type Delivery, dueDeliveries, MOST_HELD, noteAttempt, type Outbox, outboxSchema } from "./outbox.ts";
 
-const QUEUE = "webhooks";
-const PREFIX = "veto:{webhooks}";
-const CURSORS = `${PREFIX}:cursors`;
-/** With the default backoff of 2 s, the last attempt is made after 18 hours. */
-const ATTEMPTS = 16;
-const CONCURRENCY = 32;
-const PAGE = 200;
-const POLL_MS = 10_000;
-const CLOSE_MS = 2000;
+const RELOAD_MS = 10_000;
+const FIELD = "outbox";
 
-const jobSchema = z.object({ endpoint: z.string(), body: z.string() });
-
-/** Makes a job of each event for each endpoint of its tenant, and delivers the jobs. */
+/** Gives each endpoint a sender of its own, so that one that is slow or silent holds up no other. */
 export function startWebhooks(fleet: Fleet, metrics: ForgeMetrics): Part {
-  const { redis, settings, service } = fleet;
   const endpoints = new Endpoints(fleet);
-  const note = (err: unknown): void => service.log.debug({ err }, "the queue of webhooks had an error");
-  let known: Endpoint[] = [];
-  let bull: { queue: Queue; stop(): Promise<void> } | undefined;
+  const senders = new Map<string, Repeating>();
 
-  async function attempt(job: Job): Promise<void> {
-    const { endpoint: id, body } = jobSchema.parse(job.data);
-    const endpoint = await endpoints.get(id);
-    if (!endpoint) return;
-    const isAllowed = isWebhookAllowed(endpoint.info.url, settings.allowedWebhooks);
-    const failure = isAllowed
-      ? await deliver(endpoint.info.url, await endpoints.secretOf(endpoint), `msg_${job.id}`, body)
-      : "the address is outside VETO_ALLOWED_WEBHOOKS";
-    if (failure === undefined) return metrics.deliveries.inc({ result: "delivered" });
-    const isLast = !isAllowed || job.attemptsMade + 1 >= ATTEMPTS;
-    metrics.deliveries.inc({ result: isLast ? "failed" : "retried" });
-    service.log.warn(
-      { webhook: id, attempt: job.attemptsMade + 1, failure },
-      isLast ? "a delivery was given up" : "a delivery failed",
-    );
-    throw isLast ? new UnrecoverableError(failure) : new Error(failure);
-  }
-
-  /** A fleet with no webhook pays for no queue. */
-  function open(): NonNullable<typeof bull> {
-    const link = fleet.connection.open();
-    const common = { connection: link, prefix: PREFIX, skipVersionCheck: true };
-    const queue = new Queue(QUEUE, common).on("error", note);
-    const { lockMs } = settings;
-    const timing = { lockDuration: lockMs, stalledInterval: lockMs / 2, maxStalledCount: ATTEMPTS };
-    const worker = new Worker(QUEUE, attempt, { ...common, ...timing, concurrency: CONCURRENCY }).on("error", note);
-    return {
-      queue,
-      async stop() {
-        // BullMQ's own close has no deadline. A job that it leaves behind comes back when its lock runs out.
-        await within(CLOSE_MS, Promise.all([worker.close(true), queue.close()])).catch(note);
-        link.disconnect();
-      },
-    };
-  }
-
-  /** The jobs are added before the cursor moves. A job's id keeps a kill, or a second service, from doubling it. */
-  async function fanOut(queue: Queue, { info, since }: Endpoint): Promise<void> {
-    for (let after = (await redis.hget(CURSORS, info.id)) ?? since; ; ) {
-      const { entries, hasGap } = await readEvents(redis, info.tenant, after, PAGE);
-      if (hasGap) metrics.deliveries.inc({ result: "failed" });
-      const last = entries.at(-1);
-      if (!last) return;
-      const jobs = entries.map(({ cursor, event }) => ({
-        name: event.type,
-        data: { endpoint: info.id, body: JSON.stringify(event) },
-        opts: {
-          jobId: `${info.id}_${cursor}`,
-          attempts: ATTEMPTS,
-          backoff: { type: "exponential", delay: settings.backoffMs },
-          removeOnComplete: { age: 3600, count: 10_000 },
-          removeOnFail: { count: 1000 },
-        },
-      }));
-      await within(POLL_MS, queue.addBulk(jobs));
-      await redis.hset(CURSORS, info.id, last.cursor);
-      after = last.cursor;
+  async function reload(): Promise<void> {
+    const live = (await endpoints.all()).filter(({ info }) => !info.disabled_at);
+    for (const [id, sender] of [...senders].filter(([known]) => !live.some(({ info }) => info.id === known))) {
+      await sender.stop();
+      senders.delete(id);
+      await fleet.redis.del(watchKeysOf(leaseKey(id)).state);
+    }
+    for (const endpoint of live) {
+      if (!senders.has(endpoint.info.id)) senders.set(endpoint.info.id, startSender(fleet, metrics, endpoint));
     }
   }
 
-  const fanning = repeatOnWakeup(
-    POLL_MS,
-    async () => {
-      for (const endpoint of known) {
-        bull ??= open();
-        await fanOut(bull.queue, endpoint);
-      }
-    },
-    note,
-  );
-  const reloading = repeatOnWakeup(
-    POLL_MS,
-    async () => {
-      known = await endpoints.all();
-      fanning.wake();
-    },
-    note,
-  );
+  const wakeAll = (): void => {
+    for (const sender of senders.values()) sender.wake();
+  };
+  const reloading = repeat(RELOAD_MS, reload, (err) => fleet.service.log.debug({ err }, "the webhooks cannot be read"));
   const parts = [
     onBroadcast(fleet.connection, "connections", reloading.wake),
-    onBroadcast(fleet.connection, "finished", fanning.wake),
+    onBroadcast(fleet.connection, "finished", wakeAll),
+    onBroadcast(fleet.connection, "audited", wakeAll),
     reloading,
-    fanning,
   ];
   return {
     async stop() {
       await Promise.all(parts.map((part) => part.stop()));
-      await bull?.stop();
+      await Promise.all([...senders.values()].map((sender) => sender.stop()));
+    },
+  };
+}
+
+function leaseKey(id: string): string {
+  return `webhook-${id}`;
+}
+
+function startSender(fleet: Fleet, metrics: ForgeMetrics, endpoint: Endpoint): Repeating {
+  const { redis, settings, service } = fleet;
+  const { id, tenant, url, events } = endpoint.info;
+  const endpoints = new Endpoints(fleet);
+  const stopping = new AbortController();
+  let isGone = false;
+
+  async function takeEvents(outbox: Outbox): Promise<void> {
+    const room = MOST_HELD - outbox.held.length;
+    if (room <= 0) return;
+    const { entries, hasGap } = await readEvents(redis, tenant, outbox.cursor, room, events);
+    if (hasGap && entries.length > 0) metrics.deliveries.inc({ result: "failed" });
+    for (const { cursor, event } of entries) {
+      outbox.held.push({ id: `msg_${id}_${cursor}`, body: JSON.stringify(event), attempts: 0, dueMs: 0 });
+      outbox.cursor = cursor;
+    }
+  }
+
+  async function attempt(outbox: Outbox, delivery: Delivery, secret: string): Promise<void> {
+    const failure: Failure | undefined = isWebhookAllowed(url, settings.allowedWebhooks)
+      ? await deliver({ url, secret, signal: stopping.signal }, delivery)
+      : { why: "the address is outside VETO_ALLOWED_WEBHOOKS" };
+    if (failure && stopping.signal.aborted) return;
+    const noted = noteAttempt(outbox, delivery, failure, { nowMs: Date.now(), backoffMs: settings.backoffMs });
+    const result = failure?.isGone ? "failed" : noted;
+    metrics.deliveries.inc({ result });
+    if (!failure) return;
+    const about = { webhook: id, attempt: delivery.attempts, failure: failure.why };
+    service.log.warn(about, result === "failed" ? "a delivery was given up" : "a delivery failed");
+    if (failure.isGone) await endpoints.disable(endpoint);
+    isGone ||= failure.isGone === true;
+  }
+
+  async function begin(lease: Lease, saved: Map<string, string>): Promise<() => Promise<boolean>> {
+    const secret = await endpoints.secretOf(endpoint);
+    const json = saved.get(FIELD);
+    const earlier = json === undefined ? await readEarlierQueue(fleet, id) : undefined;
+    const outbox = earlier
+      ? { cursor: earlier.cursor ?? endpoint.since, held: earlier.held, failuresInRow: 0, pausedUntilMs: 0 }
+      : outboxSchema.parse(JSON.parse(json ?? ""));
+    const save = () => lease.save(new Map([[FIELD, JSON.stringify(outbox)]]));
+    await save();
+    await earlier?.forget();
+    return async () => {
+      await takeEvents(outbox);
+      const due = isGone || stopping.signal.aborted ? [] : dueDeliveries(outbox, Date.now());
+      await Promise.all(due.map((delivery) => attempt(outbox, delivery, secret)));
+      await save();
+      return due.length > 0;
+    };
+  }
+
+  const end = (err?: unknown): void =>
+    void (err && service.log.debug({ err, webhook: id }, "a webhook's sender starts again"));
+  const loop = repeatWhileHolding(fleet, leaseKey(id), { begin, end });
+  return {
+    wake: loop.wake,
+    stop() {
+      stopping.abort();
+      return loop.stop();
     },
   };
 }

@@ -14,7 +14,7 @@ export function hookRoute(app: FastifyInstance, { fleet }: Producer): void {
   const connections = new Connections(fleet);
   const secrets = new Cached(async (name) => {
     const connection = await connections.get(name);
-    return connection && { kind: connection.kind, secret: (await connections.credentialsOf(connection)).hook_secret };
+    return connection && { ...connection, secret: (await connections.credentialsOf(connection)).hook_secret };
   });
 
   app.post<{ Params: { name: string }; Body: Buffer | undefined }>("/hooks/:name", {
@@ -25,7 +25,7 @@ export function hookRoute(app: FastifyInstance, { fleet }: Producer): void {
       if (!forge || !isSignedHook(forge.kind, forge.secret, headers, body)) {
         throw new Refusal(401, "the webhook's signature is wrong or missing");
       }
-      const hint = hintIn(forge.kind, jsonOf(body));
+      const hint = hintIn(forge.kind, jsonOf(body), forge.account);
       if (hint) await broadcast(fleet.redis, "hints", { forge: name, ...hint });
       return reply.code(202).send({ accepted: hint !== undefined });
     },

@@ -10,8 +10,8 @@ import type { Api } from "./api.ts";
 /** Each one multiplies the deliveries that Redis holds. */
 const MOST_FOR_A_TENANT = 20;
 
-export function webhookRoutes(api: Api, { fleet }: Producer): void {
-  const { redis, settings, service } = fleet;
+export function webhookRoutes(api: Api, { fleet, audit }: Producer): void {
+  const { redis, settings } = fleet;
   const endpoints = new Endpoints(fleet);
 
   api.post("/v1/webhooks", {
@@ -22,7 +22,7 @@ export function webhookRoutes(api: Api, { fleet }: Producer): void {
       body: webhookRequestSchema.meta({ title: "webhook" }),
       response: { 201: newWebhookSchema },
     },
-    async handler({ caller, body: { url, tenant = caller.tenant } }, reply) {
+    async handler({ caller, body: { url, events, tenant = caller.tenant } }, reply) {
       if (!manages(caller, tenant)) throw new Refusal(403, "only the operator adds a webhook for another tenant");
       if (!isWebhookAllowed(url, settings.allowedWebhooks)) {
         throw new InputError(`${url} is outside VETO_ALLOWED_WEBHOOKS`);
@@ -30,8 +30,17 @@ export function webhookRoutes(api: Api, { fleet }: Producer): void {
       if ((await endpoints.all()).filter(({ info }) => info.tenant === tenant).length >= MOST_FOR_A_TENANT) {
         throw new InputError(`a tenant may have ${MOST_FOR_A_TENANT} webhooks; remove one first`);
       }
-      const webhook = await endpoints.add(tenant, url, (await readEvents(redis, tenant, FIRST_CURSOR, 0)).end);
-      service.log.info({ webhook: webhook.id, tenant, by: caller.name }, "a webhook was added");
+      const webhook = await endpoints.add(
+        { tenant, url, events },
+        (await readEvents(redis, tenant, FIRST_CURSOR, 0, events)).end,
+      );
+      // The rest of the address may hold a secret.
+      await audit(caller, {
+        action: "webhook.added",
+        tenant,
+        target: webhook.id,
+        details: { host: new URL(url).host },
+      });
       await broadcast(redis, "connections", {});
       reply.code(201);
       return webhook;
@@ -62,7 +71,7 @@ export function webhookRoutes(api: Api, { fleet }: Producer): void {
       const { info } = (await endpoints.get(id)) ?? {};
       if (!info || !manages(caller, info.tenant)) return notFound("webhook");
       await endpoints.remove(info);
-      service.log.info({ webhook: id, tenant: info.tenant, by: caller.name }, "a webhook was removed");
+      await audit(caller, { action: "webhook.removed", tenant: info.tenant, target: id });
       await broadcast(redis, "connections", {});
       return info;
     },
