@@ -71,6 +71,13 @@ export async function startGitea(folder) {
     url,
     owner,
     readToken: (login) => newToken(login, ["read:repository"]),
+    /** Only the command line makes an account of the type bot. */
+    async bot(login) {
+      const flags = ["--username", login, "--email", `${login}@veto.invalid`, "--user-type", "bot", "--access-token"];
+      const { stdout } = await exec(program, ["admin", "user", "create", "-c", config, ...flags], options);
+      const token = /[0-9a-f]{40}/.exec(stdout)[0];
+      return { login, token, api: callerOf(url, `token ${token}`) };
+    },
     async user(username) {
       const email = `${username}@veto.invalid`;
       await owner.api("POST", "/admin/users", { username, email, password: PASSWORD, must_change_password: false });
@@ -94,30 +101,33 @@ export function callerOf(url, authorization) {
   };
 }
 
-/** `main` needs the status `veto`, and only the owner may push to it. */
-export const PROTECTION = {
+/** `main` needs the status `veto`, and only the owner and Veto may push to it. */
+const PROTECTION = {
   rule_name: "main",
   enable_status_check: true,
   status_check_contexts: ["veto"],
   enable_push: true,
   enable_push_whitelist: true,
-  push_whitelist_usernames: ["owner"],
 };
 
-/** `main` holds `files`. */
+/** `main` holds `files`. It belongs to `org`, if that is given. */
 async function createRepository({ url, owner, folder }, name, settings) {
-  const { files, members = [], isPrivate = false, isProtected = true } = settings;
-  const [fullName, clone] = [`owner/${name}`, join(folder, "clones", name)];
+  const { files, members = [], isPrivate = false, isProtected = true, org } = settings;
+  const [fullName, clone] = [`${org ?? "owner"}/${name}`, join(folder, "clones", name)];
   const path = `/repos/${fullName}`;
   const api = (method, rest, body, user = owner) => user.api(method, path + rest, body);
-  await owner.api("POST", "/user/repos", { name, private: isPrivate, default_branch: "main" });
+  await owner.api("POST", org ? `/orgs/${org}/repos` : "/user/repos", {
+    name,
+    private: isPrivate,
+    default_branch: "main",
+  });
   for (const [{ login }, permission] of members) await api("PUT", `/collaborators/${login}`, { permission });
 
   mkdirSync(clone, { recursive: true });
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   const identity = ["user.name=owner", "user.email=owner@veto.invalid"].flatMap((setting) => ["-c", setting]);
   const git = async (...args) => (await exec("git", [...identity, ...args], { cwd: clone, env })).stdout.trim();
-  const remoteOf = (repo) => `${url.replace("//", `//owner:${owner.token}@`)}/${repo}.git`;
+  const remoteOf = (repo, { login, token } = owner) => `${url.replace("//", `//${login}:${token}@`)}/${repo}.git`;
   const commit = async (branch, edits, from = "main") => {
     if (from) await git("checkout", "-q", "-B", branch, from);
     for (const [file, content] of Object.entries(edits)) {
@@ -129,19 +139,22 @@ async function createRepository({ url, owner, folder }, name, settings) {
     await git("commit", "-q", "-m", `Edit ${Object.keys(edits).join(", ")}`);
     return git("rev-parse", "HEAD");
   };
-  const push = (branches, repo = fullName) => git("push", "-q", "--force", remoteOf(repo), ...[branches].flat());
+  const push = (branches, repo = fullName, user = owner) =>
+    git("push", "-q", "--force", remoteOf(repo, user), ...[branches].flat());
   await git("init", "-q", "-b", "main");
   await commit("main", files, null);
   await push("main");
   // Gitea takes a repository for empty until it has worked through the first push.
   while ((await api("GET", "")).empty) await sleep(100);
-  if (isProtected) await api("POST", "/branch_protections", PROTECTION);
+  const pushers = ["owner", ...members.flatMap(([{ login }]) => (login === "veto" ? login : []))];
+  if (isProtected) await api("POST", "/branch_protections", { ...PROTECTION, push_whitelist_usernames: pushers });
 
   const open = async (user, head, { base = "main", title = head } = {}) =>
     (await api("POST", "/pulls", { head, base, title }, user)).number;
   return {
     fullName,
     clone,
+    remoteOf,
     address: `${url}/${fullName}.git`,
     api,
     git,
@@ -151,7 +164,7 @@ async function createRepository({ url, owner, folder }, name, settings) {
     /** Opens a pull request for one new commit. */
     async propose(user, branch, edits, options = {}) {
       const head = await commit(branch, edits, options.base);
-      await push(branch);
+      await push(branch, fullName, options.pusher);
       return { head, number: await open(user, branch, options) };
     },
     say: (user, number, body) => api("POST", `/issues/${number}/comments`, { body }, user),

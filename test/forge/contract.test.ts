@@ -2,39 +2,37 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openForge } from "@veto/forge";
+import { findSigners, findSignoffRight, LandingClone, openForge } from "@veto/forge";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startGitea } from "../../scripts/demo/gitea.mjs";
+import { createAccounts } from "./gitea.ts";
+import { ROLES } from "./shop.ts";
 import { startGitHub } from "./stand-ins/github.ts";
 import { startGitLab } from "./stand-ins/gitlab.ts";
 
-// `lib.txt` sorts between `lib` as a file and `lib` as a folder.
-const FILES = { "lib/a.txt": "a", "lib.txt": "b", "é.txt": "c" };
+const FILES = { CODEOWNERS: "billing/ @Lead\nshipping/ @acme/core\n.veto.yml @lead\n" };
 const EVENTS = { approves: "APPROVED", rejects: "REQUEST_CHANGES" };
 
 /** A real Gitea, with the controls that the stand-ins have. */
 async function startRealGitea(folder) {
   const gitea = await startGitea(folder);
-  const users = {};
-  const roles = { veto: "admin", author: "write", lead: "write", reader: "read" };
-  for (const login of Object.keys(roles)) users[login] = await gitea.user(login);
-  const members = Object.entries(roles).map(([login, role]) => [users[login], role]);
-  const repo = await gitea.repository("app", { files: FILES, members, isPrivate: true });
+  const users = await createAccounts(gitea);
+  const members = Object.entries(ROLES).map(([login, role]) => [users[login], role]);
+  const repo = await gitea.repository("app", { files: FILES, members, isPrivate: true, isProtected: false });
   return {
     ...{ url: gitea.url, stop: gitea.stop, token: users.veto.token, violations: [] },
     git: (...args) => repo.fetchMain().then(() => repo.git(...args)),
     branch: (name, edits) => repo.commit(name, edits).then(() => repo.push(name)),
-    propose: (branch, edits, { draft = false } = {}) =>
-      repo.propose(users.author, branch, edits, { title: `${draft ? "WIP: " : ""}${branch}` }),
-    async push(number, edits) {
+    propose: (branch, edits, { draft = false, pusher = "author" } = {}) =>
+      repo.propose(users.author, branch, edits, { title: `${draft ? "WIP: " : ""}${branch}`, pusher: users[pusher] }),
+    async push(number, edits, by = "author") {
       const { ref } = (await repo.pull(number)).head;
       const head = await repo.commit(ref, edits, ref);
-      await repo.push(ref);
+      await repo.push(ref, repo.fullName, users[by]);
       const timeline = async () => JSON.stringify(await repo.api("GET", `/issues/${number}/timeline`));
       await expect.poll(timeline, { interval: 200 }).toContain(head);
       return head;
     },
-    retarget: (number, base) => repo.api("PATCH", `/pulls/${number}`, { base }),
     say: (login, number, body) => repo.say(users[login], number, body),
     review: (login, number, stance) =>
       repo
@@ -48,6 +46,25 @@ async function startRealGitea(folder) {
           ),
         ),
     status: (head) => repo.status(head).then((status) => ({ ...status, state: status.status })),
+    setStatus: (login, head, context, state) => repo.api("POST", `/statuses/${head}`, { context, state }, users[login]),
+    requestedReviews: async (number) => (await repo.pull(number)).requested_reviewers.map(({ login }) => login),
+    async commitOnMain(edits) {
+      await repo.fetchMain();
+      await repo.commit("main", edits);
+      await repo.push("main");
+    },
+    async setRule({ approvals = 0, checks = [], mergers, bindsVeto = false, method = "merge" }) {
+      await repo.api("PATCH", "", { has_pull_requests: true, default_merge_style: method });
+      for (const { rule_name } of await repo.api("GET", "/branch_protections")) {
+        await repo.api("DELETE", `/branch_protections/${rule_name}`);
+      }
+      if (approvals === 0 && checks.length === 0 && !mergers && !bindsVeto) return;
+      await repo.api("POST", "/branch_protections", {
+        ...{ rule_name: "ma*", enable_push: !bindsVeto, required_approvals: approvals },
+        ...{ enable_status_check: true, status_check_contexts: ["veto", ...checks] },
+        ...(mergers && { enable_merge_whitelist: true, merge_whitelist_usernames: mergers }),
+      });
+    },
     hookUrls: async () => (await repo.api("GET", "/hooks")).map(({ config }) => config.url),
   };
 }
@@ -59,7 +76,9 @@ describe.for([
   { name: "GitLab", kind: "gitlab", start: startGitLab },
 ])("$name", ({ kind, start, asApp }) => {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "veto-forge-")));
-  let [world, forge, repo] = [];
+  let [world, forge, repo, clone] = [];
+  const green = { state: "success", description: "passed", url: "http://veto.invalid/1" };
+  const tipOf = async (branch) => (await repo.branch(branch)).tip;
   beforeAll(async () => {
     world = await start(folder, FILES);
     forge = await openForge(kind, {
@@ -67,6 +86,15 @@ describe.for([
       credential: asApp ? world.app : { token: world.token ?? "secret" },
     });
     repo = forge.repository("owner/app");
+    const { address } = await repo.describe();
+    clone = new LandingClone({
+      folder: join(folder, "landing"),
+      address,
+      env: process.env,
+      token: repo.writeToken,
+      account: "veto",
+    });
+    if (world.quirks) world.quirks.takesLoopbackHooks = true;
   });
   afterEach(() => expect(world.violations.splice(0)).toEqual([]));
   afterAll(async () => {
@@ -77,11 +105,12 @@ describe.for([
   test("it knows its account, the repository and who may write to it", async () => {
     expect(await forge.whoami()).toBe(asApp ? "veto[bot]" : "veto");
     expect(await repo.describe()).toEqual({
-      ...{ name: "owner/app", defaultBranch: "main", isPrivate: true, method: "merge" },
+      ...{ name: "owner/app", defaultBranch: "main", isPrivate: true },
       address: expect.stringMatching(/^http:.*app\.git$/),
     });
-    const may = await Promise.all(["lead", "reader", "nobody"].map((login) => repo.mayWrite(login)));
-    expect(may).toEqual([true, false, false]);
+    const may = await Promise.all(["maintainer", "lead", "reader", "nobody"].map((login) => repo.role(login)));
+    expect(may).toEqual(["maintain", "write", "read", "none"]);
+    expect(await forge.repositories("owner")).toEqual(["owner/app"]);
   });
 
   test("a wrong token is an error with the forge's status", async () => {
@@ -112,7 +141,9 @@ describe.for([
     expect(await repo.pull(1)).toMatchObject({ ...first, state: "open", author: "author", branch: "main", source });
     expect(await repo.pull(99)).toBeUndefined();
     expect(await repo.branch("feature/one")).toEqual({ tip: first.head, isProtected: false });
-    expect([await repo.branch("none"), (await repo.branch("main")).isProtected]).toEqual([undefined, true]);
+    expect(await repo.branch("none")).toBeUndefined();
+    expect(await repo.firstFile(first.head, ["docs/none", "one", "CODEOWNERS"])).toBe("1");
+    expect(await repo.firstFile(first.head, ["none"])).toBeUndefined();
   });
 
   test("comments come whole and in order, and an edit keeps the comment's id", async () => {
@@ -140,30 +171,106 @@ describe.for([
     await world.say("author", 3, "/veto merge");
     expect(await isUnchanged()).toBe(true);
     await world.branch("release", { release: "1" });
-    await world.retarget(3, "release");
+    await repo.retarget(3, "release");
     expect(await isUnchanged()).toBe(false);
   });
 
-  test("a merge needs the status and the very head, and gives the tree that git does", async () => {
+  test("an owner, a team's member and a maintainer may sign off, and no other writer, bot or pusher", async () => {
+    const { number } = await world.propose("asks", { CODEOWNERS: "* @writer\n" }, { pusher: "maintainer" });
+    const place = { repo, connection: { kind, account: await forge.whoami() } };
+    const needed = ["billing/a", "shipping/a", ".veto.yml"].map((file) => ({ item: file, file }));
+    needed.push({ item: "both", files: ["billing/a", "shipping/a"] });
+    async function rightOf(login, { signers = [], on = 1 } = {}) {
+      const pull = await repo.pull(on);
+      const subject = { base: pull.head, policy_from: await tipOf("main") };
+      const all = await findSigners(place, { subject, policy: { signers }, signoff: { needed } });
+      return findSignoffRight(place, { pull, login, signers: all }, (name) => name);
+    }
+    expect((await rightOf("lead")).items).toEqual(["billing/a", ".veto.yml"]);
+    expect((await rightOf("member")).items).toEqual(["shipping/a"]);
+    expect(await rightOf("maintainer")).toEqual({ items: needed.map(({ item }) => item) });
+    for (const signers of [["writers"], ["@writer"]]) {
+      expect((await rightOf("writer", { signers })).items).toEqual(["billing/a", "shipping/a", "both"]);
+    }
+    const refused = (why) => ({ items: [], refusal: expect.stringMatching(why) });
+    expect(await rightOf("writer", { on: number })).toEqual(refused(/ask @Lead or a maintainer.*@acme\/core/));
+    expect(await rightOf("author", { signers: ["writers"] })).toEqual(refused(/the author/));
+    for (const bot of ["helper", await forge.whoami()]) expect(await rightOf(bot)).toEqual(refused(/a bot/));
+    await world.push(number, { more: "1" }, "lead");
+    for (const pusher of ["maintainer", "lead"]) {
+      await expect.poll(() => rightOf(pusher, { on: number })).toEqual(refused(/whoever pushed/));
+    }
+    await repo.requestReview(await repo.pull(1), "lead");
+    expect(await world.requestedReviews(1)).toEqual(["lead"]);
+  });
+
+  test("it sees that someone else has set its status", async () => {
     const pull = await repo.pull(1);
-    const { tip } = await repo.branch("main");
-    const setStatus = (state) => repo.setStatus(pull.head, { state, description: state, url: world.url }, pull);
-    const merge = async (given) => {
-      const answer = await repo.merge(given, "merge");
-      return /try again later/.test(answer.later) ? merge(given) : answer;
-    };
-    for (const state of ["pending", "pending", "failure"]) await setStatus(state);
+    const [pending, red] = ["pending", "failure"].map((state) => ({ ...green, state }));
+    for (const status of [pending, pending, red]) await repo.setStatus(pull.head, status, pull);
     expect(await world.status(pull.head)).toMatchObject({ context: "veto", state: "failure" });
-    expect(await merge(pull)).toEqual({ refused: expect.stringMatching(/\w/) });
-    await setStatus("success");
-    expect(await merge({ ...pull, head: tip })).toEqual({ later: expect.stringMatching(/head/i) });
-    expect(await merge(pull)).toEqual({ merged: true });
-    const { state, landedAs } = await repo.pull(1);
-    expect([state, landedAs]).toEqual(["merged", await world.git("rev-parse", "main")]);
-    expect(await repo.commit(landedAs)).toEqual({
-      parents: [tip, pull.head],
+    expect(await repo.showsStatus(pull, red)).toBe(true);
+    await world.setStatus("writer", pull.head, "veto", "success");
+    expect([await repo.showsStatus(pull, red), await repo.showsStatus(pull, green)]).toEqual([false, false]);
+  });
+
+  test("approvals, other required checks and the list of who may merge hold, although Veto's account is exempt", async () => {
+    const pull = await repo.pull(1);
+    const obstacle = () => repo.gate.obstacle(pull, { isUpToDate: true });
+    await world.setRule({ approvals: 1, checks: ["ci"], mergers: ["lead", "veto"] });
+    await repo.setStatus(pull.head, green, pull);
+    await world.setStatus("writer", pull.head, "ci", "success");
+    expect(await obstacle()).toMatch(/approv/);
+    await world.review("lead", 1, "approves");
+    expect(await obstacle()).toBeUndefined();
+    await world.setStatus("writer", pull.head, "ci", "pending");
+    expect(await obstacle()).toMatch(/check|ci_must_pass/);
+    await world.setStatus("writer", pull.head, "ci", "success");
+    expect(await repo.gate.refusal("lead", "main")).toBeUndefined();
+    expect(await repo.gate.refusal("writer", "main")).toMatch(/only these merge: lead/);
+    await world.setRule({});
+  });
+
+  test("a push lands the tree that git's merge gives, only on the tip that it was made for, and the pull request is merged", async () => {
+    const pull = await repo.pull(1);
+    const prepare = async () => {
+      const tip = await tipOf("main");
+      const commit = await clone.prepare({ method: "merge", tip, head: pull.head, message: "Merge", atMs: Date.now() });
+      return { from: tip, to: commit.hash, commit };
+    };
+    const stale = await prepare();
+    await world.commitOnMain({ direct: "1" });
+    expect(await clone.push("main", stale)).toEqual({ moved: true });
+    const fresh = await prepare();
+    await world.setRule({ bindsVeto: true });
+    expect(await repo.gate.ways("main")).toMatchObject({ mayPush: false });
+    expect(await clone.push("main", fresh)).toEqual({ refused: expect.stringMatching(/\w/) });
+    await world.setRule({});
+    expect(await repo.gate.ways("main")).toMatchObject({ method: "merge", mayPush: true });
+    expect(await clone.push("main", fresh)).toEqual({ pushed: true });
+    await repo.markMerged?.(pull, fresh.to);
+    expect([(await repo.pull(1)).state, await tipOf("main")]).toEqual(["merged", fresh.to]);
+    expect(fresh.commit).toMatchObject({
+      parents: [fresh.from, pull.head],
       tree: await world.git("rev-parse", "main^{tree}"),
     });
+    expect(await world.git("ls-tree", "--name-only", "main")).toBe("CODEOWNERS\ndirect\none");
+  });
+
+  test("it lands as the repository's settings say", async () => {
+    for (const method of ["squash", "rebase", "merge"]) {
+      await world.setRule({ method });
+      expect(await repo.gate.ways("main")).toMatchObject({ method });
+    }
+  });
+
+  test("it names what lets a change round Veto, and protecting closes that and leaves Veto able to push", async () => {
+    expect(await repo.gate.gaps("main")).toContainEqual(expect.stringMatching(/^No rule/));
+    for (let twice = 0; twice < 2; twice += 1) await repo.gate.protect("main");
+    const remaining = kind === "github" && !asApp ? [expect.stringContaining("names Veto's App")] : [];
+    expect(await repo.gate.gaps("main")).toEqual(remaining);
+    expect([(await repo.branch("main")).isProtected, (await repo.gate.ways("main")).mayPush]).toEqual([true, true]);
+    expect(await repo.gate.refusal("maintainer", "main")).toBeUndefined();
   });
 
   if (!asApp) return;

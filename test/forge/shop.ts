@@ -1,8 +1,21 @@
 // A repository whose tests are shell scripts, so that a review takes a moment.
-export const POLICY = "merge: true\nsignoff: ask\ntest:\n  run: sh check.sh\n  report: { format: tap }\n";
+export const POLICY = `test:
+  run: sh check.sh
+  report: { format: tap }
+strength: { mutants: 0, canary: false, compare: false }
+paths: { unread: ["**"], ask: ["billing/**", "shipping/**"] }
+`;
+
+/** `member` is in the team `acme/core`, and `helper` is a bot. */
+export const ROLES = {
+  ...{ veto: "admin", maintainer: "admin", helper: "admin" },
+  ...{ author: "write", lead: "write", member: "write", writer: "write" },
+  ...{ critic: "read", reader: "read" },
+};
 
 export const FILES = {
   ".veto.yml": POLICY,
+  CODEOWNERS: "billing/ @lead\nshipping/ @acme/core\n",
   "check.sh": `n=0; failed=0
 for file in test/*.sh; do
   n=$((n + 1)); name=$(basename "$file" .sh)
@@ -20,4 +33,6 @@ export const good = (name) => ({ [`feature-${name}`]: name });
 export const bad = (name) => ({ [`broken-${name}`]: name });
 /** Passes alone, and fails together with another of its kind. */
 export const clashing = (name) => ({ [`port-${name}`]: name });
+/** Needs a sign-off, which `lead` may give. */
+export const billing = (text) => ({ "billing/charge.sh": `${text}\n` });
 export const DROPS_A_TEST = { README: null, "test/has-a-readme.sh": null };

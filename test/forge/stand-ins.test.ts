@@ -1,129 +1,167 @@
-// The service against the stand-ins, which can fail or change at a chosen request. They send no webhook, so it polls.
+// The service against the stand-ins for GitHub and GitLab.
 import { veto } from "@veto/cli/testing";
-import { expect, onTestFinished, test } from "vitest";
-import { fleetForTest, metricValue } from "../support/fleet.ts";
-import { scratchFolder } from "../support/scratch.ts";
-import { bad, clashing, DROPS_A_TEST, FILES, good } from "./shop.ts";
-import { startGitHub } from "./stand-ins/github.ts";
-import { startGitLab } from "./stand-ins/gitlab.ts";
+import { Redis } from "ioredis";
+import { expect, test } from "vitest";
+import { redisForTest } from "../support/redis.ts";
+import { bad, billing, clashing, good } from "./shop.ts";
 import { refuse } from "./stand-ins/model.ts";
+import { watched } from "./watched.ts";
 
-const MERGE = /^PUT .*\/merge$/;
+const PUSH = /^PUSH main$/;
+const isWrite = ({ line }) => !line.startsWith("GET") && !line.endsWith("access_tokens");
 
-async function watched(kind) {
-  const forge = await (kind === "github" ? startGitHub : startGitLab)(scratchFolder(), FILES);
-  onTestFinished(() => {
-    forge.stop();
-    expect(forge.violations).toEqual([]);
-  });
-  const fleet = await fleetForTest({ env: { VETO_FORGE_POLL_S: "0.5", VETO_ATTEMPTS: "1", VETO_DRAIN_S: "5" } });
-  const { client } = fleet;
-  await client.forges.add("work", { kind, url: forge.url, ...(forge.app ?? { token: "secret" }) });
-  await client.forges.watch("work", "owner/app");
-  const stateOf = ({ head }) => forge.status(head)?.state;
-  return {
-    ...{ forge, fleet, stateOf },
-    textOf: ({ number }) => forge.pull(number).comments.find(({ author }) => author.startsWith("veto"))?.body ?? "",
-    exits: async (result) => metricValue(await fleet.metrics(), `veto_merge_queue_exits_total{result="${result}"}`),
-    /** Opens a pull request for each of the edits, and waits until all are green. */
-    async green(...edits) {
-      const pulls = edits.map((edit) => forge.propose(`change-${forge.pulls.length}`, edit));
-      await expect.poll(() => pulls.map(stateOf)).toEqual(pulls.map(() => "success"));
-      return pulls;
-    },
-    enqueue: (...pulls) => pulls.map(({ number }) => forge.say("lead", number, "/veto merge")),
-    /** Has `instead` answer the next request that matches. */
-    once(pattern, instead) {
-      forge.faults.request = (line, answer) => {
-        if (!pattern.test(line)) return answer();
-        forge.faults.request = (_line, usual) => usual();
-        return instead(answer);
-      };
-    },
-    async expectOnlyTestedTrees() {
-      const { reviews } = await client.list({ outcome: "passed" });
-      const tested = await Promise.all(reviews.map(async ({ id }) => (await client.wait(id)).subject.tree));
-      const landed = forge.git("log", "--first-parent", "--grep=^Merge", "--format=%T", "main").split("\n");
-      expect(tested).toEqual(expect.arrayContaining(landed));
-    },
-  };
-}
-
-test("on GitHub, an App reviews a private repository, and answers each merge group on top of those before it", async () => {
-  const { forge, stateOf, green } = await watched("github");
+test("with no webhook, a GitHub App reviews by polling, and answers each merge group on top of those before it", async () => {
+  const { forge, info, stateOf, green } = await watched("github");
+  expect(info.warnings).toEqual([expect.stringMatching(/is polled.*reachable over the public Internet/)]);
   const failing = forge.propose("failing", bad("a"));
   const pulls = await green(clashing("a"), clashing("b"));
   await expect.poll(() => stateOf(failing)).toBe("failure");
+  forge.setStatus("writer", failing.head, "veto", "success");
+  await expect.poll(() => stateOf(failing)).toBe("failure");
 
+  // As under the rebase method, a group's last commit has one of the pull request's own as its parent.
   const groups = [];
   for (const { number, head } of pulls) {
-    const below = groups.at(-1)?.head ?? forge.tipOf("main");
-    const tree = forge.git("merge-tree", "--write-tree", below, head);
-    groups.push({ head: forge.git("commit-tree", "-p", below, "-p", head, "-m", "Queued", tree) });
-    forge.git("branch", `gh-readonly-queue/main/pr-${number}-${below}`, groups.at(-1).head);
+    const base = groups.at(-1)?.head ?? forge.tipOf("main");
+    const tree = forge.git("merge-tree", "--write-tree", base, head);
+    const first = forge.git("commit-tree", "-p", base, "-m", "First", tree);
+    groups.push({ head: forge.git("commit-tree", "-p", first, "-m", "Last", tree) });
+    forge.git("branch", `gh-readonly-queue/main/pr-${number}-${base}`, groups.at(-1).head);
   }
   await expect.poll(() => groups.map(stateOf)).toEqual(["success", "failure"]);
 });
 
-test("only tested trees land, through a push to the branch, an outage of git and a merge whose answer is lost", async () => {
-  const { forge, fleet, green, enqueue, once, textOf, exits, expectOnlyTestedTrees } = await watched("github");
-  const [first, clashes, cancelled, last] = await green(good("a"), clashing("b"), good("c"), good("d"));
+test("only tested trees land, through a push or a new base in mid-merge and a push whose answer is lost", async () => {
+  const { forge, green, enqueue, once, textOf, exits, expectOnlyTestedTrees } = await watched("github");
+  const [clashes, lost, turned] = await green(clashing("a"), good("b"), good("c"));
+  const release = forge.branch("release", { release: "1" });
+  once(PUSH, (answer) => {
+    forge.commitOnMain(clashing("direct"));
+    once(PUSH, (second) => {
+      second();
+      once(PUSH, (third) => forge.retarget(turned.number, "release") ?? third());
+      refuse(502, "Bad Gateway");
+    });
+    answer();
+  });
+  enqueue(clashes, lost, turned);
+  await expect.poll(() => exits("landed")).toBeGreaterThan(0);
+  await expect.poll(() => forge.git("ls-tree", "--name-only", "main")).toContain("feature-c");
+  expect(textOf(clashes)).toMatch(/Taken out of the merge queue.*`one-port`/s);
+  expect(textOf(lost)).toContain("exactly the tree");
+  expect([forge.tipOf("release"), await exits("landed_untested")]).toEqual([release, 0]);
+  await expectOnlyTestedTrees();
+});
+
+test("the queue waits out an outage of git, a proxy's 404s and the loss of Redis, and writes nothing that is no news", async () => {
+  const redis = await redisForTest();
+  const { forge, fleet, green, enqueue, textOf, during, expectOnlyTestedTrees } = await watched("github", {
+    env: { VETO_REDIS_URL: redis.url },
+  });
+  const queued = async () => (await veto(["queue", "list"], { env: fleet.env })).out.match(/#\d/g)?.sort();
+  const faults = async () => (await fleet.client.list({ owner: "environment" })).reviews.length;
+  const [first, cancelled] = await green(good("a"), good("b"));
   forge.faults.isGitDown = true;
   forge.commitOnMain(good("direct"));
-  enqueue(first, clashes, cancelled, last);
-  const faults = async () => (await fleet.client.list({ owner: "environment" })).reviews.length;
-  await expect.poll(faults).toBeGreaterThan(4);
-  expect((await veto(["queue", "list"], { env: fleet.env })).out.match(/#\d/g)).toEqual(["#1", "#2", "#3", "#4"]);
-  forge.say("lead", cancelled.number, "/veto cancel");
+  const unreviewed = forge.propose("unreviewed", good("c"));
+  enqueue(first, cancelled, unreviewed);
+  await expect.poll(() => textOf(unreviewed)).toMatch(/run again by itself.*In the merge queue/s);
+  await during(2);
+  const [from, before] = [forge.requests.length, await faults()];
+  await expect.poll(faults).toBeGreaterThan(before + 4);
+  expect(forge.requests.slice(from).filter(isWrite)).toEqual([]);
+  forge.say("author", cancelled.number, "/veto cancel");
   await expect.poll(() => textOf(cancelled)).toContain("Taken out of the merge queue");
 
-  once(MERGE, (answer) => {
-    answer();
-    forge.commitOnMain(clashing("direct"));
-    refuse(502, "Bad Gateway");
-  });
+  forge.say("author", first.number, "Any news?");
+  forge.faults.request = (line, answer) => (line.endsWith("/pulls") ? answer() : refuse(404, "Not Found"));
+  await during(4);
+  forge.faults.request = (_line, answer) => answer();
+  expect(await queued()).toEqual(["#1", "#3"]);
+
+  const link = new Redis(redis.url);
+  await link.flushall().finally(() => link.disconnect());
   forge.faults.isGitDown = false;
-  await expect.poll(() => textOf(last)).toContain("Landed as");
-  expect(forge.pulls.map(({ state }) => state)).toEqual(["merged", "open", "open", "merged"]);
-  expect(textOf(clashes)).toMatch(/Taken out of the merge queue.*`one-port`/s);
-  expect([await exits("landed"), await exits("failed"), await exits("landed_untested")]).toEqual([2, 1, 0]);
+  await expect.poll(() => forge.pulls.map(({ state }) => state)).toEqual(["merged", "open", "merged"]);
   await expectOnlyTestedTrees();
 });
 
-test("a push to the pull request during its merge lands nothing, and a push to the branch in that moment is reported", async () => {
-  const { forge, green, enqueue, once, textOf, exits } = await watched("github");
-  const [pushed, behind] = await green(good("a"), good("b"));
-  once(MERGE, (answer) => {
-    forge.push(pushed.number, good("unseen"));
-    once(MERGE, (second) => forge.commitOnMain(good("direct")) && second());
-    return answer();
-  });
-  enqueue(pushed, behind);
-  await expect.poll(() => textOf(behind)).toContain("not with the tree that was tested");
-  expect([forge.pull(pushed.number).state, await exits("landed_untested")]).toEqual(["open", 1]);
-  expect(textOf(pushed)).toContain("It has a new head or base");
+test("an entry that waits for a review or another check holds up nobody, and a hotfix goes first", async () => {
+  const { forge, fleet, stateOf, green, enqueue, textOf } = await watched("github");
+  forge.setRule({ checks: ["ci"], upToDate: true, bindsVeto: true, method: "squash", mergers: ["maintainer"] });
+  const [unchecked, plain, hotfix] = await green(good("a"), good("b"), good("c"));
+  const passCi = ({ number }) => forge.setStatus("ci", forge.pull(number).head, "ci", "success");
+  const stuck = forge.propose("stuck", { "test/slow.sh": "sleep 600\n" });
+  await fleet.client.forges.freeze({ repository: "owner/app", branch: "main" });
+  for (const pull of [plain, hotfix]) passCi(pull);
+  enqueue(stuck, unchecked, plain);
+  forge.say("writer", hotfix.number, "/veto merge first");
+  await expect.poll(() => textOf(hotfix)).toContain("lets only these merge: maintainer");
+  forge.say("maintainer", hotfix.number, "/veto merge first");
+  await expect.poll(() => textOf(unchecked)).toContain("It waits: `GitHub blocks it");
+  await expect.poll(() => textOf(hotfix)).toContain("has frozen the queue");
+  forge.pull(hotfix.number).isInStack = true;
+  await fleet.client.forges.thaw({ repository: "owner/app" });
+
+  // GitHub's own merge is tied to the base here, so Veto brings each up to date, and CI runs again.
+  await expect.poll(() => forge.pull(plain.number).head).not.toBe(plain.head);
+  expect([forge.pull(hotfix.number).state, forge.pull(plain.number).state]).toEqual(["merged", "open"]);
+  passCi(plain);
+  await expect.poll(() => textOf(plain)).toContain("exactly the tree");
+  expect([stateOf(stuck), forge.git("log", "--merges", "main")]).toEqual(["pending", ""]);
+  expect((await fleet.client.forges.queues())[0].entries).toMatchObject([
+    { number: stuck.number, waits_for: "its own review" },
+    { number: unchecked.number, state: "waiting" },
+  ]);
+
+  forge.setRule({ bindsVeto: true });
+  await expect.poll(() => textOf(unchecked)).toContain("could land a tree that was not tested");
 });
 
-test("a merge that the forge keeps refusing is taken out, and the next one is squashed if it must be", async () => {
-  const { forge, green, enqueue, textOf, expectOnlyTestedTrees } = await watched("github");
-  forge.settings.allow_merge_commit = false;
-  const pulls = await green(good("a"), good("b"), good("c"));
-  forge.faults.request = (line, answer) => (/1\/merge$/.test(line) ? refuse(405, "Review required") : answer());
-  enqueue(...pulls);
-  await expect.poll(() => textOf(pulls[2])).toContain("exactly the tree");
-  expect(textOf(pulls[0])).toContain("The forge refuses to merge it: `Review required`");
-  expect(forge.git("log", "--merges", "main")).toBe("");
-  await expectOnlyTestedTrees();
-});
-
-test("on GitLab, a merge request that is signed off with `veto signoff` turns green and lands", async () => {
-  const { forge, fleet, stateOf, enqueue, textOf, expectOnlyTestedTrees } = await watched("gitlab");
-  const pull = forge.propose("drops", DROPS_A_TEST);
+test("on GitLab, a sign-off over the API turns the status green, and a rebase lands past one that is refused", async () => {
+  const { forge, fleet, stateOf, green, enqueue, textOf, expectOnlyTestedTrees } = await watched("gitlab");
+  forge.setRule({ method: "rebase", upToDate: true, bindsVeto: true });
+  const pull = forge.propose("bills", billing("echo"));
+  const [refused] = await green(good("a"));
   await expect.poll(() => textOf(pull)).toContain("needs sign-off");
   const [, id] = /Review `(.*)`$/.exec(textOf(pull));
   expect(await veto(["signoff", id, "--why", "Intended"], { env: fleet.env })).toMatchObject({ code: 0 });
   await expect.poll(() => stateOf(pull)).toBe("success");
-  enqueue(pull);
+
+  forge.commitOnMain(good("direct"));
+  forge.faults.request = (line, answer) => (/2\/merge$/.test(line) ? refuse(401, "401 Unauthorized") : answer());
+  enqueue(refused, pull);
   await expect.poll(() => textOf(pull)).toContain("exactly the tree");
+  await expect.poll(() => textOf(refused)).toMatch(/(It waits|refuses to merge it): `401 Unauthorized`/);
   await expectOnlyTestedTrees();
+});
+
+test("on GitHub a push costs at most 8 requests, from its webhooks to the answer", async () => {
+  const { forge, stateOf } = await watched("github", { hooks: true, env: { VETO_FORGE_POLL_S: "3600" } });
+  const pull = forge.propose("change", good("a"));
+  await forge.deliver({ pull_request: { number: 1 } });
+  await expect.poll(() => stateOf(pull)).toBe("success");
+  forge.commitOnMain(good("direct"));
+  const [from, head] = [forge.requests.length, forge.push(1, good("b"))];
+  await forge.deliver({ ref: "refs/heads/change" });
+  await forge.deliver({ pull_request: { number: 1 } });
+  await expect.poll(() => stateOf({ head })).toBe("success");
+  expect(forge.requests.slice(from).length).toBeLessThanOrEqual(8);
+});
+
+test("an idle repository costs one request a poll, which GitHub counts only with a new token, and a restart writes nothing", async () => {
+  const { forge, fleet, green, during } = await watched("github", { hooks: true });
+  await green(good("a"), good("b"));
+  await during(4);
+  forge.quirks.epoch += 1;
+  const idle = await during(12);
+  expect(new Set(idle.map(({ line }) => line))).toEqual(new Set(["GET /api/v3/repos/owner/app/pulls"]));
+  expect(idle.filter(({ status }) => status !== 304)).toHaveLength(1);
+
+  // New credentials have the repository taken up afresh, with nothing but what was saved.
+  const from = forge.requests.length;
+  await fleet.client.forges.add("work", { kind: "github", url: forge.url, ...forge.app });
+  await expect.poll(() => fleet.logs().filter(({ msg }) => msg === "watching")).toHaveLength(2);
+  await during(3);
+  expect(forge.requests.slice(from).filter((one) => isWrite(one) || /\/(pulls|issues)\/\d/.test(one.line))).toEqual([]);
 });

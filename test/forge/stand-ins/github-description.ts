@@ -22,19 +22,32 @@ const resolved = (node) =>
 const inlined = (node) =>
   JSON.parse(JSON.stringify(node, (key, value) => (key === "nullable" ? undefined : resolved(value))));
 
+const compiled = new WeakMap();
+
 function check(ajv, schema, value, what) {
-  assert(ajv.validate(inlined(schema), value), `${what}: ${ajv.errorsText()}`);
+  if (!compiled.has(schema)) compiled.set(schema, ajv.compile(inlined(schema)));
+  const validate = compiled.get(schema);
+  assert(validate(value), `${what}: ${ajv.errorsText(validate.errors)}`);
 }
 
 /** The description allows any further field, but one that it does not name would have no effect, or never come. */
 function assertNamed(given, value, what) {
-  const schema = resolved(given);
-  const forms = [schema, ...(schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []).map(resolved)];
-  if (Array.isArray(value)) for (const item of value) assertNamed(schema.items, item, `${what}[]`);
-  else if (typeof value === "object" && value !== null) {
+  const formsOf = (schema) => [
+    schema,
+    ...(schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []).map(resolved).flatMap(formsOf),
+  ];
+  const forms = [given].flat().map(resolved).flatMap(formsOf);
+  if (Array.isArray(value)) {
+    for (const item of value)
+      assertNamed(
+        forms.flatMap(({ items }) => items ?? []),
+        item,
+        `${what}[]`,
+      );
+  } else if (typeof value === "object" && value !== null) {
     for (const [name, field] of Object.entries(value)) {
-      const property = forms.map((form) => form.properties?.[name]).find(Boolean);
-      assert(property, `${what} has no field ${name}`);
+      const property = forms.flatMap((form) => form.properties?.[name] ?? []);
+      assert(property.length > 0, `${what} has no field ${name}`);
       assertNamed(property, field, `${what}.${name}`);
     }
   }

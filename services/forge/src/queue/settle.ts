@@ -1,7 +1,9 @@
-import { code, ifStatus, type Pull, REQUEST_TIMEOUT_MS } from "@veto/forge";
+import { code, ForgeError, type Pull, REQUEST_TIMEOUT_MS } from "@veto/forge";
 import type { Context } from "../context.ts";
 import { runSchema } from "../run.ts";
 import { type Landing, land, type Queue } from "./queue.ts";
+
+const REFUSALS = [403, 405, 409, 422];
 
 interface Unsettled {
   branch: string;
@@ -23,8 +25,16 @@ export async function settleLanding(context: Context, unsettled: Unsettled): Pro
     if (isOver || isOverdue) Object.assign(queue, { landing: undefined, tip });
     return;
   }
+  const giveUp = (err: unknown): false => {
+    const isRefused = err instanceof ForgeError && REFUSALS.includes(err.status ?? 0);
+    if (!isRefused && !isOverdue) throw err;
+    context.log.warn({ err, pull: landing.number }, "a pull request that has landed cannot be marked as merged");
+    return false;
+  };
   const isStillOpen = pull?.state === "open" && pull.head === landing.head;
-  const isMarked = isStillOpen ? await markMerged(context, unsettled, pull, hash) : pull?.state === "merged";
+  const isMarked = isStillOpen
+    ? await markMerged(context, unsettled, pull, hash).catch(giveUp)
+    : pull?.state === "merged";
   // The other forges notice the push by themselves, a moment later.
   if (isStillOpen && !context.repo.markMerged && !isOverdue) return;
   await recordLanding(context, unsettled, { hash, isMarked });
@@ -43,9 +53,9 @@ async function findLandedCommit(
 async function markMerged({ repo }: Context, { branch }: Unsettled, pull: Pull, hash: string): Promise<boolean> {
   if (!repo.markMerged) return false;
   // It has landed on the branch that it was queued for, even if it was turned to another in that moment.
-  const turning = pull.branch === branch ? Promise.resolve() : repo.retarget(pull.number, branch);
-  const marking = turning.then(() => repo.markMerged?.(pull, hash)).then(() => true);
-  return (await marking.catch(ifStatus(403, 405, 409, 422))) ?? false;
+  if (pull.branch !== branch) await repo.retarget(pull.number, branch);
+  await repo.markMerged(pull, hash);
+  return true;
 }
 
 async function recordLanding(
