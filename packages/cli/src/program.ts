@@ -54,7 +54,7 @@ export async function main(args: string[], io: Io): Promise<void> {
   add("audit", "list who signed off, queued, landed or changed a setting", () => import("./reviews/commands/audit.ts"));
   program.commandsGroup("Pull requests and events:");
   add("forge", "connect Gitea, GitHub or GitLab, and watch repositories", () => import("./forges/forge.ts"));
-  add("queue", "list the merge queues", () => import("./forges/queue.ts"));
+  add("queue", "list, freeze and thaw the merge queues", () => import("./forges/queue.ts"));
   add("webhook", "add, list and remove outgoing webhooks", () => import("./forges/webhook.ts"));
   program.commandsGroup("Running a fleet:");
   add("up", "run the whole fleet on this machine", () => import("./services/serve.ts"));

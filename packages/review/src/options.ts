@@ -54,6 +54,8 @@ export interface ReviewOptions {
   onStage?: (stage: Stage) => void;
   /** Called as each command starts, with its entry in `run.commands`. */
   onCommand?: (step: string, side: string) => void;
+  /** Called with a failure as soon as it is seen, before reruns confirm it. Undefined withdraws it. */
+  onUnconfirmed?: (failure: string | undefined) => void;
   /** Sees what commands print, as they do. It is never given a secret, nor the output of held-out or planted tests. */
   onOutput?: (chunk: Buffer) => void;
   /** Those of a repository's named secrets that are set. Default: none is. */

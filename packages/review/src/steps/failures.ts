@@ -1,10 +1,10 @@
-import { counted, type Objection, type Step } from "@veto/core";
+import { counted, type Objection, type Rules, type Step } from "@veto/core";
 import { fullName, identityOf, NESTED, type TestResult } from "@veto/reports";
-import { hitLimit, type Run } from "@veto/workspace";
+import { hitLimit, type Run, type Runnable } from "@veto/workspace";
 import { failsToCompile } from "../blame/compile-error.ts";
 import { tallyOf, verdictOn } from "../blame/repeats.ts";
 import type { Failure } from "../blame/reruns.ts";
-import { commandOf, doesBetter, isBroken, timedOut } from "../blame/verdict.ts";
+import { commandOf, doesBetter, isBroken, timedOut, whatHappened } from "../blame/verdict.ts";
 import { asCallerError } from "../caller-error.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "./judged.ts";
@@ -50,6 +50,14 @@ export async function failuresIn(
   const keyOf = ({ test }: Failure): string => (test ? identityOf(test) : "");
   const done = new Set(tried.map(keyOf));
   return failures.filter((failure) => !done.has(keyOf(failure)));
+}
+
+/** What to show of a red run while its reruns go on. It holds no output, which could quote a credential. */
+export function firstFailureIn(step: Runnable, run: Run, rules: Rules): string {
+  const failing = [...(run.report?.value?.values() ?? [])].filter(({ failed }) => failed > 0);
+  return failing.length > 0
+    ? aboutTests(failing, "fails", "fail")
+    : `${commandOf(step)} ${whatHappened(step, run, rules)}`;
 }
 
 export function withPasses(head: Run, failures: Failure[]): Run {

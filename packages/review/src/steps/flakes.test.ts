@@ -105,6 +105,15 @@ test("a flake is recorded only from a base that has landed", async () => {
   expect([await flakesOn(repo.base), await flakesOn(lower)]).toEqual([["b"], []]);
 });
 
+test("a failure is shown before its control and its reruns, and withdrawn once they are over", async () => {
+  const events = [];
+  const onCommand = (step, side) => events.push(`${step}:${side}`);
+  const base = { "t.sh": prints("a") };
+  const onUnconfirmed = (failure) => events.push(failure);
+  await judgedPlainly({ base, head: { "t.sh": prints("a !b") }, policy: { test: TESTS }, onCommand, onUnconfirmed });
+  expect(events).toEqual(["tests:head", "1 test fails: b", "tests:base", "rerun:head", "rerun:head", undefined]);
+});
+
 test("a test that flakes on the base too is a warning that names that side", async () => {
   const { codes, warned, tests } = await review(["a b", "a b", "a !b"], ["a !b", "a b"]);
   expect({ codes, warned }).toEqual({ codes: [], warned: ["tests_flaky"] });

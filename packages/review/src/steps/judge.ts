@@ -8,7 +8,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
 import { shardedRun } from "../shards/sharded-run.ts";
 import { assess } from "./assess.ts";
-import { doubtsAbout, failuresIn, withFlakes, withPasses } from "./failures.ts";
+import { doubtsAbout, failuresIn, firstFailureIn, withFlakes, withPasses } from "./failures.ts";
 import type { JudgedStep } from "./judged.ts";
 import { likelyToFail, rememberFailures } from "./likely-failures.ts";
 
@@ -45,7 +45,8 @@ async function judgeSuite(context: SandboxContext, step: StepToRun, label: strin
 }
 
 async function judgeRun(context: SandboxContext, step: StepToRun, label: string, head: Run): Promise<JudgedStep> {
-  const { controls, rules } = context;
+  const { controls, rules, review } = context;
+  if (!isGreen(head) && !step.overlay) review.caller.onUnconfirmed?.(firstFailureIn(step, head, rules));
   const rejects = (objection: Objection): boolean => weightOf(objection, rules) === "rejection";
   // A base from an earlier review serves to see what a green change has removed. It never blames or excuses a failure.
   const isClean = isGreen(head) && !head.recovered;
@@ -78,6 +79,7 @@ async function judgeRun(context: SandboxContext, step: StepToRun, label: string,
   if (onHead + onBase > 0)
     judged.note = `It ran ${counted(onHead, "more time", "more times")} on the change, and ${onBase} on the base`;
 
+  if (!isGreen(head) && !step.overlay) review.caller.onUnconfirmed?.(undefined);
   const verdicts = new Set(tried.map(verdictOn));
   const isUnconfirmed = verdicts.has("unconfirmed") && !verdicts.has("failed");
   const objections = judged.objections.map((it) => (isUnconfirmed && rejects(it) ? unconfirmed(it) : it));
