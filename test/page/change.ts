@@ -8,8 +8,16 @@ import { ASKING_REVIEW, addedFile, FAILING_REVIEW, range } from "./samples.ts";
 import { go, reviewRoute, team, visit, visitSeeded } from "./world.ts";
 
 const summaries = (page) => page.locator(".file > summary");
+/** A file's heading, without its badges. */
 const squeezed = (locator) =>
-  expect.poll(async () => (await locator.allTextContents()).map((text) => text.replace(/\s+/g, " ").trim()));
+  expect.poll(async () =>
+    (await locator.allTextContents()).map((text) =>
+      text
+        .replace(/(?<=−\d+)\s\D+$/, "")
+        .replace(/\s+/g, " ")
+        .trim(),
+    ),
+  );
 
 /** Each note's badge, with the code of the line that it stands under. */
 const notesOf = (page) =>
@@ -46,11 +54,12 @@ describe("the change", () => {
     const head = repo.commit({
       "logo.png": "\0\x01",
       "dos.txt": "a\r\nc\r\n",
-      'say "hi".js': "ok(); /* \u202e */\n-- not a header",
+      'say "hi".js': "ok(); /* \u0007 */\n-- not a header",
     });
     repo.git("checkout", "-q", "main");
     const { token, client } = await team({ scopes: ["admin"], repos: [repo.path] });
-    await client.submit([{ id: "odd", kind: "commit", repo: repo.path, head, commands: { test: "true" } }]);
+    const policy = { test: { run: "true" }, paths: { unread: ["**"] }, strength: { canary: false } };
+    await client.submit([{ id: "odd", kind: "commit", repo: repo.path, head, policy }]);
     const page = await visit(reviewRoute("odd"), { token });
     await squeezed(summaries(page)).toEqual([
       "dos.txt +1 −1",
@@ -60,7 +69,7 @@ describe("the change", () => {
       "run.sh mode 100644 to 100755 +0 −0",
       'say "hi".js new +2 −0',
     ]);
-    await textOf(page.locator(".diff-code")).toBe("a\nb\nc\nbye\nok(); /* ⟨U+202E⟩ */\n-- not a header ⟨no newline⟩");
+    await textOf(page.locator(".diff-code")).toBe("a\nb\nc\nbye\nok(); /* ⟨U+0007⟩ */\n-- not a header ⟨no newline⟩");
   });
 
   test("a patch with no repository shows as a diff however it was saved, or as text if it is none", async () => {

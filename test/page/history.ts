@@ -13,7 +13,9 @@ const PATCH = "--- a/notes.txt\n+++ b/notes.txt\n@@ -1 +1 @@\n-old\n+new\n";
 /** Its runner prints the file `tap`, so a branch decides what its tests say. */
 const BASE = {
   ".veto.yml": `${PLAIN_POLICY}test: { run: sh run.sh, report: { format: tap } }\n`,
-  "run.sh": "cat tap; ! grep -q '^not ok' tap\n",
+  "run.sh": `[ -f chatty ] && seq -f '# step %.0f' ${LONG_LOG_LINES} && printf '# %09000d needle\\n' 0
+cat tap; ! grep -q '^not ok' tap
+`,
   tap: `1..2\nok 1 - adds\nok 2 - shows ${MARKUP}\n`,
 };
 
@@ -47,9 +49,7 @@ export async function fillHistory(client, folder) {
         review: { ...APPROVAL, reasons: [MARKUP], next_hint: MARKUP },
       },
     ),
-    commit("long", `Chatty${"x".repeat(900)}`, {
-      "run.sh": `seq -f '# step %.0f' ${LONG_LOG_LINES}; printf '# %09000d needle\\n' 0; cat tap\n`,
-    }),
+    commit("long", `Chatty${"x".repeat(900)}`, { chatty: "yes\n" }),
     { id: "unpushed", kind: "commit", repo: repo.path, head: "a".repeat(40), labels: { title: "Not pushed" } },
     {
       id: "finding",

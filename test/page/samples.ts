@@ -138,6 +138,13 @@ export const QUEUES = {
       repository: "shop/billing",
       branch: "main",
       window: 4,
+      frozen: {
+        forge: "gitea",
+        repository: "shop/billing",
+        by: "lead",
+        why: "Release day",
+        at: new Date().toISOString(),
+      },
       entries: [
         entry(12, "landing", "good"),
         entry(15, "passed"),

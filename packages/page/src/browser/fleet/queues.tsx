@@ -7,6 +7,7 @@ import { useLive } from "../data/use-live.ts";
 import { Card } from "../parts/card.tsx";
 import { Heading } from "../parts/heading.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { PullLink } from "../parts/pull-link.tsx";
 
 const STATES = {
   waiting: { tone: "queued", label: "Waiting" },
@@ -39,19 +40,29 @@ export function MergeQueues({ api }: { api: Api }): VNode {
   );
 }
 
-function Queue({ queue: { forge, repository, branch, window, entries } }: { queue: MergeQueue }): VNode {
+function Queue({ queue: { forge, repository, branch, window, frozen, entries } }: { queue: MergeQueue }): VNode {
   const about = `${forge} · ${count(entries.length)} queued · up to ${window} tested at once`;
   return (
     <Card title={`${repository} into ${branch}`} aside={about}>
+      {frozen && (
+        <p class="notice">
+          <strong>Nothing lands.</strong> {frozen.by} froze this queue {ago(frozen.at)}
+          {frozen.why ? `: ${frozen.why}` : "."}
+        </p>
+      )}
       <ol class="items">
-        {entries.map(({ number, head, by, queued_at, state, review }) => (
+        {entries.map(({ number, head, by, queued_at, state, review, url, title, waits_for }) => (
           <li key={number} class="entry">
             <span class="badge" data-tone={STATES[state].tone}>
               {STATES[state].label}
             </span>
-            <b>#{number}</b>
+            <b>
+              <PullLink url={url}>#{number}</PullLink>
+            </b>
+            {title && <span>{title}</span>}
             <span class="quiet">
               {shortRef(head)} · queued by {by} {ago(queued_at)}
+              {waits_for && ` · ${waits_for}`}
             </span>
             {review && (
               <a href={reviewLink(review)} aria-label={`Review of #${number}`}>
