@@ -1,4 +1,5 @@
 import type { Limits } from "@veto/core";
+import type { Trace } from "./reads/trace.ts";
 
 export interface SandboxOptions {
   /** A folder of Veto's own for throwaway trees, on the same file system as the layers. */
@@ -41,7 +42,7 @@ export interface RootImage {
 }
 
 export interface TreeSpec {
-  /** Host folders that make up the tree, later ones on top. They are never written. */
+  /** Host folders that make up the tree, later ones on top. Their content is never written. */
   layers: string[];
   /** Host folders shown read-only at absolute paths outside the tree, such as a repository's objects. */
   mounts?: { source: string; target: string }[];
@@ -81,11 +82,14 @@ export interface Command {
   run: string;
   /** Default: sh. */
   shell?: "sh" | "bash";
+  /** It may reach public hosts, the worker's registries and VETO_BOOTSTRAP_HOSTS. */
   network?: boolean;
-  /** Default: one of its own. */
+  /** Default: one of its own, which a networked command always has. */
   loopback?: Loopback | undefined;
   /** Variables that are kept off every command line, and masked in all output. `eraseSecrets` takes them out of files. */
   secrets?: Record<string, string> | undefined;
+  /** Asks for a `trace`. */
+  watch?: boolean | undefined;
   timeoutMs: number;
   /** Ends the command after this long with no output. */
   stallMs?: number;
@@ -108,6 +112,8 @@ export interface Execution {
   durationMs: number;
   /** Present for a networked command in a sandbox. */
   hosts?: Hosts;
+  /** What it read and wrote. Absent where this machine cannot watch it, or may have missed something. */
+  trace?: Trace | undefined;
 }
 
 /** Sorted lists of HOST:PORT, as a command named them. One host can be both reached and failed. */

@@ -9,6 +9,7 @@ import { delegatedCgroup } from "./limits/cgroup.ts";
 import { probe } from "./probe.ts";
 import type { Machine } from "./process/execute.ts";
 import { openLoopback } from "./process/loopback.ts";
+import { createTracer } from "./reads/strace.ts";
 import { sweep } from "./scratch.ts";
 import { fingerprint } from "./view/fingerprint.ts";
 import { inspectHost } from "./view/host-view.ts";
@@ -27,8 +28,9 @@ export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
       if (cgroup) await sweep(cgroup, rmdir);
     });
     await sweepAll();
-    const bwrap = options.unsafe ? undefined : await probe({ ...options, scratch }, { host, cgroup });
-    const machine = { host, cgroup, bwrap };
+    const nsenter = findProgram("nsenter", options.env);
+    const bwrap = options.unsafe ? undefined : await probe({ ...options, scratch }, { host, cgroup, nsenter });
+    const machine = { host, cgroup, nsenter, bwrap, tracer: bwrap && createTracer(bwrap.program, options.env) };
     const kind = bwrap ? "bubblewrap" : "none";
     const overlays = bwrap?.overlays ?? false;
     // A layer that was kept with overlays marks removed files in another way than one that was kept without.
@@ -44,7 +46,7 @@ export function openSandbox(options: SandboxOptions): Promise<SandboxDriver> {
         void sweepAll();
         return openLayeredSandbox(machine, scratch, tree);
       },
-      openLoopback: () => asFault("make a network", () => openLoopback(bwrap, findProgram("nsenter", options.env))),
+      openLoopback: () => asFault("make a network", () => openLoopback(bwrap, nsenter)),
     };
   });
 }

@@ -3,6 +3,8 @@ export { openSandbox } from "./driver.ts";
 export { roomAt } from "./limits/disk.ts";
 export { sandboxOptions } from "./options.ts";
 export { Log } from "./process/output.ts";
+export { findStrace } from "./reads/strace.ts";
+export type { Touch, Trace, TracedProcess } from "./reads/trace.ts";
 export { leaseFolder } from "./scratch.ts";
 export { eraseSecrets } from "./secrets/erase.ts";
 export { removeTree } from "./tree/remove.ts";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { layer, setUp } from "./testing/set-up.ts";
@@ -37,6 +38,32 @@ test("a command is an ordinary user with no capabilities, whoever runs the worke
   expect((await run("unshare --user true")).exitCode).toBe(1);
 });
 
+test("a call that no test needs is refused as if the kernel lacked it", async () => {
+  const { say } = await setUp();
+  // io_uring_setup and fsopen have these numbers everywhere. The others are keyctl, bpf, perf_event_open and mount.
+  const calls = [425, 430, ...(process.arch === "x64" ? [250, 321, 298, 165] : [219, 280, 241, 40])];
+  const errors = await say(`perl -e 'for (${calls}) { syscall($_ + 0, -1, 0, 0, 0, 0); print $! + 0, " " }'`);
+  expect(errors).toBe(calls.map(() => constants.errno.ENOSYS).join(" "));
+  expect(await say("grep Seccomp: /proc/1/status")).toMatch(/2$/);
+});
+
+test.runIf(process.getuid() === 0).each([true, false])(
+  "under root, a command owns its tree and nothing of root's (overlays: %s)",
+  async (overlays) => {
+    const shared = layer({ open: "o", closed: "c" });
+    chmodSync(join(shared, "closed"), 0o640);
+    const { say, sandbox } = await setUp({ files: { "a/old": "" }, env: { VETO_SANDBOX_MOUNTS: shared }, overlays });
+    await sandbox.write("b/new", { bytes: Buffer.from(""), executable: false });
+    await sandbox.remove("a/old");
+    expect(await say("touch a/made b/new b/made; find . ~ /dev/shm ! -user veto; id -G")).toBe("1000");
+    await sandbox.write("c/later", { bytes: Buffer.from(""), executable: false });
+    expect(await say("find . ! -user veto; echo reopened > /dev/stderr")).toBe("reopened");
+    expect(await say(`cat ${shared}/open ${shared}/closed 2>/dev/null; find /dev/null /usr/bin/env -user veto`)).toBe(
+      "o",
+    );
+  },
+);
+
 test("only the tree, the home, /tmp and /dev/shm can be written, and only the tree lasts", async () => {
   const { say, sandbox } = await setUp();
   const writable =
@@ -46,11 +73,11 @@ test("only the tree, the home, /tmp and /dev/shm can be written, and only the tr
   expect(await say(visible("made", "~/made", "/tmp/made", "/dev/shm/made"))).toBe("made");
 });
 
-test("the host's network is there only for a command that asks", async () => {
+test("a listed host is there only for a command that asks for the network", async () => {
   const server = createServer((_, response) => response.end("reached")).listen(0, "127.0.0.1");
   onTestFinished(() => void server.close());
   await once(server, "listening");
-  const { say } = await setUp();
+  const { say } = await setUp({ env: { VETO_BOOTSTRAP_HOSTS: `127.0.0.1:${server.address().port}` } });
   const get = `node -e 'http.get("http://127.0.0.1:${server.address().port}", { agent: false }, (r) => r.pipe(process.stdout)).on("error", (e) => console.log(e.code))'`;
   expect(await say(get)).toBe("ECONNREFUSED");
   expect(await say(get, { network: true })).toBe("reached");

@@ -2,17 +2,18 @@ import { chmodSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { DEFAULT_POLICY } from "@veto/core";
-import type { Command, Execution, Sandbox, TreeSpec } from "./contract.ts";
+import type { Command, Execution, Loopback, Sandbox, TreeSpec } from "./contract.ts";
 import { asFault, unavailable } from "./fault.ts";
 import { orUndefined } from "./if-present.ts";
+import { runOnline } from "./network/online.ts";
 import { execute, type Machine } from "./process/execute.ts";
+import { giveEntry, giveLayer, giveSmallTree, giveTree, needsOtherUser } from "./process/other-user.ts";
 import { type Lease, leaseFolder } from "./scratch.ts";
 import { system } from "./system.ts";
 import { copyLayers, reduceToChanges } from "./tree/copy.ts";
-import { type Entry, findFiles, holds, locateFile, removeEntry, writeEntry } from "./tree/files.ts";
+import { type Entry, findFiles, holds, locateFile, namesOf, removeEntry, writeEntry } from "./tree/files.ts";
 import { Overlay } from "./tree/overlay.ts";
 import { removeTree } from "./tree/remove.ts";
-import { removeUnmounted, writeUnmounted } from "./tree/unmounted.ts";
 import type { Placement } from "./view/bwrap-arguments.ts";
 import { makeVolumes } from "./view/image-root.ts";
 import { TREE } from "./view/layout.ts";
@@ -42,16 +43,16 @@ class LayeredSandbox implements Sandbox {
   readonly #layerInodes: number[];
   readonly #surroundings: Pick<Placement, "mounts" | "alias" | "image">;
   readonly #tree: string;
+  readonly #hasOtherUser: boolean;
   readonly #overlay: Overlay | undefined;
   readonly #disposal = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #tidying = Promise.resolve();
-  /** It is an overlay to whose upper folder the kernel has never written. */
-  #isUnmounted = false;
 
   constructor(machine: Machine, lease: Lease, { layers, mounts = [], alias, image }: TreeSpec) {
     this.#machine = machine;
     this.#lease = lease;
+    this.#hasOtherUser = machine.bwrap?.otherUser !== undefined;
     // The kernel refuses a layer that is there twice. Only its upper place counts.
     this.#layers = layers.map((layer) => resolve(layer)).filter((layer, at, all) => all.lastIndexOf(layer) === at);
     this.#layerInodes = this.#layers.map((layer) => statSync(layer).ino);
@@ -64,11 +65,13 @@ class LayeredSandbox implements Sandbox {
 
   async fill(like: string | undefined): Promise<this> {
     mkdirSync(this.#tree);
+    if (this.#hasOtherUser) await this.#giveSurroundings();
     if (this.#overlay) mkdirSync(this.#overlay.work);
     // With -a, cp keeps the marks by which an overlay hides what lies below.
     if (like) await system("cp", "-a", `${like}/.`, this.#tree);
     else if (!this.#overlay) await copyLayers(this.#layers, this.#tree);
-    this.#isUnmounted = this.#overlay !== undefined && !like;
+    // Without a sandbox, root's commands are root, and git refuses a tree that is another user's.
+    if (!this.#machine.bwrap && needsOtherUser()) await giveTree(this.#tree, 0);
     this.#assertLayersExist();
     return this;
   }
@@ -92,15 +95,15 @@ class LayeredSandbox implements Sandbox {
 
   write(path: string, entry: Entry): Promise<void> {
     return this.#inTurn(`write ${path}`, async () => {
-      if (this.#isUnmounted && (await writeUnmounted(this.#tree, this.#layers, path, entry))) return;
-      await writeEntry(await this.#merged(), path, entry);
+      const root = await this.#merged();
+      await writeEntry(root, path, entry);
+      this.#giveWritten(root, path);
     });
   }
 
   remove(path: string): Promise<void> {
     return this.#inTurn(`remove ${path}`, async () => {
       if (await this.#noLayer((layer) => holds(layer, path))) return;
-      if (this.#isUnmounted && (await removeUnmounted(this.#tree, this.#layers, path))) return;
       await removeEntry(await this.#merged(), path);
     });
   }
@@ -149,31 +152,55 @@ class LayeredSandbox implements Sandbox {
 
   async #run(command: Command): Promise<Execution> {
     command.signal?.throwIfAborted();
-    this.#isUnmounted = false;
     await Promise.all([this.#tidying, this.#overlay?.release()]);
     chmodSync(this.#tree, 0o755);
-    const { host } = this.#machine;
+    const { host, bwrap } = this.#machine;
     const network = command.network === true;
     const { image } = this.#surroundings;
     const view = (image ? host.inImage : host)[network ? "online" : "offline"];
     const privateFolders = makePrivateFolders(this.#lease.folder, view, host);
     const signal = AbortSignal.any([this.#disposal.signal, ...(command.signal ? [command.signal] : [])]);
+    const tracing = command.watch ? await this.#machine.tracer?.(this.#lease.folder) : undefined;
     try {
       const placement = {
         ...this.#surroundings,
         ...{ tree: this.#tree, overlay: this.#overlay, view, privateFolders },
         volumes: image ? makeVolumes(image, privateFolders) : [],
         sharesNetwork: network || command.loopback !== undefined,
+        tracer: tracing?.words,
       };
-      const execution = await execute(this.#machine, placement, { ...command, signal }, (pid) =>
-        this.#overlay?.hold(pid),
-      );
+      if (this.#hasOtherUser) {
+        giveEntry(this.#tree);
+        giveSmallTree(privateFolders);
+      }
+      const runOn = (loopback: Loopback | undefined): Promise<Execution> =>
+        execute(this.#machine, placement, { ...command, loopback, signal }, (pid) => this.#overlay?.hold(pid));
+      const execution = await (network && bwrap ? runOnline(this.#machine, runOn) : runOn(command.loopback));
       if (this.#overlay) this.#assertLayersExist();
-      return execution;
+      const trace = execution.ending === "exited" ? await tracing?.read(this.#overlay?.root ?? this.#tree) : undefined;
+      return { ...execution, ...(trace && { trace }) };
     } finally {
+      await tracing?.close();
       // The caller can read the result meanwhile.
       this.#tidying = removeTree(privateFolders).catch(() => {});
     }
+  }
+
+  /** A command can alter only its own user's files in an overlay, and read no file that root keeps to itself. */
+  async #giveSurroundings(): Promise<void> {
+    const { image, mounts } = this.#surroundings;
+    for (const folder of [...this.#layers, ...(image ? [image.root] : [])]) await giveLayer(folder);
+    // These go on growing, and a strict umask keeps each new file from other users.
+    for (const { source } of mounts) {
+      const status = statSync(source, { throwIfNoEntry: false });
+      if (status?.isDirectory() && (status.mode & 0o004) === 0) await giveTree(source);
+    }
+  }
+
+  /** What the worker has written, and the folders that it has made for that. */
+  #giveWritten(root: string, path: string): void {
+    const names = this.#hasOtherUser ? (namesOf(path) ?? []) : [];
+    for (const index of names.keys()) giveEntry(join(root, ...names.slice(0, index + 1)));
   }
 
   /** The whole tree, as the host reaches it. */

@@ -6,6 +6,8 @@ import type { SandboxOptions } from "./contract.ts";
 import { unavailable } from "./fault.ts";
 import { NOTHING, openLayeredSandbox } from "./layered-sandbox.ts";
 import type { Machine } from "./process/execute.ts";
+import { needsOtherUser, openOtherUser } from "./process/other-user.ts";
+import { seccompFilter } from "./process/seccomp.ts";
 import { leaseFolder } from "./scratch.ts";
 import type { Bubblewrap } from "./view/bwrap-arguments.ts";
 
@@ -36,10 +38,12 @@ export async function probe(options: SandboxOptions, machine: Omit<Machine, "bwr
   const [unshare, mount] = [findProgram("unshare", options.env), findProgram("mount", options.env)];
   const withMounter = unshare && mount ? [{ overlays: true, mounter: { unshare, mount } }] : [];
   const ways = [{ overlays: true }, ...withMounter, { overlays: false }];
-  const candidates = [true, false].flatMap((disablesUserns) =>
+  const otherUser = needsOtherUser() ? await openOtherUser() : undefined;
+  const common = { program, otherUser, seccomp: seccompFilter() };
+  const candidates = (otherUser === undefined ? [true, false] : [true]).flatMap((disablesUserns) =>
     ways
       .filter(({ overlays }) => !overlays || options.overlays !== false)
-      .map((way) => ({ program, disablesUserns, ...way })),
+      .map((way) => ({ ...common, disablesUserns, ...way })),
   );
   let failure: unknown;
   for (const bwrap of candidates) {

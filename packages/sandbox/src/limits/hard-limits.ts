@@ -11,7 +11,7 @@ export interface HardLimits {
   dataBytes: number | undefined;
   fileBytes: number;
   /** Processes and their threads. */
-  tasks: number;
+  tasks: number | undefined;
 }
 
 export function hardLimitsOf(limits: Limits, hasCgroup: boolean): HardLimits {

@@ -1,9 +1,10 @@
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { orUndefined, textOf } from "../if-present.ts";
+import { DESCRIPTORS } from "../view/bwrap-arguments.ts";
 import { withoutInherited } from "./inherited.ts";
 import { closePipe, type Pipe, takePipe } from "./pipes.ts";
 
@@ -13,6 +14,9 @@ const DRAIN_MS = 250;
 export interface Invocation {
   /** bwrap and its arguments, if there is a sandbox. */
   wrapper: string[] | undefined;
+  /** For the wrapper: the seccomp filter, and a descriptor of a user namespace. */
+  seccomp: Buffer | undefined;
+  userns: number | undefined;
   launcher: string[];
   env: Record<string, string>;
   cwd: string;
@@ -32,25 +36,31 @@ export interface Child {
   ended: Promise<number | string>;
 }
 
-export async function launch({ wrapper, launcher, env, cwd, folder }: Invocation, onOutput: OnOutput): Promise<Child> {
+export async function launch(invocation: Invocation, onOutput: OnOutput): Promise<Child> {
+  const { wrapper, seccomp, userns, launcher, env, cwd, folder } = invocation;
   // A file, since bwrap would die of a pipe whose reader was killed, and leave its child waiting for ever.
   const infoFile = join(folder, "info");
-  const [program = "", ...args] = wrapper ? [...wrapper, "--info-fd", "4", "--", ...launcher] : launcher;
+  const [program = "", ...args] = wrapper ? [...wrapper, "--info-fd", DESCRIPTORS.info, "--", ...launcher] : launcher;
   const pipes: Pipe[] = [];
   let child: ChildProcess;
   let info: number | undefined;
+  let filter: number | undefined;
   try {
     pipes.push(await takePipe(folder));
     pipes.push(await takePipe(folder));
     info = wrapper && openSync(infoFile, "w");
+    filter = seccomp && openWith(join(folder, "seccomp"), seccomp);
+    const forWrapper = [info, filter, userns].map((descriptor) => descriptor ?? "ignore");
     const writers = pipes.map((pipe) => pipe.writer);
-    const stdio = withoutInherited<number | IOType>(["ignore", ...writers, "pipe", info ?? "ignore"]);
-    child = spawn(program, args, { env, cwd, detached: true, stdio });
+    const stdio = withoutInherited<number | IOType>(["ignore", ...writers, "pipe", ...forWrapper]);
+    // Naming a group, even root's own, drops all the others.
+    const gid = userns === undefined ? undefined : 0;
+    child = spawn(program, args, { env, cwd, detached: true, stdio, gid });
   } catch (error) {
     pipes.forEach(closePipe);
     throw error;
   } finally {
-    if (info !== undefined) closeSync(info);
+    for (const descriptor of [info, filter]) if (descriptor !== undefined) closeSync(descriptor);
   }
   const streams = pipes.map(({ reader, writer }, index) => {
     closeSync(writer);
@@ -58,6 +68,11 @@ export async function launch({ wrapper, launcher, env, cwd, folder }: Invocation
     return stream.on("data", (chunk: Buffer) => onOutput(chunk, index === 0 ? "stdout" : "stderr"));
   });
   return supervise(child, streams, () => (wrapper ? sandboxPid(infoFile) : child.pid));
+}
+
+function openWith(path: string, bytes: Buffer): number {
+  writeFileSync(path, bytes);
+  return openSync(path, "r");
 }
 
 function sandboxPid(infoFile: string): number | undefined {

@@ -7,6 +7,7 @@ import { createCgroup } from "../limits/cgroup.ts";
 import { hardLimitsOf, MB } from "../limits/hard-limits.ts";
 import { oomKills, sandboxProcesses, sessionProcesses } from "../limits/usage.ts";
 import { prepareWatch, type Watch } from "../limits/watch.ts";
+import type { Tracer } from "../reads/strace.ts";
 import { carrySecrets, maskOutput } from "../secrets/command.ts";
 import { mountOverlay } from "../tree/mount-overlay.ts";
 import { type Bubblewrap, bwrapArguments, type Placement } from "../view/bwrap-arguments.ts";
@@ -15,6 +16,7 @@ import { HOME } from "../view/layout.ts";
 import { type Invocation, launch } from "./child.ts";
 import { launcher } from "./launcher.ts";
 import { Capture, Log } from "./output.ts";
+import { startReaper } from "./reaper.ts";
 import { type Result, Supervisor } from "./supervisor.ts";
 
 /** How this worker runs commands. */
@@ -22,6 +24,8 @@ export interface Machine {
   bwrap: Bubblewrap | undefined;
   host: HostView;
   cgroup: string | undefined;
+  nsenter: string | undefined;
+  tracer?: Tracer | undefined;
 }
 
 /** `onReady` is given the launcher's pid, when the sandbox is ready and the command has yet to start. */
@@ -49,8 +53,10 @@ export async function execute(
     supervisor.onOutput(chunk, stream);
   });
   const child = await launch(invocation(machine, at, command), masked.add);
+  let reap = (): void => {};
   try {
     const result = await supervisor.run(child, watch, (pid) => {
+      if (machine.bwrap?.otherUser !== undefined) reap = startReaper(pid);
       cgroup?.admit(pid);
       // If the host runs out of memory, the kernel should take the command and not the worker or Redis.
       orUndefined(() => writeFileSync(`/proc/${pid}/oom_score_adj`, "1000"));
@@ -61,6 +67,7 @@ export async function execute(
     const output = { log: log.result(), stdout: captures.stdout?.result(), stderr: captures.stderr?.result() };
     return { ...(await conclude(result, watch, output.log, killsBefore)), ...output };
   } finally {
+    reap();
     await cgroup?.remove();
   }
 }
@@ -70,9 +77,14 @@ function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Co
     ? { HOME, TMPDIR: "/tmp" }
     : { HOME: join(at.privateFolders, "home"), TMPDIR: join(at.privateFolders, "tmp") };
   const { run, variables } = carrySecrets(command);
+  const hardLimits = hardLimitsOf(command.limits, cgroup !== undefined);
+  // The other user's commands share one count, so each could use up the others' processes.
+  if (bwrap?.otherUser !== undefined) hardLimits.tasks = undefined;
   return {
+    seccomp: bwrap?.seccomp,
+    userns: bwrap?.otherUser,
     wrapper: bwrap && [...(command.loopback?.enter ?? []), ...wrapper(bwrap, host, at)],
-    launcher: launcher({ ...command, run }, hardLimitsOf(command.limits, cgroup !== undefined), bwrap !== undefined),
+    launcher: launcher({ ...command, run }, hardLimits, bwrap !== undefined),
     env: { ...own, ...at.view.variables, ...variables },
     cwd: bwrap ? "/" : at.tree,
     folder: at.privateFolders,
@@ -80,9 +92,10 @@ function invocation({ bwrap, host, cgroup }: Machine, at: Placement, command: Co
 }
 
 function wrapper(bwrap: Bubblewrap, host: HostView, at: Placement): string[] {
-  if (!bwrap.mounter || !at.overlay) return [bwrap.program, ...bwrapArguments(bwrap, host, at)];
+  if (!bwrap.mounter || !at.overlay) return [...(at.tracer ?? []), bwrap.program, ...bwrapArguments(bwrap, host, at)];
   const { layers, work } = at.overlay;
-  const { enter, merged } = mountOverlay(bwrap.mounter, { layers, work, upper: at.tree }, at.privateFolders);
+  const isRoot = bwrap.otherUser !== undefined;
+  const { enter, merged } = mountOverlay(bwrap.mounter, { layers, work, upper: at.tree }, at.privateFolders, isRoot);
   return [...enter, ...wrapper(bwrap, host, { ...at, tree: merged, overlay: undefined })];
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from "../contract.ts";
 import type { HardLimits } from "../limits/hard-limits.ts";
+import { DESCRIPTORS } from "../view/bwrap-arguments.ts";
 
 /**
  * The shell that stands between the worker and a command. On descriptor 3 it says `ready`, waits for a line, and
@@ -8,6 +9,7 @@ import type { HardLimits } from "../limits/hard-limits.ts";
  */
 export function launcher(command: Command, hardLimits: HardLimits, confined: boolean): string[] {
   const steps = [
+    `exec ${DESCRIPTORS.userns}<&-`,
     'command -v "$1" >/dev/null || [ -x "/bin/$1" ] || { echo "$1 is not installed" >&2; exit 1; }',
     'shell=$(command -v "$1") || shell=/bin/$1',
     "echo ready >&3",
@@ -27,6 +29,6 @@ function rlimits({ dataBytes, fileBytes, tasks }: HardLimits, confined: boolean)
   const calls = ["ulimit -c 0", `ulimit -f ${Math.ceil(fileBytes / 512)}`];
   if (dataBytes !== undefined) calls.push(`ulimit -d ${Math.ceil(dataBytes / 1024)}`);
   // Outside a user namespace, this one would count all that the user runs.
-  if (confined) calls.push(`ulimit -u ${tasks} || ulimit -p ${tasks}`);
+  if (confined && tasks !== undefined) calls.push(`ulimit -u ${tasks} || ulimit -p ${tasks}`);
   return `{ ${calls.join("; ")}; } 2>/dev/null`;
 }

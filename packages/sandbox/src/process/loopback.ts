@@ -15,7 +15,7 @@ const SET_UP = "echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start; echo $$; 
  */
 export async function openLoopback(bwrap: Bubblewrap | undefined, nsenter: string | undefined): Promise<Loopback> {
   if (!bwrap) return { enter: [], close: () => {} };
-  if (!nsenter) throw unavailable("services need nsenter on the worker: install util-linux");
+  if (!nsenter) throw unavailable("services and a networked bootstrap need nsenter on the worker: install util-linux");
   const namespaces = ["--unshare-user", "--unshare-net", "--uid", "0", "--gid", "0", "--cap-add", "CAP_NET_ADMIN"];
   const view = ["--ro-bind", "/", "/", "--bind", "/proc", "/proc"];
   const holder = spawn(bwrap.program, [...namespaces, ...view, "/bin/sh", "-c", SET_UP], {
@@ -23,9 +23,11 @@ export async function openLoopback(bwrap: Bubblewrap | undefined, nsenter: strin
   });
   const [closed, complaint] = [once(holder, "close"), text(holder.stderr)];
   const pid = Number(await Promise.race([once(holder.stdout, "data"), closed.then(() => Number.NaN)]));
-  if (Number.isNaN(pid)) throw unavailable(`a network for services could not be made: ${(await complaint).trim()}`);
+  if (Number.isNaN(pid)) throw unavailable(`a private network could not be made: ${(await complaint).trim()}`);
+  // Root needs no user namespace for this, and could not go on from this one to the other user's.
+  const user = bwrap.otherUser === undefined ? ["--user", "--preserve-credentials"] : [];
   return {
-    enter: [nsenter, `--target=${pid}`, "--user", "--net", "--preserve-credentials", "--"],
+    enter: [nsenter, `--target=${pid}`, ...user, "--net", "--"],
     close: () => void holder.stdin.destroy(),
   };
 }

@@ -22,7 +22,8 @@ export async function takePipe(folder: string): Promise<Pipe> {
     if (pipe) return pipe;
     const batch = await mkdtemp(join(folder, "pipes-"));
     const paths = Array.from({ length: BATCH }, (_, index) => join(batch, String(index)));
-    await system("mkfifo", "-m", "600", ...paths);
+    // A command that is another user reopens its pipe as /dev/stderr. Nobody else can enter the folder.
+    await system("mkfifo", "-m", "666", ...paths);
     for (const path of paths) {
       const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       spare.push({ reader, writer: openSync(path, constants.O_WRONLY) });

@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_POLICY } from "@veto/core";
 import { onTestFinished } from "vitest";
@@ -7,6 +8,8 @@ import { openSandbox } from "../index.ts";
 /** A folder that holds these files. */
 export function layer(files = {}) {
   const folder = scratchFolder();
+  // Under root, commands are another user.
+  chmodSync(folder, 0o755);
   writeFiles(folder, files);
   return folder;
 }

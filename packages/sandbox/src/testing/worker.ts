@@ -15,9 +15,15 @@ try {
   const driver = await openSandbox({ env: process.env, ...options });
   const sandbox = await driver.open({ layers });
   tell({ overlays: driver.overlays, enforcement: driver.enforcement });
-  for (const { run, limits, timeoutMs = 120_000, shared } of commands) {
+  for (const { run, limits, timeoutMs = 120_000, shared, network } of commands) {
     const loopback = shared && (await driver.openLoopback());
-    const result = await sandbox.run({ run, timeoutMs, loopback, limits: { ...DEFAULT_POLICY.limits, ...limits } });
+    const result = await sandbox.run({
+      run,
+      timeoutMs,
+      loopback,
+      network,
+      limits: { ...DEFAULT_POLICY.limits, ...limits },
+    });
     loopback?.close();
     tell({ ...result, log: String(result.log) });
   }

@@ -8,13 +8,14 @@ export interface Mounter {
 }
 
 /**
- * Mounts the overlay at `merged`, in a user namespace that bwrap then starts in. Mount options hold 4 KB and give
+ * Mounts the overlay at `merged`, in namespaces that bwrap then starts in. Mount options hold 4 KB and give
  * commas and colons a meaning, so they name everything by short links in `folder`.
  */
 export function mountOverlay(
   { unshare, mount }: Mounter,
   { layers, upper, work }: { layers: string[]; upper: string; work: string },
   folder: string,
+  isRoot: boolean,
 ): { enter: string[]; merged: string } {
   const merged = join(folder, "merged");
   mkdirSync(merged);
@@ -26,7 +27,17 @@ export function mountOverlay(
   const options = `lowerdir=${lower.join(":")},upperdir=${linkTo(upper, "upper")},workdir=${linkTo(work, "work")}`;
   const script = `cd "$1" && "$2" -n -t overlay -o userxattr,${options} overlay ${basename(merged)} && cd / && unset OLDPWD && shift 2 && exec "$@"`;
   return {
-    enter: [unshare, "--user", "--map-root-user", "--mount", "/bin/sh", "-c", script, "veto", folder, mount],
+    enter: [
+      unshare,
+      ...(isRoot ? [] : ["--user", "--map-root-user"]),
+      "--mount",
+      "/bin/sh",
+      "-c",
+      script,
+      "veto",
+      folder,
+      mount,
+    ],
     merged,
   };
 }

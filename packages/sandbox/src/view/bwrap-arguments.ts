@@ -17,7 +17,13 @@ export interface Bubblewrap {
   mounter?: Mounter;
   /** It can forbid nested user namespaces, as it can from 0.8 on. */
   disablesUserns: boolean;
+  /** Under root, a descriptor of the user namespace in which commands are another user. */
+  otherUser: number | undefined;
+  seccomp: Buffer | undefined;
 }
+
+/** The descriptors that bwrap is started with, after the launcher's channel. */
+export const DESCRIPTORS = { info: "4", seccomp: "5", userns: "6" };
 
 export interface Placement {
   tree: string;
@@ -32,6 +38,8 @@ export interface Placement {
   privateFolders: string;
   /** It stays in the network that bwrap starts in. */
   sharesNetwork: boolean;
+  /** The words that go before bwrap to watch it. */
+  tracer: string[] | undefined;
 }
 
 export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Placement): string[] {
@@ -41,8 +49,10 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
     .map((name) => ({ source: own(name), target: `/etc/${name}` }))
     .filter(({ target }) => !view.mounts.some((mount) => isWithin(target, mount)));
   return [
-    ["--unshare-all", "--unshare-user", ...(sharesNetwork ? ["--share-net"] : [])],
-    bwrap.disablesUserns ? ["--disable-userns"] : [],
+    ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"],
+    sharesNetwork ? [] : ["--unshare-net"],
+    userNamespace(bwrap),
+    bwrap.seccomp ? ["--seccomp", DESCRIPTORS.seccomp] : [],
     ["--uid", USER.id, "--gid", USER.id, "--hostname", USER.name, "--cap-drop", "ALL"],
     // As pid 1, the launcher takes every other process with it when it ends.
     ["--as-pid-1", "--die-with-parent", "--new-session"],
@@ -55,10 +65,15 @@ export function bwrapArguments(bwrap: Bubblewrap, host: HostView, placement: Pla
       ? [...overlay.layers.flatMap((layer) => ["--overlay-src", layer]), "--overlay", tree, overlay.work, TREE]
       : ["--bind", tree, TREE],
     image ? [] : aliasLink(placement, view.mounts),
-    // Root may write to /proc/sys with no capability at all, and what is written to the other two is unmetered memory.
+    // What is written to the last two would be unmetered memory.
     ["/proc", "/dev", "/"].flatMap((path) => ["--remount-ro", path]),
     ["--chdir", TREE],
   ].flat();
+}
+
+function userNamespace({ otherUser, disablesUserns }: Bubblewrap): string[] {
+  if (otherUser !== undefined) return ["--userns", DESCRIPTORS.userns];
+  return disablesUserns ? ["--unshare-user", "--disable-userns"] : ["--unshare-user"];
 }
 
 function hostSystem(identity: Graft[], host: HostView, { view, privateFolders }: Placement): string[] {

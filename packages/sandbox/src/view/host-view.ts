@@ -5,11 +5,12 @@ import { stringify } from "ini";
 import type { SandboxOptions } from "../contract.ts";
 import { unavailable } from "../fault.ts";
 import { namesIn } from "../if-present.ts";
+import { GATEWAY_VARIABLES, type GatewaySettings, readGatewaySettings, throughGateway } from "../network/settings.ts";
 import { outermost, USER } from "./layout.ts";
 import { mirrorFiles } from "./mirrors.ts";
 import { networkSettings } from "./network.ts";
 import { npmrcFiles, readNpmSettings } from "./npmrc.ts";
-import { RESOLVER_FILES, SYSTEM_FOLDERS, systemSettings } from "./system-folders.ts";
+import { SYSTEM_FOLDERS, systemSettings } from "./system-folders.ts";
 import { findToolchain } from "./toolchain.ts";
 
 const HOME_SECRETS = [
@@ -35,6 +36,8 @@ export interface View {
   mounts: string[];
   variables: Record<string, string>;
   npmrc: string;
+  /** Further files among its private folders, which replace those of `mirrors`. */
+  files: Record<string, string>;
 }
 
 export interface HostView {
@@ -48,16 +51,19 @@ export interface HostView {
   secrets: string[];
   /** Offline commands need these too, since Maven and Cargo file a download under its source. */
   mirrors: Record<string, string>;
+  gateway: GatewaySettings;
   programFolders: string[];
   /** The package managers that corepack has fetched: its folder, and their paths in it. */
   corepack: { folder: string; entries: string[] };
 }
 
-export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): HostView {
+export function inspectHost({ env, hidden = [], scratch, unsafe }: SandboxOptions): HostView {
   const home = resolve(env.HOME || homedir());
   const toolchain = findToolchain(env, home);
   const npm = readNpmSettings(env, home);
-  const network = networkSettings(env, home, npm);
+  const direct = networkSettings(env, home, npm);
+  const mirrors = mirrorFiles(env, home, direct.npmrc.registry);
+  const network = unsafe ? { ...direct, files: {} } : throughGateway(direct, mirrors);
   // Without it, node-gyp downloads headers that the toolchain already has.
   const headers = npm.has("nodedir") ? { nodedir: npm.get("nodedir") } : {};
   const operator = operatorVariables(env);
@@ -66,11 +72,12 @@ export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): Host
     const mounts = [...system, ...operatorMounts(env)];
     const variables = { LANG: "C.UTF-8", CI: "true", USER: USER.name, LOGNAME: USER.name, ...selectors };
     return {
-      offline: { mounts: present(mounts), variables: { ...variables, ...operator }, npmrc: npmrcOf(npmrc) },
+      offline: { mounts: present(mounts), variables: { ...variables, ...operator }, npmrc: npmrcOf(npmrc), files: {} },
       online: {
-        mounts: present([...mounts, ...RESOLVER_FILES, ...network.mounts]),
-        variables: { ...variables, ...network.variables, ...operator },
+        mounts: present([...mounts, ...network.mounts]),
+        variables: { ...variables, ...network.variables, ...operator, ...(!unsafe && GATEWAY_VARIABLES) },
         npmrc: npmrcOf({ ...npmrc, ...network.npmrc }),
+        files: network.files,
       },
     };
   };
@@ -86,7 +93,8 @@ export function inspectHost({ env, hidden = [], scratch }: SandboxOptions): Host
         PREFIX_SECRETS.map((name) => join(prefix, name)),
       ),
     ]),
-    mirrors: mirrorFiles(env, home, network.npmrc.registry),
+    mirrors,
+    gateway: readGatewaySettings({ env, npm, variables: { ...direct.variables, ...operator }, mirrors }),
     programFolders: toolchain.folders,
     corepack: corepackCache(env, home),
   };

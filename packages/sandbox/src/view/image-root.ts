@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import type { RootImage } from "../contract.ts";
 import { namesIn, orUndefined } from "../if-present.ts";
 import { isWithin, outermost } from "./layout.ts";
-import { IDENTITY_FILES, RESOLVER_FILES } from "./system-folders.ts";
+import { IDENTITY_FILES } from "./system-folders.ts";
 
 /** The sandbox's own, whatever the image holds there. */
 const RESERVED = ["/proc", "/dev", "/sys", "/tmp", "/veto"];
@@ -53,7 +53,7 @@ export function prepareImage(image: RootImage): void {
   if (!statusIn(root, resolveIn(root, "/bin/sh"))?.isFile()) throw new Error("it has no /bin/sh to run commands with");
   // One that cannot be made only costs time: see `showImage`.
   for (const place of volumesOf(image)) orUndefined(() => mkdirSync(join(root, place), { recursive: true }));
-  for (const path of [...Object.keys(IDENTITY_FILES).map((name) => `/etc/${name}`), ...RESOLVER_FILES]) {
+  for (const path of Object.keys(IDENTITY_FILES).map((name) => `/etc/${name}`)) {
     const place = resolveIn(root, path);
     if (isReserved(place)) continue;
     orUndefined(() => mkdirSync(join(root, dirname(place)), { recursive: true }));

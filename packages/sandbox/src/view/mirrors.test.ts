@@ -48,12 +48,12 @@ test("the mirrors of Maven, Gradle, Cargo, Go and Yarn reach a command, and thei
       network: true,
     },
   );
-  expect(seen).not.toContain("SECRET");
+  expect(seen).not.toMatch(/SECRET|(proxy|gradle)\.example/);
   for (const expected of [
     "<mirror><id>corp</id><mirrorOf>*</mirrorOf><url>https://maven.example/a&amp;b</url></mirror>",
-    "<proxy><host>proxy.example</host></proxy>",
+    "<protocol>https</protocol><host>127.0.0.1</host>",
     "it.url = 'https://maven.example/a&b'",
-    "systemProp.https.proxyHost=gradle.example",
+    "systemProp.https.proxyHost=127.0.0.1",
     'registry = "sparse+https://crates.example/"',
     'index = "sparse+https://own.example/"',
     "GOPROXY=https://go.example",

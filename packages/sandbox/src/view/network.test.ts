@@ -25,7 +25,7 @@ test.each([
   expect(withoutCredentials(address)).toBe(passed);
 });
 
-test("proxy, CA and registry settings reach a networked command alone, without credentials", async () => {
+test("CA and registry settings reach a networked command alone, with no credential and the gateway as its proxy", async () => {
   const authority = join(layer({ "ca.pem": "private authority" }), "ca.pem");
   const home = layer({
     ".npmrc": [
@@ -52,10 +52,9 @@ test("proxy, CA and registry settings reach a networked command alone, without c
   const { say } = await setUp({ env });
   const everything = `env; cat ~/.npmrc ${authority} 2>&1; true`;
   const online = await say(everything, { network: true });
-  expect(online).not.toContain("SECRET");
+  expect(online).not.toMatch(/SECRET|proxy\.example/);
   for (const expected of [
-    "https_proxy=http://proxy.example:3128",
-    "https-proxy=http://npm-proxy.example",
+    "https_proxy=http://127.0.0.1:31280",
     "PIP_INDEX_URL=https://pypi.example/simple",
     "https://paid.example/",
     "private authority",

@@ -14,13 +14,14 @@ export const COREPACK_IN_HOME = ".cache/node/corepack";
 export function makePrivateFolders(parent: string, view: View, { corepack, mirrors }: HostView): string {
   const folder = mkdtempSync(join(parent, "run-"));
   for (const name of ["home", "tmp", "shm"]) mkdirSync(join(folder, name));
-  for (const path of Object.keys(mirrors)) mkdirSync(dirname(join(folder, path)), { recursive: true });
+  const settings = { ...mirrors, ...view.files };
+  for (const path of Object.keys(settings)) mkdirSync(dirname(join(folder, path)), { recursive: true });
   const files = {
     ...IDENTITY_FILES,
     empty: "",
     "empty.xml": NO_MAVEN_SETTINGS,
     "home/.npmrc": view.npmrc,
-    ...mirrors,
+    ...settings,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   if (corepack.entries.length > 0) {

@@ -21,8 +21,6 @@ const CERTIFICATES = [
   "/etc/pki/tls/openssl.cnf",
 ];
 
-export const RESOLVER_FILES = ["/etc/resolv.conf", "/etc/hosts"];
-
 export function systemSettings(): string[] {
   const harmless = readdirSync("/etc").filter((name) => isHarmless(name));
   return [...harmless.map((name) => `/etc/${name}`), ...CERTIFICATES];
@@ -33,4 +31,6 @@ export const IDENTITY_FILES = {
   passwd: `${USER.name}:x:${USER.id}:${USER.id}::${HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `${USER.name}:x:${USER.id}:\nnogroup:x:65534:\n`,
   hosts: `127.0.0.1 localhost ${USER.name}\n::1 ip6-localhost\n`,
+  // Only a networked command's gateway answers there.
+  "resolv.conf": "nameserver 127.0.0.1\n",
 };
