@@ -50,7 +50,8 @@ test("a registry that is down is named with the installer's error, and the repos
     "package.json": '{ "scripts": { "test": "mocha" }, "devDependencies": { "mocha": "1" } }',
     ".npmrc": `registry=http://127.0.0.1:${registry.address().port}/\nfetch-retries=0\nnoproxy=127.0.0.1\n`,
   });
-  const { code, out, err } = await init(repo.path);
+  const env = { VETO_DATA: scratchFolder(), VETO_BOOTSTRAP_HOSTS: `127.0.0.1:${registry.address().port}` };
+  const { code, out, err } = await veto(["init"], { cwd: repo.path, env });
   expect({ code, out }).toEqual({ code: 3, out: "" });
   expect(err).toMatch(/could not reach a registry[\s\S]*npm .*(ECONNRESET|socket hang up)/);
 });

@@ -40,7 +40,9 @@ export async function execute(
   const groupName = `${basename(dirname(at.privateFolders))}-${basename(at.privateFolders)}`;
   const cgroup = machine.cgroup ? createCgroup(machine.cgroup, groupName, limits) : undefined;
   const folders: [string, string] = [at.tree, at.privateFolders];
-  const watch = await prepareWatch({ limits, folders, bwrap: machine.bwrap?.program, cgroup });
+  // Root can measure any folder, but not from a user namespace that lacks the other user.
+  const bwrap = machine.bwrap?.otherUser === undefined ? machine.bwrap?.program : undefined;
+  const watch = await prepareWatch({ limits, folders, bwrap, cgroup });
   const log = new Log(limits.log_mb * MB);
   const captureOf = (bytes?: number) => (bytes === undefined ? undefined : new Capture(bytes));
   const captures = { stdout: captureOf(capture.stdout), stderr: captureOf(capture.stderr) };
