@@ -1,6 +1,5 @@
-import { LRUCache } from "lru-cache";
 import type { Mirror } from "./mirror.ts";
-import { type GitObject, readLoose, readObjects } from "./objects.ts";
+import { type GitObject, readObjects } from "./objects.ts";
 import { GitError, type GitResult, outputOf } from "./run.ts";
 
 export interface Commit {
@@ -10,19 +9,13 @@ export interface Commit {
   parents: string[];
 }
 
-const known = new LRUCache<string, Commit>({ max: 1024 });
-
 /** The commits that revisions such as HASH or HASH~2 mean in the mirror. A tag gives the commit that it points to. */
 export async function readCommits(mirror: Mirror, revisions: readonly string[]): Promise<(Commit | undefined)[]> {
-  const nameOf = (hash: string): string => `${mirror.folder}\0${hash}`;
-  const atHand = revisions.map((revision) => known.get(nameOf(revision)) ?? toCommit(readLoose(mirror, revision)));
   const peeled = revisions.map((revision) => `${revision}^{commit}`);
-  const commits = atHand.includes(undefined) ? (await readObjects(mirror, peeled)).map(toCommit) : atHand;
-  for (const commit of commits) if (commit) known.set(nameOf(commit.hash), commit);
-  return commits;
+  return (await readObjects(mirror, peeled)).map(toCommit);
 }
 
-export function toCommit(object: GitObject | undefined): Commit | undefined {
+function toCommit(object: GitObject | undefined): Commit | undefined {
   if (object?.type !== "commit") return undefined;
   // Without the message, which the slices below would keep in memory.
   const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor ") + 1);

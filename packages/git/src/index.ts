@@ -1,7 +1,8 @@
 export { applyPatch } from "./apply.ts";
 export { readConfig } from "./blob-config.ts";
 export { type Change, changesBetween, diffBetween } from "./changes.ts";
-export { writeEntries, writeSandboxGit } from "./checkout.ts";
+export { attributeFilesIn, isAttributeFile, writeEntries, writeForeignEntries, writeSandboxGit } from "./checkout.ts";
+export { commitTree } from "./commit-tree.ts";
 export { type Commit, isAncestor, mergeBases, readCommit } from "./commits.ts";
 export { MODES, type TreeEntry } from "./folder.ts";
 export { obtainLfsObjects } from "./lfs-objects.ts";

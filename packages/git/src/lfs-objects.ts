@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Fault, localPathOf } from "@veto/core";
-import { type LfsPointer, writeSideGit } from "./lfs-pointers.ts";
+import { writeSideGit } from "./layout.ts";
+import type { LfsPointer } from "./lfs-pointers.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** Where the objects of some pointers lie, after an attempt to get them. */

@@ -1,11 +1,9 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { attributeFilesIn, namesToInput, writeIndex } from "./checkout.ts";
 import { MODES, type TreeEntry } from "./folder.ts";
-import { indexOf } from "./index-file.ts";
-import { writeGitFolder } from "./layout.ts";
+import { writeSideGit } from "./layout.ts";
 import type { Mirror } from "./mirror.ts";
-import { describeObjects, readBlob, readBlobs } from "./objects.ts";
-import { isBlob, leavesOf, type Tree } from "./tree.ts";
+import { describeObjects, readBlobs } from "./objects.ts";
+import { leavesOf, type Tree } from "./tree.ts";
 
 /** A file that stands for an object of Git LFS. */
 export interface LfsPointer extends TreeEntry {
@@ -28,31 +26,17 @@ export async function lfsPointersOf(mirror: Mirror, tree: Tree, scratch: () => s
   return pointers;
 }
 
-/** Past the first hundred files, searching for pointers is quicker than asking whether to. */
 export async function mentionsLfs(mirror: Mirror, tree: Tree): Promise<boolean> {
-  const attributes = leavesOf(tree).filter((entry) => entry.path.endsWith(".gitattributes") && isBlob(entry));
-  if (attributes.length > 100) return true;
-  for (const { hash } of attributes) {
-    if ((await readBlob(mirror, hash)).includes("filter=lfs")) return true;
-  }
-  return false;
-}
-
-/** A git directory that reads the mirror's objects, but heeds .gitattributes and takes whatever git-lfs writes. */
-export function writeSideGit(mirror: Mirror, folder: string): string {
-  writeGitFolder(folder, "ref: refs/heads/unborn", true, {
-    "info/attributes": "",
-    "objects/info/alternates": `${mirror.objectsFolder}\n`,
-  });
-  return `--git-dir=${folder}`;
+  const hashes = new Set(attributeFilesIn(tree).map(({ hash }) => hash));
+  return (await readBlobs(mirror, [...hashes])).some((text) => text.includes("filter=lfs"));
 }
 
 async function findPointers(mirror: Mirror, tree: Tree, folder: string): Promise<LfsPointer[]> {
   const files = leavesOf(tree).filter(({ mode }) => mode === MODES.file || mode === MODES.executable);
   const gitDir = writeSideGit(mirror, folder);
-  writeFileSync(join(folder, "index"), indexOf(tree));
+  await writeIndex(mirror, folder, tree);
   const answer = await mirror.git([gitDir, "check-attr", "--cached", "--stdin", "-z", "filter"], {
-    input: namesOf(files),
+    input: namesToInput(files),
   });
   const fields = answer.toString("latin1").split("\0");
   const filtered = files.filter((_, at) => fields[3 * at + 2] === "lfs");
@@ -70,9 +54,5 @@ async function findPointers(mirror: Mirror, tree: Tree, folder: string): Promise
 export async function assumeUnchanged(mirror: Mirror, index: string, entries: readonly TreeEntry[]): Promise<void> {
   if (entries.length === 0) return;
   const args = ["--work-tree=/", "update-index", "--assume-unchanged", "-z", "--stdin"];
-  await mirror.git(args, { variables: { GIT_INDEX_FILE: index }, input: namesOf(entries) });
-}
-
-function namesOf(entries: readonly TreeEntry[]): Buffer {
-  return Buffer.from(entries.map(({ key }) => `${key}\0`).join(""), "latin1");
+  await mirror.git(args, { variables: { GIT_INDEX_FILE: index }, input: namesToInput(entries) });
 }

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { deleteRef } from "isomorphic-git";
-import { writeGitFolder } from "./layout.ts";
+import { UNBORN, writeGitFolder } from "./layout.ts";
 import { accountForPacks } from "./packs.ts";
 import { type GitOptions, type GitResult, git, outputOf, runGit } from "./run.ts";
 
@@ -29,8 +28,11 @@ const FETCH = [
   ...["fetch", "--quiet", "--stdin", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"],
 ];
 
+/** Outranks every .gitattributes, so that a file is compared, merged and patched as the bytes that git holds. */
+const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff !merge !whitespace\n";
+
 export function createMirror(folder: string): void {
-  writeGitFolder(folder, "ref: refs/heads/unborn", true, { [TIDIED_FILE]: "" });
+  writeGitFolder(folder, UNBORN, true, { [TIDIED_FILE]: "", "info/attributes": RAW_ATTRIBUTES });
 }
 
 /** A bare repository of Veto's own, which holds the commits that reviews asked for. It keeps no branch names. */
@@ -74,21 +76,22 @@ export class Mirror {
   /** Throws GitError. For commits that are whole in the mirror already, git does not contact the repository. */
   async fetch(hashes: readonly string[]): Promise<void> {
     if (hashes.length === 0) return;
-    await this.#fetch(hashes);
-    for (const hash of hashes.slice(0, MARKS_KEPT)) this.mark(hash);
+    await this.download(hashes);
+    for (const hash of hashes.slice(0, MARKS_KEPT)) this.#mark(hash);
   }
 
   /** Fetches whatever a ref of the repository points to now. Throws GitError. */
   async fetchRef(ref: string): Promise<{ hash: string; isNew: boolean }> {
     const draft = `${MARKS}/${randomUUID()}`;
-    await this.#fetch([`${ref}:${draft}`]);
+    await this.download([`${ref}:${draft}`]);
     const hash = fs.readFileSync(join(this.folder, draft), "latin1").trim();
     const isNew = !this.#isMarked(hash);
     fs.renameSync(join(this.folder, draft), join(this.folder, MARKS, hash));
     return { hash, isNew };
   }
 
-  async #fetch(refspecs: readonly string[]): Promise<void> {
+  /** Fetches, and marks nothing. Throws GitError. */
+  async download(refspecs: readonly string[]): Promise<void> {
     const args = [...FETCH, this.shallow ? "--unshallow" : "--update-shallow", "--", this.repo];
     const options = { credentials: true, input: `${refspecs.join("\n")}\n` };
     this.wasWritten = true;
@@ -98,8 +101,7 @@ export class Mirror {
   }
 
   /** Records that a commit is whole. By a rename: git's own lock file would outlive a killed worker, and half a ref would break every later fetch. */
-  mark(hash: string): void {
-    this.wasWritten = true;
+  #mark(hash: string): void {
     const draft = join(this.folder, `mark-${randomUUID()}`);
     fs.writeFileSync(draft, `${hash}\n`);
     fs.renameSync(draft, join(this.folder, MARKS, hash));
@@ -139,7 +141,7 @@ export class Mirror {
       names.map(async (name) => ({ ref: `${MARKS}/${name}`, madeMs: (await stat(join(gitdir, MARKS, name))).mtimeMs })),
     );
     for (const { ref } of marks.sort((a, b) => b.madeMs - a.madeMs).slice(MARKS_KEPT)) {
-      await deleteRef({ fs, gitdir, ref });
+      await rm(join(gitdir, ref), { force: true });
     }
     // The review that asked for this may have been aborted.
     const options = { cwd: "/", env: this.#host.env };

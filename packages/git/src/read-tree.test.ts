@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createRepository } from "../../../test/support/repository.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
@@ -38,39 +37,24 @@ async function forge() {
   return { mirror, treeOf, blob: repo.git("rev-parse", "main:a").trim() };
 }
 
-async function expectIndexAsGits(mirror, commit) {
-  const ours = await writeSandboxGit(mirror, commit, scratchFolder(), mirror.objectsFolder);
-  const gits = join(scratchFolder(), "index");
-  await mirror.git(["read-tree", commit.tree], { variables: { GIT_INDEX_FILE: gits } });
-  // After the entries git adds an optional cache, and both end in a checksum.
-  const entries = readFileSync(ours).subarray(0, -20);
-  expect(entries).toEqual(readFileSync(gits).subarray(0, entries.length));
-  await mirror.git(["fsck", "--cache", "--connectivity-only"], { variables: { GIT_INDEX_FILE: ours } });
-  return ours;
-}
-
-test.each(["loose", "packed"])(
-  "a tree of %s objects shares what is unchanged, and has git's own index",
-  async (kind) => {
-    const repo = createRepository(ODD_FILES);
-    const head = repo.commit({ "a/b/new": "5\n", "a.b": null });
-    const { mirror, resolve } = mirrorOf(repo.path);
-    await resolve(head);
-    if (kind === "packed") await mirror.git(["repack", "-adq"]);
-    const commits = [await readCommit(mirror, repo.base), await readCommit(mirror, head)];
-    const before = await readTree(mirror, commits[0].tree);
-    const after = await readTree(mirror, commits[1].tree, before);
-    expect(entryAt(after, "padded").folder).toBe(entryAt(before, "padded").folder);
-    expect(after.size).toBe(repo.git("ls-tree", "-rtz", head).split("\0").length - 1);
-    for (const commit of commits) await expectIndexAsGits(mirror, commit);
-  },
-);
+test.each(["loose", "packed"])("a tree of %s objects shares what is unchanged", async (kind) => {
+  const repo = createRepository(ODD_FILES);
+  const head = repo.commit({ "a/b/new": "5\n", "a.b": null });
+  const { mirror, resolve } = mirrorOf(repo.path);
+  await resolve(head);
+  if (kind === "packed") await mirror.git(["repack", "-adq"]);
+  const commits = [await readCommit(mirror, repo.base), await readCommit(mirror, head)];
+  const before = await readTree(mirror, commits[0].tree);
+  const after = await readTree(mirror, commits[1].tree, before);
+  expect(entryAt(after, "padded").folder).toBe(entryAt(before, "padded").folder);
+  expect(after.size).toBe(repo.git("ls-tree", "-rtz", head).split("\0").length - 1);
+});
 
 test("old modes, submodules and names that are not UTF-8 are read and written as git does", async () => {
   const { mirror, treeOf, blob } = await forge();
   const inner = await treeOf(["100664 plain", blob], ["100775 \xff", blob]);
   const tree = await treeOf(["040000 in", inner], ["160000 module", "1".repeat(40)]);
-  const index = await expectIndexAsGits(mirror, { hash: "1".repeat(40), tree });
+  const index = await writeSandboxGit(mirror, { hash: "1".repeat(40), tree }, scratchFolder(), "/");
   const root = scratchFolder();
   await writeEntries(mirror, index, leavesOf(entryAt(await readTree(mirror, tree), "in").folder), root);
   const paths = ["plain", "\xff"].map((name) => Buffer.from(`${root}/in/${name}`, "latin1"));

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Child, canBeWritten, childrenIn, entryOf, type Folder, MODES, type TreeEntry } from "./folder.ts";
 import type { Mirror } from "./mirror.ts";
-import { readFewLoose, readObjects } from "./objects.ts";
+import { readObjects } from "./objects.ts";
 import { GitError, OutputTooLarge } from "./run.ts";
 import { EMPTY_TREE, type Tree } from "./tree.ts";
 
@@ -56,7 +56,7 @@ function draftOf(hash: string, prefix: string, twin: Folder | undefined): Draft 
 
 async function readLevel(mirror: Mirror, level: Draft[]): Promise<(draft: Draft) => Child[]> {
   const hashes = [...new Set(level.map(({ hash }) => hash))];
-  const objects = readFewLoose(mirror, hashes) ?? (await readObjects(mirror, hashes, MAX_BYTES));
+  const objects = await readObjects(mirror, hashes, MAX_BYTES);
   const trees = new Map(
     objects.flatMap((object) => (object?.type === "tree" ? [[object.hash, childrenIn(object.content)]] : [])),
   );

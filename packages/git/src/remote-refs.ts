@@ -21,6 +21,10 @@ export class RemoteRefs {
     this.#fetchRef = fetchRef;
   }
 
+  get wasAsked(): boolean {
+    return this.#some !== undefined || this.#all !== undefined;
+  }
+
   all(): Promise<Refs> {
     this.#all ??= listRemote(this.#mirror);
     return this.#all;

@@ -16,14 +16,20 @@ const CLONE_DEFAULTS = [
   "refs/remotes/origin/master",
 ];
 
-export async function listRemote(mirror: Mirror, filters: string[] = []): Promise<Map<string, string>> {
+/** Throws a `repo_unreachable` Fault. */
+export async function askRemote(mirror: Mirror, filters: string[]): Promise<string> {
   const listing = await mirror
     .git(["ls-remote", ...filters, "--", mirror.repo], { credentials: true, timeoutMs: LISTING_TIMEOUT_MS })
     .catch((error: unknown) => {
       throw error instanceof GitError ? new Fault("repo_unreachable", `${mirror.repo}: ${error.message}`) : error;
     });
+  return listing.toString();
+}
+
+export async function listRemote(mirror: Mirror, filters: string[] = []): Promise<Map<string, string>> {
+  const listing = await askRemote(mirror, filters);
   const refs = new Map<string, string>();
-  for (const [, hash = "", name = ""] of listing.toString().matchAll(/^([0-9a-f]+)\t(.+?)(?:\^\{\})?$/gm)) {
+  for (const [, hash = "", name = ""] of listing.matchAll(/^([0-9a-f]+)\t(.+?)(?:\^\{\})?$/gm)) {
     if (hash.length !== 40) throw new Fault("repo_unreachable", `${mirror.repo}: only SHA-1 repositories can be read`);
     refs.set(name, hash);
   }

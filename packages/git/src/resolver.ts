@@ -1,11 +1,11 @@
-import { Fault } from "@veto/core";
+import { Fault, localPathOf } from "@veto/core";
 import { type Commit, readCommits } from "./commits.ts";
-import { copyCommit } from "./copy-commit.ts";
 import type { Mirror } from "./mirror.ts";
 import { describeObjects } from "./objects.ts";
 import { type Refs, refsNamed } from "./remote.ts";
 import { RemoteRefs } from "./remote-refs.ts";
 import { GitError } from "./run.ts";
+import { listTags, type Tag, tagsInHistory } from "./tags.ts";
 
 const FULL_HASH = /^[0-9a-f]{40}$/i;
 const SHORT_HASH = /^[0-9a-f]{4,39}$/i;
@@ -23,6 +23,7 @@ export class Resolver {
   readonly #mirror: Mirror;
   readonly #exclusively: Exclusively;
   readonly #remote: RemoteRefs;
+  #tags: Promise<Tag[]> | undefined;
 
   constructor(mirror: Mirror, exclusively: Exclusively = (work) => work()) {
     this.#mirror = mirror;
@@ -57,6 +58,22 @@ export class Resolver {
     return commits as { [At in keyof Names]: Commit };
   }
 
+  /** The tags in a commit's history, with their objects. A review that has not had to ask a server anything does not now. */
+  async tagsOf(commit: Commit): Promise<Tag[]> {
+    const mirror = this.#mirror;
+    this.#tags ??= listTags(mirror, this.fetched || this.#remote.wasAsked || localPathOf(mirror.repo) !== undefined);
+    const tags = await tagsInHistory(mirror, await this.#tags, commit);
+    const annotated = tags.filter((tag) => tag.hash !== tag.commit).map(({ hash }) => hash);
+    const present = new Set((await describeObjects(mirror, annotated)).map(({ hash }) => hash));
+    const lacking = annotated.filter((hash) => !present.has(hash));
+    if (lacking.length === 0) return tags;
+    await this.#exclusively(() => mirror.download(lacking)).catch((cause: unknown) => {
+      if (!(cause instanceof GitError)) throw cause;
+      throw new Fault("repo_unreachable", `${mirror.repo}: its tags could not be fetched: ${cause.message}`, { cause });
+    });
+    return tags;
+  }
+
   async #hashOf(name: string): Promise<string> {
     if (FULL_HASH.test(name)) return name.toLowerCase();
     const usual = await this.refs([name === "@" ? "HEAD" : name]);
@@ -87,10 +104,6 @@ export class Resolver {
   async #obtain(hashes: string[]): Promise<void> {
     if (this.#mirror.lacking(hashes).length === 0) return;
     await this.#exclusively(async () => {
-      for (const hash of this.#mirror.lacking(hashes)) {
-        this.fetched = true;
-        await copyCommit(this.#mirror, hash);
-      }
       const lacking = this.#mirror.lacking(hashes);
       if (!(await this.#refusalOf(lacking))) return;
       // Some servers give out only what a ref points to, so the commit may yet arrive as an ancestor of one.

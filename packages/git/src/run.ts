@@ -35,6 +35,7 @@ export class OutputTooLarge extends Error {
   override name = "OutputTooLarge";
 }
 
+const HAS_GROUPS = process.platform !== "win32";
 const STDERR_KEPT = 16_384;
 /** Credential helpers and servers write to the same stream, and may echo a secret: only git's and ssh's lines pass. */
 const OWN_LINE = /^(?:fatal|error|ssh): |^\S+: Permission denied \([\w,-]+\)\.$|^Host key verification failed\.$/;
@@ -48,7 +49,7 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
       cwd,
       env: { ...(options.credentials ? hostEnvironment(env) : isolatedEnvironment(env)), ...options.variables },
       // A session of its own: ssh finds no terminal to prompt on, and one signal reaches every helper.
-      detached: true,
+      detached: HAS_GROUPS,
     });
     const chunks: Buffer[] = [];
     let size = 0;
@@ -59,7 +60,8 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
     };
     const stop = (reason: unknown): void => {
       release();
-      if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+      const isRunning = child.exitCode === null && child.signalCode === null;
+      if (child.pid !== undefined && isRunning) process.kill(HAS_GROUPS ? -child.pid : child.pid);
       child.stdout.destroy();
       child.stderr.destroy();
       reject(reason);

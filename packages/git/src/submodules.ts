@@ -1,10 +1,8 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readConfig } from "./blob-config.ts";
-import { writeEntries } from "./checkout.ts";
+import { writeEntries, writeIndex } from "./checkout.ts";
 import type { Commit } from "./commits.ts";
 import { MODES, type TreeEntry } from "./folder.ts";
-import { indexOf } from "./index-file.ts";
 import { writeGitFolder } from "./layout.ts";
 import type { Mirror } from "./mirror.ts";
 import { leavesOf, type Tree } from "./tree.ts";
@@ -48,8 +46,7 @@ export function resolveAddress(url: string, parent: string): string {
 export async function writeSubmodule(mirror: Mirror, commit: Commit, tree: Tree, root: string): Promise<string> {
   const folder = join(root, ".git");
   writeGitFolder(folder, commit.hash, false, { shallow: `${commit.hash}\n`, "objects/pack/.keep": "" });
-  const index = join(folder, "index");
-  writeFileSync(index, indexOf(tree));
+  const index = await writeIndex(mirror, folder, tree);
   await writeEntries(mirror, index, leavesOf(tree), root);
   const objects = await mirror.git(["rev-list", "--objects", "--no-walk", commit.hash]);
   await mirror.git(["pack-objects", "--quiet", join(folder, "objects/pack/pack")], { input: objects });
