@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createRepository } from "../../../test/support/repository.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
+import { STEPS_ONLY } from "./reuse/testing/project.ts";
 import { commandsOf, createChange, createFixture, HARMLESS, PROJECT, verdictOf } from "./testing/fixture.ts";
 
 const SANDBOXES = [
@@ -84,7 +85,7 @@ describe.each(SANDBOXES)("with %s", (_, sandboxOptions) => {
   });
 });
 
-test("files are the bytes that git holds, and no filter, hook or setting of the host or the change is run", async () => {
+test("no filter, hook or setting of the host or the change is run", async () => {
   const folder = scratchFolder();
   const trap = `touch ${join(folder, "sprung")}; cat`;
   writeFileSync(
@@ -92,7 +93,7 @@ test("files are the bytes that git holds, and no filter, hook or setting of the 
     `[core]\nautocrlf = true\n[filter "trap"]\nsmudge = "${trap}"\n[diff "trap"]\ntextconv = "${trap}"\n`,
   );
   const { task } = createChange({
-    ".gitattributes": "* filter=trap diff=trap ident eol=crlf export-ignore\n",
+    ".gitattributes": "* filter=trap diff=trap export-ignore\n",
     id: "$Id$\n",
   });
   const fixture = createFixture({
@@ -110,4 +111,67 @@ test("without a sandbox, git still works in the tree, and the manifest says that
   const fixture = createFixture({ sandboxOptions: { unsafe: true } });
   const manifest = await fixture.review({ ...createChange().task, commands: { test: "git log -p" } });
   expect(manifest).toMatchObject({ outcome: "passed", run: { sandbox: "none" } });
+});
+
+describe("as in a clone", () => {
+  const reviewWith = (fixture, task, test) => fixture.review({ ...task, policy: { ...STEPS_ONLY, test } });
+
+  test("files have the line ends and encodings of .gitattributes, also after only that file changes", async () => {
+    const fixture = createFixture();
+    const files = { "a.bat": "1\n", "b.ps1": "é\n", "c.id": "$Id$\n", "plain.txt": "1\n" };
+    const { repo, task } = createChange(HARMLESS, files);
+    const test = {
+      run: `cat a.bat b.ps1 plain.txt | od -An -tx1; cut -c-5 c.id; git diff-index --quiet HEAD && ${IS_EXACT}`,
+    };
+    expect(fixture.log(await reviewWith(fixture, task, test))).toBe(" 31 0a c3 a9 0a 31 0a\n$Id$\n");
+
+    // Only the index gets the file, so that git leaves the others as they are.
+    const attributes = "*.bat eol=crlf\n*.ps1 working-tree-encoding=UTF-16LE\n*.id ident\n";
+    repo.git("checkout", "-q", "-b", "attributes");
+    writeFileSync(join(repo.path, ".gitattributes"), attributes);
+    repo.git("update-index", "--add", ".gitattributes");
+    const head = repo.git("commit-tree", "-p", "HEAD", "-m", "Attributes", repo.git("write-tree").trim()).trim();
+    repo.git("update-ref", "refs/heads/attributes", head);
+    const manifest = await reviewWith(fixture, { ...task, head }, test);
+    expect(fixture.log(manifest)).toBe(" 31 0d 0a e9 00 0a 00 31 0a\n$Id: \n");
+    expect(manifest.run.commands.map(({ exit_code }) => exit_code)).toEqual([0]);
+  });
+
+  test("the tags of its history are there, a new one too, and no other tag brings its commit along", async () => {
+    const fixture = createFixture();
+    const { repo, task } = createChange();
+    const hidden = repo.branch("hidden", { secret: "1\n" });
+    repo.git("tag", "-a", "-m", "Hidden", "held-out", hidden);
+    repo.git("tag", "-a", "-m", "Release", "v1.0.0", "main");
+    const test = { run: `git tag; git describe --abbrev=0; ! git cat-file -e ${hidden}` };
+    expect(fixture.log(await reviewWith(fixture, task, test))).toBe("v1.0.0\nv1.0.0\n");
+    repo.git("tag", "light", "change");
+    const manifest = await reviewWith(fixture, task, test);
+    expect([manifest.outcome, fixture.log(manifest)]).toEqual(["passed", "light\nv1.0.0\nv1.0.0\n"]);
+  });
+
+  test("a test can rename a folder that is checked in", async () => {
+    const { task } = createChange(HARMLESS, { "data/live/a": "1\n" });
+    const run = `perl -e 'rename "data/live", "data/old" or exit 1' && cat data/old/a && test ! -e data/live`;
+    expect(verdictOf(await reviewWith(createFixture(), task, { run }))).toEqual(["passed"]);
+  });
+});
+
+test("both sides can ask git which files the change edits", async () => {
+  const fixture = createFixture();
+  const test = { run: 'git diff --name-only "$VETO_BASE" HEAD; test "$NX_BASE" = "$TURBO_SCM_BASE" && exit 1' };
+  const manifest = await fixture.review({ ...createChange().task, policy: { ...STEPS_ONLY, test } });
+  expect([fixture.log(manifest), fixture.log(manifest, "base_test_log")]).toEqual([
+    "README.md\n",
+    expect.stringMatching(/^README.md\n/),
+  ]);
+});
+
+test("a step runs in its dir, where its reports lie and from where they name files", async () => {
+  const report = `<testsuite><testcase name="t" file="test/a.js"><failure/></testcase></testsuite>`;
+  const files = { "test/a.js": "", "we b/test/a.js": "", "we b/report": report.replace("<failure/>", "") };
+  const { task } = createChange({ "we b/report": report }, files);
+  const test = { run: "cp report out.xml", dir: "./we b/", report: { format: "junit", path: "out.xml" } };
+  const { tests } = await createFixture().review({ ...task, policy: { ...STEPS_ONLY, test } });
+  expect(tests.newly_failing.first).toMatchObject([{ name: "t", file: "we b/test/a.js" }]);
 });

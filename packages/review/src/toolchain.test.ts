@@ -8,7 +8,7 @@ const policyOf = (toolchain) => ({ toolchain, test: { run: "true" } });
 
 test("the manifest has the version that ran, which a worker asks for once", async () => {
   const asked = [];
-  const { review } = createFixture({ hooks: { before: ({ run }) => void asked.push(run) } });
+  const { review } = createFixture({ hooks: { before: ({ run }) => void asked.push(run.split("; ").at(-1)) } });
   const task = { ...createChange().task, policy: policyOf({ node: Number.parseInt(process.versions.node, 10) }) };
   for (const { outcome, run } of [await review(task), await review(task)]) {
     expect([outcome, run.toolchain]).toEqual(["passed", { node: process.versions.node }]);
@@ -26,7 +26,7 @@ test.each([
   expect(manifest.reasons[0].message).toContain(message);
 });
 
-test("a version manager sees the change's choice", async () => {
+test("a version manager sees the change's choice, which is the change's fault if the base's works", async () => {
   const folder = scratchFolder();
   writeFiles(folder, { "bin/ruby": { script: "#!/bin/sh\ncat .ruby-version\n" } });
   const { review } = createFixture({ env: { PATH: [join(folder, "bin"), process.env.PATH].join(delimiter) } });
@@ -35,4 +35,9 @@ test("a version manager sees the change's choice", async () => {
   expect((await review({ ...task, policy })).run.toolchain).toEqual({ ruby: "3.3.1" });
   const head = repo.branch("older", { ".ruby-version": "2.7.0" });
   expect(verdictOf(await review({ ...task, head, policy }))).toEqual(MISSING);
+
+  const base = repo.commit({ ".ruby-version": "3.3.1" });
+  const broken = await review({ ...task, base, head: repo.branch("broken", { ".ruby-version": "2.7.0" }), policy });
+  expect(verdictOf(broken)).toEqual(["rejected", "bootstrap_failed"]);
+  expect(broken.reasons[0].message).toContain(".ruby-version");
 });

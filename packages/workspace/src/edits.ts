@@ -1,29 +1,34 @@
-import { isBlob, type Mirror, MODES, readBlobs, type TreeEntry } from "@veto/git";
+import { readFile, readlink } from "node:fs/promises";
+import { join } from "node:path";
+import { isBlob, MODES, type Tree, type TreeEntry, writeForeignEntries } from "@veto/git";
 import type { Sandbox } from "@veto/sandbox";
+import type { Repository } from "./repository.ts";
 
 /** By path: new content, a file of any tree in the mirror, or undefined to remove what is there. */
 export type Edits = ReadonlyMap<string, { bytes: Uint8Array; executable: boolean } | TreeEntry | undefined>;
 
-/** So many files are in memory at once. */
-const BATCH = 200;
-
-export async function applyEdits(sandbox: Sandbox, mirror: Mirror, edits: Edits): Promise<void> {
+/** A file from the mirror gets the line ends and the encoding that it would have in a checkout of `tree`. */
+export async function applyEdits(
+  sandbox: Sandbox,
+  { mirror, leases }: Repository,
+  tree: Tree,
+  edits: Edits,
+): Promise<void> {
   for (const [path, edit] of edits) if (!edit) await sandbox.remove(path);
   const entries: TreeEntry[] = [];
   for (const [path, edit] of edits) {
     if (edit && "bytes" in edit) await sandbox.write(path, edit);
-    else if (edit && isBlob(edit)) entries.push({ ...edit, path });
+    else if (edit && isBlob(edit)) entries.push({ ...edit, path, key: Buffer.from(path).toString("latin1") });
   }
-  while (entries.length > 0) {
-    const batch = entries.splice(0, BATCH);
-    const contents = await readBlobs(
-      mirror,
-      batch.map(({ hash }) => hash),
-    );
-    for (const [index, { path, mode }] of batch.entries()) {
-      const bytes = contents[index] ?? Buffer.alloc(0);
-      const executable = mode === MODES.executable;
-      await sandbox.write(path, mode === MODES.link ? { link: bytes.toString() } : { bytes, executable });
-    }
-  }
+  if (entries.length === 0) return;
+  const draft = leases.draft();
+  await writeForeignEntries(mirror, tree, entries, { root: draft.content, scratch: join(draft.path, "git") });
+  for (const { path, mode } of entries) await copyInto(sandbox, draft.content, path, mode);
+}
+
+/** Copies a file or a link of the host's `folder` to the same path in a sandbox. */
+export async function copyInto(sandbox: Sandbox, folder: string, path: string, mode: string): Promise<void> {
+  const file = join(folder, path);
+  if (mode === MODES.link) await sandbox.write(path, { link: await readlink(file) });
+  else await sandbox.write(path, { bytes: await readFile(file), executable: mode === MODES.executable });
 }

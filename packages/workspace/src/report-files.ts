@@ -5,6 +5,7 @@ import type { Captured, Sandbox } from "@veto/sandbox";
 /** What was read, or a phrase that completes "the report …". */
 export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
+const MAX_COLLECTED_BYTES = 32 * 2 ** 20;
 const TOO_LARGE = `is larger than ${REPORT_LIMITS.bytes / 1024 / 1024} MB`;
 
 export async function readingOf<Value>(read: () => Promise<Value>): Promise<Reading<Value>> {
@@ -41,6 +42,20 @@ export async function* readReports(sandbox: Sandbox, pattern: string): AsyncGene
   }
   if (files.length === 0) throw new InvalidReport("was not written");
   for (const file of files) yield new TextDecoder().decode(await readFile(file).catch(unreadable));
+}
+
+/** The texts of the files that match, as far as they fit. */
+export async function collectTexts(sandbox: Sandbox, pattern: string): Promise<string[]> {
+  const texts: string[] = [];
+  let bytes = 0;
+  for (const path of (await sandbox.find(pattern)).slice(0, REPORT_LIMITS.files)) {
+    const file = await sandbox.locate(path);
+    const size = file === undefined ? Infinity : (await stat(file)).size;
+    if (file === undefined || bytes + size > MAX_COLLECTED_BYTES) continue;
+    bytes += size;
+    texts.push(await readFile(file, "utf8"));
+  }
+  return texts;
 }
 
 /** The tests own the file and its mode, so a file that is closed to the worker is their doing. */

@@ -1,6 +1,7 @@
 import type { CoveragePolicy, Step } from "@veto/core";
 import { type Coverage, countOf, type Results } from "@veto/reports";
-import type { Command, Execution } from "@veto/sandbox";
+import type { Command, Execution, Hosts, Trace } from "@veto/sandbox";
+import type { Listing } from "./changes.ts";
 import type { Edits } from "./edits.ts";
 import type { Overlay } from "./overlay.ts";
 import type { Reading } from "./report-files.ts";
@@ -10,7 +11,7 @@ export type Side = "base" | "head";
 /** Bootstrap, a step of the policy or a finding's reproducer. */
 export interface Runnable
   extends Pick<Step, "name" | "run" | "timeout_s">,
-    Partial<Pick<Step, "env" | "report" | "retries" | "after" | "services">> {
+    Partial<Pick<Step, "dir" | "env" | "report" | "retries" | "after" | "services">> {
   network?: boolean;
   /** By name. Only bootstrap has any. */
   secretValues?: Record<string, string>;
@@ -27,6 +28,34 @@ export interface RunRequest {
   /** The tree holds files that are not the commit's, such as held-out tests. The workspace sets it. */
   onEditedTree?: boolean;
   onOutput?: Command["onOutput"];
+  /** Files that are written once the needed steps have run, and so do not make them run again. */
+  scratch?: ReadonlyMap<string, Uint8Array> | undefined;
+  /** Files that are removed at that point. */
+  without?: readonly string[] | undefined;
+  /** A glob from the tree's root, for `collected`. */
+  collect?: string | undefined;
+  /** Bootstrap runs again, on the edited tree and with no secrets. */
+  rebuild?: boolean | undefined;
+  /** The needed steps that need not run again for these edits. */
+  unaffected?: readonly string[] | undefined;
+  /** Asks for a `trace`, and for the `outputs` of a step that others need. */
+  watch?: boolean | undefined;
+}
+
+/** What a step wrote, and the name under which a worker's cache keeps that. */
+export interface Outputs {
+  name: string;
+  listing: Listing;
+}
+
+/** What a step read of the tree, together with the steps that it needs. What bootstrap read is not part of it. */
+export interface StepReads {
+  /** Whether it opened this file, or asked for its size. */
+  opened(path: string): boolean;
+  /** Whether these edits could alter what it does. That covers listed folders, and names that were looked for. */
+  wouldNotice(edits: Edits): boolean;
+  /** The only test files that can depend on this file's content. Undefined if that is not known of single tests. */
+  testsOpening(path: string): string[] | undefined;
 }
 
 /** What a step did on one tree, over all its retries. */
@@ -41,13 +70,21 @@ export interface Run {
   unexplained: boolean;
   /** It failed in a way that a retry did not. */
   recovered?: boolean;
-  /** It ran for an earlier review. */
+  /** All or part of it is from an earlier run. `durationMs` is then about what a whole run would take. */
   cached?: boolean;
+  /** How many of its tests are. */
+  reused?: number;
+  /** Absent where the run could not be watched. It may then have read anything. */
+  reads?: StepReads | undefined;
+  trace?: Trace | undefined;
+  outputs?: Outputs | undefined;
+  /** The texts of the files that `collect` matches, however the command ended. */
+  collected?: string[] | undefined;
   /** Present if the step asks for it and the command came to its own end. */
   report?: Reading<Results> | undefined;
   coverage?: Reading<Coverage> | undefined;
-  /** What a command with the network asked for. */
-  hosts?: Execution["hosts"];
+  /** Only for a command with a network. */
+  hosts?: Hosts | undefined;
   serviceLogs?: Map<string, Buffer>;
   serviceFailure?: ServiceFailure | undefined;
 }
@@ -68,4 +105,10 @@ export function isGreen({ unexplained, report }: Run): boolean {
 /** A timeout, or a limit on memory, processes or disk. */
 export function hitLimit({ ending }: Run): boolean {
   return ending !== "exited" && ending !== "blocked";
+}
+
+/** The run of a step that could not start, since `blockedBy` has ended like this. */
+export function blocked(blockedBy: string, { log, durationMs, serviceFailure, serviceLogs }: Run): Run {
+  const cause = { blockedBy, serviceFailure, ...(serviceLogs && { serviceLogs }) };
+  return { ending: "blocked", exitCode: null, unexplained: true, log, durationMs, ...cause };
 }

@@ -1,9 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { digestOf, type Secret, stepsOf } from "@veto/core";
 import type { Sandbox } from "@veto/sandbox";
-import { type Built, bootstrapLayer, keepAsLayer } from "./bootstrap.ts";
+import { type Built, bootstrapLayer, keyByInputs } from "./bootstrap.ts";
 import { inputsOf } from "./bootstrap-inputs.ts";
-import { applyEdits } from "./edits.ts";
-import { isGreen, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
+import type { Listing } from "./changes.ts";
+import { CompilerCaches, fillInCache, type Warmth } from "./compiler-caches.ts";
+import { applyEdits, type Edits } from "./edits.ts";
+import { keepAsLayer } from "./layers.ts";
+import { listOutputs } from "./outputs.ts";
+import { blocked, isGreen, type Outputs, type Run, type Runnable, type RunRequest, type Side } from "./run.ts";
 import { Trees, type WorkspaceOptions } from "./trees.ts";
 
 const keyOf = (side: Side, steps: readonly Runnable[]): string => [side, ...steps.map(({ name }) => name)].join(" ");
@@ -11,11 +16,10 @@ const keyOf = (side: Side, steps: readonly Runnable[]): string => [side, ...step
 /** Runs one review's steps. Each run gets a fresh tree, with what bootstrap and the steps that it needs wrote. */
 export class Workspace {
   readonly #trees: Trees;
+  readonly #caches: CompilerCaches;
   readonly #bootstraps = new Map<Side, Built>();
   /** What the last of some steps wrote, when they ran in that order. */
   readonly #layers = new Map<string, string>();
-  /** One run's tree is removed while the review goes on. */
-  #disposal: Promise<unknown> = Promise.resolve();
 
   /** Has the change checked out and confirmed before `work` runs anything, and lets out nothing that a lost cache could have caused. */
   static async with<Result>(
@@ -24,16 +28,21 @@ export class Workspace {
   ): Promise<Result> {
     const trees = new Trees(options);
     await trees.checkout("head");
-    const workspace = new Workspace(trees);
-    try {
-      return await work(workspace).finally(() => trees.confirmEditedRuns());
-    } finally {
-      await workspace.#disposal;
-    }
+    return work(new Workspace(trees)).finally(() => trees.confirmEditedRuns());
   }
 
   private constructor(trees: Trees) {
     this.#trees = trees;
+    this.#caches = new CompilerCaches(trees);
+  }
+
+  /** False under --unsafe-no-sandbox. */
+  get isSandboxed(): boolean {
+    return this.#trees.options.driver.kind !== "none";
+  }
+
+  get options(): Pick<WorkspaceOptions, "rules" | "base" | "head" | "repository"> {
+    return this.#trees.options;
   }
 
   giveSecrets(secrets: readonly Secret[]): void {
@@ -57,40 +66,40 @@ export class Workspace {
   /** Runs a step once. It neither retries nor blames. */
   async run(step: Runnable, request: RunRequest): Promise<Run> {
     const { side } = request;
-    const { signal, driver, repository } = this.#trees.options;
+    const { signal, driver } = this.#trees.options;
     signal?.throwIfAborted();
     const { layers, mounts } = await this.#trees.checkout(side);
-    const bootstrap = await this.bootstrap(side);
+    const bootstrap = request.rebuild ? undefined : await this.bootstrap(side);
     if (bootstrap && !isGreen(bootstrap)) return blocked("bootstrap", bootstrap);
-    const stack = [...layers, ...[this.#bootstraps.get(side)?.layer?.content ?? []].flat()];
+    const install = request.rebuild ? undefined : this.#bootstraps.get(side)?.layer;
 
     const edits = new Map([...(step.overlay?.edits ?? []), ...(request.edits ?? [])]);
     const needed = step.after ?? [];
-    // What the needed steps made of the unedited tree is of no use for an edited one, so there they run again.
-    for (const [index, need] of edits.size > 0 ? [] : needed.entries()) {
+    const again = this.#toRunAgain(needed, edits, request);
+    const warmths: Warmth[] = [];
+    for (const each of [...again, step]) warmths.push(...[(await this.#caches.find(each, side)) ?? []].flat());
+    const stack = [...layers, ...warmths.map(({ touched }) => touched), ...(install ? [install.content] : [])];
+    stack.push(...warmths.map(({ cache }) => cache.content));
+    for (const [index, need] of needed.entries()) {
+      if (again.includes(need)) continue;
       const key = keyOf(side, needed.slice(0, index + 1));
-      const run = this.#layers.has(key)
-        ? undefined
-        : await this.run({ ...need, after: needed.slice(0, index) }, { side });
-      const layer = this.#layers.get(key);
-      if (run && layer === undefined) return blocked(need.name, run);
-      stack.push(...[layer ?? []].flat());
-    }
-    const sandbox = await driver.open({ layers: stack, mounts });
-    try {
-      await applyEdits(sandbox, repository.mirror, await this.#trees.contents.fillIn(edits));
-      for (const need of edits.size > 0 ? needed : []) {
-        const run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
-        if (run.unexplained) return blocked(need.name, run);
+      if (!this.#layers.has(key)) {
+        const run = await this.run({ ...need, after: needed.slice(0, index) }, { side });
+        if (!this.#layers.has(key)) return blocked(need.name, run);
       }
-      const run = await this.#trees.execute(sandbox, step, { ...request, onEditedTree: edits.size > 0 });
-      if (edits.size === 0 && !run.unexplained) await this.#keepIfNeeded(sandbox, step, side);
-      return run;
-    } finally {
-      const earlier = this.#disposal;
-      this.#disposal = Promise.all([earlier, sandbox.dispose()]);
-      await earlier;
+      stack.push(this.#layers.get(key) ?? "");
     }
+    return this.#trees.inSandbox(
+      () => driver.open({ layers: stack, mounts }),
+      (sandbox) => this.#runIn(sandbox, step, { ...request, edits }, { again, warmths }),
+    );
+  }
+
+  /** Lets what an earlier run of a step wrote stand for it on this side, if this worker still has that. */
+  adoptOutputs(side: Side, step: Runnable, { name }: Outputs): void {
+    const key = keyOf(side, [...(step.after ?? []), step]);
+    const layer = this.#layers.has(key) ? undefined : this.#trees.options.repository.leases.find(`outputs/${name}`);
+    if (layer) this.#layers.set(key, layer.content);
   }
 
   /** All that decides a side's layers, within one repository. */
@@ -99,16 +108,76 @@ export class Workspace {
     return digestOf([this.#trees.snapshot(side).commit.tree, rules, driver.toolchain]);
   }
 
-  async #keepIfNeeded(sandbox: Sandbox, step: Runnable, side: Side): Promise<void> {
-    const { rules, repository } = this.#trees.options;
-    const key = keyOf(side, [...(step.after ?? []), step]);
-    const isNeeded = stepsOf(rules).some(({ needs }) => needs?.includes(step.name));
-    if (isNeeded && !this.#layers.has(key))
-      this.#layers.set(key, (await keepAsLayer(sandbox, repository.leases)).content);
+  /** Stands for all that a side's commands see besides the tree's files and .git. A run, if its install fails. */
+  async surroundings(side: Side): Promise<string | Run> {
+    const { rules, driver } = this.#trees.options;
+    let install = rules.bootstrap && (await keyByInputs(this.#trees, rules.bootstrap, side));
+    if (rules.bootstrap && install === undefined) {
+      const run = await this.bootstrap(side);
+      if (run && !isGreen(run)) return blocked("bootstrap", run);
+      install = this.#bootstraps.get(side)?.key;
+    }
+    return digestOf([driver.toolchain, install, rules.limits, rules.submodules, rules.lfs]);
   }
-}
 
-function blocked(blockedBy: string, { log, durationMs, serviceFailure, serviceLogs }: Run): Run {
-  const cause = { blockedBy, serviceFailure, ...(serviceLogs && { serviceLogs }) };
-  return { ending: "blocked", exitCode: null, unexplained: true, log, durationMs, ...cause };
+  /** The trees of the base and of its latest ancestors, the nearest first. */
+  lineage(): Promise<string[]> {
+    return this.#trees.lineage();
+  }
+
+  gitListing(side: Side): Promise<Listing> {
+    return this.#trees.gitListing(side);
+  }
+
+  /** What a step made of the unedited tree is of no use for an edited one, unless the request knows better. */
+  #toRunAgain(needed: Runnable[], edits: Edits, { rebuild, unaffected = [] }: RunRequest): Runnable[] {
+    const { bootstrap, env } = this.#trees.options.rules;
+    if (rebuild) return [...(bootstrap ? [{ ...bootstrap, name: "bootstrap", env }] : []), ...needed];
+    return edits.size > 0 ? needed.filter(({ name }) => !unaffected.includes(name)) : [];
+  }
+
+  async #runIn(
+    sandbox: Sandbox,
+    step: Runnable,
+    request: RunRequest & { edits: Edits },
+    { again, warmths }: { again: Runnable[]; warmths: Warmth[] },
+  ): Promise<Run> {
+    const { side, edits, scratch = new Map<string, Uint8Array>(), without = [] } = request;
+    const { repository } = this.#trees.options;
+    await applyEdits(sandbox, repository, this.#trees.snapshot(side).tree, await this.#trees.contents.fillIn(edits));
+    for (const need of again) {
+      const run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
+      if (run.unexplained) return blocked(need.name, run);
+    }
+    for (const path of without) await sandbox.remove(path);
+    for (const [path, bytes] of scratch) await sandbox.write(path, { bytes, executable: false });
+    const onEditedTree = edits.size + scratch.size > 0 || request.rebuild === true;
+    const run = await this.#trees.execute(sandbox, step, { ...request, onEditedTree });
+    if (onEditedTree || without.length > 0 || run.unexplained) return run;
+    return { ...run, outputs: await this.#keepIfNeeded(sandbox, step, request, { run, warmths }) };
+  }
+
+  async #keepIfNeeded(
+    sandbox: Sandbox,
+    step: Runnable,
+    { side, watch }: RunRequest,
+    { run, warmths }: { run: Run; warmths: Warmth[] },
+  ): Promise<Outputs | undefined> {
+    const { rules, repository } = this.#trees.options;
+    const steps = stepsOf(rules);
+    if (!steps.some((own) => own.name === step.name && own.run === step.run)) return undefined;
+    const key = keyOf(side, [...(step.after ?? []), step]);
+    const isNeeded = steps.some(({ needs }) => needs?.includes(step.name)) && (watch || !this.#layers.has(key));
+    if (!isNeeded && !this.#caches.wereWritten(step, run)) return undefined;
+    const layer = await keepAsLayer(sandbox, repository.leases, async (folder) => {
+      for (const warmth of warmths) await fillInCache(warmth, folder);
+    });
+    const listing = watch && (await listOutputs(layer.content));
+    if (listing) await this.#caches.keep(step, side, layer, listing);
+    if (!isNeeded) return undefined;
+    const outputs = listing ? { name: randomUUID(), listing } : undefined;
+    if (outputs) repository.leases.publish(layer, `outputs/${outputs.name}`);
+    this.#layers.set(key, layer.content);
+    return outputs;
+  }
 }

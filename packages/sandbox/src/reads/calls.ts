@@ -23,6 +23,8 @@ export interface Operand {
 }
 
 const LINE = /^(\d+) +(?:([\w?]+)\((.*)\) += (.*)|\+\+\+ (?:exited|killed) .*)$/;
+/** The end of another thread leaves this in the midst of a call's line. */
+const INTERRUPTION = " <unfinished ...>";
 const DESCRIPTOR = /^(?:AT_FDCWD|-?\d+)(?:<([^>]*)>(?:\(deleted\))?)?(?:, |$)/;
 const TEXT = /^"((?:[^"\\]|\\.)*)"(?:, )?/;
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", f: "\f", v: "\v" };
@@ -35,11 +37,16 @@ export async function forEachCall(file: string, onCall: (call: Call, at: number)
   let outside: number | undefined;
   let first: number | undefined;
   let unfinished = "";
+  let interrupted = "";
   let at = 0;
   for await (const chunk of createReadStream(file, { encoding: "latin1", highWaterMark: 2 ** 20 })) {
     const lines = `${unfinished}${chunk}`.split("\n");
     unfinished = lines.pop() ?? "";
-    for (const line of lines) {
+    for (const part of lines) {
+      if (interrupted && /^\d+ /.test(part)) throw new TraceIncomplete(interrupted);
+      const line = interrupted + part;
+      interrupted = line.endsWith(INTERRUPTION) ? line.slice(0, -INTERRUPTION.length) : "";
+      if (interrupted) continue;
       const [, id, name = "exit", args = "", result = ""] = LINE.exec(line) ?? [];
       if (id === undefined) throw new TraceIncomplete(line);
       const thread = Number(id);

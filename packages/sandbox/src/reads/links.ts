@@ -52,7 +52,7 @@ export class Links {
       if (++this.#followed % PATHS_PER_TURN === 0) await setImmediate();
       const { end, through } = this.#wayTo(path, 0);
       note(end, touch);
-      for (const step of through) note(step, { use: "looked", at: touch.at, wrote: false, listedAt: [] });
+      for (const step of through) note(step, { ...touch, use: "looked", wrote: false, listedAt: [] });
       // A link that the command made may have taken the place of a file that it had read.
       if (through.some((step) => this.#made.has(step))) note(posix.resolve(path), touch);
     }

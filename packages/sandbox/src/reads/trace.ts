@@ -5,8 +5,9 @@ export const USES = ["looked", "measured", "opened", "moved"] as const;
 export interface Touch {
   /** `looked` asks only whether something is there, and `measured` for its size too. `moved` takes in a folder's files. */
   use: (typeof USES)[number];
-  /** When the process first made that use of it. */
+  /** When the process first and last touched it. */
   at: number;
+  lastAt: number;
   wrote: boolean;
   /** When the process listed this folder. */
   listedAt: number[];
@@ -41,8 +42,9 @@ export class TraceIncomplete extends Error {
 export function addTouch(touched: Map<string, Touch>, path: string, touch: Touch): void {
   const known = touched.get(path);
   if (!known) return void touched.set(path, { ...touch, listedAt: [...touch.listedAt] });
-  const gain = USES.indexOf(touch.use) - USES.indexOf(known.use);
-  if (gain > 0 || (gain === 0 && touch.at < known.at)) Object.assign(known, { use: touch.use, at: touch.at });
+  if (USES.indexOf(touch.use) > USES.indexOf(known.use)) known.use = touch.use;
+  known.at = Math.min(known.at, touch.at);
+  known.lastAt = Math.max(known.lastAt, touch.lastAt);
   known.wrote ||= touch.wrote;
   known.listedAt.push(...touch.listedAt);
 }

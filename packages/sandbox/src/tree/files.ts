@@ -53,12 +53,8 @@ async function reach(root: string, path: string, bits: number): Promise<{ path: 
   return status ? { path: join(folder, last), status } : undefined;
 }
 
-export async function locateEntry(root: string, path: string): Promise<Stats | undefined> {
-  return (await reach(root, path, 0))?.status;
-}
-
 export async function holds(root: string, path: string): Promise<boolean> {
-  return (await locateEntry(root, path)) !== undefined;
+  return (await reach(root, path, 0)) !== undefined;
 }
 
 export async function locateFile(root: string, path: string): Promise<string | undefined> {

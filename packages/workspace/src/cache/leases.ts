@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { errnoOf } from "@veto/core";
 import { CacheLost, Entry } from "./entry.ts";
 import { DRAFTS, LEASE_MS, LOCKS, SHARED } from "./layout.ts";
@@ -44,6 +44,11 @@ export class Leases {
     this.discard(entry);
     this.#entries.delete(entry);
     return undefined;
+  }
+
+  /** The entry of that name, or else what `make` gives. Reviews that need the same one wait for a single `make`. */
+  async findOrMake<Made>(name: string, make: () => Promise<Made>): Promise<Entry | Made> {
+    return this.find(name) ?? this.exclusively(basename(name), async () => this.find(name) ?? make());
   }
 
   /** The one entry of a kind that has no stamp, since it changes. `fill` makes its first content. */

@@ -75,19 +75,20 @@ export class Contents {
     const key = digestOf({
       entries: [...pointers, ...submodules].map(({ key, mode, hash }) => [key, mode, hash]),
       settings: [".gitmodules", ".lfsconfig"].map((path) => entryAt(tree, path)?.hash ?? null),
+      format: 2,
       rules: [rules.lfs, rules.submodules, rules.limits.disk_mb],
     }).slice("sha256:".length);
+    const name = `contents/${key}`;
 
     const make = async (): Promise<Entry> => {
       const layer = leases.draft();
       const listing = await new ContentWriter(this.#options, layer.content).write(tree);
       writeFileSync(join(layer.path, LISTING_FILE), JSON.stringify(listing));
       await layer.stamp();
-      leases.publish(layer, `contents/${key}`);
+      leases.publish(layer, name);
       return layer;
     };
-    const find = (): Entry | undefined => leases.find(`contents/${key}`);
-    const layer = find() ?? (await leases.exclusively(key, async () => find() ?? make()));
+    const layer = await leases.findOrMake(name, make);
     const listing = this.#listingOf(layer);
     for (const source of listing.sources) await assertAllowed(source, this.#options);
     return { ...listing, layer, pointers };
