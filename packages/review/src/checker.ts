@@ -1,18 +1,17 @@
 import { Fault, messageOf } from "@veto/core";
 import { Cache, Environments, runToBytes } from "@veto/workspace";
-import { BaseRuns } from "./blame/base-runs.ts";
 import { CallerError } from "./caller-error.ts";
 import type { Checker, CheckerOptions } from "./options.ts";
 import { runPlainly } from "./plain-run.ts";
 import { createPolicies } from "./policies.ts";
 import { Progress } from "./progress.ts";
+import { auditSteps } from "./reuse/audit-steps.ts";
 import { examine, inWorkspace } from "./review.ts";
 import { carryOut } from "./shards/carry-out.ts";
 
 export function createChecker(options: CheckerOptions): Checker {
   const caches = {
     cache: new Cache(options.cacheFolder, options.cacheBytes),
-    baseRuns: new BaseRuns(),
     environments: new Environments(options),
   };
   const policies = createPolicies(options);
@@ -42,6 +41,14 @@ export function createChecker(options: CheckerOptions): Checker {
         if (error instanceof Fault) return undefined;
         throw error;
       }
+    },
+    async audit(assignment, caller) {
+      const { task } = assignment;
+      if (task.kind !== "commit") return;
+      const review = new Progress({ ...assignment, task: { ...task, whole: true } }, options, caller, policies);
+      await inWorkspace(review, caches, auditSteps).catch((error: unknown) => {
+        if (!(error instanceof Fault)) throw error;
+      });
     },
     close: () => caches.cache.close(),
   };

@@ -13,7 +13,7 @@ export class Hint<Value> {
     name: unknown[],
     private readonly schema: z.ZodType<Value>,
   ) {
-    this.#key = digestOf([review.subject.repo, ...name]);
+    this.#key = digestOf([review.assignment.tenant, review.subject.repo, ...name]);
   }
 
   async get(): Promise<Value | undefined> {

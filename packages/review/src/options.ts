@@ -70,7 +70,9 @@ export interface ReviewOptions {
   whyNotToFetch?: (repo: string) => Promise<string | undefined>;
   /** The workers that a step with `shards` may spread over. */
   peers?: Peers;
-  /** Keeps what the tenant's reviews note for later ones. It may lose anything, and never throws. */
+  /** Called when a whole run was held against a reused result. A `difference` has turned reuse off for the repository. */
+  onAudit?: (difference: string | undefined) => void;
+  /** Keeps what the tenant's reviews note for later ones, and without it nothing is reused. It may lose anything, and never throws. */
   hints?: { get(key: string): Promise<unknown>; set(key: string, value: unknown, keptS: number): Promise<void> };
 }
 
@@ -109,6 +111,8 @@ export interface Checker {
   carryOut(order: Order, options: ReviewOptions, take: () => Promise<boolean>): Promise<Uint8Array | undefined>;
   /** Runs each step once on one side of a task, with no check. It gives nothing if they cannot be run there. */
   runPlainly(assignment: Assignment, options: ReviewOptions, side: "base" | "head"): Promise<PlainRun | undefined>;
+  /** Runs the steps of a finished review whole, and tells `onAudit` how that compares with what it reused. */
+  audit(assignment: Assignment, options: ReviewOptions): Promise<void>;
   /** Waits for the clean-up that reviews leave to the background. */
   close(): Promise<void>;
 }

@@ -8,19 +8,20 @@ import {
   type WorkspaceOptions,
   withRepository,
 } from "@veto/workspace";
-import type { BaseRuns } from "./blame/base-runs.ts";
 import { Controls } from "./blame/controls.ts";
 import { Runs } from "./blame/runs.ts";
 import { asCallerError } from "./caller-error.ts";
 import type { RepositoryContext, SandboxContext } from "./checks/check.ts";
 import type { Review } from "./options.ts";
 import type { Progress } from "./progress.ts";
+import { Narrower } from "./reuse/narrow.ts";
+import { Reuse } from "./reuse/reuse.ts";
 import { Runners } from "./shards/runners.ts";
+import { mayBeTestFile } from "./steps/test-files.ts";
 
 /** What all reviews in one process share. */
 export interface Caches {
   cache: Cache;
-  baseRuns: BaseRuns;
   environments: Environments;
 }
 
@@ -40,13 +41,19 @@ export async function withSandbox<Result>(
   const ownRules = context.handover?.state === "signed" ? context.handover.ownRules : undefined;
   const start = (base: Workspace, head: Workspace): Promise<Result> => {
     const rules = ownRules ?? context.rules;
-    const runs = new Runs({ base, head }, context.change.base !== undefined);
+    const narrower = new Narrower({ base, head }, context.change, (step, path) => mayBeTestFile(context, step, path));
+    const reuse = new Reuse(review, { base, head }, narrower, (step) => {
+      review.run.reused = [...new Set([...(review.run.reused ?? []), step])];
+      review.run.commands ??= [];
+      review.run.sandbox = options.driver.kind;
+    });
+    const runs = new Runs({ base, head }, reuse, context.change.base !== undefined);
     return work({
       ...context,
       rules,
       runs,
       workspace: head,
-      controls: new Controls(review, runs, caches.baseRuns, repository.mirror.folder),
+      controls: new Controls(runs),
       runners: new Runners(review, rules, runs),
       overlayFrom: (repo, ref, isWanted) => readOverlay(caches.cache, requestFor(review, repo), ref, isWanted),
     });
@@ -78,6 +85,7 @@ async function prepareWorkspace(
     onServiceLog: (step, service, side, log) =>
       review.attach(`${side === "base" ? "base_" : ""}${step}_${service}_log`, log),
     onOutput: caller.onOutput,
+    onHosts: (hosts) => review.noteHosts(hosts),
     onCommand(step, side) {
       review.startCommand(step, side);
       return (ended) => {

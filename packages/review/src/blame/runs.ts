@@ -1,4 +1,4 @@
-import type { Secret, Step } from "@veto/core";
+import type { Secret } from "@veto/core";
 import {
   hitLimit,
   isGreen,
@@ -8,18 +8,20 @@ import {
   type Side,
   type Workspace,
 } from "@veto/workspace";
+import type { Request, Reuse } from "../reuse/reuse.ts";
+import type { StepToRun } from "../steps/step-to-run.ts";
 import { mergeRuns } from "./merge-runs.ts";
 import { repeatOne, untilItPasses } from "./repeats.ts";
 import { runWithServiceControl } from "./services.ts";
 
-/** With `onBase`, the change has a command of its own, which a maintainer has signed off, and the base keeps its old one. */
-export type StepToRun = Step & Runnable & { onBase?: StepToRun | undefined };
+export type { StepToRun };
 
 /** The one way in which checks run a command. */
 export class Runs {
   /** The two are the same workspace, unless the change has commands of its own. */
   constructor(
     private readonly workspaces: Record<Side, Workspace>,
+    readonly reuse: Reuse,
     readonly hasBase: boolean,
   ) {}
 
@@ -37,11 +39,11 @@ export class Runs {
     return this.workspaces[side].fingerprintOf(side);
   }
 
-  /** Runs a step once, unless one of its services fails. */
-  run(step: Runnable & Pick<StepToRun, "onBase">, request: RunRequest): Promise<Run> {
+  /** Runs a step once, unless one of its services fails, or its result is known. */
+  run(step: Runnable & Pick<StepToRun, "onBase">, request: Request): Promise<Run> {
     const once = (asked: typeof step, { side, ...rest }: RunRequest): Promise<Run> => {
       const own = side === "base" && asked.onBase ? { ...asked, ...asked.onBase } : asked;
-      return this.workspaces[side].run(own, { side, ...rest });
+      return this.reuse.run(own, { side, ...rest });
     };
     return runWithServiceControl(once, step, request, this.hasBase);
   }

@@ -37,7 +37,8 @@ function withCommandOnly(step: StepToRun | undefined): StepToRun | undefined {
 
 function describe(judged: JudgedStep): Seen {
   const { step, head, base, comparison, objections, warnings, note } = judged;
-  const { tests, blob } = (comparison && head.report?.value && summarize(head.report.value, comparison)) ?? {};
+  const { tests, blob } =
+    (comparison && head.report?.value && summarize(head.report.value, comparison, head.reused)) ?? {};
   const tally = tests ? counted(tests.passed, "test passes", "tests pass") : `${commandOf(step)} passes`;
   const { message } = seen(objections, tests?.skipped ? `${tally}, ${tests.skipped} skipped` : tally);
   return {

@@ -20,7 +20,7 @@ function entryOf(test: TestResult): Entry {
 }
 
 /** The part for the manifest, and the whole for the blob `test_results`. */
-export function summarize(head: Results, comparison: Comparison): { tests: TestSummary; blob: Buffer } {
+export function summarize(head: Results, comparison: Comparison, reused = 0): { tests: TestSummary; blob: Buffer } {
   const lists: Lists = {
     newly_failing: comparison.newlyFailing.map(entryOf),
     failing_on_base: comparison.failingOnBase.map(entryOf),
@@ -34,6 +34,7 @@ export function summarize(head: Results, comparison: Comparison): { tests: TestS
   return {
     tests: {
       ...counts,
+      reused,
       newly_failing: firstOf(lists.newly_failing),
       failing_on_base: firstOf(lists.failing_on_base),
       fixed: firstOf(lists.fixed),

@@ -1,11 +1,12 @@
 import { type KnownWarning, stepsOf } from "@veto/core";
-import { type Results, timesRun } from "@veto/reports";
+import { timesRun } from "@veto/reports";
 import { isGreen, type Run } from "@veto/workspace";
 import { z } from "zod";
 import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
 import { Hint } from "../hint.ts";
+import { joinResults } from "../reuse/merge.ts";
 import { selecting } from "../steps/select.ts";
 import { testFilesOf } from "../steps/test-files.ts";
 import { balance, learn } from "./balance.ts";
@@ -15,9 +16,11 @@ import { whyNotToShard } from "./whole-suite.ts";
 const timesSchema = z.array(z.tuple([z.string(), z.number().positive()]));
 
 /** Into how many shards the step would be split now. */
-export async function shardCountOf({ rules, runners }: SandboxContext, step: StepToRun): Promise<number> {
+export async function shardCountOf({ rules, runners, runs }: SandboxContext, step: StepToRun): Promise<number> {
   const isNeeded = stepsOf(rules).some(({ needs }) => needs?.includes(step.name));
-  return isNeeded || step.coverage || step.onBase ? 1 : runners.countFor(step);
+  const count = isNeeded || step.coverage || step.onBase ? 1 : await runners.countFor(step);
+  // What reuse leaves to be run may be less than a shard.
+  return count > 1 && count * ((await runs.reuse.forecast(step))?.share ?? 1) > 1 ? count : 1;
 }
 
 /** `run` is absent where the step has to run in one piece: when no worker is idle, or for the reason in `warning`. */
@@ -28,9 +31,12 @@ export interface Sharded {
 
 /** Runs a step's test files on several workers, and its control beside them. */
 export async function shardedRun(context: SandboxContext, step: StepToRun, label: string): Promise<Sharded> {
-  const { review, rules, runners, controls } = context;
+  const { review, rules, runners, runs, controls } = context;
   const count = await shardCountOf(context, step);
-  if (count === 1) return {};
+  if (count === 1) {
+    if (await runs.reuse.wouldLearnFromBase(step)) await controls.get(step, { label });
+    return {};
+  }
   const inOnePiece = (why: string): Sharded => ({
     warning: { code: "shards_not_used", message: `${step.field} ran in one piece, since ${why}` },
   });
@@ -53,7 +59,9 @@ export async function shardedRun(context: SandboxContext, step: StepToRun, label
   if (shards.some(({ unexplained, report }) => unexplained || report?.problem !== undefined)) return {};
   await recorded.set([...learn(times, shards)]);
   const run = joined(shards, rules.limits.log_mb * 2 ** 20);
-  return isSameSuite(run, base) ? { run } : inOnePiece("its shards and its run on the base hold different tests");
+  if (!isSameSuite(run, base)) return inOnePiece("its shards and its run on the base hold different tests");
+  await runs.reuse.offer(step, run);
+  return { run };
 }
 
 /** The control ran whole, or passed this test itself. So a file that `files` leaves out shows, and one too many blames nobody. */
@@ -66,13 +74,7 @@ function isSameSuite(run: Run, base: Run | undefined): boolean {
 }
 
 function joined(shards: Run[], logBytes: number): Run {
-  const results: Results = new Map();
-  for (const [identity, test] of shards.flatMap(({ report }) => [...(report?.value ?? [])])) {
-    const other = results.get(identity);
-    const sum = (status: "passed" | "failed" | "skipped"): number => test[status] + (other?.[status] ?? 0);
-    const counts = { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
-    results.set(identity, { ...(other?.failed ? other : test), ...counts });
-  }
+  const results = joinResults(shards.flatMap(({ report }) => (report?.value ? [report.value] : [])));
   const logs = shards.flatMap(({ log }, index) => {
     const kept = log.subarray(-Math.ceil(logBytes / shards.length));
     const cut = kept.length < log.length ? `, without its first ${log.length - kept.length} bytes` : "";

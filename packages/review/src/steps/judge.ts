@@ -39,7 +39,6 @@ async function rejectEarly(context: SandboxContext, whole: StepToRun): Promise<J
 async function judgeSuite(context: SandboxContext, step: StepToRun, label: string): Promise<JudgedStep> {
   const sharded = await shardedRun(context, step, label);
   const head = await runOnChange(context, step, label, sharded.run);
-  if (head.report) await context.controls.offer(step, head);
   const judged = await judgeRun(context, step, label, head);
   return sharded.warning ? { ...judged, warnings: [...judged.warnings, sharded.warning] } : judged;
 }

@@ -12,6 +12,8 @@ import { testPathsOf } from "./test-files.ts";
 const [LEAST_FILES, GREATEST_SHARE] = [16, 1 / 8];
 /** Where the whole suite is known to take less than this, starting its runner twice costs more than it could save. */
 const QUICK_MS = 2000;
+/** Where reuse leaves only this much of the suite to run, that run is the early one. */
+const SMALL_SHARE = 1 / 2;
 /** So many shards find any failure about as soon. */
 const ENOUGH_SHARDS = 4;
 const MAX_CHANGED_FILES = 10;
@@ -24,11 +26,11 @@ function lastFailures({ review }: SandboxContext, step: Step): Hint<string[]> | 
 
 /** The step on the files that failed in the series' last review, and on those that load what the change edits. */
 export async function likelyToFail(context: SandboxContext, step: StepToRun): Promise<StepToRun | undefined> {
-  const { change, testSide, controls } = context;
-  const control = controls.known(step);
-  if (control && control.durationMs < QUICK_MS) return undefined;
+  const { change, testSide, runs } = context;
   const all = new Set(step.select === undefined || step.overlay || !change.base ? [] : testPathsOf(context, step));
   if (all.size < LEAST_FILES || (await shardCountOf(context, step)) >= ENOUGH_SHARDS) return undefined;
+  const known = await runs.reuse.forecast(step);
+  if (known && (known.wholeMs < QUICK_MS || known.share <= SMALL_SHARE)) return undefined;
   const { code, tests } = await testSide.split();
   const files = new Set(await lastFailures(context, step)?.get());
   const changed = [...tests, ...code].flatMap(({ to }) => to ?? []);

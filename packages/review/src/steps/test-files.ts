@@ -8,13 +8,15 @@ const NEVER_RUN =
   /(^|\/)(node_modules|_*(fixtures|mocks|snapshots)_*|testdata)\/|(^|\/)(conftest|__init__)\.py$|\.d\.[cm]?ts$/;
 const PLAINLY_A_TEST = /\.(test|spec)\.\w+$|(^|\/)test_[^/]*\.py$|_test\.\w+$/;
 
-/** The files that may hold a step's tests, by their names alone. */
-export function testPathsOf({ change, testSide }: RepositoryContext, { files }: Step): string[] {
-  const { head } = change.sources;
+/** Whether a file may hold a step's tests, by its name alone. */
+export function mayBeTestFile({ change, testSide }: RepositoryContext, { files }: Step, path: string): boolean {
   const isListed = files.join() === DEFAULT_FILES ? testSide.looksLikeTest : matcherOf(files);
-  return [...head.paths].filter(
-    (path) => isListed(path) && !NEVER_RUN.test(path) && (isCode(path) || head.isExecutable(path)),
-  );
+  return isListed(path) && !NEVER_RUN.test(path) && (isCode(path) || change.sources.head.isExecutable(path));
+}
+
+/** All such files of the change. */
+export function testPathsOf(context: RepositoryContext, step: Step): string[] {
+  return [...context.change.sources.head.paths].filter((path) => mayBeTestFile(context, step, path));
 }
 
 /** The same without helpers. A file in doubt stays, since one too many is noticed and one too few may not be. */

@@ -1,0 +1,241 @@
+import { resolve } from "node:path";
+import { describe, expect, test } from "vitest";
+import { createProject, SHELL_TESTS } from "./testing/project.ts";
+
+const NOTE = { "NOTES.md": "A note.\n" };
+const FAILED = ["tests_failed"];
+
+const SUITE = Object.fromEntries(
+  ["a", "b", "c", "d", "e", "f"].flatMap((name) => [
+    [`src/${name}.txt`, "good\n"],
+    [`test/${name}.test.sh`, `grep -q good src/${name}.txt\n`],
+  ]),
+);
+
+async function warm(files, policy = { test: SHELL_TESTS }, options = undefined) {
+  const project = createProject({ "README.md": "# Project\n", ...files }, policy, options);
+  expect((await project.review(NOTE)).reasons).toEqual([]);
+  return project;
+}
+
+describe("a whole step", () => {
+  test("is reused until something that it read changes", async () => {
+    const run =
+      "cat data/value link/x && test ! -e absent && ls listed | wc -l | grep -qx 1 && test -s sized && ./tool";
+    const { review, repo } = await warm(
+      {
+        ...{ "data/value": "1\n", "data/other": "1\n", "listed/one": "1\n", sized: "1\n" },
+        ...{
+          "real/x": "1\n",
+          "empty/y": "",
+          link: { link: "real" },
+          tool: { script: "#!/bin/sh\ncat deep\n" },
+          deep: "",
+        },
+      },
+      { test: { run } },
+    );
+    const unread = await review({ "README.md": "# New\n", "data/other": "2\n", "listed/one": "2\n", "data/new": "" });
+    expect([unread.outcome, unread.ran, unread.run.reused]).toEqual(["passed", [], ["test"]]);
+    const read = {
+      "a file": { "data/value": "2\n" },
+      "a file behind a link": { "real/x": "2\n" },
+      "a link": { link: { link: "./real" } },
+      "a listing": { "listed/one": null, "listed/two": "" },
+      "a size": { sized: "22\n" },
+      "what a script reads": { deep: "2\n" },
+      "a mode": { "data/value": { script: "1\n" } },
+      "the attributes": { ".gitattributes": "* eol=lf\n" },
+    };
+    for (const [what, edits] of Object.entries(read)) expect((await review(edits)).ran, what).toEqual(["tests head"]);
+    expect((await review({ absent: "" })).codes).toEqual(FAILED);
+    expect((await review({ "README.md": "" }, { tenant: "other" })).ran).toEqual(["tests head"]);
+    expect((await review({ "README.md": "" }, { policy: { reuse: false } })).ran).toEqual(["tests head"]);
+    repo.commit({ "data/other": "3\n" });
+    expect((await review({ "README.md": "# Later\n" })).ran).toEqual([]);
+  });
+
+  test("that asks git depends on the commit, and one that only looks for .git does not", async () => {
+    const steps = { looks: { run: "test -d .git" }, asks: { run: "git log -1" } };
+    const { review } = await warm({}, { steps, test: { run: "true" } });
+    expect((await review({ "README.md": "# New\n" })).ran).toEqual(["asks head"]);
+  });
+
+  test("is held to the content of what it read from a build, whose files come from the cache", async () => {
+    const build = (name) => ({ run: "mkdir -p dist && grep -v '#' source > dist/out", dir: name });
+    const steps = { one: build("one"), two: build("two"), check: { run: "grep -q good one/dist/out", needs: ["one"] } };
+    const test = { run: "grep -q good two/dist/out && cat one/dist/out", needs: ["one", "two"] };
+    const { review } = await warm({ "one/source": "good\n", "two/source": "good\n" }, { steps, test });
+    expect((await review({ "one/source": "good\n# A comment\n" })).ran).toEqual(["one head"]);
+    expect((await review({ "two/source": "good\ngood\n" })).ran).toEqual(["two head", "two head", "tests head"]);
+    expect((await review({ "two/source": "bad\n" })).codes).toEqual(FAILED);
+  });
+
+  test("never has its failure reused, and a machine without strace reuses only the same commits", async () => {
+    const project = createProject(SUITE, { test: SHELL_TESTS }, { sandboxOptions: { unsafe: true } });
+    const [green, red] = [project.branch(NOTE), project.branch({ "src/a.txt": "bad\n" })];
+    expect((await project.reviewHead(green)).ran).toEqual(["tests base", "tests head"]);
+    expect((await project.reviewHead(green)).ran).toEqual([]);
+    expect((await project.review({ "README.md": "" })).ran).toEqual(["tests head"]);
+    for (const _ of [1, 2]) expect((await project.reviewHead(red)).ran[0]).toBe("tests head");
+  });
+});
+
+describe("a test file", () => {
+  test("runs only if the change reaches it, also on a base that was itself put together", async () => {
+    const { review, repo, fixture } = await warm(SUITE);
+    const edits = { "src/a.txt": "good too\n", "test/new.test.sh": "true\n", "test/b.test.sh": null };
+    const first = await review(edits);
+    expect(first.tests).toMatchObject({ passed: 6, reused: 4, removed: { first: [{ name: "b.test.sh" }] } });
+    expect(fixture.log(first).match(/^ok.*/gm)).toEqual(["ok - a.test.sh", "ok - new.test.sh"]);
+    repo.commit(edits);
+    const second = await review({ "src/c.txt": "bad\n" });
+    expect([second.codes, second.tests]).toMatchObject([FAILED, { passed: 5, failed: 1, reused: 5 }]);
+  });
+
+  test("is never reused on its own unless the step is isolated", async () => {
+    const { review } = await warm(SUITE, { test: { ...SHELL_TESTS, isolated: false } });
+    expect((await review({ "src/a.txt": "good too\n" })).tests).toMatchObject({ passed: 6, reused: 0 });
+  });
+
+  test.each([
+    ["leaves a file that another reads", {}, { "test/a.test.sh": "echo bad > src/f.txt\n" }],
+    [
+      "leaves a file outside the tree",
+      { "test/z.test.sh": "test ! -e /tmp/x\n" },
+      { "test/a.test.sh": ": > /tmp/x\n" },
+    ],
+    [
+      "stops making what another needs",
+      { "test/a.test.sh": "mkdir made\n", "test/z.test.sh": "cd made\n" },
+      { "test/a.test.sh": "true\n" },
+    ],
+    ["begins to count the others", {}, { "test/a.test.sh": "test $(ls test | wc -l) -lt 3\n" }],
+    ["begins to look for another", {}, { "test/a.test.sh": "test ! -e test/f.test.sh\n" }],
+  ])("that %s fails as it does in a whole run", async (_, files, edits) => {
+    const { review } = await warm({ ...SUITE, ...files });
+    expect((await review(edits)).codes).toEqual(FAILED);
+  });
+
+  test("that fails on the base runs again, and its neighbours do not", async () => {
+    const more = Object.fromEntries([1, 2, 3, 4].map((n) => [`test/${n}.test.sh`, "true\n"]));
+    const { review } = await warm({ ...SUITE, ...more, "src/f.txt": "bad\n" }, { test: NAMING_FILES });
+    const { outcome, tests } = await review({ "README.md": "# New\n" });
+    expect([outcome, tests]).toMatchObject(["passed", { passed: 9, failed: 1, reused: 9 }]);
+  });
+
+  test("takes no result from a base that the review's own base has not taken in", async () => {
+    const project = await warm(SUITE);
+    const other = project.branch({ "src/a.txt": "good 1\n" });
+    const edits = { "src/a.txt": "good 2\n" };
+    project.repo.git("checkout", "-q", other);
+    const stacked = project.repo.commit(edits);
+    project.repo.git("checkout", "-q", "main");
+    expect((await project.reviewHead(stacked, { task: { base: other } })).tests.reused).toBe(5);
+    expect((await project.review(edits)).ran).toContain("tests head");
+  });
+});
+
+/** As SHELL_TESTS, with a report that names each test's file. */
+const NAMING_FILES = {
+  ...SHELL_TESTS,
+  run: `echo '<testsuite>'; for f in test/*.test.sh; do echo "<testcase name='$f' file='$f'>"; sh $f || { echo '<failure/>'; s=1; }; echo '</testcase>'; done; echo '</testsuite>'; exit $s`,
+  report: { format: "junit" },
+};
+
+test("under vitest, a test depends on the modules that its worker was handed, however it named them", async () => {
+  const modules = resolve("node_modules");
+  const spec = (body) => `import { expect, test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
+  const { review } = await warm(
+    {
+      "package.json": '{ "type": "module" }\n',
+      "vitest.config.js": 'import { limit } from "./src/limit.js";\nexport default { define: { LIMIT: limit } };\n',
+      ...Object.fromEntries(["limit", "a", "b"].map((name) => [`src/${name}.js`, `export const ${name} = 1;\n`])),
+      "test/a.test.js": spec('await import("../src/a.js"); await import("../src/limit.js");'),
+      "test/computed.test.js": spec('expect((await import(["../src", "a.js"].join("/"))).a).toBe(1);'),
+      "test/b.test.js": spec('await import("../src/b.js"); expect(LIMIT).toBe(1);'),
+    },
+    {
+      bootstrap: { run: `mkdir node_modules && ln -s ${modules}/* node_modules/`, inputs: ["package.json"] },
+      test: {
+        run: "node node_modules/vitest/vitest.mjs run --reporter=junit",
+        report: { format: "junit" },
+        isolated: true,
+      },
+    },
+    { env: { PATH: `${modules}/.bin:${process.env.PATH}` } },
+  );
+  expect((await review({ "src/a.js": "export const a = 2 - 1;\n" })).tests).toMatchObject({ passed: 3, reused: 1 });
+  expect((await review({ "src/limit.js": "export const limit = 2 - 1;\n" })).tests).toMatchObject({ reused: 0 });
+});
+
+test("a whole run that keeps contradicting a reused result turns reuse off for the repository", async () => {
+  let isBroken = false;
+  const before = ({ run }) => (isBroken ? { run: `echo bad > src/a.txt; ${run}` } : {});
+  const project = await warm(SUITE, { test: SHELL_TESTS }, { hooks: { before } });
+  const audits = [];
+  const whole = { task: { whole: true }, onAudit: (difference) => audits.push(difference) };
+  const agreeing = await project.review({ "README.md": "1\n" }, whole);
+  expect([agreeing.tests.reused, agreeing.run.reused, audits]).toEqual([0, undefined, [undefined]]);
+  isBroken = true;
+  await project.review({ "README.md": "2\n" }, whole);
+  expect(audits[1]).toBe("test passed with reuse, but when it runs whole, a.test.sh fails");
+  isBroken = false;
+  for (const _ of [1, 2]) expect((await project.review(NOTE)).ran).toContain("tests head");
+});
+
+describe("an install", () => {
+  const manifest = (version, more) => ({ "package.json": JSON.stringify({ name: "p", version, ...more }) });
+
+  test("is not repeated for another version of the project, unless it could have read that", async () => {
+    const test = { run: "cat package.json" };
+    const bootstrap = { run: "mkdir node_modules", inputs: ["package.json"] };
+    const { review, fixture } = await warm(manifest("1.0.0"), { bootstrap, test });
+    const bumped = await review(manifest("1.0.1"));
+    expect([bumped.ran, fixture.log(bumped)]).toEqual([["tests head"], expect.stringContaining("1.0.1")]);
+    expect((await review(manifest("1.0.1", { dependencies: {} }))).ran).toContain("bootstrap head");
+    const policy = { bootstrap: { ...bootstrap, run: "cp package.json stamp" } };
+    for (const version of ["2.0.0", "3.0.0"])
+      expect((await review(manifest(version), { policy })).ran[0]).toBe("bootstrap head");
+  });
+
+  test("that sees the whole tree is repeated only if something that it read changes", async () => {
+    const policy = { bootstrap: { run: "cp schema generated" }, test: { run: "grep -q good generated" } };
+    const { review } = await warm({ schema: "good\n" }, policy);
+    expect((await review({ "README.md": "# New\n" })).ran).toEqual([]);
+    expect((await review({ schema: "bad\n" })).codes).toEqual(FAILED);
+  });
+});
+
+test("a review after a sign-off runs nothing, and one with no sign-off asks afresh", async () => {
+  const project = createProject(SUITE, { test: SHELL_TESTS });
+  const head = project.branch({ "src/a.txt": "fine\n", "test/a.test.sh": "grep -q fine src/a.txt\n" });
+  const first = await project.reviewHead(head, { signoffs: { find: async () => [] } });
+  expect(first.codes).toEqual(["signoff_required"]);
+  expect((await project.reviewHead(head, { signoffs: { find: async () => [] } })).ran).toContain("contract head");
+  const signed = await project.reviewHead(head, {
+    signoffs: { find: async (_, items) => items.map((item) => ({ item })) },
+  });
+  expect([signed.ran, signed.tests.reused, signed.outcome]).toEqual([[], 6, "passed"]);
+  expect(signed.checks.map(({ name }) => name)).toEqual(first.checks.map(({ name }) => name));
+});
+
+test("a compiler's cache comes from the base's line, and never from another change", async () => {
+  const build = {
+    run: "mkdir -p go-build other; ls go-build other; : > go-build/$(cat source); : > other/$(cat source)",
+  };
+  const project = createProject(
+    { source: "zero" },
+    { steps: { build }, test: { run: "ls go-build", needs: ["build"] } },
+  );
+  const seenBy = async (source) => {
+    const manifest = await project.review({ source });
+    return ["build_log", "test_log"].map((name) => project.fixture.log(manifest, name).split(/\s+/).join(" ").trim());
+  };
+  expect(await seenBy("one")).toEqual(["go-build: other:", "one"]);
+  expect(await seenBy("stranger")).toEqual(["go-build: other:", "stranger"]);
+  project.repo.commit({ source: "one" });
+  expect(await seenBy("two")).toEqual(["go-build: one other:", "one two"]);
+  project.repo.commit({ source: "two" });
+  expect(await seenBy("three")).toEqual(["go-build: one two other:", "one three two"]);
+});

@@ -1,0 +1,71 @@
+// Finds the processes of a trace that each ran one test file.
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { SANDBOX_TREE, type TracedProcess } from "@veto/sandbox";
+
+export interface TestProcess {
+  process: TracedProcess;
+  /** More than one only where a test file loads another. */
+  files: string[];
+  /** Under vitest: the files that the runner read for it, by the copy that it was handed. */
+  modules?: Map<string, string>;
+  /** It was handed a module whose file is not known. */
+  isOpaque?: boolean;
+}
+
+/** vitest hands a worker each transformed module in a temporary file, named after the SHA-1 of the module's id. */
+const MODULE_COPY = /^\/tmp\/.+\/([0-9a-f]{40})$/;
+const ID_ENDINGS = ["", "?raw", "?url", "?inline"];
+
+export function* ancestorsOf({ parent }: TracedProcess): Generator<TracedProcess> {
+  for (let ancestor = parent; ancestor; ancestor = ancestor.parent) yield ancestor;
+}
+
+/** Those that were started with a test file's name, as under `node --test`, and that are not themselves its runner. */
+export function findNamedTests(processes: TracedProcess[], isTestFile: (path: string) => boolean): TestProcess[] {
+  const named = new Map(
+    processes.map((process) => [process, process.args.map((word) => inTree(process, word)).filter(isTestFile)]),
+  );
+  const asSets = new Map(Array.from(named, ([process, files]) => [process, new Set(files)]));
+  const runners = new Set<TracedProcess>();
+  for (const [process, files] of named) {
+    const file = files.at(-1);
+    for (const ancestor of file === undefined ? [] : ancestorsOf(process)) {
+      const isHandedOn = asSets.get(ancestor)?.has(file ?? "");
+      if (isHandedOn && named.get(ancestor)?.at(-1) !== file) runners.add(ancestor);
+    }
+  }
+  return processes.flatMap((process) => {
+    const file = named.get(process)?.at(-1);
+    return file === undefined || runners.has(process) ? [] : { process, files: [file] };
+  });
+}
+
+function inTree({ folder }: TracedProcess, word: string): string {
+  return posix.relative(SANDBOX_TREE, posix.resolve(folder, word));
+}
+
+/** vitest's workers in its default pool. `testFiles` are those that its report names. */
+export function findVitestWorkers(processes: TracedProcess[], testFiles: ReadonlySet<string>): TestProcess[] {
+  const filesByHash = new Map<TracedProcess, Map<string, string>>();
+  return processes.flatMap((process) => {
+    const { parent, touched } = process;
+    const copies = [...touched.keys()].filter((path) => MODULE_COPY.test(path) && parent?.touched.get(path)?.wrote);
+    if (!parent || copies.length === 0) return [];
+    const known = filesByHash.get(parent) ?? hashIds(parent);
+    filesByHash.set(parent, known);
+    const modules = new Map(copies.map((copy) => [copy, known.get(posix.basename(copy)) ?? ""]));
+    const files = [...new Set(modules.values())].filter((file) => testFiles.has(file));
+    return files.length > 0 ? { process, files, modules, isOpaque: [...modules.values()].includes("") } : [];
+  });
+}
+
+function hashIds({ touched }: TracedProcess): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const [path, { use }] of touched) {
+    for (const ending of use === "opened" && !path.startsWith("/") ? ID_ENDINGS : []) {
+      files.set(createHash("sha1").update(`${SANDBOX_TREE}/${path}${ending}`).digest("hex"), path);
+    }
+  }
+  return files;
+}
