@@ -19,6 +19,7 @@ import { absentContentWarnings } from "./repository/absent-content.ts";
 import { assertTestFilesExist, readPolicy } from "./repository/base-policy.ts";
 import { attachDiff, compareCommits } from "./repository/compare-commits.ts";
 import { resolveCommits } from "./repository/resolve-commits.ts";
+import { checkUnlessSignedOff } from "./reuse/after-signoff.ts";
 import { runChecks } from "./run-checks.ts";
 import { TestSide } from "./test-side/test-side.ts";
 import { findTrustedCommit, isAcceptedCode } from "./trust.ts";
@@ -41,7 +42,7 @@ export async function examine(review: Progress, caches: Caches): Promise<void> {
     review.evidence.warnings.push(...(await absentContentWarnings(repository.mirror, change.head.tree, rules)));
     const handover = await findHandover(context, review.policies);
     await withSandbox(review, { ...context, handover }, repository, caches, (sandbox) =>
-      runChecks(review, "sandbox", sandbox),
+      checkUnlessSignedOff(review, sandbox, () => runChecks(review, "sandbox", sandbox)),
     );
     if (baseFlakesOf(review.evidence).length === 0) return;
     review.evidence.base_trusted = await isAcceptedCode(repository, review.assignment, change.base?.commit);
