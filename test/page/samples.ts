@@ -132,19 +132,21 @@ const entry = (number, state, review?) => ({
 
 /** The forge's tests show that `GET /v1/queues` answers in this form. A queue of this page's own would need a forge. */
 export const QUEUES = {
+  freezes: [
+    {
+      forge: "gitea",
+      repository: "shop/billing",
+      by: "lead",
+      why: "Release day",
+      at: new Date().toISOString(),
+    },
+  ],
   queues: [
     {
       forge: "gitea",
       repository: "shop/billing",
       branch: "main",
       window: 4,
-      frozen: {
-        forge: "gitea",
-        repository: "shop/billing",
-        by: "lead",
-        why: "Release day",
-        at: new Date().toISOString(),
-      },
       entries: [
         entry(12, "landing", "good"),
         entry(15, "passed"),

@@ -3,6 +3,7 @@ import {
   accountLine,
   InputError,
   type Manifest,
+  meaningOf,
   needsSignoff,
   placeOf,
   type ReviewStatus,
@@ -63,8 +64,10 @@ export function pendingAnswer(status: ReviewStatus): string[] {
   return [...lines.flat(), "Next: there is no result yet, so call wait with this id."];
 }
 
-function evidenceLines({ account }: Manifest): string[] {
-  return account ? [accountLine(account)] : [];
+function evidenceLines(manifest: Manifest): string[] {
+  const { account, outcome } = manifest;
+  const isPass = outcome === "passed" || outcome === "approved";
+  return [...(account ? [accountLine(account)] : []), ...(isPass ? [meaningOf(manifest)] : [])];
 }
 
 function problemsOf(manifest: Manifest): Problem[] {

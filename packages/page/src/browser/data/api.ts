@@ -2,6 +2,7 @@ import {
   type Caller,
   callerSchema,
   type FlakyTest,
+  type Freeze,
   flakyTestSchema,
   flakyTestsSchema,
   type LiveLog,
@@ -125,8 +126,8 @@ export class Api {
     return (await this.json(workersSchema, "workers", { signal })).workers;
   }
 
-  async mergeQueues(signal: AbortSignal): Promise<MergeQueue[]> {
-    return (await this.json(mergeQueuesSchema, "queues", { signal })).queues;
+  mergeQueues(signal: AbortSignal): Promise<{ queues: MergeQueue[]; freezes: Freeze[] }> {
+    return this.json(mergeQueuesSchema, "queues", { signal });
   }
 
   async flakyTests(signal: AbortSignal): Promise<FlakyTest[]> {

@@ -1,4 +1,4 @@
-import type { MergeQueue } from "@veto/core";
+import type { Freeze, MergeQueue } from "@veto/core";
 import type { VNode } from "preact";
 import type { Api } from "../data/api.ts";
 import { ago, count, shortRef } from "../data/format.ts";
@@ -22,8 +22,11 @@ export function MergeQueues({ api }: { api: Api }): VNode {
   return (
     <>
       <Heading text="Merge queues" />
+      {live.data?.freezes.map((freeze, index) => (
+        <Frozen key={index} freeze={freeze} />
+      ))}
       <Loaded live={live}>
-        {(queues) =>
+        {({ queues }) =>
           queues.length === 0 ? (
             <div class="card empty">
               <strong>No pull request is waiting to merge</strong>
@@ -40,16 +43,10 @@ export function MergeQueues({ api }: { api: Api }): VNode {
   );
 }
 
-function Queue({ queue: { forge, repository, branch, window, frozen, entries } }: { queue: MergeQueue }): VNode {
+function Queue({ queue: { forge, repository, branch, window, entries } }: { queue: MergeQueue }): VNode {
   const about = `${forge} · ${count(entries.length)} queued · up to ${window} tested at once`;
   return (
     <Card title={`${repository} into ${branch}`} aside={about}>
-      {frozen && (
-        <p class="notice">
-          <strong>Nothing lands.</strong> {frozen.by} froze this queue {ago(frozen.at)}
-          {frozen.why ? `: ${frozen.why}` : "."}
-        </p>
-      )}
       <ol class="items">
         {entries.map(({ number, head, by, queued_at, state, review, url, title, waits_for }) => (
           <li key={number} class="entry">
@@ -73,5 +70,17 @@ function Queue({ queue: { forge, repository, branch, window, frozen, entries } }
         ))}
       </ol>
     </Card>
+  );
+}
+
+function Frozen({ freeze: { repository, branch, by, why, at } }: { freeze: Freeze }): VNode {
+  return (
+    <p class="notice">
+      <strong>
+        Nothing lands {branch ? `on ${branch} ` : ""}in {repository}.
+      </strong>{" "}
+      {by} froze it {ago(at)}
+      {why ? `: ${why}` : "."}
+    </p>
   );
 }
