@@ -3,6 +3,7 @@ import type { ReviewSummary } from "./api.ts";
 import { sha256 } from "./digest.ts";
 import { signoffScope } from "./give-signoff.ts";
 import type { Manifest } from "./manifest.ts";
+import type { Outcome } from "./outcome.ts";
 import { needsSignoff } from "./presentation.ts";
 import { summarizeManifest } from "./summary.ts";
 import { repoOf, type Task } from "./task.ts";
@@ -18,8 +19,11 @@ function isAside(task: Task): boolean {
 }
 
 /** The name that a finished review shares with the other reviews of its change. */
-export function changeName(manifest: Pick<Manifest, "task" | "subject">): string | undefined {
-  return repoOf(manifest.task) === undefined || isAside(manifest.task) ? undefined : signoffScope(manifest);
+export function changeName(review: Pick<Manifest, "task" | "subject"> & { outcome?: Outcome }): string | undefined {
+  const { task, outcome } = review;
+  // A numbered attempt may have arrived late, and been cancelled in favour of one that was accepted before it.
+  const mayBeLate = task.sequence !== undefined && (outcome === undefined || outcome === "cancelled");
+  return repoOf(task) === undefined || isAside(task) || mayBeLate ? undefined : signoffScope(review);
 }
 
 /** The same for a task that has yet to run, if that can be told: it is in a series, or follows a sign-off. */

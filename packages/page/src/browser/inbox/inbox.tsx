@@ -25,6 +25,8 @@ export function Inbox({ api }: { api: Api }): VNode {
   const waiting = (live.data?.reviews ?? []).filter(({ id }) => !signed.some(({ row }) => row.id === id));
   const rows = withRow(waiting, current);
   const at = rows.findIndex(({ id }) => id === current?.id);
+  const currentId = useRef(current?.id);
+  currentId.current = current?.id;
   const last = signed.at(-1);
 
   useEffect(() => {
@@ -42,7 +44,8 @@ export function Inbox({ api }: { api: Api }): VNode {
   }
   function onSigned(row: ReviewSummary, next: Receipt): void {
     setSigned((earlier) => [...earlier, { row, next }]);
-    moveTo(rows[at + 1] ?? rows[at - 1]);
+    // The reader may have moved on while the request was under way.
+    if (currentId.current === row.id) moveTo(rows[at + 1] ?? rows[at - 1]);
   }
   function onKeyDown(event: TargetedKeyboardEvent<HTMLElement>): void {
     const { key, target, ctrlKey, metaKey, altKey, repeat } = event;
