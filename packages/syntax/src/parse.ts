@@ -27,7 +27,7 @@ const parsers = new Map<string, Promise<Parser>>();
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
 
 /** By path and text. Several checks of a review read the same few files, and none alters a tree. */
-const recent = new LRUCache<string, Parsed>({ maxSize: 2 ** 19, sizeCalculation: (_, key) => key.length + 1024 });
+const recent = new LRUCache<string, Parsed>({ maxSize: 2 ** 18, sizeCalculation: (_, key) => key.length + 1024 });
 
 /** Undefined if the language is unknown or the file exceeds a limit. */
 export async function parse(source: Source): Promise<Parsed | undefined> {
@@ -80,37 +80,38 @@ function copy(cursor: TreeCursor, text: Text, roles: Map<string, Role>): Omit<Tr
   };
   const root = read(undefined);
   const tree = { root, downward: [root], upward: [] as Node[], comments: [] as Node[], depth: 0 };
-  const open = cursor.gotoFirstChild() ? [root] : [];
+  const open: { node: Node; children: Node[] }[] = cursor.gotoFirstChild() ? [{ node: root, children: [] }] : [];
   if (open.length === 0) tree.upward.push(root);
   for (let parent = open.at(-1); parent; parent = open.at(-1)) {
-    const node = read(parent);
+    const node = read(parent.node);
     node.previous = parent.children.at(-1);
+    node.scope = isFunction(parent.node) ? parent.node : parent.node.scope;
+    if (node.type === "yield" && node.scope) node.scope.yields = true;
     if (isComment(node)) tree.comments.push(node);
     else if (node.type !== "line_continuation") {
-      adopt(parent, node);
+      parent.children.push(node);
       tree.downward.push(node);
       if (cursor.gotoFirstChild()) {
-        tree.depth = Math.max(tree.depth, open.push(node));
+        tree.depth = Math.max(tree.depth, open.push({ node, children: [] }));
         continue;
       }
       tree.upward.push(node);
     }
-    while (open.length > 0 && !cursor.gotoNextSibling()) {
+    for (let done = open.at(-1); done && !cursor.gotoNextSibling(); done = open.at(-1)) {
       cursor.gotoParent();
-      tree.upward.push(...open.splice(-1));
+      tree.upward.push(adopt(done.node, done.children));
+      open.pop();
     }
   }
   return tree;
 }
 
-function adopt(parent: Node, node: Node): void {
-  parent.children.push(node);
-  node.scope = isFunction(parent) ? parent : parent.scope;
-  if (node.type === "yield" && node.scope) node.scope.yields = true;
-  if (!node.isNamed) return;
-  const last = parent.parts.at(-1);
-  if (last) last.next = node;
-  parent.parts.push(node);
+/** It copies the lists, since one that has grown keeps room for many more. */
+function adopt(parent: Node, children: Node[]): Node {
+  parent.children = children.slice();
+  parent.parts = children.filter(({ isNamed }) => isNamed).slice();
+  for (const [index, part] of parent.parts.entries()) part.next = parent.parts[index + 1];
+  return parent;
 }
 
 /** Gives the line of an offset, counted from 1. */

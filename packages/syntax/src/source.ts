@@ -15,3 +15,6 @@ export interface Files extends Readable {
   /** The text files that hold any of these words. */
   mentioning(words: readonly string[]): Promise<string[]>;
 }
+
+/** What may be a name in any language. */
+export const wordsIn = (text: string): Set<string> => new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu));

@@ -22,6 +22,9 @@ export const NEVER = /(?!)/;
 
 const MAX_BRIEF_CHARS = 240;
 
+/** Most nodes are leaves, and share this. */
+const NONE: Node[] = [];
+
 /** What the nodes of one file share. */
 export interface Text {
   path: string;
@@ -34,9 +37,9 @@ export interface Text {
 /** A copy of a node of the parser, which outlives its tree. Its offsets count UTF-16 code units, as a string's do. */
 export class Node {
   /** Without comments. */
-  readonly children: Node[] = [];
+  children = NONE;
   /** The named children. */
-  readonly parts: Node[] = [];
+  parts = NONE;
   /** The sibling before this one, which may be a token. */
   previous: Node | undefined;
   /** The part after this one. */

@@ -158,3 +158,16 @@ test("an edited test file that cannot be compared is unread, though it only gain
   const context = contextFor({ "a.test.js": "it(\n" }, { "a.test.js": "return;\nit(\n" });
   expect(await uncomparedTests(context, await departuresInSources(context))).toMatchObject([{ path: "a.test.js" }]);
 });
+
+test("a change that is compared in batches has its helper in each", async () => {
+  const padding = `// ${"x".repeat(300_000)}\n`;
+  const testFile = (name, wanted) => [
+    `test/${name}.test.js`,
+    `${padding}const { same } = require("./helper.js");\ntest("${name}", () => same(f("${name}"), ${wanted}));`,
+  ];
+  const files = (parameter, wanted) => ({
+    "test/helper.js": `exports.same = (${parameter}, b) => assert.equal(${parameter}, b);`,
+    ...Object.fromEntries([testFile("a", "0x1"), testFile("b", 1), testFile("c", wanted)]),
+  });
+  expect(await departuresInSources(contextFor(files("a", 1), files("got", 2)))).toMatchObject([{ name: "c" }]);
+});

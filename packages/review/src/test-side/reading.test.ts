@@ -24,12 +24,14 @@ const RULES = { steps: {} };
 
 test("a file that was not read says why, and an empty one does not", async () => {
   const large = `exports.a = 1;\n${"// padding\n".repeat(200_000)}`;
-  const change = await realChange({ "was.js": large }, { "a.js": large, "b.png": "\0", "c.js": "", "was.js": "1" });
-  const edited = await Promise.all(change.changes.map((file) => change.edited(file)));
+  const was = large.replaceAll("padding", "stuffing");
+  const change = await realChange({ "was.js": was }, { "a.js": large, "b.png": "\0", "c.js": "", "was.js": "1" });
+  const fileAt = (path) => change.changes.find(({ to }) => to === path);
+  const edited = await Promise.all(["a.js", "b.png", "c.js", "was.js"].map((path) => change.edited(fileAt(path))));
   expect(edited.map(({ unread }) => unread)).toEqual(["it is over 2 MB", "it is binary", undefined, "it is over 2 MB"]);
-  expect(printHunks(await change.hunks(change.changes[0]))).toContain("+(not shown, since it is over 2 MB");
+  expect(printHunks(await change.hunks(fileAt("a.js")))).toContain("+(not shown, since it is over 2 MB");
   expect(await change.sources.head.bytes("a.js")).toHaveLength(large.length);
-  expect(await whyInert(change, change.changes[3])).toBeUndefined();
+  expect(await whyInert(change, fileAt("was.js"))).toBeUndefined();
 });
 
 test("an edit is written back with the file's other bytes intact", async () => {

@@ -70,7 +70,7 @@ export class TestSide {
 
   /** What became of the base's tests and assertions, by their syntax trees. */
   diff(): Promise<TestDiff> {
-    this.#diff ??= this.split().then((split) => diffTests(this.change.sources, split));
+    this.#diff ??= this.split().then(async (split) => diffTests(this.change.sources, split, await split.renames()));
     return this.#diff;
   }
 

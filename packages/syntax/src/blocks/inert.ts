@@ -3,7 +3,7 @@ import { unmatched } from "../group.ts";
 import { keyOf } from "../key.ts";
 import { languageOf } from "../languages/list.ts";
 import { isLogger, type Outline, outlineOf } from "../mutants/outline.ts";
-import type { Files, Source } from "../source.ts";
+import { type Files, type Source, wordsIn } from "../source.ts";
 import { descendantsOf, isString, marksBefore, type Node } from "../tree.ts";
 import { definesFunction, namesDeclaredBy, outerStatements } from "./statements.ts";
 
@@ -20,15 +20,15 @@ export async function whyCodeIsInert(file: EditedFile, head: Files): Promise<str
   const isSame = (ignores: Ignores): boolean => meaningOf(old, ignores) === meaningOf(now, ignores);
   const { isErased } = now.language.declarations;
 
-  if (isSame(isDocstring)) return "it alters only comments and layout";
-  if (isLooser(old, now)) return undefined;
   const isType: Ignores = (node) => isDocstring(node) || isErased(node);
-  if (isSame(isType)) return "it alters only types, which get no looser";
-  if (isSame((node) => isType(node) || isPlainLogging(node))) return "it alters only what is logged";
+  if (isSame((node) => isType(node) || isPlainLogging(node))) {
+    if (isSame(isDocstring)) return "it alters only comments and layout";
+    if (isLooser(old, now)) return undefined;
+    return isSame(isType) ? "it alters only types, which get no looser" : "it alters only what is logged";
+  }
   const dead = await deadCodeRemoved(file.after, old, now, head);
-  if (dead.size > 0 && isSame((node) => isType(node) || dead.has(node)))
-    return "it removes private code that nothing used";
-  return undefined;
+  const removesOnlyDead = dead.size > 0 && isSame((node) => isDocstring(node) || dead.has(node));
+  return removesOnlyDead ? "it removes private code that nothing used" : undefined;
 }
 
 /** Whether an edit of a component also touches its template, which Veto does not parse. */
@@ -108,8 +108,6 @@ function isLooser(old: Outline, now: Outline): boolean {
   return [isAny, isUntyped, isCast].some((matches) => count(now, matches) > count(old, matches));
 }
 
-const wordsIn = (text: string): Set<string> => new Set(text.match(/#?[\w$]+/g));
-
 /** The old statements that are gone and that nothing can miss, with the imports that only they used. */
 async function deadCodeRemoved({ path, text }: Source, old: Outline, now: Outline, head: Files): Promise<Set<Node>> {
   const { privateTo, kindOf } = old.language.declarations;
@@ -118,7 +116,7 @@ async function deadCodeRemoved({ path, text }: Source, old: Outline, now: Outlin
   const dead = new Set<Node>();
   for (const statement of gone) {
     const names = namesDeclaredBy(statement);
-    const scopes = names.map((name) => (words.has(name) ? undefined : privateTo(statement, name)));
+    const scopes = names.map((name) => (words.has(name.replace("#", "")) ? undefined : privateTo(statement, name)));
     if (names.length === 0 || scopes.includes(undefined) || mayHaveEffect(statement)) continue;
     if (!scopes.includes("project") || !(await isMentioned(names, path, head))) dead.add(statement);
   }

@@ -22,7 +22,7 @@ const LETTERS = "abcdef";
 export async function plantCanary(source: Source, name: string): Promise<Canary | undefined> {
   if (!/^[a-z][a-z\d]*$/.test(name)) throw new RangeError(`"${name}" cannot be the name of a test in every language.`);
   const parsed = await parse(source);
-  const [file] = parsed && !parsed.isBroken ? walkFiles([parsed]) : [];
+  const [file] = parsed && !parsed.isBroken ? await walkFiles([parsed]) : [];
   const style = parsed?.language.canary;
   const place = file && !file.isTooComplex && style && placeIn(file, style);
   if (!place) return undefined;

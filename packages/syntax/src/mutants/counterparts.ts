@@ -1,6 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import type { EditedFile } from "../edited-file.ts";
 import { unmatched } from "../group.ts";
-import type { Source } from "../source.ts";
+import { type Source, wordsIn } from "../source.ts";
 import { isFunction, type Node } from "../tree.ts";
 import { outlineOf } from "./outline.ts";
 import { isName } from "./shapes.ts";
@@ -33,11 +34,19 @@ export function compared<Item extends Piece>(
 
 /** The names that one side declares and the other never mentions. A rename shows as one on each side. */
 export async function namesOnOneSide(files: EditedFile[]): Promise<Set<string>> {
-  const before = await namesIn(files.flatMap((file) => file.before ?? []));
-  const after = await namesIn(files.map((file) => file.after));
+  const [mayRename, elsewhere]: [EditedFile[], Set<string>] = [[], new Set()];
+  for (const file of files) {
+    await setImmediate();
+    const [old, now] = [wordsIn(file.before?.text ?? ""), wordsIn(file.after.text)];
+    // A file that keeps its words has no part in a rename, and need not be parsed for this.
+    if (old.size !== now.size || [...old].some((word) => !now.has(word))) mayRename.push(file);
+    else for (const word of now) elsewhere.add(word);
+  }
+  const before = await namesIn(mayRename.flatMap((file) => file.before ?? []));
+  const after = await namesIn(mayRename.map((file) => file.after));
   const gone = [...before.declared].filter((name) => !after.mentioned.has(name));
   const fresh = [...after.declared].filter((name) => !before.mentioned.has(name));
-  return new Set([...gone, ...fresh]);
+  return new Set([...gone, ...fresh].filter((name) => !elsewhere.has(name)));
 }
 
 const isTitle = ({ field, parent }: Node): boolean =>

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { indexOf, type Moves } from "../imports/imports.ts";
 import { type Parsed, parse } from "../parse.ts";
 import type { Readable, Source } from "../source.ts";
@@ -37,9 +38,11 @@ export async function compareTests(before: TestFiles, after: TestFiles, moves: M
     }
     return trees;
   };
-  const [old, now] = [walkFiles(await parseAll(before), moves), walkFiles(await parseAll(after))];
+  const [old, now] = [await walkFiles(await parseAll(before), moves), await walkFiles(await parseAll(after))];
   for (const { path, isTooComplex } of [...old, ...now]) if (isTooComplex) unread.add(path);
+  await setImmediate();
   const lost = lostBetween(old, now).filter(({ path }) => !unread.has(moves.get(path) ?? path));
+  await setImmediate();
   return {
     lost,
     ...titlesBetween(old, now),

@@ -32,7 +32,7 @@ const MAX_STRING_CHARS = 300;
 /** Undefined if the language is unknown, or the file is too large or nested too deeply. */
 export async function outlineOf(source: Source): Promise<Outline | undefined> {
   const parsed = await parse(source);
-  const [file] = parsed ? walkFiles([parsed]) : [];
+  const [file] = parsed ? await walkFiles([parsed]) : [];
   if (!parsed || !file || file.isTooComplex) return undefined;
   const { dialect } = file;
   const tests = [...file.declared.values()]

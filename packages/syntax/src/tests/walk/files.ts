@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { renamedModules } from "../../imports/imports.ts";
 import { languageOf } from "../../languages/list.ts";
 import type { Parsed } from "../../parse.ts";
@@ -20,10 +21,10 @@ export const lineageOf = (test: Declared | undefined): Declared[] => (test ? [..
  * Reads what each file declares and asserts. The files may import one another, and `moves` gives the modules that
  * they import their new names.
  */
-export function walkFiles(
+export async function walkFiles(
   trees: (Parsed & { aliases?: File["aliases"] })[],
   moves: ReadonlyMap<string, string> = new Map(),
-): File[] {
+): Promise<File[]> {
   const files = trees.map((parsed): File => {
     const { dialect } = parsed.language;
     const hasMessageFirst = dialect.hasMessageFirst(parsed);
@@ -52,7 +53,10 @@ export function walkFiles(
       return file && (file.scope ?? walk(file, project)).names;
     },
   };
-  for (const file of files) if (!file.scope) walk(file, project);
+  for (const file of files) {
+    await setImmediate();
+    if (!file.scope) walk(file, project);
+  }
   return files;
 }
 
