@@ -8,5 +8,9 @@ export type Witness = z.infer<typeof witnessSchema>;
 export const behaviourSchema = z.object({
   /** The first few differences that a test pins, and that are therefore meant. */
   intended: z.array(witnessSchema.extend({ file: z.string() })),
+  /** On how many calls the two agree. */
+  calls: z.int().optional(),
+  /** The first few edited functions that were not compared. That is no question, and no evidence. */
+  uncompared: z.array(z.object({ file: z.string(), name: z.string(), why: z.string() })).optional(),
 });
 export type Behaviour = z.infer<typeof behaviourSchema>;

@@ -1,0 +1,43 @@
+import type { Readable, Source } from "@veto/syntax";
+import type { Dialect } from "./values/value.ts";
+
+export type Side = "base" | "head";
+
+/** Neighbouring lines that a change removes and adds. Lines count from 1. */
+export interface Hunk {
+  path: string;
+  oldLine: number;
+  newLine: number;
+  context: string[];
+  removed: string[];
+  added: string[];
+}
+
+export interface ChangedFile {
+  base: Source | undefined;
+  head: Source | undefined;
+  hunks: Hunk[];
+}
+
+/** The part of a change that is in one language, and the means to run it. */
+export interface Project {
+  dialect: Dialect;
+  changed: ChangedFile[];
+  /** The changed files that the program may read as data. */
+  data: ChangedFile[];
+  /** The files of the program that import a changed one, the nearest first. */
+  callers: string[];
+  /** The files that the changed ones import. */
+  imported: string[];
+  /** The files whose exports are those of a package. */
+  entries: string[];
+  sides: Record<Side, Readable>;
+  /** Where commands see the tree. */
+  root: string;
+  /** Runs the change's tests with these sources in place, and these files added. Gives the texts of `FOLDER/*.out`. */
+  record(sources: Map<string, string>, files: Map<string, string>): Promise<string[]>;
+  /** Runs a command in the sandbox, on the change's tree with these files added. Gives the same. */
+  run(command: string, files: Map<string, string>): Promise<string[]>;
+}
+
+export const pathOf = ({ base, head }: ChangedFile): string => head?.path ?? base?.path ?? "";

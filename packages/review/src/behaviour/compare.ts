@@ -1,0 +1,154 @@
+import {
+  type ChangedFile,
+  type Comparison,
+  compareVersions,
+  type Edit,
+  editsIn,
+  lostSafeguards,
+  pathOf,
+  undone,
+} from "@veto/behaviour";
+import { type Behaviour, counted } from "@veto/core";
+import { groupBy } from "@veto/syntax";
+import { type Check, type SandboxContext, seen } from "../checks/check.ts";
+import type { ChangedPath } from "../repository/change.ts";
+import type { JudgedStep } from "../steps/judged.ts";
+import { programFilesOf } from "../test-side/program.ts";
+import { nameOf, noteOn, objectionsFor, type Question, questionFor, questionForLoss } from "./items.ts";
+import { NewTests } from "./new-tests.ts";
+import { dialectOf, projectFor } from "./project.ts";
+
+const MAX = { files: 40, intended: 5, uncompared: 50 };
+const DATA = /(?<!package|package-lock|tsconfig[.\w]*|composer)\.json$|\.(csv|tsv)$/;
+
+/** Runs the old code against the new, and asks about each difference that no test pins. */
+export const compare: Check<SandboxContext> = async (context, steps) => {
+  const { change, testSide } = context;
+  const split = await testSide.split();
+  const wanted = new Set((await programFilesOf(context)).flatMap(({ after, unread }) => (unread ? [] : after.path)));
+  const files = await filesFor(
+    context,
+    split.code.filter(({ from, to }) => wanted.has(to ?? from ?? "")),
+  );
+  const tests = new NewTests(
+    context,
+    steps,
+    split.tests.flatMap(({ to }) => to ?? []),
+  );
+  const { findings, alike, uncompared, calls } = await compareAll(context, steps, files, tests);
+
+  const losses = await questionsForLosses(
+    uncompared.map(({ edit }) => edit),
+    files,
+    tests,
+  );
+  const questions = [...findings.flatMap(questionFor), ...losses];
+  const intended = findings.filter(({ why }) => why === "intended").slice(0, MAX.intended);
+  const behaviour: Behaviour = {
+    intended: intended.flatMap(({ witness, edits: [edit] }) => (edit ? { ...witness, file: pathOf(edit.file) } : [])),
+    calls,
+    uncompared: await listed(uncompared),
+  };
+  const agreement = `old and new agree on ${counted(calls, "call", "calls")}`;
+  return {
+    ...seen(await objectionsFor(change, questions), summaryOf(behaviour, agreement)),
+    evidence: { behaviour },
+    vouched: alike
+      .filter(({ file }) => file.head)
+      .map((edit) => ({ ...noteOn(edit), why: `${agreement}, which run every changed line` })),
+    asked: questions.flatMap(({ edits }) => edits.map(noteOn)),
+  };
+};
+
+async function filesFor({ change }: SandboxContext, changes: ChangedPath[]): Promise<ChangedFile[]> {
+  const files: ChangedFile[] = [];
+  for (const changed of changes) {
+    const [base] = await change.sources.base.read(changed.from === undefined ? [] : [changed.from]);
+    const [head] = await change.sources.head.read(changed.to === undefined ? [] : [changed.to]);
+    if (!(await change.unread(changed))) files.push({ base, head, hunks: await change.hunks(changed) });
+  }
+  return files;
+}
+
+async function compareAll(
+  context: SandboxContext,
+  steps: JudgedStep[],
+  files: ChangedFile[],
+  tests: NewTests,
+): Promise<Comparison> {
+  const all: Comparison = { findings: [], alike: [], uncompared: [], calls: 0 };
+  for (const changed of groupBy(files, (file) => [dialectOf(pathOf(file)) ?? ""]).values()) {
+    const [old] = changed.filter(({ base }) => base);
+    if (!old) continue;
+    const dialect = dialectOf(pathOf(old));
+    const why = dialect ? obstacleFor(context, changed) : "calls in its language cannot be replayed";
+    if (why || !dialect) {
+      for (const file of changed)
+        all.uncompared.push(...(await editsIn(file)).map((edit) => ({ edit, why: why ?? "" })));
+      continue;
+    }
+    const project = await projectFor(context, steps, { dialect, changed, data: await dataFiles(context) });
+    const { findings, alike, uncompared, calls } = await compareVersions(project, tests);
+    all.findings.push(...findings);
+    all.alike.push(...alike);
+    all.uncompared.push(...uncompared);
+    all.calls += calls;
+  }
+  return all;
+}
+
+function obstacleFor({ workspace }: SandboxContext, changed: ChangedFile[]): string | undefined {
+  if (!workspace.isSandboxed) return "code is called with made-up inputs only in the sandbox";
+  return changed.length > MAX.files ? `the change edits more than ${MAX.files} source files` : undefined;
+}
+
+async function dataFiles(context: SandboxContext): Promise<ChangedFile[]> {
+  const { tests } = await context.testSide.split();
+  const isData = (changed: ChangedPath): boolean =>
+    DATA.test(changed.to ?? changed.from ?? "") && !tests.includes(changed);
+  return filesFor(context, context.change.changes.filter(isData).slice(0, MAX.files));
+}
+
+/** For what could not be compared: the safeguards that it loses, unless a test notices when they are put back. */
+async function questionsForLosses(edits: Edit[], files: ChangedFile[], tests: NewTests): Promise<Question[]> {
+  if (edits.length === 0) return [];
+  const others: Edit[] = [];
+  for (const file of files) {
+    const isListed = ({ hunks }: Edit): boolean => edits.some((edit) => edit.hunks[0] === hunks[0]);
+    others.push(...(await editsIn(file)).filter((edit) => !isListed(edit)));
+  }
+  const losses = await lostSafeguards(edits, [...edits, ...others]);
+  const suspects = losses.map(({ edit }) => ({
+    edits: [edit],
+    texts: undone([edit, ...importsBeside(edit, edits)]),
+    isCalled: false,
+  }));
+  const pinned = suspects.length > 0 ? await tests.pinned(suspects) : new Set();
+  return losses.filter((_, index) => !pinned.has(suspects[index])).map(questionForLoss);
+}
+
+/** The old code builds only with the imports that the change removed. */
+function importsBeside(edit: Edit, edits: Edit[]): Edit[] {
+  const isImport = (line: string): boolean => /^\s*(import |use |"[\w./-]+"$|$)/.test(line);
+  const removesImports = ({ hunks }: Edit): boolean =>
+    hunks.every(({ removed, added }) => added.length === 0 && removed.every(isImport));
+  return edits.filter((other) => other !== edit && other.file === edit.file && removesImports(other));
+}
+
+async function listed(uncompared: Comparison["uncompared"]): Promise<Behaviour["uncompared"]> {
+  const entries = new Map<string, { file: string; name: string; why: string }>();
+  for (const { edit, why } of uncompared.filter(({ edit }) => edit.file.base).slice(0, 4 * MAX.uncompared)) {
+    const [file, name] = [pathOf(edit.file), await nameOf(edit)];
+    if (!entries.has(`${file} ${name}`)) entries.set(`${file} ${name}`, { file, name, why });
+  }
+  return [...entries.values()].slice(0, MAX.uncompared);
+}
+
+function summaryOf({ intended, calls = 0, uncompared = [] }: Behaviour, agreement: string): string {
+  const parts = [
+    calls > 0 && agreement,
+    intended.length > 0 && `tests pin ${counted(intended.length, "difference", "differences")}`,
+    uncompared.length > 0 && `${counted(uncompared.length, "edit", "edits")} could not be compared`,
+  ];
+  return parts.filter(Boolean).join(", and ") || "the change alters no code that the base had";
+}

@@ -1,0 +1,125 @@
+import type { Suspect, Tests } from "@veto/behaviour";
+import { identityOf, isBuildFailure } from "@veto/reports";
+import { type Edits, isGreen, type Run } from "@veto/workspace";
+import type { SandboxContext } from "../checks/check.ts";
+import { finderOf } from "../compare/finder.ts";
+import type { JudgedStep } from "../steps/judged.ts";
+import { selecting } from "../steps/select.ts";
+import { editsFrom, testsRunBy, withPatience } from "./test-runs.ts";
+
+/** The tests that fail in a run and pass on the change. With `isWhole`, some did not even get to run. */
+interface Failures {
+  tests: Set<string>;
+  isWhole: boolean;
+}
+
+/** So many edits are undone in a run of their own. */
+export const MAX_UNDONE = 8;
+
+const isAny = ({ tests, isWhole }: Failures): boolean => isWhole || tests.size > 0;
+
+/** The tests that the change adds, edits or turns green. Only they can excuse a difference. */
+export class NewTests implements Tests {
+  readonly hasFixed: boolean;
+  #steps: Promise<JudgedStep[]> | undefined;
+  #onOldCode: Promise<Failures> | undefined;
+
+  constructor(
+    private readonly context: SandboxContext,
+    private readonly steps: JudgedStep[],
+    private readonly changedTests: string[],
+  ) {
+    // An exit code does not say whether the base was red. If nothing else notices an undoing, it was.
+    this.hasFixed = steps.some(({ comparison }) =>
+      comparison ? comparison.fixed.length > 0 : changedTests.length === 0,
+    );
+  }
+
+  async isFixture(path: string): Promise<boolean> {
+    const { testSide, change } = this.context;
+    return change.sources.head.paths.has(path) && testSide.looksLikeTest(path);
+  }
+
+  async pinned(suspects: Suspect[]): Promise<Set<Suspect>> {
+    const pinned = new Set<Suspect>();
+    if (!this.hasFixed && this.changedTests.length === 0) return pinned;
+    this.#onOldCode ??= this.#oldCode().then((edits) => this.#failuresWith(edits));
+    const old = await this.#onOldCode;
+    if (!isAny(old)) return pinned;
+    // A run tells most about an edit that no call of a test is known to meet.
+    const ordered = suspects.toSorted((a, b) => Number(a.isCalled) - Number(b.isCalled));
+    for (const [index, suspect] of ordered.entries()) {
+      const isSpared = index >= MAX_UNDONE || (await this.#isWholeChange(suspect));
+      const isPinned = isSpared ? suspect.isCalled || index < MAX_UNDONE : await this.#notices(suspect, old);
+      if (isPinned) pinned.add(suspect);
+    }
+    return pinned;
+  }
+
+  /** A test that the old code passes too fails only because the edit was one half of a rewrite. */
+  async #notices({ texts }: Suspect, old: Failures): Promise<boolean> {
+    const failures = await this.#failuresWith(await editsFrom(this.context, texts));
+    if (failures.isWhole || old.isWhole) return isAny(failures);
+    return [...failures.tests].some((test) => old.tests.has(test));
+  }
+
+  async #isWholeChange({ texts }: Suspect): Promise<boolean> {
+    const { change, testSide } = this.context;
+    for (const { from, to } of (await testSide.split()).code) {
+      if (texts.get(to ?? from ?? "") !== ((await change.sources.base.text(from)) ?? null)) return false;
+    }
+    return true;
+  }
+
+  async #oldCode(): Promise<Edits> {
+    const { change, testSide } = this.context;
+    const { tests } = await testSide.split();
+    const others = change.changes.filter((changed) => !tests.includes(changed));
+    // A file that only the change has stays, so that the tests which import it still load.
+    return change.filesOf(
+      "base",
+      others.flatMap(({ from }) => from ?? []),
+    );
+  }
+
+  async #failuresWith(edits: Edits): Promise<Failures> {
+    const failures: Failures = { tests: new Set(), isWhole: false };
+    this.#steps ??= this.#select();
+    for (const judged of await this.#steps) {
+      const run = await this.context.runs.run(withPatience(judged), { side: "head", label: "undo", edits });
+      addFailures(failures, run, judged);
+    }
+    return failures;
+  }
+
+  /** Each step that runs a new test, cut down to the files of those if they are all known. */
+  async #select(): Promise<JudgedStep[]> {
+    const { context } = this;
+    const files = new Set<string | undefined>();
+    for (const path of this.changedTests) {
+      const loading = await context.testSide.importers.head.testsLoading(path);
+      for (const file of loading.length > 0 ? loading : [undefined]) files.add(file);
+    }
+    for (const { file } of this.steps.flatMap(({ comparison }) => comparison?.fixed ?? [])) files.add(file);
+    const known = [...files].filter((file) => file !== undefined);
+    const some: JudgedStep[] = [];
+    for (const judged of known.length === files.size ? this.steps : []) {
+      const own = await testsRunBy(context, judged, known);
+      if (own.length > 0) some.push({ ...judged, step: selecting(judged.step, own) ?? judged.step });
+    }
+    return some.length > 0 ? some : this.steps;
+  }
+}
+
+function addFailures(failures: Failures, run: Run, { head }: JudgedStep): void {
+  const [results, own] = [run.report?.value, head.report?.value];
+  if (!results || !own) {
+    failures.isWhole ||= !isGreen(run);
+    return;
+  }
+  const find = finderOf(own);
+  const failing = [...results.values()].filter((test) => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky);
+  for (const test of failing) failures.tests.add(identityOf(find(test) ?? test));
+  const isUnknown = failing.some((test) => test.standIn !== undefined || !find(test));
+  failures.isWhole ||= isUnknown || (run.unexplained && isBuildFailure(run.log.toString()));
+}
