@@ -1,6 +1,6 @@
 import { EXIT_CODES, LIMITS, parsePolicyFile } from "@veto/core";
+import { findGenerated } from "@veto/propose";
 import type { Command } from "commander";
-import { findGenerated } from "../init/generated.ts";
 import { readInput } from "../input.ts";
 import type { Io } from "../io.ts";
 import { jsonOption, unsafeOption, wholeNumber } from "../options.ts";

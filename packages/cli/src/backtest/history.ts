@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { InputError, messageOf, parseTask } from "@veto/core";
 import { git } from "@veto/git";
-import { openProject, type Project } from "../init/project.ts";
+import { openProject, type Project } from "@veto/propose";
 
 /** A commit, and the first parent that it is reviewed against. */
 export interface PastCommit {

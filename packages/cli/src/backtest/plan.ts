@@ -1,7 +1,5 @@
 import { InputError, POLICY_FILE, type PolicySections, parsePolicyFile } from "@veto/core";
-import { policyText } from "../init/policy-text.ts";
-import type { Project } from "../init/project.ts";
-import { propose } from "../init/propose.ts";
+import { type Project, policyText, propose } from "@veto/propose";
 import { lastCommits, type PastCommit } from "./history.ts";
 
 export interface PlannedReview extends PastCommit {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { InputError, POLICY_FILE, resolvePolicy, stepsOf } from "@veto/core";
 import { type GitOptions, git } from "@veto/git";
 import { matcherOf } from "@veto/globs";
+import type { Project } from "@veto/propose";
 import { hasTestLikeName, hasTestName, isAuxiliary, isCode } from "@veto/review";
-import type { Project } from "../init/project.ts";
 import type { PlannedReview } from "./plan.ts";
 
 /** Data and templates here belong to the code beside them, and are undone with it. */

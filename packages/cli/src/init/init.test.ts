@@ -29,7 +29,9 @@ test("init writes a policy at the root, and the current commit passes under it",
 
 test("a trial that fails names the test, and leaves the policy to be edited", async () => {
   const repo = createRepository(project("throw new Error()"));
-  expect(await init(repo.path)).toMatchObject({ code: 3, out: expect.stringContaining("works") });
+  const { code, out, err } = await init(repo.path);
+  expect({ code, out }).toEqual({ code: 3, out: expect.stringContaining("works") });
+  expect(err).not.toContain("The policy works");
   expect(existsSync(join(repo.path, ".veto.yml"))).toBe(true);
 });
 
@@ -42,7 +44,15 @@ test("the scripts that pass on the current commit become steps, and the others s
   expect(String(written)).toContain('# types: { run: "npm run typecheck" }');
 });
 
-test("a registry that is down is named with the installer's error, and the repository is not blamed", async () => {
+test("a test that fails beside others that pass, and a Node that is too old, are both told", async () => {
+  const failing = { "test/b.test.js": 'require("node:test")("breaks", () => { throw new Error(); });', ".nvmrc": "999" };
+  const repo = createRepository({ ...project(""), ...failing });
+  const { code, err } = await init(repo.path);
+  expect({ code, err }).toEqual({ code: 3, err: expect.stringMatching(/needs node >=999[\s\S]*1 test failed/) });
+  expect(readFileSync(join(repo.path, ".veto.yml"), "utf8")).toContain('# toolchain: { node: ">=999" }');
+});
+
+test("a registry that is down is named, and the repository is not blamed", async () => {
   const registry = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   onTestFinished(() => registry.close());
   await once(registry, "listening");
@@ -52,8 +62,8 @@ test("a registry that is down is named with the installer's error, and the repos
   });
   const env = { VETO_DATA: scratchFolder(), VETO_BOOTSTRAP_HOSTS: `127.0.0.1:${registry.address().port}` };
   const { code, out, err } = await veto(["init"], { cwd: repo.path, env });
-  expect({ code, out }).toEqual({ code: 3, out: "" });
-  expect(err).toMatch(/could not reach a registry[\s\S]*npm .*(ECONNRESET|socket hang up)/);
+  expect({ code, out }).toEqual({ code: 3, out: expect.stringMatching(/registry_unreachable[\s\S]*127\.0\.0\.1/) });
+  expect(err).toContain("could not reach a registry");
 });
 
 test("the built command writes the policy too", () => {

@@ -15,7 +15,7 @@ import {
 } from "@veto/core";
 import { finalize, loadSigner } from "@veto/finalizer";
 import { readSettings } from "@veto/fleet";
-import { type Checker, createChecker, type PlainRun, type ReviewOptions } from "@veto/review";
+import { type Checker, createChecker, hintsInFolder, type PlainRun, type ReviewOptions } from "@veto/review";
 import { openSandbox, type SandboxDriver, sandboxOptions } from "@veto/sandbox";
 import type { TenantStore } from "@veto/store";
 import { whyNotToFetchOther } from "@veto/worker";
@@ -54,6 +54,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
   const store = await openLocalStore(io.env);
   const tenant = store.tenant(DEFAULT_TENANT);
   const { blobs } = tenant;
+  const hints = hintsInFolder(join(readSettings(io.env).dataFolder, "hints"));
   const signal = io.interruption();
 
   const earlier = async (task: Task): Promise<Manifest | undefined> =>
@@ -77,6 +78,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
         secrets: (repo, names) => tenant.secrets.read(repo, names),
         whyNotToFetch: (repo) =>
           whyNotToFetchOther(repo, task, { own: readSettings(io.env).allowedRepos ?? [ANY_REPO] }),
+        hints,
         knownFlakes: (repo) => tenant.flaky.names(repo),
         onStage: (stage) => show({ stage, step: undefined }),
         onCommand: (step, side) => show({ step, side }),
@@ -107,7 +109,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
     runPlainly(task, side, progressPrefix) {
       const whole = { ...task, policy: { ...task.policy, reuse: false } };
       return watching(whole, progressPrefix, {}, (assignment, options) =>
-        checker.runPlainly(assignment, options, side),
+        checker.runPlainly(assignment, { ...options, hints: undefined }, side),
       );
     },
     async close() {

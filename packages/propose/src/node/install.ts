@@ -36,8 +36,7 @@ export async function proposeInstall(
   });
   const notes = lockfile ? [] : ["No lockfile is committed, so two installs may get different versions."];
   const reason = [root, ...packages].map((one) => needOfSource(project, one)).find(Boolean);
-  if (reason)
-    return { run, notes: [...notes, `bootstrap.inputs is not set, so the install runs for every commit: ${reason}.`] };
+  if (reason) return { run, notes: [...notes, `bootstrap.inputs is not set, since ${reason}.`] };
   const manifests = packages.length > 0 ? ["**/package.json", ...packages.flatMap(programsOf)] : ["package.json"];
   return { run, inputs: [...manifests, ...manager.lockfiles, ...manager.settings], notes };
 }

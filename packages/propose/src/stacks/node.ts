@@ -1,19 +1,20 @@
 import { isWritten } from "../node/calls.ts";
 import { managerOf, proposeInstall } from "../node/install.ts";
 import { RUNNERS } from "../node/invocation.ts";
-import { findIsolated } from "../node/isolation.ts";
+import type { Manager } from "../node/managers/manager.ts";
+import { npm } from "../node/managers/npm.ts";
 import { needsBuild } from "../node/needs-build.ts";
 import { dependenciesOf, type Package, readPackage } from "../node/package-json.ts";
-import { type Part, partOf, partsOf, type Surroundings } from "../node/parts.ts";
+import { type Chore, type Part, partOf, partsOf, programsAbove, type Surroundings } from "../node/parts.ts";
 import { nodeTest } from "../node/runners/node-test.ts";
 import { tap } from "../node/runners/tap.ts";
 import { tape } from "../node/runners/tape.ts";
+import type { CallScript } from "../node/scripts.ts";
 import { stepsFrom } from "../node/steps.ts";
 import { testFilesOf } from "../node/test-files.ts";
 import { workspacesOf } from "../node/workspaces.ts";
 import type { Project } from "../project.ts";
-import type { Stack } from "../proposal.ts";
-import { quoted } from "../shell.ts";
+import type { Proposal, Stack, StepProposal } from "../proposal.ts";
 
 const SOURCES = ["**/*.{js,cjs,mjs,ts,cts,mts}"];
 /** The scripts that may serve as each step. */
@@ -27,32 +28,64 @@ export const node: Stack = async (project) => {
   if (!project.paths.has("package.json")) return undefined;
   const root = await readPackage(project, ".");
   const workspaces = await workspacesOf(project, root);
-  const parts = testParts(root, await surroundingsOf(project, root, workspaces.packages));
+  const bootstrap = await proposeInstall(project, root, workspaces);
+  // Only an install brings pnpm or Yarn.
+  const manager = bootstrap ? managerOf(project, root) : npm;
+  const { callScript } = manager;
+  const around = await surroundingsOf(project, root, workspaces.packages, callScript);
+  const parts = testParts(root, around);
   if (parts.length === 0) return undefined;
 
   const suites = parts.filter((part) => part.kind === "suite");
   const files = testFilesOf(project, suites);
   if (!parts.some(({ kind }) => kind === "build") && (await needsBuild(project, root, workspaces.packages, files))) {
-    const builders = root.scripts.build ? [root] : workspaces.packages.filter(({ scripts }) => scripts.build);
-    const build = { kind: "build", script: "build", command: "npm run build", isCall: true } as const;
-    parts.unshift(...builders.map((owner) => ({ ...build, owner, setUp: [] })));
+    parts.unshift(buildPart(root, around, manager));
   }
-  const { steps, test } = stepsFrom(parts, workspaces, files, await findIsolated(project, suites));
-  const offered = Object.entries(OFFERED).flatMap(([step, pattern]) => {
+  const { steps, test } = await stepsFrom(project, parts, { workspaces, callScript, files });
+  const offered = Object.entries(OFFERED).flatMap(([step, pattern]): [string, StepProposal][] => {
     const script = Object.keys(root.scripts).find((name) => pattern.test(name));
     // A script that the test script reaches has its step already, perhaps under another name.
     if (!script || steps[step] || parts.some((part) => part.owner === root && part.script === script)) return [];
-    return [[step, { run: `npm run ${quoted(script)}`, needs: steps.build ? ["build"] : [] }]];
+    return [[step, { run: callScript({ script }), needs: steps.build ? ["build"] : [] }]];
   });
   const runners = [...new Set(suites.map(({ invocation }) => invocation.runner.name))];
+  const withManager = (named: [string, StepProposal][]): Proposal["steps"] =>
+    Object.fromEntries(named.map(([name, step]) => [name, givenManager(step, manager)]));
   return {
     found: `${managerOf(project, root).name} and ${runners.join(", ") || "its test script"}`,
-    bootstrap: await proposeInstall(project, root, workspaces),
-    steps,
-    test,
-    offered: Object.fromEntries(offered),
+    bootstrap,
+    steps: withManager(Object.entries(steps)),
+    test: givenManager(test, manager),
+    offered: withManager(offered),
   };
 };
+
+/** The root's build script, or else those of the workspaces. */
+function buildPart(root: Package, around: Surroundings, manager: Manager): Chore {
+  const build = { kind: "build", script: "build", owner: root, setUp: [] as string[], isCall: true } as const;
+  if (!root.scripts.build) {
+    const builders = around.workspaces.filter(({ scripts }) => scripts.build);
+    const calls = builders.map((owner) => ({ owner, script: "build", extra: "" }));
+    return {
+      ...build,
+      command: manager.everywhere(
+        "build",
+        builders.map(({ folder }) => folder),
+      ),
+      calls,
+    };
+  }
+  const [only, ...others] = partsOf({ owner: root, script: "build", extra: "" }, around);
+  const calls = only?.kind !== "suite" && others.length === 0 ? only?.calls : undefined;
+  return { ...build, command: manager.callScript({ script: "build" }), calls };
+}
+
+/** Bootstrap leaves pnpm and Yarn among the root's programs. */
+function givenManager(step: StepProposal, { offline }: Manager): StepProposal {
+  if (!offline) return step;
+  const setUp = `export PATH="${programsAbove(step.dir ?? ".")}:$PATH" ${offline.join(" ")}\n`;
+  return { ...step, run: setUp + step.run, select: step.select && setUp + step.select };
+}
 
 /** The root's test script, or else those of the workspaces, or else a runner that the project has. */
 function testParts(root: Package, around: Surroundings): Part[] {
@@ -65,7 +98,12 @@ function testParts(root: Package, around: Surroundings): Part[] {
   return command ? [partOf(command, { owner: root, script: "test", setUp: [] }, around)] : [];
 }
 
-async function surroundingsOf(project: Project, root: Package, workspaces: Package[]): Promise<Surroundings> {
+async function surroundingsOf(
+  project: Project,
+  root: Package,
+  workspaces: Package[],
+  callScript: CallScript,
+): Promise<Surroundings> {
   const checkOnly = new Set<string>();
   for (const path of project.find(["**/{ts,js}config*.json"])) {
     if (/^[^/\n]*"noEmit"\s*:\s*true/m.test(await project.read(path))) checkOnly.add(path);
@@ -77,5 +115,5 @@ async function surroundingsOf(project: Project, root: Package, workspaces: Packa
     : (await project.mentions("['\"]node:test['\"]", SOURCES))
       ? nodeTest
       : undefined;
-  return { project, workspaces, ownRunner, checkOnly };
+  return { project, workspaces, callScript, ownRunner, checkOnly };
 }

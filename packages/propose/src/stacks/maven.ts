@@ -39,7 +39,7 @@ export const maven: Stack = async (project, env) => {
 
 async function proposeDownload(project: Project, mvn: string): Promise<BootstrapProposal> {
   const about = "Maven downloads a plugin's parts only when it runs, so this builds a copy and runs no test.";
-  const copy = "cp -R . ~/copy";
+  const copy = "rm -rf ~/copy && cp -R . ~/copy";
   // Code that does not compile is the build step's to report.
   const build = `${mvn} --file ~/copy/pom.xml test -Dtest='*#none' ${MAY_MATCH_NOTHING} -Dmaven.compiler.failOnError=false`;
   let poms = "";
@@ -47,7 +47,7 @@ async function proposeDownload(project: Project, mvn: string): Promise<Bootstrap
   const plugins = [...poms.matchAll(/<artifactId>\s*([\w.-]+-plugin)\s*</g)].map(([, name = ""]) => name);
   const unusual = plugins.find((name) => !PLAIN_PLUGIN.test(name)) ?? /\w*[sS]ourceDirectory/.exec(poms)?.[0];
   if (unusual) {
-    const why = `bootstrap.inputs is not set, so the download runs for every commit: with ${unusual}, it needs the real sources.`;
+    const why = `bootstrap.inputs is not set, since with ${unusual} the download needs the real sources.`;
     return { run: `${copy} && ${build}`, notes: [about, why] };
   }
   return {

@@ -1,3 +1,4 @@
+import { withPnpm } from "../scripts.ts";
 import { installWith, type Manager } from "./manager.ts";
 
 /** A release of pnpm refuses the lockfile of another. By the lockfile's major version. */
@@ -7,6 +8,9 @@ export const pnpm: Manager = {
   name: "pnpm",
   lockfiles: ["pnpm-lock.yaml"],
   settings: [".npmrc", "pnpm-workspace.yaml", ".pnpmfile.cjs", "patches/**"],
+  callScript: withPnpm,
+  everywhere: (script) => `pnpm --recursive run ${script}`,
+  offline: ["pnpm_config_verify_deps_before_run=false"],
   install({ lock, pinned }) {
     const release = RELEASES[/^lockfileVersion: ['"]?(\d+)/m.exec(lock ?? "")?.[1] ?? ""] ?? "10";
     const flag = lock === undefined ? "--no-frozen-lockfile" : "--frozen-lockfile";

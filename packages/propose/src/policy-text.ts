@@ -2,18 +2,20 @@ import { stringify } from "yaml";
 import type { BootstrapProposal, Proposal, StepProposal } from "./proposal.ts";
 
 const OPTIONS = `
-# Each mutant of the changed lines costs a test run, and so does the canary.
+# Each mutant of the changed lines costs a run of the tests that reach it, and so does the canary.
 # strength: { mutants: 8, canary: true }
 `;
 
 /** The text of .veto.yml. */
-export function policyText({ bootstrap, steps, test, offered = {}, generated = [] }: Proposal): string {
+export function policyText(proposal: Proposal): string {
+  const { bootstrap, steps, test, offered = {}, generated = [] } = proposal;
   const lines = [
     "# How Veto checks a change. It is read from the base, so an edit here applies once it has landed.",
+    ...toolchainLines(proposal),
     ...(bootstrap ? bootstrapLines(bootstrap) : []),
     ...stepsLines(steps, offered),
     "",
-    "# Runs under sh, in the root of the tree.",
+    `# Runs under sh, in ${test.dir ? "the folder `dir`" : "the root of the tree"}.`,
     ...stepLines("test", test),
     ...pathsLines(generated),
     OPTIONS,
@@ -28,6 +30,17 @@ const field = (name: string, text: string): string[] =>
   stringify({ [name]: text }, { lineWidth: 0 })
     .trimEnd()
     .split("\n");
+
+function toolchainLines({ toolchain = {}, hasToolchain }: Proposal): string[] {
+  const versions = Object.entries(toolchain).map(([tool, range]) => `${tool}: ${JSON.stringify(range)}`);
+  if (versions.length === 0) return [];
+  const line = `toolchain: { ${versions.join(", ")} }`;
+  return [
+    "",
+    "# The repository names these versions. A worker that lacks one runs nothing.",
+    hasToolchain ? line : `# ${line}`,
+  ];
+}
 
 function pathsLines(generated: string[]): string[] {
   const unread = [
@@ -58,8 +71,8 @@ function bootstrapLines({ run, inputs, notes = [] }: BootstrapProposal): string[
 function stepsLines(steps: Proposal["steps"], offered: Proposal["steps"]): string[] {
   const stated = Object.entries(steps).flatMap(([name, step]) => stepLines(name, step));
   const others = Object.entries(offered).map(
-    ([name, { run, needs = [] }]) =>
-      `${name}: { run: ${JSON.stringify(run)}${needs.length > 0 ? `, needs: ${list(needs)}` : ""} }`,
+    ([name, { dir, run, needs = [] }]) =>
+      `${name}: { ${dir ? `dir: ${JSON.stringify(dir)}, ` : ""}run: ${JSON.stringify(run)}${needs.length > 0 ? `, needs: ${list(needs)}` : ""} }`,
   );
   if (stated.length === 0 && others.length === 0) return [];
   const body =
@@ -70,9 +83,10 @@ function stepsLines(steps: Proposal["steps"], offered: Proposal["steps"]): strin
 }
 
 function stepLines(name: string, step: StepProposal): string[] {
-  const { run, needs = [], report, select, isolated, files, notes = [] } = step;
+  const { dir, run, needs = [], report, select, isolated, files, notes = [] } = step;
   const where = report?.path ? `, path: ${JSON.stringify(report.path)}` : "";
   const fields = [
+    ...(dir ? field("dir", dir) : []),
     ...field("run", run),
     ...(needs.length > 0 ? [`needs: ${list(needs)}`] : []),
     ...(report ? [`report: { format: ${report.format}${where} }`] : []),

@@ -7,8 +7,10 @@ import { matcherOf } from "@veto/globs";
 export interface Project {
   root: string;
   commit: string;
+  /** The folder that stands for the whole tree, with its slash. It is empty for the root, and no path includes it. */
+  prefix: string;
   paths: Set<string>;
-  /** Runs the user's own git there. */
+  /** Runs git on the whole repository. */
   git(...args: string[]): Promise<string>;
   /** Empty for a file that is not there. */
   read(path: string): Promise<string>;
@@ -18,6 +20,10 @@ export interface Project {
   states(pattern: RegExp, globs: string[]): Promise<boolean>;
   /** The same for any number of files, with an extended regular expression. Its `^` and `$` would miss at a BOM or a CR. */
   mentions(pattern: string, globs: string[]): Promise<boolean>;
+  /** The files that do. */
+  search(pattern: string, globs: string[]): Promise<string[]>;
+  /** The same commit, as if a folder were its whole tree. */
+  within(folder: string): Project;
 }
 
 /** A glob that matches just this path, and all below it. */
@@ -37,26 +43,43 @@ export async function openProject(root: string, env: NodeJS.ProcessEnv, ref = "H
   const commit = (
     await git("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`).catch(refuse(absent))
   ).trim();
-  const listed = await git("ls-tree", "-r", "-z", "--full-tree", "--name-only", commit);
-  const paths = new Set(listed.split("\0").filter(Boolean));
+  return readProject({ root, commit, git });
+}
+
+/** For a commit of a repository that git is run on in some other way. */
+export async function readProject(repository: Pick<Project, "root" | "commit" | "git">): Promise<Project> {
+  const listed = await repository.git("ls-tree", "-r", "-z", "--full-tree", "--name-only", repository.commit);
+  return projectIn(repository, "", new Set(listed.split("\0").filter(Boolean)));
+}
+
+function projectIn(repository: Pick<Project, "root" | "commit" | "git">, prefix: string, paths: Set<string>): Project {
+  const { git, commit } = repository;
   const read = async (path: string): Promise<string> =>
-    paths.has(path) ? git("cat-file", "blob", `${commit}:${path}`) : "";
+    paths.has(path) ? git("cat-file", "blob", `${commit}:${prefix}${path}`) : "";
   const find = (globs: string[]): string[] => [...paths].filter(matcherOf(globs));
+  const search = async (pattern: string, globs: string[]): Promise<string[]> => {
+    const tree = `${commit}:${prefix}`;
+    // git grep exits with 1 when nothing matches.
+    const found = await git("grep", "-lzIE", "--full-name", "-e", pattern, tree).catch(() => "");
+    const names = found.split("\0").map((name) => name.slice(tree.length).replace(/^:/, ""));
+    return names.filter((name) => paths.has(name) && matcherOf(globs)(name));
+  };
   return {
-    root,
-    commit,
+    ...repository,
+    prefix,
     paths,
-    git,
     read,
     find,
+    search,
+    mentions: async (pattern, globs) => (await search(pattern, globs)).length > 0,
     async states(pattern, globs) {
       for (const path of find(globs)) if (pattern.test(await read(path))) return true;
       return false;
     },
-    async mentions(pattern, globs) {
-      // git grep exits with 1 when nothing matches.
-      const found = await git("grep", "-lzIE", "--full-name", "-e", pattern, commit).catch(() => "");
-      return found.split("\0").some((name) => name !== "" && matcherOf(globs)(name.slice(commit.length + 1)));
+    within(folder) {
+      if (folder === ".") return this;
+      const inside = [...paths].filter((path) => path.startsWith(`${folder}/`));
+      return projectIn(repository, `${prefix}${folder}/`, new Set(inside.map((path) => path.slice(folder.length + 1))));
     },
   };
 }

@@ -7,6 +7,7 @@ import { type Invocation, invocationOf } from "./invocation.ts";
 import { type Kind, kindOf } from "./kinds.ts";
 import type { Package } from "./package-json.ts";
 import type { Runner } from "./runners/runner.ts";
+import type { CallScript, ScriptCall } from "./scripts.ts";
 
 interface Placed {
   owner: Package;
@@ -21,13 +22,15 @@ export interface Chore extends Placed {
   command: string;
   /** The command goes through a script, and is no copy of one. */
   isCall: boolean;
+  /** The workspaces' scripts that it comes to, if it does nothing else. */
+  calls?: Call[] | undefined;
 }
 
 export interface Suite extends Placed {
   kind: "suite";
   invocation: Invocation;
   /** The call of a script that does nothing else, and the arguments that it was given. */
-  call?: { command: string; extra: string };
+  call?: ScriptCall;
 }
 
 /** One thing that the test script does. */
@@ -36,6 +39,7 @@ export type Part = Chore | Suite;
 export interface Surroundings {
   project: Project;
   workspaces: Package[];
+  callScript: CallScript;
   /** The library that makes `node FILE` a run of tests. */
   ownRunner: Runner | undefined;
   /** The tsconfig files that say `noEmit`. */
@@ -43,6 +47,8 @@ export interface Surroundings {
 }
 
 const SETS_UP = /^(cd|export|set|unset|source|\.) |^\w+=\S*$/;
+/** These follow a graph of tasks of their own, so they may run more than the scripts that they are asked for. */
+const PLANS_TASKS = /\b(turbo|nx|lerna)\b/;
 const MAX_SCRIPTS = 5000;
 
 /** What a script comes to, in order. A script that does one kind of thing stays a call of that script. */
@@ -63,21 +69,26 @@ export function partsOf(first: Call, around: Surroundings): Part[] {
       ]),
     );
     const all = [...before, ...own, ...after];
-    const hooks = before.length + after.length > 0 ? " --ignore-scripts" : "";
-    const run = script === "test" ? "npm test" : `npm run ${quoted(script)}`;
-    const placed = { owner, script, setUp };
-    if (isOneChore(all)) return [{ ...all[0], ...placed, command: run + (extra && ` --${extra}`), isCall: true }];
-    if (isOneChore(own)) {
-      return [
-        ...before,
-        { ...own[0], ...placed, command: run + hooks + (extra && ` --${extra}`), isCall: true },
-        ...after,
-      ];
-    }
+    const scriptCall = { script, args: extra, withoutHooks: before.length + after.length > 0 };
+    const asOne = (chores: [Chore, ...Chore[]], withoutHooks: boolean): Chore => {
+      const isWorkspace = owner.folder !== "." && !withoutHooks && setUp.length === 0;
+      const command = around.callScript({ ...scriptCall, withoutHooks });
+      return {
+        ...chores[0],
+        owner,
+        script,
+        setUp,
+        command,
+        isCall: true,
+        calls: isWorkspace ? [call] : callsIn(chores),
+      };
+    };
+    if (isOneChore(all)) return [asOne(all, false)];
+    if (isOneChore(own)) return [...before, asOne(own, true), ...after];
     const [only] = own;
     const isDirect = own.length === 1 && only?.script === script && only.owner === owner && only.setUp === setUp;
     if (!isDirect || only.kind !== "suite") return all;
-    return [...before, { ...only, call: { command: run + hooks, extra } }, ...after];
+    return [...before, { ...only, call: scriptCall }, ...after];
   };
   const ofText = (text: string, placed: Placed, callers: string[]): Part[] => {
     let { setUp } = placed;
@@ -92,10 +103,16 @@ export function partsOf(first: Call, around: Surroundings): Part[] {
       const parts = calls.flatMap((call) => ofCall(call, callers, setUp));
       // The manager knows the order of the workspaces, and will know of the next one.
       const spreads = calls.some((call) => call.owner !== placed.owner);
-      return spreads && isOneChore(parts) ? [{ ...parts[0], ...placed, setUp, command, isCall: false }] : parts;
+      if (!spreads || !isOneChore(parts)) return parts;
+      const plainCalls = PLANS_TASKS.test(command) ? undefined : callsIn(parts);
+      return [{ ...parts[0], ...placed, setUp, command, isCall: false, calls: plainCalls }];
     });
   };
   return ofCall(first, [], []);
+}
+
+function callsIn(chores: Chore[]): Call[] | undefined {
+  return chores.every(({ calls }) => calls) ? chores.flatMap(({ calls = [] }) => calls) : undefined;
 }
 
 function isOneChore(parts: Part[]): parts is [Chore, ...Chore[]] {
@@ -115,15 +132,22 @@ export function partOf(command: string, placed: Placed, { project, ownRunner, ch
 }
 
 /** A part's command, as it runs from the root. */
-export function fromRoot({ owner: { folder }, setUp }: Placed, command: string, isCall: boolean): string {
-  const programs =
-    folder === "."
-      ? "$PWD/node_modules/.bin"
-      : `$PWD/${folder.replace(/["$`\\]/g, "\\$&")}/node_modules/.bin:$PWD/node_modules/.bin`;
-  return [
-    ...(isCall ? [] : [`export PATH="${programs}:$PATH"`]),
-    ...(folder === "." ? [] : [`cd ${quoted(folder)}`]),
-    ...setUp,
-    command,
-  ].join(" && ");
+export function fromRoot(placed: Placed, command: string, isCall: boolean): string {
+  const { folder } = placed.owner;
+  return (folder === "." ? "" : `cd ${quoted(folder)} && `) + fromOwnFolder(placed, command, isCall);
+}
+
+/** A part's command, as it runs in its package's folder. */
+export function fromOwnFolder({ owner: { folder }, setUp }: Placed, command: string, isCall: boolean): string {
+  const programs = [...new Set([".", folder].map(programsAbove))].join(":");
+  return [...(isCall ? [] : [`export PATH="${programs}:$PATH"`]), ...setUp, command].join(" && ");
+}
+
+/** The root's programs, for a command that runs in `folder`. */
+export function programsAbove(folder: string): string {
+  return `$PWD/${posix.join(pathToRoot(folder), "node_modules/.bin")}`;
+}
+
+export function pathToRoot(folder: string): string {
+  return folder === "." ? "." : folder.replace(/[^/]+/g, "..");
 }

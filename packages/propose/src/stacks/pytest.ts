@@ -1,6 +1,7 @@
 import { findProgram } from "@veto/installation";
 import type { Project } from "../project.ts";
 import { type BootstrapProposal, type Proposal, REPORT_NAME, type Stack } from "../proposal.ts";
+import { proposeLockedInstall } from "../python/locked-install.ts";
 
 const TEST_FILES = ["**/test_*.py", "**/*_test.py"];
 const TEST_FOLDERS = ["**/tests/**", "**/test/**"];
@@ -65,6 +66,13 @@ async function proposeInstall(
   const [extra, group] = ["project.optional-dependencies", "dependency-groups"].map((table) =>
     testGroupIn(table, pyproject),
   );
+  const readsMetadata = await project.mentions("importlib[._]metadata|import metadata|pkg_resources", [
+    "**/*.py",
+    "!docs/**",
+  ]);
+  const locked = await proposeLockedInstall(project, { extra, group, readsMetadata });
+  if (locked) return locked;
+
   const wanted = [
     ...(hasCoverage ? ["pytest-cov"] : []),
     ...files.map((file) => `-r ${file}`),
@@ -72,10 +80,7 @@ async function proposeInstall(
   ];
   const needsInstall =
     isPackage &&
-    (!hasPytest ||
-      extra !== undefined ||
-      (await project.states(NEEDS_INSTALL, PACKAGING)) ||
-      (await project.mentions("importlib[._]metadata|import metadata|pkg_resources", ["**/*.py", "!docs/**"])));
+    (!hasPytest || extra !== undefined || (await project.states(NEEDS_INSTALL, PACKAGING)) || readsMetadata);
   if (!needsInstall && wanted.length === 0) return undefined;
 
   if (isPackage) wanted.push(extra ? `-e '.[${extra}]'` : "-e .");
@@ -84,9 +89,7 @@ async function proposeInstall(
     isPackage ||
     (await project.states(/^[ \t]*((-e|--editable)[ \t]+)?(\.|file:)/m, ["*requirements*.txt", "requirements/**"]))
   ) {
-    const notes = [
-      "bootstrap.inputs is not set, so the install runs for every commit: pip reads the project's own source.",
-    ];
+    const notes = ["bootstrap.inputs is not set, since pip reads the project's own source."];
     return { run: run.join(" && "), notes };
   }
   const inputs = ["*requirements*.txt", "requirements/**", "constraints*.txt", ...(group ? ["pyproject.toml"] : [])];

@@ -36,9 +36,9 @@ async function readPackageJson(project: Project, path: string): Promise<PackageJ
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${path} is not JSON: ${messageOf(error)}`, { cause: error });
+    throw new InputError(`${project.prefix}${path} is not JSON: ${messageOf(error)}`, { cause: error });
   }
-  return validate(packageSchema, json, path);
+  return validate(packageSchema, json, project.prefix + path);
 }
 
 export function dependenciesOf({

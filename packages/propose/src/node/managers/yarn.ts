@@ -1,9 +1,14 @@
+import { withYarn } from "../scripts.ts";
 import { installWith, type Manager } from "./manager.ts";
+import { npm } from "./npm.ts";
 
 export const yarn: Manager = {
   name: "yarn",
   lockfiles: ["yarn.lock"],
   settings: [".npmrc", ".yarnrc", ".yarnrc.yml", ".yarn/**"],
+  callScript: withYarn,
+  everywhere: npm.everywhere,
+  offline: ["YARN_NODE_LINKER=node-modules"],
   install({ lock, pinned }) {
     const isClassic = pinned ? pinned.startsWith("1.") : !/^__metadata:/m.test(lock ?? "");
     if (isClassic) {

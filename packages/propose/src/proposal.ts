@@ -12,6 +12,9 @@ export interface Proposal {
   offered?: Record<string, StepProposal>;
   /** Globs of generated files. They are written as a comment, since only a person may waive a file. */
   generated?: string[];
+  /** The versions that the project names. They are written as a comment until a trial has found them. */
+  toolchain?: Record<string, string>;
+  hasToolchain?: boolean;
 }
 
 export interface BootstrapProposal {
@@ -21,6 +24,7 @@ export interface BootstrapProposal {
 }
 
 export interface StepProposal {
+  dir?: string;
   run: string;
   needs?: string[] | undefined;
   report?: StepPolicy["report"];
@@ -32,6 +36,9 @@ export interface StepProposal {
 
 /** Proposes nothing for a project that does not use the stack. */
 export type Stack = (project: Project, env: NodeJS.ProcessEnv) => Promise<Proposal | undefined>;
+
+/** As many as a policy may have. */
+export const MAX_STEPS = 50;
 
 /** Without its extension. Veto removes the file before each run. */
 export const REPORT_NAME = "veto-report";

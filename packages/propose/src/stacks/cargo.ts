@@ -16,9 +16,7 @@ export const cargo: Stack = async (project) => {
     found: "Cargo",
     bootstrap: {
       run: command("fetch"),
-      notes: [
-        "bootstrap.inputs is not set, so this runs for every commit: Cargo needs the sources to read a manifest.",
-      ],
+      notes: ["bootstrap.inputs is not set, since Cargo needs the sources to read a manifest."],
     },
     steps: { build: { run: command("test --offline --workspace --no-run") } },
     test: {

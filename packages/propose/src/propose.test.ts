@@ -1,8 +1,9 @@
 import { execSync } from "node:child_process";
 import { parsePolicyFile, resolvePolicy, stepsOf } from "@veto/core";
 import { expect, test } from "vitest";
-import { createRepository } from "../../../../test/support/repository.ts";
-import { scratchFolder, writeFiles } from "../../../../test/support/scratch.ts";
+import { createRepository } from "../../../test/support/repository.ts";
+import { scratchFolder, writeFiles } from "../../../test/support/scratch.ts";
+import { findGenerated } from "./generated.ts";
 import { policyText } from "./policy-text.ts";
 import { openProject } from "./project.ts";
 import { propose } from "./propose.ts";
@@ -14,7 +15,10 @@ async function policyFor(files) {
     typeof text === "object" ? JSON.stringify(text) : text,
   ]);
   const project = await openProject(createRepository(Object.fromEntries(texts)).path, process.env);
-  const text = policyText(await propose(project, { PATH: "", VETO_TOOLS: "/nowhere" }));
+  const text = policyText({
+    ...(await propose(project, { PATH: "", VETO_TOOLS: "/nowhere" })),
+    generated: await findGenerated(project),
+  });
   const sections = parsePolicyFile(Buffer.from(text));
   stepsOf(resolvePolicy({ policy: sections }).policy);
   return { ...sections, text };
@@ -168,13 +172,101 @@ test.each([
   "yarn workspaces foreach -A run test",
   undefined,
 ])("%s runs every workspace, those to come too", async (script) => {
-  const { test } = await policyFor({
+  const { test, steps } = await policyFor({
     ...manifest({ test: script }, { workspaces: ["packages/*"] }),
     "packages/a/package.json": { scripts: { test: "mocha" } },
     "packages/b/package.json": { scripts: { test: "mocha spec" } },
   });
   expect(test.run).toContain("for folder in packages/*; do");
-  expect(test.report.path).toBe("packages/*/veto-report.xml");
+  expect(test.run).toContain("case $folder in packages/b) continue");
+  expect(test).toMatchObject({ report: { path: "packages/*/veto-report.xml" }, files: ["test/**", "!packages/b"] });
+  expect(steps).toMatchObject({
+    "test-b": { dir: "packages/b", run: `npm test -- ${MOCHA}`, report: { path: "veto-report.xml" } },
+  });
+});
+
+test("each workspace's build is a step, after those that it uses, unless a tool plans the build", async () => {
+  const withBuild = (build) =>
+    policyFor({
+      ...manifest({ pretest: "pnpm run build", build, test: "pnpm -r test" }, { packageManager: "pnpm@10.1.0" }),
+      "pnpm-workspace.yaml": "packages: [libs/*]",
+      "libs/app/package.json": { scripts: { build: "tsc", test: "jest" }, dependencies: { core: "workspace:*" } },
+      "libs/core/package.json": { name: "core", scripts: { build: "tsc", test: "jest" } },
+    });
+  const { steps, test } = await withBuild("pnpm -r run build");
+  expect(Object.entries(steps).map(([name, { dir, needs }]) => [name, dir, needs])).toEqual([
+    ["build-core", "libs/core", undefined],
+    ["build-app", "libs/app", ["build-core"]],
+    ["build", undefined, ["build-app"]],
+    ["test-app", "libs/app", ["build"]],
+  ]);
+  expect(steps["test-app"].run).toMatch(/^export PATH="\$PWD\/\.\.\/\.\.\/node_modules.*\npnpm run test --json /);
+  expect(test).toMatchObject({ needs: ["build"], isolated: true });
+  expect(Object.keys((await withBuild("turbo run build")).steps)).toEqual(["build", "test-app"]);
+});
+
+test("projects in subfolders get steps that run there, and samples and fixtures get none", async () => {
+  const under = (folder, files) => Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]);
+  const { bootstrap, steps, test } = await policyFor(
+    Object.fromEntries([
+      ...under("my [web]", { ...manifest(), "test/a.js": "", "test/fixtures/a/package.json": "{" }),
+      ...under("services/api", { "tests/test_a.py": "", "requirements.txt": "attrs" }),
+      ...under("tools/api", { "go.mod": "", "inner/go.mod": "" }),
+      ...under("scripts", { "tests/test_a.py": "" }),
+      ...under("examples/one", { ...manifest(), "Cargo.toml": "" }),
+      ["package.json", { scripts: { format: "prettier ." } }],
+    ]),
+  );
+  expect(test).toMatchObject({
+    dir: "my [web]",
+    files: ["my \\[web\\]/**/test/**"],
+    report: { path: "veto-report.xml" },
+  });
+  expect(Object.entries(steps).map(([name, { dir }]) => `${name} ${dir}`)).toEqual([
+    ...["scripts-test scripts", "api-test services/api"],
+    ...["api-2-build tools/api", "api-2-lint tools/api", "api-2-test tools/api"],
+  ]);
+  expect(bootstrap.inputs).toEqual(expect.arrayContaining(["my \\[web\\]/package.json", "tools/api/**/go.mod"]));
+  expect(bootstrap.run).toContain("(cd ./services/api || exit\n");
+});
+
+test.each([
+  [{ "tests/test_a.py": "", "shop/tests/test_b.py": "" }, undefined],
+  [{ "shop/__init__.py": "", "shop/tests/test_b.py": "" }, undefined],
+  [{ "pyproject.toml": "", "shop/tests/test_b.py": "" }, undefined],
+  [{ "pyproject.toml": "", "shop/setup.py": "", "shop/a/tests/test_b.py": "" }, "shop"],
+  [{ "pyproject.toml": "[tool.uv.workspace]", "shop/pyproject.toml": "", "shop/tests/test_b.py": "" }, undefined],
+])("the Python project of %j is in %s", async (files, dir) => {
+  const { test, steps } = await policyFor(files);
+  expect([test.dir, steps]).toEqual([dir, undefined]);
+});
+
+test.each([
+  ["uv.lock", "", "uv sync --frozen --no-install-project --group test", true],
+  ["uv.lock", "[project.scripts]", "uv sync --frozen --group test", false],
+  ["poetry.lock", "", "poetry install --no-interaction --no-root --with test", true],
+])("%s with %j is installed by %s", async (lockfile, more, command, hasInputs) => {
+  const pyproject = `[project]\n[dependency-groups]\ntest = ["pytest"]\n${more}`;
+  const { bootstrap } = await policyFor({
+    "test_a.py": "",
+    "pyproject.toml": pyproject,
+    [lockfile]: 'name = "pytest"',
+  });
+  expect([bootstrap.run.split("\n").at(-1), bootstrap.inputs?.includes(lockfile) ?? false]).toEqual([
+    command,
+    hasInputs,
+  ]);
+});
+
+test("the versions that a repository names are offered as its toolchain", async () => {
+  const { text, toolchain } = await policyFor({
+    ...manifest(undefined, { engines: { node: ">=18" } }),
+    ...{ ".nvmrc": "\ufeffv22.3.0\r\n", "api/tests/test_a.py": "", "api/.python-version": "3.12.1" },
+  });
+  expect([toolchain, text]).toEqual([
+    undefined,
+    expect.stringContaining('# toolchain: { node: ">=22", python: ">=3.12" }'),
+  ]);
 });
 
 test("files holds what the script names, and not the source beside it", async () => {

@@ -1,3 +1,5 @@
+import type { CallScript } from "../scripts.ts";
+
 export interface Installation {
   /** The text of the lockfile, or undefined if none is committed. */
   lock: string | undefined;
@@ -11,6 +13,11 @@ export interface Manager {
   /** The other files that an install reads. */
   settings: string[];
   install(installation: Installation): string;
+  callScript: CallScript;
+  /** Runs a script in each workspace that has it. `known` are those that do now, each after those that it depends on. */
+  everywhere(script: string, known: string[]): string;
+  /** The variables that it needs in order to run a script with no network. Absent for one that the worker has. */
+  offline?: string[];
 }
 
 const PINNED_VERSION = `$(node -p 'require("./package.json").packageManager.split(/[@+]/)[1]')`;
