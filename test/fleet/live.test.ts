@@ -98,7 +98,7 @@ test("a retry judges the same head against the base as it is now, and needs the 
   const repo = checkedRepository();
   await fleet.client.submit(repo.task("bad", { id: "once", series: "pr-2" }));
   const first = await fleet.client.wait("once");
-  expect(String(await fleet.client.blob(first.artifacts.diff))).toContain("-true\n+echo broken; false\n");
+  expect(String(await fleet.client.blob(first.artifacts.diff))).toContain("+broken\n");
   repo.git("branch", "-f", "bad", "good");
   const tip = repo.commit({ later: "\n" });
   await expect((await clientOf("default", "submit")).retry("once")).rejects.toMatchObject({ status: 403 });

@@ -25,7 +25,7 @@ export { Slots } from "./queues/slots.ts";
 export { describeAddress, privateSocket, redisAddress } from "./redis/address.ts";
 export { Connection } from "./redis/connection.ts";
 export { isListening, MISSING_REDIS, startPrivateRedis } from "./redis/private-server.ts";
-export { luaScript } from "./redis/script.ts";
+export { luaScript, throwUnavailable } from "./redis/script.ts";
 export {
   type Address,
   createService,

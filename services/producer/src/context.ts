@@ -1,5 +1,6 @@
 import type { NewAuditEntry } from "@veto/core";
 import type { Fleet, Intake } from "@veto/fleet";
+import type { Sessions } from "./access/sessions.ts";
 import type { Tenants } from "./access/tenants.ts";
 import type { Identity, Tokens } from "./access/tokens.ts";
 import type { ProducerMetrics } from "./metrics.ts";
@@ -10,6 +11,7 @@ export interface Producer {
   fleet: Fleet;
   intake: Intake;
   tokens: Tokens;
+  sessions: Sessions;
   tenants: Tenants;
   waiters: Waiters;
   metrics: ProducerMetrics;

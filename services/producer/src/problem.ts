@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { InputError, messageOf, NothingToSignOff, type Problem, TooLargeError } from "@veto/core";
 import { isOutage } from "@veto/fleet";
+import { ForgeError } from "@veto/forge";
 import { DamageError } from "@veto/store";
 
 /** An answer other than success. The message is the problem's `detail`. */
@@ -35,6 +36,7 @@ export function toRefusal(error: unknown, maxBodyBytes: number): Refusal {
   if (error instanceof InputError) return new Refusal(error instanceof TooLargeError ? 413 : 400, error.message);
   if (error instanceof DamageError) return new Refusal(500, error.message);
   if (isOutage(error)) return new Refusal(503, messageOf(error), { "retry-after": "1" });
+  if (error instanceof ForgeError) return new Refusal(502, `the forge could not be asked: ${error.message}`);
   const status = error instanceof Error && "statusCode" in error ? Number(error.statusCode) : 500;
   if (status === 413) {
     const size = maxBodyBytes < 1024 ** 2 ? `${maxBodyBytes / 1024} KB` : `${maxBodyBytes / 1024 ** 2} MB`;

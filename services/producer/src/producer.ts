@@ -10,6 +10,7 @@ import {
   within,
 } from "@veto/fleet";
 import { loadPage } from "@veto/page";
+import { Sessions } from "./access/sessions.ts";
 import { Tenants } from "./access/tenants.ts";
 import { loadOperatorToken, Tokens } from "./access/tokens.ts";
 import type { Producer } from "./context.ts";
@@ -32,6 +33,7 @@ export async function startProducer(fleet: Fleet, address: Address): Promise<Lis
     waiters,
     intake: new Intake(fleet),
     tokens: new Tokens(fleet, operatorToken),
+    sessions: new Sessions(fleet),
     tenants: new Tenants(fleet),
     metrics: createMetrics(service.registry),
     audit: (caller, { tenant = caller.tenant, ...entry }) => recordAudit(fleet, tenant, { ...entry, by: caller.name }),

@@ -1,3 +1,4 @@
+import cookies from "@fastify/cookie";
 import { STATUS_ROUTES } from "@veto/fleet";
 import type { Page } from "@veto/page";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
@@ -15,6 +16,7 @@ import { liveRoutes } from "./routes/live.ts";
 import { openApiRoute } from "./routes/openapi.ts";
 import { reviewRoutes } from "./routes/reviews.ts";
 import { secretRoutes } from "./routes/secrets.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
 import { signoffRoutes } from "./routes/signoff.ts";
 import { teamRoutes } from "./routes/teams.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
@@ -56,6 +58,7 @@ export function createServer(producer: Producer, page: Page): FastifyInstance {
     return503OnClosing: false,
     frameworkErrors: (error, _request, reply) => refuse(error, reply),
   });
+  app.register(cookies);
   app.decorateRequest("caller");
   // The route says what its body is. `curl -d` labels JSON as a form, and that is no reason to refuse it.
   app.removeAllContentTypeParsers();
@@ -84,6 +87,7 @@ export function createServer(producer: Producer, page: Page): FastifyInstance {
     const api = asApi(scope, producer);
     for (const add of ROUTES) await add(api, producer);
   });
+  app.register(async (scope) => signInRoutes(scope, producer));
   hookRoute(app, producer);
   for (const { route, contentType, body } of page.files)
     app.get(route, (_request, reply) => reply.type(contentType).send(body));

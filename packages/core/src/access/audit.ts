@@ -14,7 +14,6 @@ const VERBS = {
   tenant: ["changed"],
   forge: ["added", "removed", "watched", "unwatched"],
   webhook: ["added", "removed"],
-  session: ["started"],
 } as const;
 type Topic = keyof typeof VERBS;
 export type AuditAction = { [Name in Topic]: `${Name}.${(typeof VERBS)[Name][number]}` }[Topic];

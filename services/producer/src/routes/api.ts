@@ -23,6 +23,8 @@ declare module "fastify" {
   }
 }
 
+export const SESSION_COOKIE = "veto_session";
+
 export type Api = ReturnType<typeof asApi>;
 
 /** Holds each route that is added to `app` to its `config` and its zod schemas. A body's `title` names it in errors. */
@@ -51,11 +53,26 @@ export function asApi(app: FastifyInstance, producer: Producer) {
   return app.withTypeProvider<ZodTypeProvider>();
 }
 
-export async function identify({ tokens, fleet }: Producer, request: FastifyRequest): Promise<Identity> {
+export async function identify(producer: Producer, request: FastifyRequest): Promise<Identity> {
+  const { tokens, sessions, fleet } = producer;
   const token = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? "")?.[1];
-  const caller = token && (await fleet.service.monitor.during(["store"], tokens.identify(token)));
-  if (caller) return caller;
-  const detail = token ? "the token is unknown, revoked or expired" : "send a token, as `Authorization: Bearer TOKEN`";
+  const cookie = request.cookies[SESSION_COOKIE];
+  if (token) {
+    const caller = await fleet.service.monitor.during(["store"], tokens.identify(token));
+    return caller ?? unauthorized("the token is unknown, revoked or expired");
+  }
+  if (!cookie) unauthorized("send a token, as `Authorization: Bearer TOKEN`");
+  if (request.method !== "GET") requirePageHeader(request);
+  const person = await fleet.service.monitor.during(["redis", "store"], sessions.identify(cookie));
+  return person ?? unauthorized("the session has ended; sign in again");
+}
+
+/** Another site can make a browser send the cookie, but not a header of its own choosing. */
+export function requirePageHeader({ headers }: FastifyRequest): void {
+  if (!headers["x-veto-page"]) throw new Refusal(403, "a request with a session needs the header `X-Veto-Page: 1`");
+}
+
+function unauthorized(detail: string): never {
   throw new Refusal(401, detail, { "www-authenticate": "Bearer" });
 }
 

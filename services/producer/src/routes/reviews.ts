@@ -23,6 +23,7 @@ import { mayRead } from "../access/permit.ts";
 import type { Producer } from "../context.ts";
 import { finishedReview, reviewStatus, storedReview } from "../look-up.ts";
 import { notFound } from "../problem.ts";
+import { reviewPullAgain } from "../pull-reviews.ts";
 import { assertWithinLimits } from "../request-size.ts";
 import { submit } from "../submit.ts";
 import { type Api, jsonOf } from "./api.ts";
@@ -108,8 +109,11 @@ export function reviewRoutes(api: Api, producer: Producer): void {
     },
     async handler({ caller, params: { id } }, reply) {
       const { manifest } = await finishedReview(producer, caller, id, "so there is nothing to retry yet");
+      const ofPull = await reviewPullAgain(producer, manifest);
       // The change is still its submitter's, who therefore still cannot sign it off.
-      const [receipt] = await submit(producer, { ...caller, name: manifest.submitter }, retryOf(manifest));
+      const [receipt] = ofPull
+        ? [ofPull]
+        : await submit(producer, { ...caller, name: manifest.submitter }, retryOf(manifest));
       log.info({ id, tenant: caller.tenant, by: caller.name }, "retried");
       reply.code(202);
       return receipt;

@@ -15,6 +15,8 @@ import { z } from "zod";
 import { permittedSignoffs, permittedWithdrawals } from "../access/signers.ts";
 import type { Producer } from "../context.ts";
 import { finishedReview } from "../look-up.ts";
+import { Refusal } from "../problem.ts";
+import { reviewPullAgain } from "../pull-reviews.ts";
 import { submit } from "../submit.ts";
 import type { Api } from "./api.ts";
 
@@ -61,6 +63,8 @@ export function signoffRoutes(api: Api, producer: Producer): void {
 }
 
 async function reviewAgain(producer: Producer, manifest: Manifest, task: Task): Promise<Receipt | undefined> {
+  const ofPull = await reviewPullAgain(producer, manifest, { id: task.id, follows: task.follows }).catch(unlessClosed);
+  if (ofPull) return ofPull;
   // The task is still its submitter's, whose scopes and base were checked for the first review.
   const [receipt] = await submit(
     producer,
@@ -68,6 +72,11 @@ async function reviewAgain(producer: Producer, manifest: Manifest, task: Task): 
     task,
   );
   return receipt;
+}
+
+/** The answer is recorded by now, so it gets its review even if the pull request has been closed. */
+function unlessClosed(error: unknown): undefined {
+  if (!(error instanceof Refusal && error.status === 409)) throw error;
 }
 
 /** The same sign-offs give the same ULID, so a request that is sent twice starts one review. */
