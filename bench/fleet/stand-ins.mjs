@@ -29,6 +29,7 @@ const standIn = {
     await waited;
     return { ...report, ...assignment };
   },
+  audit: async () => {},
   close: async () => {},
 };
 

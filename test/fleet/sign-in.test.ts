@@ -4,7 +4,7 @@ import { VetoClient } from "@veto/client";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { PASSWORD } from "../../scripts/demo/gitea.mjs";
 import { eventually, giteaForFile } from "../forge/gitea.ts";
-import { billing } from "../forge/shop.ts";
+import { FILES, POLICY } from "../forge/shop.ts";
 import { launchBrowser } from "../page/browser.ts";
 import { OPERATOR_TOKEN, startService } from "../support/fleet.ts";
 import { diffTask } from "../support/tasks.ts";
@@ -14,9 +14,9 @@ let [up, client, browser, shop, vault] = [];
 
 /** A private repository with a pull request that needs a sign-off. */
 async function askingRepository(name) {
-  const repo = await world.repository(name);
+  const repo = await world.repository(name, { files: { ...FILES, CODEOWNERS: "* @lead\n" } });
   await client.forges.watch("gitea", repo.fullName);
-  const pull = await repo.propose(world.users.author, "charge", billing(`echo ${name}`));
+  const pull = await repo.propose(world.users.author, "rules", { ".veto.yml": `${POLICY}env: { NAME: ${name} }\n` });
   const isAsking = async () => (await repo.textOf(pull)).includes("/veto signoff");
   await vi.waitUntil(isAsking, { interval: 300, timeout: 170_000 });
   return { ...repo, pull, review: await client.wait(await repo.reviewOf(pull)) };
@@ -115,11 +115,11 @@ test("an owner signs in, sees one of two private repositories, signs off, and ca
     .getByLabel(/This change is intended/)
     .first()
     .check();
-  await page.getByLabel("Why it is intended").fill("The new tariff");
+  await page.getByLabel("Why it is intended").fill("The tests need it");
   await page.getByRole("button", { name: /^Sign off \d/ }).click();
   await eventually(() => shop.stateOf(shop.pull)).toBe("success");
   const passed = await client.wait(await shop.reviewOf(shop.pull));
-  expect(passed.signoff.given).toMatchObject([{ by: "lead", why: "The new tariff" }]);
+  expect(passed.signoff.given).toMatchObject([{ by: "lead", why: "The tests need it" }]);
 
   expect((await call("POST", `/v1/reviews/${passed.id}/withdrawal`, {})).status).toBe(202);
   await eventually(() => shop.stateOf(shop.pull)).toBe("pending");

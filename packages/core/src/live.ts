@@ -18,6 +18,8 @@ export const progressSchema = z
     /** The policy's step that is running, or another command of the review, such as `bootstrap`. */
     step: z.string(),
     side: z.string(),
+    /** A failure that has been seen once, and that reruns have yet to confirm. */
+    unconfirmed: z.string(),
   })
   .partial();
 export type ReviewProgress = z.infer<typeof progressSchema>;

@@ -1,14 +1,19 @@
 import { type Assignment, repoOf } from "@veto/core";
-import { persist } from "@veto/fleet";
+import { type Fleet, persist } from "@veto/fleet";
 import { gitCredentialsFor, watchOf } from "@veto/forge";
 import type { ReviewOptions } from "@veto/review";
 import { readTenant, type TenantStore } from "@veto/store";
 import { whyNotToFetch, whyNotToFetchOther } from "./allowed.ts";
-import type { WorkerContext } from "./context.ts";
+import type { WorkerMetrics } from "./metrics.ts";
+
+interface Context {
+  fleet: Fleet;
+  metrics: WorkerMetrics;
+}
 
 /** What a review may reach from this worker: its tenant's part of the store, and the repositories that are allowed. */
 export async function accessOf(
-  context: WorkerContext,
+  context: Context,
   assignment: Assignment,
   signal: AbortSignal,
 ): Promise<ReviewOptions | { refusal: string }> {
@@ -31,7 +36,7 @@ export async function accessOf(
 }
 
 /** An outage of the store uses up none of a task's attempts. */
-function storeAccess({ fleet, metrics }: WorkerContext, tenant: string, signal: AbortSignal) {
+function storeAccess({ fleet, metrics }: Context, tenant: string, signal: AbortSignal) {
   const patiently = <Result>(step: (store: TenantStore) => Promise<Result>): Promise<Result> => {
     let tries = 0;
     return persist(fleet, signal, () => {

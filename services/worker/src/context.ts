@@ -2,6 +2,7 @@ import type { Assignment } from "@veto/core";
 import type { Fleet } from "@veto/fleet";
 import type { Checker } from "@veto/review";
 import type { WorkerMetrics, WorkerQueue } from "./metrics.ts";
+import type { ReuseAudits } from "./reuse-audits.ts";
 import type { SlowFetches } from "./slow-fetches.ts";
 
 export interface WorkerContext {
@@ -12,5 +13,6 @@ export interface WorkerContext {
   /** The reviews that may be running commands in this worker. */
   running: Set<Assignment>;
   slowFetches: SlowFetches;
+  audits: ReuseAudits;
   checker(): Promise<Checker>;
 }

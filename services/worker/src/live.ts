@@ -9,7 +9,9 @@ export function startLive({ fleet, name }: { fleet: Fleet; name: string }, entry
 }
 
 /** The callbacks through which a review tells `live` what it is doing. */
-export function liveHooks(live: LiveReview): Pick<ReviewOptions, "onStage" | "onCommand" | "onOutput"> {
+export function liveHooks(
+  live: LiveReview,
+): Pick<ReviewOptions, "onStage" | "onCommand" | "onOutput" | "onUnconfirmed"> {
   let gap = "";
   return {
     onStage: (stage) => live.update({ stage, step: undefined, side: undefined }),
@@ -20,6 +22,7 @@ export function liveHooks(live: LiveReview): Pick<ReviewOptions, "onStage" | "on
       live.print(`${gap}[veto: ${step} on the ${side === "base" ? "base" : "change"}]\n`);
       gap = "\n";
     },
+    onUnconfirmed: (unconfirmed) => live.update({ unconfirmed }),
     onOutput: (chunk) => live.print(chunk),
   };
 }

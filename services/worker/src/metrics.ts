@@ -12,11 +12,13 @@ export function createMetrics(registry: Registry) {
   const stages = STAGES.map((stage) => ({ stage }));
   const causes = ["environment", "lost", "store"].map((cause) => ({ cause }));
   const lookups = CACHES.flatMap((cache) => ["hit", "miss"].map((result) => ({ cache, result })));
+  const results = ["agrees", "differs"].map((result) => ({ result }));
   return {
     wait: seconds(registry, "veto_wait_seconds", "Time from acceptance to the first attempt.", queues),
     run: seconds(registry, "veto_run_seconds", "Time that one attempt took.", queues),
     stage: seconds(registry, "veto_stage_seconds", "Time that one attempt spent in a stage.", stages),
     retries: counter(registry, "veto_retries_total", "Attempts that had to be repeated.", causes),
+    audits: counter(registry, "veto_reuse_audits_total", "Whole runs that were held against a reused result.", results),
     caches: counter(registry, "veto_cache_requests_total", "Look-ups in a worker's caches.", lookups),
   };
 }

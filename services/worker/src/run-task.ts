@@ -139,19 +139,25 @@ async function review(context: WorkerContext, delivery: Delivery, entry: Entry, 
     if ("refusal" in access) return unreviewed(context, entry, { code: "repo_unreachable", message: access.refusal });
     const checker = await context.checker();
     const hooks = live && liveHooks(live);
+    let resolved = entry.resolvedCommits();
     report = await checker.review(assignment, {
       attempt: entry.starts,
-      resolved: entry.resolvedCommits(),
+      resolved,
       whileFetching: (repo, fetch) => context.slowFetches.watch(repo, fetch, delivery),
-      onResolved: (commits) => persist(fleet, signal, () => claim.saveResolved(entry, commits)),
+      onResolved(commits) {
+        resolved = commits;
+        return persist(fleet, signal, () => claim.saveResolved(entry, commits));
+      },
       ...access,
       ...hooks,
       ...(trace && { onStage: trace.following(hooks?.onStage) }),
       ...(live && {
         peers: peersOf(context, assignment.tenant, signal),
         hints: hintsOf(fleet.redis, assignment.tenant),
+        onAudit: context.audits.listenerFor(assignment),
       }),
     });
+    context.audits.consider(assignment, resolved, report);
     return report;
   } catch (error) {
     // Whichever noticed first, a task that is no longer ours has no report.

@@ -18,6 +18,7 @@ import { deliver } from "./deliver.ts";
 import { diskProbeThatMakesRoom } from "./disk.ts";
 import { serveLabels } from "./labelled.ts";
 import { createMetrics, exportSlots } from "./metrics.ts";
+import { ReuseAudits } from "./reuse-audits.ts";
 import { runShard } from "./shards.ts";
 import { SlowFetches } from "./slow-fetches.ts";
 
@@ -45,6 +46,8 @@ export async function startWorker(
     : await prepareChecker({ fleet, name, metrics }, unsafeNoSandbox);
   if (!settings.allowedRepos?.length)
     service.log.warn("VETO_ALLOWED_REPOS is not set, so no repository will be fetched");
+  const slots = { inspect: new Slots(INSPECT_SLOTS), run: new Slots(concurrency) };
+  const audits = new ReuseAudits({ fleet, metrics, checker: checkers.get }, slots.run);
   service.monitor.watch("disk", diskProbeThatMakesRoom(settings));
   service.monitor.watch("redis_room", () => probeRoomForReports(fleet));
 
@@ -56,9 +59,8 @@ export async function startWorker(
     reviews: Array.from(running, ({ tenant, id }) => ({ tenant, id })),
   }));
   const quarantine = { taken: false };
-  const slots = { inspect: new Slots(INSPECT_SLOTS), run: new Slots(concurrency) };
   const slowFetches = new SlowFetches(service, concurrency);
-  const shared = { fleet, name, metrics, running, checker: checkers.get, slowFetches };
+  const shared = { fleet, name, metrics, running, checker: checkers.get, slowFetches, audits };
   const consume = (queue: QueueName): Consumer => {
     const kind = queue === "inspect" ? queue : "run";
     return new Consumer(fleet, {
@@ -87,7 +89,7 @@ export async function startWorker(
   });
   return {
     async stop() {
-      await Promise.all([consumers.inspect.stop(), unlabelled.stop(), labelled.stop()]);
+      await Promise.all([audits.stop(), consumers.inspect.stop(), unlabelled.stop(), labelled.stop()]);
       await Promise.all([cancellations.stop(), presence.stop()]);
       await checkers.close();
     },

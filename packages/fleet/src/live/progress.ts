@@ -76,7 +76,7 @@ export class LiveReview {
   }
 
   /** The first update is sent at once, and later ones together. */
-  update(progress: Pick<ReviewProgress, "stage" | "step" | "side">): void {
+  update(progress: Pick<ReviewProgress, "stage" | "step" | "side" | "unconfirmed">): void {
     Object.assign(this.#progress, progress);
     if (this.#writing) this.#sendSoon();
     else this.#send();
