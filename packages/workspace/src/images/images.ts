@@ -1,12 +1,9 @@
-import { type CacheName, Fault, type ImageReference, isImageAllowed, messageOf, parseImage } from "@veto/core";
-import { LRUCache } from "lru-cache";
+import { type CacheName, Fault, isImageAllowed, messageOf, parseImage } from "@veto/core";
 import type { Entry } from "../cache/entry.ts";
 import type { Leases } from "../cache/leases.ts";
 import type { Image } from "./config.ts";
-import { pull, readImage, resolveTag } from "./pull.ts";
-
-/** Registries ration these requests. For this long, a worker takes a tag to mean what it last meant. */
-const TAG_MS = 60_000;
+import { pull, readImage } from "./pull.ts";
+import { Tags } from "./tags.ts";
 
 export interface ImageSettings {
   /** The worker's variables, for the tools and the registries' credentials. */
@@ -30,7 +27,7 @@ export interface PinnedImage extends Image {
 /** Turns the name of an image into its files, which all of a tenant's repositories share. */
 export class Images {
   readonly #settings: ImageSettings;
-  readonly #tags = new LRUCache<string, string>({ max: 1000, ttl: TAG_MS, ttlResolution: 0, perf: Date });
+  readonly #tags = new Tags();
 
   constructor(settings: ImageSettings) {
     this.#settings = settings;
@@ -46,15 +43,14 @@ export class Images {
     const unavailable = (cause: unknown): never => {
       throw new Fault("image_unavailable", `the image ${given} cannot be used: ${messageOf(cause)}`, { cause });
     };
-    const digest = reference.digest ?? (await this.#resolve(reference, request.signal).catch(unavailable));
+    const puller = { env: this.#settings.env, signal: request.signal };
+    const digest = reference.digest ?? (await this.#tags.resolve(reference, puller).catch(unavailable));
     const leases = request.leases.ofTenant();
     const key = digest.slice("sha256:".length);
     const find = (): Entry | undefined => leases.find(`images/${key}`);
     const fetch = async (): Promise<Entry> => {
       const entry = leases.draft();
-      await pull(reference.name, digest, entry.content, { env: this.#settings.env, signal: request.signal }).catch(
-        unavailable,
-      );
+      await pull(reference.name, digest, entry.content, puller).catch(unavailable);
       await entry.stampLarge();
       leases.publish(entry, `images/${key}`);
       return entry;
@@ -63,14 +59,5 @@ export class Images {
     request.onCache?.("image", found !== undefined);
     const entry = found ?? (await leases.exclusively(key, async () => find() ?? fetch()));
     return { ...(await readImage(entry.content)), reference: `${reference.name}@${digest}` };
-  }
-
-  async #resolve(reference: ImageReference, signal: AbortSignal | undefined): Promise<string> {
-    const tagged = `${reference.name}:${reference.tag}`;
-    const known = this.#tags.get(tagged);
-    if (known) return known;
-    const digest = await resolveTag(reference, { env: this.#settings.env, signal });
-    this.#tags.set(tagged, digest);
-    return digest;
   }
 }

@@ -11,7 +11,7 @@ import { type Image, parseConfig } from "./config.ts";
 const RESOLVE_MS = 60_000;
 const PULL_MS = 30 * 60_000;
 const MAX_MANIFEST_BYTES = 4 * 2 ** 20;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?\//;
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?\//;
 const CONFIG_FILE = "image.json";
 
 export interface Puller {
