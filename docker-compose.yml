@@ -127,6 +127,7 @@ services:
     environment:
       <<: *settings
       VETO_NETWORK: ${VETO_NETWORK:-deny}
+      VETO_BOOTSTRAP_HOSTS: ${VETO_BOOTSTRAP_HOSTS:-}
       VETO_CACHE_GB: ${VETO_CACHE_GB:-20}
     deploy:
       replicas: ${VETO_WORKERS:-2}

@@ -1,5 +1,5 @@
 # One image for every service. Build it from the repository's root: docker build -f infra/Dockerfile .
-ARG NODE_IMAGE=node:22-trixie-slim
+ARG NODE_IMAGE=node:24-trixie-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /src
@@ -11,7 +11,7 @@ FROM ${NODE_IMAGE}
 ARG EXTRA_PACKAGES=""
 RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git git-lfs openssh-client \
-    skopeo umoci ${EXTRA_PACKAGES} \
+    skopeo strace umoci ${EXTRA_PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /var/lib/veto /keys /secrets /forge
 COPY --from=build /src/package.json /opt/veto/package.json

@@ -404,3 +404,20 @@ tests:
         values: 0x10 4x4 0x15
     alert_rule_test:
       - { alertname: VetoGitHostHangs, eval_time: 21m, exp_alerts: [] }
+
+  - name: whole runs agree with reused results, until one differs
+    interval: 1m
+    input_series:
+      - series: veto_reuse_audits_total{result="same"}
+        values: 0+1x30
+      - series: veto_reuse_audits_total{result="differs"}
+        values: 0x20 1x10
+    alert_rule_test:
+      - { alertname: VetoReuseWasWrong, eval_time: 15m, exp_alerts: [] }
+      - alertname: VetoReuseWasWrong
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: A whole run contradicted a reused result, and reuse is now off for that repository.
+              runbook: docs/runbook.md#vetoreusewaswrong

@@ -120,3 +120,10 @@ groups:
         annotations:
           summary: Outgoing webhooks are not being delivered.
           runbook: docs/runbook.md#vetowebhooksfailing
+
+      - alert: VetoReuseWasWrong
+        expr: sum(increase(veto_reuse_audits_total{result="differs"}[1h])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: A whole run contradicted a reused result, and reuse is now off for that repository.
+          runbook: docs/runbook.md#vetoreusewaswrong

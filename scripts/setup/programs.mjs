@@ -5,6 +5,12 @@ import { run, say } from "./run.mjs";
 
 const isRoot = process.getuid?.() === 0;
 
+const FOR_SANDBOX = [
+  { programs: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" },
+  { programs: ["unshare", "nsenter"], conda: "util-linux", apt: "util-linux" },
+  { programs: ["strace"], conda: "strace", apt: "strace" },
+];
+
 // `aliases` names the file of the apt package that serves as a program. An absolute path stands for a library.
 export const TO_RUN = [
   { programs: ["git"], conda: "git", apt: "git", brew: "git" },
@@ -16,7 +22,7 @@ export const TO_RUN = [
     aliases: { "redis-server": "redis-check-rdb" },
     brew: "redis",
   },
-  ...(process.platform === "linux" ? [{ programs: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" }] : []),
+  ...(process.platform === "linux" ? FOR_SANDBOX : []),
 ];
 
 export const GITEA = { programs: ["gitea"], conda: "gitea", brew: "gitea" };
@@ -48,7 +54,6 @@ export const FOR_TESTS = [
   // Under root, sshd needs a system account, which only the distribution's package makes.
   { programs: ["sshd", "ssh", "ssh-keygen"], conda: isRoot ? undefined : "openssh", apt: "openssh-server" },
   { programs: ["openssl"], conda: "openssl", apt: "openssl" },
-  { programs: ["unshare", "nsenter"], conda: "util-linux", apt: "util-linux" },
   { programs: ["skopeo"], conda: "skopeo", apt: "skopeo" },
   { programs: ["umoci"], apt: "umoci" },
   { programs: ["docker-registry"], apt: "docker-registry" },

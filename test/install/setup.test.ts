@@ -19,7 +19,7 @@ const SUDO = script('shift; exec ./"$@"');
 /** Runs the part of setup that gets programs, on a machine that has only `programs`. */
 function machineWith(programs) {
   const [bin, tools] = [scratchFolder(), scratchFolder()];
-  writeFiles(bin, { git: PRESENT, ...programs });
+  writeFiles(bin, { git: PRESENT, unshare: PRESENT, nsenter: PRESENT, strace: PRESENT, ...programs });
   const env = { PATH: bin, VETO_TOOLS: tools };
   const code = 'import * as setup from "./scripts/setup/programs.mjs"; setup.installPrograms(setup.TO_RUN)';
   return {

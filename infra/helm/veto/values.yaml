@@ -52,8 +52,10 @@ worker:
   # How long a worker that is told to stop may go on with its reviews. Keep it above your longest review.
   drainSeconds: 7200
   labels: []
-  # `allow` lets a policy's bootstrap use the network.
+  # `allow` lets a policy's bootstrap reach public addresses and the worker's registries.
   network: deny
+  # The private hosts that it may reach too, as HOST or HOST:PORT. Add them to networkPolicy.egress as well.
+  bootstrapHosts: []
   cacheGb: 20
   resources:
     requests: { cpu: "2", memory: 10Gi, ephemeral-storage: 40Gi }

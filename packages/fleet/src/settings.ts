@@ -44,11 +44,12 @@ const variablesSchema = z.object({
   VETO_INDEX_SIZE: count.default(50_000),
   VETO_CACHE_GB: number.positive().default(20),
   VETO_MIN_FREE_MB: number.min(0).default(512),
-  VETO_MAX_MEMORY_MB: count.optional(),
-  VETO_MAX_PROCESSES: count.optional(),
-  VETO_MAX_DISK_MB: count.optional(),
-  VETO_MAX_LOG_MB: number.positive().optional(),
-  VETO_MAX_TIMEOUT_S: number.positive().optional(),
+  // Each is above the default policy's value, which so keeps its digest.
+  VETO_MAX_MEMORY_MB: count.default(16_384),
+  VETO_MAX_PROCESSES: count.default(8192),
+  VETO_MAX_DISK_MB: count.default(65_536),
+  VETO_MAX_LOG_MB: number.positive().default(32),
+  VETO_MAX_TIMEOUT_S: number.positive().default(7200),
 });
 
 /** docs/settings.md describes each variable. */
@@ -75,7 +76,7 @@ export interface Settings {
   indexSize: number;
   cacheBytes: number;
   minFreeBytes: number;
-  caps: Partial<Record<"memory_mb" | "processes" | "disk_mb" | "log_mb" | "timeout_s", number>>;
+  caps: Record<"memory_mb" | "processes" | "disk_mb" | "log_mb" | "timeout_s", number>;
 }
 
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
@@ -112,6 +113,6 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     indexSize: variables.VETO_INDEX_SIZE,
     cacheBytes: variables.VETO_CACHE_GB * 1024 ** 3,
     minFreeBytes: variables.VETO_MIN_FREE_MB * 1024 ** 2,
-    caps: Object.fromEntries(Object.entries(caps).filter(([, cap]) => cap !== undefined)),
+    caps,
   };
 }

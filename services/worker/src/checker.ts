@@ -35,7 +35,7 @@ export async function prepareChecker(
   };
 }
 
-/** A networked bootstrap shares this worker's network, and whoever can write to Redis can get a report signed. */
+/** Whoever can write to Redis can get a report signed, so one wrong entry in VETO_BOOTSTRAP_HOSTS must not be enough. */
 async function networkRefusal({ settings, connection }: Fleet): Promise<string | undefined> {
   if (!settings.allowNetwork) return "the operator has set VETO_NETWORK=deny";
   if (await connection.isOpenToNetwork())

@@ -35,7 +35,7 @@ forge: { args: [forge, serve], port: 7384, keys: { VETO_SECRETS_KEY: secrets-key
 {{- if not $values.allowedRepos }}{{ fail "allowedRepos must name the repositories that may be fetched" }}{{ end -}}
 {{- $env := dict "VETO_STORE" $values.store "VETO_ALLOWED_REPOS" (join "," $values.allowedRepos) "VETO_ALLOWED_IMAGES" (join "," $values.allowedImages) -}}
 {{- if $isWorker -}}
-{{- $env = merge $env (dict "VETO_NETWORK" $own.network "VETO_CACHE_GB" $own.cacheGb "VETO_WORKER_LABELS" (join "," $own.labels)) -}}
+{{- $env = merge $env (dict "VETO_NETWORK" $own.network "VETO_BOOTSTRAP_HOSTS" (join "," $own.bootstrapHosts) "VETO_CACHE_GB" $own.cacheGb "VETO_WORKER_LABELS" (join "," $own.labels)) -}}
 {{- end -}}
 {{- $env = mergeOverwrite $env $values.env (default dict $own.env) (dict "VETO_DRAIN_S" $drain) -}}
 {{- range $variable, $key := .service.keys }}{{ $_ := set $env $variable (printf "/keys/%s" $key) }}{{ end -}}

@@ -21,7 +21,7 @@ spec:
     {{- end }}
   egress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
-    # A networked bootstrap shares its worker's network, so the cluster and a cloud's metadata service are left out.
+    # The cluster and a cloud's metadata service are left out, in case a command ever escapes its sandbox.
     - ports: [{ port: 22 }, { port: 80 }, { port: 443 }]
       to:
         - ipBlock:

@@ -10,7 +10,7 @@ import {
 } from "@veto/fleet";
 import { checkGitVersion } from "@veto/git";
 import { findProgram } from "@veto/installation";
-import { openSandbox, sandboxOptions } from "@veto/sandbox";
+import { findStrace, openSandbox, sandboxOptions } from "@veto/sandbox";
 import { openStore, storeLocation } from "@veto/store";
 import { probeDisk } from "@veto/worker";
 import type { Command } from "commander";
@@ -28,6 +28,7 @@ const EXAMINATIONS: Record<string, { examine: Examine; fix: string }> = {
   sandbox: { examine: examineSandbox, fix: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
   images: { examine: examineImages, fix: "Install them, as with `apt-get install skopeo umoci`." },
   services: { examine: examineServices, fix: "Install util-linux, for nsenter. docs/services.md has the details." },
+  reuse: { examine: examineReuse, fix: "docs/faster-reviews.md says what watching a command needs." },
   redis: { examine: examineRedis, fix: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
   store: { examine: examineStore, fix: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
   disk: { examine: examineDisk, fix: "Run `veto gc`, or move VETO_DATA to a larger disk." },
@@ -51,8 +52,7 @@ async function doctor({ json }: { json?: boolean }, io: Io): Promise<number> {
   const lines = checks.map(({ name, ok, message, fix = "" }) =>
     hanging(`${ok ? "✓" : "✗"} ${name.padEnd(9)}`, `${message}\n${fix}`),
   );
-  // Scripts that were written against the first release read the fix under the name `mend`.
-  if (json) printJson(io, { ok, checks: checks.map((check) => ({ ...check, mend: check.fix })) });
+  if (json) printJson(io, { ok, checks });
   else printLines(io, lines);
   return ok ? 0 : 1;
 }
@@ -87,11 +87,18 @@ async function examineServices(_settings: Settings, env: NodeJS.ProcessEnv): Pro
   const sandbox = await driver.open({ layers: [] });
   try {
     await sandbox.run({ run: ":", loopback, timeoutMs: PATIENCE_MS, limits: DEFAULT_POLICY.limits });
-    return "commands can share a private loopback";
+    return "commands can share a private loopback, as services and a networked bootstrap need";
   } finally {
     loopback.close();
     await sandbox.dispose();
   }
+}
+
+/** Reviews work without it, at a higher cost. */
+async function examineReuse(_settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
+  const bwrap = findProgram("bwrap", env);
+  if (bwrap && (await findStrace(bwrap, env))) return "strace can watch what commands read";
+  return "strace is not installed or may not trace, so results are reused only for the very same tree";
 }
 
 async function examineRedis(settings: Settings, env: NodeJS.ProcessEnv): Promise<string> {
