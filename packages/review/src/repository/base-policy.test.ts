@@ -97,3 +97,16 @@ describe("a submitter who may not choose the policy", () => {
     expect(await submit(repo, { head })).toEqual(["rejected", "path_forbidden"]);
   });
 });
+
+test("with propose_policy, a base with no policy is judged under what init would write", async () => {
+  const files = {
+    "package.json": '{ "scripts": { "test": "node --test" } }',
+    "a.test.js": 'require("node:test")("works", () => {});\n',
+  };
+  const reviewOf = (base) =>
+    createFixture().review({ ...createChange({ "README.md": "Hello.\n" }, base).task, propose_policy: true });
+  expect(await reviewOf(files)).toMatchObject({ outcome: "passed", tests: { passed: 1 } });
+  expect((await reviewOf({ "a.txt": "" })).reasons).toMatchObject([
+    { code: "policy_invalid", message: expect.stringContaining("none can be proposed") },
+  ]);
+});

@@ -13,11 +13,16 @@ import {
 import { matcherOf } from "@veto/globs";
 import type { Progress } from "../progress.ts";
 import type { Change } from "./change.ts";
+import { proposePolicyFile } from "./proposed-policy.ts";
 
 /** Settles the review's policy, from the task and from the trusted commit. Nothing of the change is read. */
 export async function readPolicy(review: Progress, mirror: Mirror, trusted: Commit | undefined): Promise<Rules> {
   const { task } = review.assignment;
-  const rules = review.applyPolicy(trusted && (await readPolicyFile(mirror, trusted)));
+  let file = trusted && (await readPolicyFile(mirror, trusted));
+  if (trusted && !file && task.kind === "commit" && task.propose_policy) {
+    file = await proposePolicyFile(mirror, trusted, review.options.env);
+  }
+  const rules = review.applyPolicy(file);
   const { networkRefusal, labels = [] } = review.options;
   const lacking = rules.workers.filter((label) => !labels.includes(label));
   if (lacking.length > 0 && !whyUnmet("sandbox", rules, task)) {
