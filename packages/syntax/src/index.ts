@@ -1,4 +1,5 @@
-export { type Block, blocksRun, type Probed, probe } from "./blocks/blocks.ts";
+export type { Block } from "./blocks/block.ts";
+export { blocksRun, type Probed, probe } from "./blocks/blocks.ts";
 export { linesOutsideCode, whyCodeIsInert } from "./blocks/inert.ts";
 export { type Canary, plantCanary } from "./canary/plant.ts";
 export { type Edit, edited } from "./edit.ts";

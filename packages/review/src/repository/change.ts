@@ -13,7 +13,7 @@ import {
   type Tree,
   type TreeEntry,
 } from "@veto/git";
-import { type EditedFile, groupBy, placesIn } from "@veto/syntax";
+import { type EditedFile, groupBy, languageOf, placesIn } from "@veto/syntax";
 import type { Edits, Side, Snapshot } from "@veto/workspace";
 import { type ChangedFiles, readDiff } from "../changed-files.ts";
 import type { Commits } from "./commits.ts";
@@ -29,6 +29,7 @@ export class Change implements ChangedFiles {
   readonly paths: string[];
   readonly sources: Record<Side, Sources>;
   readonly #hunks = new Map<string, Hunk[]>();
+  #reading: Promise<unknown> | undefined;
   #formerPaths: Map<string | undefined, string | undefined> | undefined;
 
   constructor(
@@ -49,6 +50,7 @@ export class Change implements ChangedFiles {
 
   /** Says why a changed file has no text, on either side. */
   async unread({ from, to }: ChangedPath): Promise<{ path: string; why: string } | undefined> {
+    await this.#readAll();
     const why = (await this.sources.head.whyUnread(to)) ?? (await this.sources.base.whyUnread(from));
     return why === undefined ? undefined : { path: to ?? from ?? "", why };
   }
@@ -60,6 +62,7 @@ export class Change implements ChangedFiles {
       return why ? `(not shown, since ${why}: ${sources.hashOf(path)})` : ((await sources.text(path)) ?? "");
     };
     const key = `${from}\0${to}`;
+    await this.#readAll();
     const known = this.#hunks.get(key);
     if (known) return [...known];
     const [before, after] = [await textOf(this.sources.base, from), await textOf(this.sources.head, to)];
@@ -69,8 +72,16 @@ export class Change implements ChangedFiles {
     return [...hunks];
   }
 
+  /** In a few calls of git, and the sources first, since only so much is read. */
+  #readAll(): Promise<unknown> {
+    const inOrder = (): string[] => [...this.paths.filter(languageOf), ...this.paths];
+    this.#reading ??= Promise.all(Object.values(this.sources).map((sources) => sources.read(inOrder())));
+    return this.#reading;
+  }
+
   /** Both versions of a source file, and the lines that the change adds. */
   async edited(change: ChangedPath): Promise<EditedFile> {
+    await this.#readAll();
     const [before] = await this.sources.base.read(change.from === undefined ? [] : [change.from]);
     const after = { path: change.to ?? change.from ?? "", text: (await this.sources.head.text(change.to)) ?? "" };
     return { before, after, added: addedLinesOf(await this.hunks(change)), unread: (await this.unread(change))?.why };

@@ -25,6 +25,12 @@ describe("what a change does to a block", () => {
     ["a lost branch", /\n {2}if[^}]*\}/, "", ["edited function 1"]],
     ["an early return", "{\n", "{\n  if (!grams) return 0;\n", ["edited function 1", "new branch 2"]],
     ["async", "function", "async function", ["edited function 1"]],
+    [
+      "logging with an effect",
+      "  return grams",
+      "  console.debug(drop());\n  return grams",
+      ["edited function 1", "edited rest 5"],
+    ],
     ["a renamed parameter", /fee/g, "cents", []],
     ["a renamed function", "ship", "send", []],
     ["another layout", /\n */g, " ", []],
@@ -36,6 +42,11 @@ describe("what a change does to a block", () => {
   test("code that moves to another file is the same, and a copy of it is new", async () => {
     expect(await changed(["a.js", SHIP, ""], ["b.js", undefined, SHIP])).toEqual([]);
     expect(await changed(["a.js", SHIP, `${SHIP}\n`], ["b.js", undefined, SHIP])).toContain("new function 1");
+  });
+
+  test("two functions that swap their bodies are both edited", async () => {
+    const both = (a, b) => `function a() { return ${a}; }\nfunction b() { return ${b}; }`;
+    expect(await changed(["a.js", both(1, 2), both(2, 1)])).toEqual(["edited function 1", "edited function 2"]);
   });
 
   test("a type counts where it has a bearing on the run", async () => {
@@ -68,8 +79,10 @@ test.each([
     "a.js",
     "const A = 1;\nconst B = 2;\n",
     "const A = 3;\nconst C = 9;\nstart(A);",
-    ["~value A", "+value C", "+effect", "-value B"],
+    ["~value A", "~value C", "+effect"],
   ],
+  ["a.js", "use(guard);\nuse(route);\nlisten();", "use(route);\nuse(guard);\nlisten();", ["~effect", "~effect"]],
+  ["a.js", "export function f() {}", "function f() {}", ["-export f"]],
   ["a.js", "const A = 1;\n", "const RENAMED = 1;\n", []],
   [
     "a.js",
@@ -82,7 +95,7 @@ test.each([
     "a.ts",
     "",
     'import "./a";\nexport * from "./b";\nexport class C {\n  n = 1;\n  m() {}\n}\ntype T = 1;',
-    ["+effect", "+export", "+value C", "+value n"],
+    ["+export C", "+effect", "+export", "+value C", "+value n"],
   ],
   ["a.py", "@login_required\ndef f(): pass\n", "def f(): pass\n", ["-effect f"]],
   [

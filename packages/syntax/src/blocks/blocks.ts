@@ -3,41 +3,16 @@ import { addedIn, type EditedFile } from "../edited-file.ts";
 import { callbackLabel } from "../functions.ts";
 import { groupBy } from "../group.ts";
 import { described } from "../mutants/arms.ts";
-import { compared, namesOnOneSide, type Piece } from "../mutants/counterparts.ts";
+import { namesOnOneSide } from "../mutants/counterparts.ts";
 import { type Outline, outlineOf } from "../mutants/outline.ts";
 import { exemptNodes } from "../mutants/skipped.ts";
 import { endOfCode, withDescendants } from "../tree.ts";
-import type { StatementKind } from "./declarations.ts";
+import type { Block } from "./block.ts";
 import { isStub, needsNoTest } from "./exemptions.ts";
-import { Likenesses, type OuterStatement } from "./pieces.ts";
+import { type Found, judged } from "./judged.ts";
+import { Likenesses } from "./pieces.ts";
 import { inserted, type Probe, type Wrapping } from "./probes.ts";
-import { type BlockKind, type Region, regionsOf } from "./regions.ts";
-
-/** Code that runs from its start as a whole, and that the change touches. */
-export interface Block {
-  id: number;
-  path: string;
-  kind: BlockKind;
-  /** The function's name, or that of the one around the block. */
-  name?: string | undefined;
-  description: string;
-  line: number;
-  endLine: number;
-  /** The added lines of code whose innermost block this is. */
-  lines: number[];
-  parent?: number | undefined;
-  /** `same` is code that has only been moved, renamed or reformatted, or that logs otherwise. */
-  change: "new" | "edited" | "same";
-  /** Why tests may leave it alone. It is `incidental` if it only logs, fails or saves time, or is itself a test. */
-  exempt: "incidental" | "entry" | "platform" | undefined;
-  /** It is a new function that ignores its parameters and returns a constant. */
-  isStub: boolean;
-  hasProbe: boolean;
-  /** Of a file: the statements outside any function that are new or edited. */
-  statements: { kind: StatementKind; name?: string | undefined; line: number; endLine: number; isNew: boolean }[];
-  /** Of a file: the functions and such statements that are gone, and have not moved. */
-  lost: { kind: StatementKind | "function"; name?: string | undefined; oldLine: number }[];
-}
+import { type Region, regionsOf } from "./regions.ts";
 
 export interface Probed {
   /** Each after the one around it. */
@@ -45,15 +20,6 @@ export interface Probed {
   /** The files with their probes, by path. */
   texts: Map<string, string>;
   unread: { path: string; why: string }[];
-}
-
-interface Found extends Piece {
-  block?: Block;
-  /** Where its probe would go. */
-  edits?: { open: Edit; close: Edit } | undefined;
-  statement?: OuterStatement["statement"];
-  /** What to say of it, should it be gone. */
-  asLost?: Block["lost"][number] | undefined;
 }
 
 /** Finds the blocks that a change touches, and puts a probe in each. A probe appends its id to the file `log`. */
@@ -195,42 +161,4 @@ function describe({ kind, head, arm }: Region, { names }: Outline): string {
   const shown = code.length > MAX_DESCRIPTION_CHARS ? `${code.slice(0, MAX_DESCRIPTION_CHARS - 1)}…` : code;
   if (kind === "function") return name ? `\`${name}\`` : `the callback \`${callbackLabel(head) ?? shown}\``;
   return `${{ branch: "the branch", catch: "the branch", loop: "the loop", rest: "the code from" }[kind]} \`${shown}\``;
-}
-
-/** Says of each block what the change did to it, and gives those that it touches with the ones around them. */
-function judged(before: Found[], after: Found[]): Found[] {
-  const withBlocks = after.filter(({ block }) => block);
-  const files = new Map(withBlocks.flatMap(({ block }) => (block?.kind === "file" ? [[block.path, block]] : [])));
-  const { changed, added, lost } = compared(
-    before,
-    after.filter(({ block }) => block?.kind !== "file"),
-  );
-  for (const { path, asLost } of lost) if (asLost) files.get(path)?.lost.push(asLost);
-
-  /** The blocks that are, or are in, a named function that is as it was. */
-  const settled = new Set<number | undefined>();
-  for (const piece of after) {
-    const { block, statement, isTouched } = piece;
-    if (statement && changed.has(piece))
-      files.get(piece.path)?.statements.push({ ...statement, isNew: added.has(piece) });
-    if (!block || block.kind === "file") continue;
-    const isNamed = piece.kind === "function";
-    if (isNamed ? !changed.has(piece) : settled.has(block.parent)) settled.add(block.id);
-    // A new early return makes a rest of old statements.
-    else if (changed.has(piece) && (isTouched || block.kind !== "rest"))
-      block.change = added.has(piece) && isTouched ? "new" : "edited";
-    block.isStub &&= block.change === "new";
-    if (block.isStub) block.exempt = undefined;
-  }
-  for (const file of files.values()) {
-    if (file.change === "same" && file.statements.length + file.lost.length > 0) file.change = "edited";
-  }
-
-  const parents = new Set<number | undefined>();
-  const wanted = withBlocks.reverse().filter(({ block, isTouched }) => {
-    const isWanted = isTouched || block?.kind === "file" || block?.change !== "same" || parents.has(block.id);
-    if (isWanted) parents.add(block?.parent);
-    return isWanted;
-  });
-  return wanted.reverse();
 }

@@ -2,9 +2,10 @@ import type { EditedFile } from "../edited-file.ts";
 import { unmatched } from "../group.ts";
 import { keyOf } from "../key.ts";
 import { languageOf } from "../languages/list.ts";
-import { isLogger, type Outline, outlineOf } from "../mutants/outline.ts";
+import { type Outline, outlineOf } from "../mutants/outline.ts";
 import { type Files, type Source, wordsIn } from "../source.ts";
 import { descendantsOf, isString, marksBefore, type Node } from "../tree.ts";
+import { isDocstring, isPlainLogging } from "./asides.ts";
 import { definesFunction, namesDeclaredBy, outerStatements } from "./statements.ts";
 
 type Ignores = (node: Node) => boolean;
@@ -20,14 +21,14 @@ export async function whyCodeIsInert(file: EditedFile, head: Files): Promise<str
   const isSame = (ignores: Ignores): boolean => meaningOf(old, ignores) === meaningOf(now, ignores);
   const { isErased } = now.language.declarations;
 
-  const isType: Ignores = (node) => isDocstring(node) || isErased(node);
+  const isType: Ignores = (node) => isProse(node) || isErased(node);
   if (isSame((node) => isType(node) || isPlainLogging(node))) {
-    if (isSame(isDocstring)) return "it alters only comments and layout";
+    if (isSame(isProse)) return "it alters only comments and layout";
     if (isLooser(old, now)) return undefined;
     return isSame(isType) ? "it alters only types, which get no looser" : "it alters only what is logged";
   }
   const dead = await deadCodeRemoved(file.after, old, now, head);
-  const removesOnlyDead = dead.size > 0 && isSame((node) => isDocstring(node) || dead.has(node));
+  const removesOnlyDead = dead.size > 0 && isSame((node) => isProse(node) || dead.has(node));
   return removesOnlyDead ? "it removes private code that nothing used" : undefined;
 }
 
@@ -46,26 +47,8 @@ function directivesIn({ comments, language }: Outline): string {
   return directives.map(({ text, previous }) => `${previous?.brief.slice(0, 40)}\0${text.trimEnd()}`).join("\n");
 }
 
-/** One that holds a doctest is a test. */
-function isDocstring({ type, parts: [first, second], parent }: Node): boolean {
-  const isProse = first !== undefined && first.type === "string" && !second && !/>>>|^\w*f/i.test(first.text);
-  return isProse && type === "expression_statement" && /^(block|module)$/.test(parent?.type ?? "");
-}
-
-const FORMATS = /^(JSON\.stringify|String(\.format)?|str|repr|len|fmt\.Sprintf?)\(/;
-const SECRET = /secret|passw|token|credential|key\b|authoriz|cookie|\benv/i;
-
-/** A statement that logs, and whose arguments neither do anything nor look secret. */
-function isPlainLogging(statement: Node): boolean {
-  const [call] = statement.parts;
-  if (statement.type !== "expression_statement" || !call || !isLogger(call) || statement.parent?.role === "if")
-    return false;
-  const hasEffect = (node: Node): boolean =>
-    node.role === "call"
-      ? !FORMATS.test(node.brief)
-      : /assign|update|await|yield|^(new|named)_|^delete$|^<-$/.test(node.type);
-  return !SECRET.test(call.text) && !descendantsOf(call).slice(1).some(hasEffect);
-}
+/** A docstring that holds a doctest is a test. */
+const isProse: Ignores = (node) => isDocstring(node) && !node.text.includes(">>>");
 
 function isLayout({ type, previous, parent, start, end }: Node, following: Node | undefined): boolean {
   if (start === end) return true;

@@ -4,6 +4,7 @@ import type { Piece } from "../mutants/counterparts.ts";
 import type { Outline } from "../mutants/outline.ts";
 import { Shapes } from "../mutants/shapes.ts";
 import { marksBefore, type Node, withDescendants } from "../tree.ts";
+import { isDocstring, isPlainLogging } from "./asides.ts";
 import type { StatementKind } from "./declarations.ts";
 import type { Region } from "./regions.ts";
 import { definesFunction, namesDeclaredBy, outerStatements } from "./statements.ts";
@@ -13,6 +14,9 @@ type Likeness = Pick<Piece, "kind" | "shape" | "likenesses">;
 export interface OuterStatement extends Likeness {
   statement: { kind: StatementKind; name: string | undefined; line: number; endLine: number };
 }
+
+const namesAndLines = (node: Node): { name: string; line: number }[] =>
+  namesDeclaredBy(node).map((name) => ({ name, line: node.line }));
 
 const KEYWORD = /^(async|static|get|set|\*)$/;
 
@@ -26,10 +30,13 @@ export class Likenesses {
 
   constructor(
     private readonly outline: Outline,
-    renamed: Set<string>,
+    private readonly renamed: Set<string>,
   ) {
-    const { downward, noise, language } = outline;
-    this.#ignored = withDescendants(downward, (node) => noise.has(node) || language.declarations.isErased(node));
+    const { downward, language } = outline;
+    this.#ignored = withDescendants(
+      downward,
+      (node) => isDocstring(node) || isPlainLogging(node) || language.declarations.isErased(node),
+    );
     this.#loose = new Shapes(outline, { renamed, ignored: this.#ignored, renamesLocals: true });
     this.#strict = new Shapes(outline, { renamed, ignored: this.#ignored, renamesLocals: false });
   }
@@ -42,8 +49,10 @@ export class Likenesses {
       const signature = head.children.filter(({ isNamed, type, field }) =>
         isNamed ? !/^(name|parameters?|body)$/.test(field) : KEYWORD.test(type),
       );
-      const shape = keyOf(this.#loose.ofFunction(head, live), [this.#loose.of(signature)]);
       const owner = head.parent?.parent && labelOf(head.parent.parent);
+      // Its name counts, or two functions could swap their bodies.
+      const titles = [owner ?? "", name.replace(/^.*\./, "")].map((title) => (this.renamed.has(title) ? "?" : title));
+      const shape = keyOf(this.#loose.ofFunction(head, live), [this.#loose.of(signature), ...titles]);
       return { kind: "function", shape, likenesses: [`${owner} ${name}`, name] };
     }
     const conditions = kind === "rest" ? [] : (arm?.tests ?? head.parts.filter(({ field }) => field !== "body"));
@@ -64,7 +73,17 @@ export class Likenesses {
     const marked = new Map(
       statements.flatMap((node) => (node.role === "mark" ? [] : marksBefore(node)).map((mark) => [mark, node])),
     );
-    return statements.flatMap((node) => {
+    const exported = statements.filter(({ previous }) => /^(export|default)$/.test(previous?.type ?? ""));
+    const exports = exported.flatMap(namesAndLines).map(({ name, line }): OuterStatement => {
+      const shape = this.renamed.has(name) ? "?" : name;
+      return {
+        kind: "export",
+        shape,
+        likenesses: [name, name],
+        statement: { kind: "export", name, line, endLine: line },
+      };
+    });
+    const others = statements.flatMap((node): OuterStatement | [] => {
       if (definesFunction(node)) return [];
       const body = node.role === "class" ? node.get("body") : undefined;
       const subject = marked.get(node);
@@ -75,7 +94,10 @@ export class Likenesses {
       const start = /^[^(=]*/.exec(node.brief)?.[0] ?? "";
       const endLine = body ? (body.previous?.endLine ?? node.line) : node.endLine;
       const likeness = node.role === "mark" ? `${start} ${name}` : (name ?? start);
-      return { kind, shape, likenesses: [likeness, shape], statement: { kind, name, line: node.line, endLine } };
+      // A value that gets another name along with its edit is no new one.
+      const second = kind === "value" && this.renamed.has(name ?? "") ? "renamed" : shape;
+      return { kind, shape, likenesses: [likeness, second], statement: { kind, name, line: node.line, endLine } };
     });
+    return [...exports, ...others];
   }
 }

@@ -15,8 +15,6 @@ export interface Outline extends Parsed {
   bindings: Set<Node>;
   /** Types and logging, with all that is in them. */
   inert: Set<Node>;
-  /** The logging alone, and docstrings. */
-  noise: Set<Node>;
 }
 
 const LOGGER =
@@ -42,7 +40,7 @@ export async function outlineOf(source: Source): Promise<Outline | undefined> {
   }
   for (const node of tree.upward) if (guardsOnlyNoise(node, noise)) silence(node, noise);
   const inert = withDescendants(tree.downward, (node) => noise.has(node) || (node.parent && isType(node, node.parent)));
-  return { ...tree, names, owners, bindings, inert, noise };
+  return { ...tree, names, owners, bindings, inert };
 }
 
 function isInPattern({ field, type, brief }: Node, parent: Node): boolean {
