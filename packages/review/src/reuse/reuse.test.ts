@@ -239,3 +239,24 @@ test("a compiler's cache comes from the base's line, and never from another chan
   project.repo.commit({ source: "two" });
   expect(await seenBy("three")).toEqual(["go-build: one two other:", "one three two"]);
 });
+
+test("a file that has often passed is blamed after fewer reruns, until it is seen to flake", async () => {
+  let flakes = 0;
+  const before = ({ run }) => (flakes-- > 0 ? { run: `echo bad > src/a.txt; ${run}` } : {});
+  const files = { "src/a.txt": "good\n", "test/a.test.sh": SUITE["test/a.test.sh"] };
+  const project = createProject(files, { test: NAMING_FILES }, { hooks: { before } });
+  const rerunsFor = async (text) => {
+    const { codes, ran } = await project.review({ "src/a.txt": text });
+    expect(codes).toEqual(FAILED);
+    return ran.filter((command) => command.startsWith("rerun")).length;
+  };
+  const atFirst = await rerunsFor("bad 1");
+  for (let run = 0; run < 8; run++) {
+    const base = project.repo.git("rev-parse", "main").trim();
+    await project.reviewHead(project.repo.commit({ "src/a.txt": `good ${run}` }), { task: { base } });
+  }
+  expect(await rerunsFor("bad 2")).toBeLessThan(atFirst);
+  flakes = 1;
+  await project.review({ "src/a.txt": "good, but unlucky" });
+  expect(await rerunsFor("bad 3")).toBe(atFirst);
+});

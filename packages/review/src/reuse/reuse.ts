@@ -1,5 +1,5 @@
 import { checkNameOf, digestOf, stepsOf } from "@veto/core";
-import type { Tree } from "@veto/git";
+import { entryAt, type Tree } from "@veto/git";
 import { blocked, isGreen, type Run, type Runnable, type RunRequest, type Side, type Workspace } from "@veto/workspace";
 import type { Review } from "../options.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
@@ -9,6 +9,7 @@ import { Earlier, type Lead } from "./earlier.ts";
 import { runEdited, type Unedited } from "./edited.ts";
 import { asReused } from "./merge.ts";
 import type { Narrower, Narrowing } from "./narrow.ts";
+import { countPasses, flakeMark, passesOfFile } from "./passes.ts";
 import { describeReads } from "./step-reads.ts";
 import { type Finding, ResultStore, type Scene } from "./store.ts";
 
@@ -96,6 +97,14 @@ export class Reuse {
   async offer(step: StepToRun, run: Run): Promise<void> {
     const job = isGreen(run) && (await this.#jobIfReusable(step));
     if (job) await this.#store.keep(job.key, { result: { run }, scene: job.scene });
+  }
+
+  /** How often a test file, as the change has it, has passed in runs of the base's history before this review's. */
+  async recordedPasses(step: StepToRun, file: string): Promise<number> {
+    const base = this.#found.get(nameOf("base", step));
+    if (!base || (await flakeMark(this.review, step.name, file).get())) return 0;
+    const count = passesOfFile(base.result.passes, file, entryAt(this.#treeOf("head"), file)?.hash);
+    return base.isReused ? count : Math.max(0, count - 1);
   }
 
   #policyStep(asked: Runnable, side: Side): StepToRun | undefined {
@@ -193,7 +202,9 @@ export class Reuse {
     const result = narrowing && (await this.narrower.run(step, request, narrowing));
     if (!narrowing || !result) return undefined;
     if (request.side === "head" && narrowing.anchor === "base") this.#narrowed.set(step.name, narrowing);
-    return { ...job, result, from: lead.scene.tree };
+    const ran = { files: result.inputs?.tests.keys() ?? [], hidden: narrowing.hidden };
+    const passes = countPasses(lead.result.passes, result.run, this.#treeOf(request.side), ran);
+    return { ...job, result: { ...result, passes }, from: lead.scene.tree };
   }
 
   /** The change's run is the base's too if it read no file that differs. The trace shows that, and cannot be forged. */
@@ -220,7 +231,10 @@ export class Reuse {
     const { step, request } = job;
     const { side } = request;
     const run = await this.workspaces[side].run(step, { ...request, watch: true });
-    const result = { run: { ...run, trace: undefined }, inputs: this.narrower.inputsOf(step, side, run) };
+    const inputs = this.narrower.inputsOf(step, side, run);
+    const earlier = run.report && (await this.#isOnHere()) ? (await this.#nearest(job))?.result.passes : undefined;
+    const passes = countPasses(earlier, run, this.#treeOf(side), { files: inputs?.tests.keys() ?? [] });
+    const result = { run: { ...run, trace: undefined }, inputs, passes };
     if (side === "head" && this.#isAskedWhole() && (await this.#isOnHere())) await this.#audit(job, run);
     return { ...job, result };
   }

@@ -15,11 +15,13 @@ import { z } from "zod";
 import { Hint } from "../hint.ts";
 import type { Review } from "../options.ts";
 import type { Inputs } from "./attribute.ts";
+import type { Passes } from "./passes.ts";
 
 /** A step's run, and what it depends on. Without `inputs`, that is all of the tree. */
 export interface Result {
   run: Run;
   inputs?: Inputs | undefined;
+  passes?: Passes | undefined;
 }
 
 /** All that a step finds in its sandbox and that can differ between two commits with the same install. */
@@ -48,7 +50,7 @@ const inputsSchema = z.object({
   tests: mapSchema(z.string(), readsSchema),
   areNamed: z.boolean(),
 });
-const resultSchema = z.object({ run: storedRunSchema, inputs: inputsSchema.optional() });
+const resultSchema = z.object({ run: storedRunSchema, inputs: inputsSchema.optional(), passes: mapSchema(z.string(), z.tuple([z.string(), z.int()])).optional() });
 const pointerSchema = z.object({
   result: digestSchema,
   outputs: digestSchema.optional(),
@@ -83,12 +85,12 @@ export class ResultStore {
   /** A run that failed as a whole cannot be kept, and puts in doubt what was. */
   async keep(key: string, { result, scene, from }: Finding): Promise<void> {
     const pointer = this.#pointer(key, scene.tree);
-    const { run, inputs } = result;
+    const { run, inputs, passes } = result;
     const log = run.log.subarray(-LOG_BYTES);
     const masked = (): Buffer => Buffer.from(this.review.masks?.maskBytes(log) ?? log);
     const known = this.#digests.get(result);
     const stored = known === undefined && !run.unexplained ? storable({ ...run, log: masked() }) : undefined;
-    const digest = stored ? await this.#put({ run: stored, inputs }) : known;
+    const digest = stored ? await this.#put({ run: stored, inputs, passes }) : known;
     if (digest === undefined) return pointer.set(null, 1);
     this.#digests.set(result, digest);
     const outputs = scene.outputs.size > 0 ? await this.#put(scene.outputs) : undefined;

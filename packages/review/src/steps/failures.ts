@@ -7,6 +7,7 @@ import type { Failure } from "../blame/reruns.ts";
 import { commandOf, doesBetter, isBroken, timedOut, whatHappened } from "../blame/verdict.ts";
 import { asCallerError } from "../caller-error.ts";
 import type { SandboxContext } from "../checks/check.ts";
+import { flakeMark } from "../reuse/passes.ts";
 import type { JudgedStep } from "./judged.ts";
 import { aboutTests } from "./names.ts";
 
@@ -15,7 +16,7 @@ const TEST_TIMEOUT = /\btimed? ?out (?:in|after|of)\b|\bExceeded timeout of\b|\b
 
 /** What the change would be blamed for, or has made flaky, and has not been run again yet. */
 export async function failuresIn(
-  { review, change }: SandboxContext,
+  { review, change, runs }: SandboxContext,
   { step, head, base, comparison }: JudgedStep,
   tried: Failure[],
 ): Promise<Failure[]> {
@@ -42,6 +43,7 @@ export async function failuresIn(
       onBase,
       head: test.failed > 0 ? tallyOf(0, failed) : tallyOf(1, 1),
       base: isOld ? baseTally(onBase?.flaky) : undefined,
+      recordedPasses: test.file && onBase?.passed ? await runs.reuse.recordedPasses(step, test.file) : 0,
       isCompileError: isCompileError && test.standIn === "setup",
       isTimeout: TEST_TIMEOUT.test(test.message ?? ""),
       isKnownFlake: known?.some((name) => `${NESTED}${fullName(test)}`.endsWith(NESTED + name)) ?? false,
@@ -50,6 +52,12 @@ export async function failuresIn(
   const keyOf = ({ test }: Failure): string => (test ? identityOf(test) : "");
   const done = new Set(tried.map(keyOf));
   return failures.filter((failure) => !done.has(keyOf(failure)));
+}
+
+/** A test file with a failure that the change is not blamed for is no longer known to be steady. */
+export async function markFlakes({ review }: SandboxContext, step: Step, failures: Failure[]): Promise<void> {
+  const files = failures.filter((it) => verdictOn(it) !== "failed").flatMap(({ test }) => test?.file ?? []);
+  for (const file of new Set(files)) await flakeMark(review, step.name, file).set(true);
 }
 
 /** What to show of a red run while its reruns go on. It holds no output, which could quote a credential. */

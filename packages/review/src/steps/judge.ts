@@ -8,7 +8,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import { unmetAmong } from "../compare/must-pass.ts";
 import { shardedRun } from "../shards/sharded-run.ts";
 import { assess } from "./assess.ts";
-import { doubtsAbout, failuresIn, firstFailureIn, withFlakes, withPasses } from "./failures.ts";
+import { doubtsAbout, failuresIn, firstFailureIn, markFlakes, withFlakes, withPasses } from "./failures.ts";
 import type { JudgedStep } from "./judged.ts";
 import { likelyToFail, rememberFailures } from "./likely-failures.ts";
 
@@ -71,6 +71,7 @@ async function judgeRun(context: SandboxContext, step: StepToRun, label: string,
     tried.push(...failures);
     judged = await assess(context, step, withPasses(merged, tried), withFlakes(judged.base, tried));
   }
+  await markFlakes(context, step, tried);
   if (judged.head.recovered) {
     judged.warnings.push({ code: "tests_flaky", message: `${commandOf(step)} failed, and did better on a retry` });
   }
