@@ -4,13 +4,15 @@ import { createRepository } from "../support/repository.ts";
 import { heldCommand } from "../support/tasks.ts";
 
 const NAMES = ["a", "b", "c", "d", "e", "f"];
+const SHARDED = { shards: 3, isolated: true, report: { format: "tap" } };
+const STEPS_ONLY = { strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
 
 /** Six test files. On a branch with the file `hold`, each command waits until the test releases it. */
 function suite(rules = {}, files = {}) {
   const held = heldCommand();
-  const test = { run: "sh run.sh test/*.sh", select: "sh run.sh {files}", shards: 3, report: { format: "tap" } };
+  const test = { run: "sh run.sh test/*.sh", select: "sh run.sh {files}", ...SHARDED };
   const repo = createRepository({
-    ".veto.yml": JSON.stringify({ test: { ...test, rerun_s: 0.001, ...rules } }),
+    ".veto.yml": JSON.stringify({ ...STEPS_ONLY, reuse: false, test: { ...test, ...rules } }),
     "run.sh": `test ! -e hold || { ${held.commands.test}; }\necho 1..$#\nfor file; do sh "$file"; done\n`,
     ...Object.fromEntries(
       NAMES.map((name) => [`test/${name}.sh`, `test ! -e break-${name} || printf 'not '; echo ok - ${name}\n`]),
@@ -99,9 +101,9 @@ test("the shard of a killed worker runs again, and a cancelled review stops its 
 test("mutants run on other workers too, with the same survivors", async () => {
   const { client, review, ...cluster } = await fleetOf(3);
   const run = "sleep 0.3; node --test-reporter=tap";
-  const test = { run: `${run} test/a.test.js`, select: `${run} {files}`, shards: 3, report: { format: "tap" } };
+  const test = { run: `${run} test/a.test.js`, select: `${run} {files}`, ...SHARDED };
   const repo = createRepository({
-    ".veto.yml": JSON.stringify({ version: 2, strength: { mutants: 4, canary: false }, test }),
+    ".veto.yml": JSON.stringify({ strength: { mutants: 4, canary: false, compare: false }, test }),
     "a.js": "exports.fee = () => 5;\n",
     "test/a.test.js": `require("node:test")("fee", () => require("assert").equal(require("../a.js").fee(1), 5));\n`,
   });
@@ -114,17 +116,17 @@ test("mutants run on other workers too, with the same survivors", async () => {
   expect([shared.verdict_digest, shared.strength]).toEqual([alone.verdict_digest, alone.strength]);
 });
 
-test("a slow green run is the control of the next change on another worker, and of no other tenant's", async () => {
+test("a result is reused on another worker, and by no other tenant", async () => {
   const { client, workers, worker, review, ...cluster } = await fleetOf(1);
   const repo = createRepository({
-    ".veto.yml": JSON.stringify({ test: { run: "sleep 1; printf '1..1\\nok - a\\n'", report: { format: "tap" } } }),
+    ".veto.yml": JSON.stringify({ ...STEPS_ONLY, test: { run: "printf '1..1\\nok - a\\n'", report: { format: "tap" } } }),
   });
   const [first, second] = [repo.commit({ one: "" }), repo.commit({ two: "" })];
   const task = (base, head) => ({ kind: "commit", repo: repo.path, base, head });
   const sides = ({ run }) => run.commands.map(({ side }) => side);
-  expect(sides(await review(task(repo.base, first)))).toEqual(["head", "base"]);
+  expect(sides(await review(task(repo.base, first)))).toEqual(["head"]);
   await workers[0].stop();
   await worker();
-  expect(sides(await review(task(first, second)))).toEqual(["head"]);
-  expect(sides(await review(task(first, second), await teamOn({ client, ...cluster }, "b")))).toEqual(["head", "base"]);
+  expect(sides(await review(task(first, second)))).toEqual([]);
+  expect(sides(await review(task(first, second), await teamOn({ client, ...cluster }, "b")))).toEqual(["head"]);
 });
