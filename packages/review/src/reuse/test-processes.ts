@@ -23,16 +23,20 @@ export function* ancestorsOf({ parent }: TracedProcess): Generator<TracedProcess
 
 /** Those that were started with a test file's name, as under `node --test`, and that are not themselves its runner. */
 export function findNamedTests(processes: TracedProcess[], isTestFile: (path: string) => boolean): TestProcess[] {
-  const named = new Map(
-    processes.map((process) => [process, process.args.map((word) => inTree(process, word)).filter(isTestFile)]),
+  const opened = new Set(
+    processes.flatMap(({ touched }) => [...touched].flatMap(([path, { use }]) => (use === "opened" ? path : []))),
   );
+  const filesNamedTo = (process: TracedProcess): string[] =>
+    process.args.map((word) => inTree(process, word)).filter((path) => opened.has(path) && isTestFile(path));
+  const named = new Map(processes.map((process) => [process, filesNamedTo(process)]));
   const asSets = new Map(Array.from(named, ([process, files]) => [process, new Set(files)]));
   const runners = new Set<TracedProcess>();
   for (const [process, files] of named) {
-    const file = files.at(-1);
-    for (const ancestor of file === undefined ? [] : ancestorsOf(process)) {
-      const isHandedOn = asSets.get(ancestor)?.has(file ?? "");
-      if (isHandedOn && named.get(ancestor)?.at(-1) !== file) runners.add(ancestor);
+    const file = files.at(-1) ?? "";
+    for (const ancestor of ancestorsOf(process)) {
+      const given = asSets.get(ancestor);
+      // With only that one file, it may be the test itself, which has started a copy of itself.
+      if (given?.has(file) && (given.size > 1 || ancestor.args.includes("--test"))) runners.add(ancestor);
     }
   }
   return processes.flatMap((process) => {
