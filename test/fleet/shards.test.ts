@@ -119,7 +119,10 @@ test("mutants run on other workers too, with the same survivors", async () => {
 test("a result is reused on another worker, and by no other tenant", async () => {
   const { client, workers, worker, review, ...cluster } = await fleetOf(1);
   const repo = createRepository({
-    ".veto.yml": JSON.stringify({ ...STEPS_ONLY, test: { run: "printf '1..1\\nok - a\\n'", report: { format: "tap" } } }),
+    ".veto.yml": JSON.stringify({
+      ...STEPS_ONLY,
+      test: { run: "printf '1..1\\nok - a\\n'", report: { format: "tap" } },
+    }),
   });
   const [first, second] = [repo.commit({ one: "" }), repo.commit({ two: "" })];
   const task = (base, head) => ({ kind: "commit", repo: repo.path, base, head });

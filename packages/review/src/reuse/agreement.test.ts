@@ -12,7 +12,12 @@ const FILES = {
   link: { link: "data" },
   "lib.sh": "grep -q good data/b\n",
 };
-const STEP = { run: "sh run.sh test/*.test.sh", select: "sh run.sh {files}", report: { format: "tap" }, isolated: true };
+const STEP = {
+  run: "sh run.sh test/*.test.sh",
+  select: "sh run.sh {files}",
+  report: { format: "tap" },
+  isolated: true,
+};
 
 /** Each passes on FILES. */
 const ALONE = [
@@ -47,7 +52,11 @@ const history = fc.record({
   changes: fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 3, maxLength: 3 }),
 });
 
-const gistOf = ({ verdict_digest, codes, tests }) => ({ verdict_digest, codes, tests: tests && { ...tests, reused: 0 } });
+const gistOf = ({ verdict_digest, codes, tests }) => ({
+  verdict_digest,
+  codes,
+  tests: tests && { ...tests, reused: 0 },
+});
 
 test("cold, warm and sharded reviews of made-up histories agree", { timeout: 3_600_000 }, async () => {
   let reused = 0;

@@ -50,7 +50,11 @@ const inputsSchema = z.object({
   tests: mapSchema(z.string(), readsSchema),
   areNamed: z.boolean(),
 });
-const resultSchema = z.object({ run: storedRunSchema, inputs: inputsSchema.optional(), passes: mapSchema(z.string(), z.tuple([z.string(), z.int()])).optional() });
+const resultSchema = z.object({
+  run: storedRunSchema,
+  inputs: inputsSchema.optional(),
+  passes: mapSchema(z.string(), z.tuple([z.string(), z.int()])).optional(),
+});
 const pointerSchema = z.object({
   result: digestSchema,
   outputs: digestSchema.optional(),

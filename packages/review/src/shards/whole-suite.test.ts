@@ -8,10 +8,21 @@ const FILES = {
   "test/b.test.sh": "test ! -e /tmp/state\n",
   "checks/c.sh": "true\n",
 };
-const STEP = { run: "sh run.sh test/*", select: "sh run.sh {files}", report: { format: "tap" }, isolated: true, shards: 2 };
+const STEP = {
+  run: "sh run.sh test/*",
+  select: "sh run.sh {files}",
+  report: { format: "tap" },
+  isolated: true,
+  shards: 2,
+};
 
 test.each([
-  ["a new test that only `run` finds", { run: "sh run.sh test/* checks/*" }, { "checks/new.sh": "false\n" }, "may find"],
+  [
+    "a new test that only `run` finds",
+    { run: "sh run.sh test/* checks/*" },
+    { "checks/new.sh": "false\n" },
+    "may find",
+  ],
   ["the rest of a compound `run`", { run: `${STEP.run} && test ! -e flag` }, { flag: "" }, "does more"],
   ["a step with no report", { report: undefined }, { "test/a.test.sh": "false\n" }, "no `report`"],
   ["state that one file leaves for another", { isolated: false }, { "test/a.test.sh": ": > /tmp/state\n" }, "isolated"],
