@@ -137,6 +137,12 @@ export const CHECKS = [
     reasons: ["held_out_failed", "base_broken", "tests_unstable", "failure_unconfirmed", "policy_invalid"],
   },
   {
+    name: "compare",
+    ...onSteps((step, { strength }) => strength.compare && runsTests(step)),
+    when: "unless `strength.compare` is false",
+    reasons: ["signoff_required", "change_unchecked", "tests_weakened"],
+  },
+  {
     name: "mutants",
     ...onSteps((step, { strength }) => strength.mutants > 0 && runsTests(step)),
     when: "unless `strength.mutants` is 0",

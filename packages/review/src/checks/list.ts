@@ -1,4 +1,5 @@
 import type { CHECKS } from "@veto/core";
+import { compare } from "../behaviour/compare.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { bundle } from "./bundle.ts";
 import { canary } from "./canary.ts";
@@ -36,5 +37,6 @@ export const IMPLEMENTATIONS: { [Rule in Row as Rule["name"]]: Check<Contexts[Ru
   canary,
   tricks,
   held_out: heldOut,
+  compare,
   mutants,
 };
