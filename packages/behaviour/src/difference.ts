@@ -123,13 +123,18 @@ export const signatureOf = ({ aspect, old, now }: Difference): string =>
 
 export function witnessOf(difference: Difference, dialect: Dialect, leniency: Leniency): Witness {
   const printer = new Printer(dialect, difference.scenario);
+  if (difference.aspect === "members") {
+    const owner = difference.scenario[0]?.target;
+    const names = difference.lost.map((name) => (owner?.keys?.length ? `${printer.value(owner)}.${name}` : name));
+    const place = owner?.keys?.length ? "is a member" : `is exported by ${owner?.text}`;
+    return { call: shortened(names.join(", ")), old: place, new: "does not exist" };
+  }
   const [old, now] = describeSides(difference, printer, leniency);
   return { call: printer.calls(), old: shortened(old), new: shortened(now) };
 }
 
 function describeSides(difference: Difference, printer: Printer, leniency: Leniency): [string, string] {
   const { scenario, old, now } = difference;
-  if (difference.aspect === "members") return [`include ${difference.lost.join(", ")}`, "do not"];
   if (difference.aspect === "calls") {
     const [before, after] = difference.calls.map((call) => (call ? printer.call(call) : "makes no such call"));
     return [before ?? "", after ?? ""];

@@ -16,6 +16,7 @@ import { originOf, sizeOf } from "./values/value.ts";
 export const BUDGET = { rounds: 3, callsPerRound: 1500, suspects: 40, shrinkRounds: 4 };
 /** Code that draws random numbers has to agree with itself so often. */
 const TIMES = { usual: 3, random: 12 };
+const MAX_AIMED_PATHS = 30;
 const PATIENCE_TO_CONFIRM_MS = 1500;
 
 export interface Trial {
@@ -40,6 +41,7 @@ const SIDES = ["base", "head"] as const;
 /** Looks for scenarios on which the two sides differ. Each round varies those that came closest to the change. */
 export class Search {
   readonly trials: Trial[] = [];
+  readonly #aimed = new Set<Trial>();
   readonly #tried = new Set<string>();
   /** The ids of the points on changed lines, and of those in all affected code. */
   readonly #changed: Record<Side, number[][]> = { base: [], head: [] };
@@ -130,15 +132,25 @@ export class Search {
       SIDES.some((side) => this.#changed[side].some((ids) => ids.some((id) => first?.runs[side]?.hits.has(id)))),
     );
     const rare = this.#byRarestPoint(crossing.length > 0 ? crossing : groups);
+    const aimed = (crossing.length > 0 ? crossing : groups)
+      .slice(0, MAX_AIMED_PATHS)
+      .flatMap(([first]) =>
+        first && !this.#aimed.has(first) && this.#aimed.add(first) ? variations.aim(first.scenario) : [],
+      );
     const scenarios: Scenario[] = [];
-    for (let calls = 0; calls < BUDGET.callsPerRound && groups.length > 0; ) {
+    let calls = 0;
+    const add = (scenario: Scenario = []): void => {
+      calls += Math.max(1, Math.ceil(scenario.length / 2));
+      if (scenario.length > 0) scenarios.push(scenario);
+    };
+    while (calls < BUDGET.callsPerRound / 3 && aimed.length > 0)
+      add(aimed.splice(dice.between(0, aimed.length - 1), 1)[0]?.());
+    while (calls < BUDGET.callsPerRound && groups.length > 0) {
       const group =
         dice.firstOf([() => dice.pick(groups), () => dice.pick(crossing), () => dice.pick(dice.pick(rare) ?? [])]) ??
         [];
       const parent = dice.oneIn(2) ? group[0] : dice.pick(group);
-      const scenario = parent ? variations.vary(parent.scenario) : [];
-      calls += Math.max(1, Math.ceil(scenario.length / 2));
-      if (scenario.length > 0) scenarios.push(scenario);
+      add(parent && variations.vary(parent.scenario));
     }
     return scenarios;
   }

@@ -19,6 +19,8 @@ export interface Hints {
   warm: Literals;
   /** The fields that the old code reads of its arguments. */
   fields: Map<string, Shape>;
+  /** Every word of the code around the change. */
+  words: Set<string>;
   /** The methods that it calls. */
   called: string[];
   /** The methods that the change affects. */
@@ -83,9 +85,15 @@ export function hintsFor(program: Program, dice: Dice): Hints {
     warm: literalsIn(affected, dice),
     fields: fieldsIn(old),
     called,
+    words: wordsIn(program),
     methods: methodsIn(program, old),
     provides,
   };
+}
+
+function wordsIn(program: Program): Set<string> {
+  const modules = [...program.changedModules("base"), ...program.others.values()];
+  return new Set(modules.flatMap(({ text }) => text.match(/\w{2,}/g) ?? []));
 }
 
 function literalsIn(nodes: Node[], dice: Dice): Literals {

@@ -11,6 +11,7 @@ import { parameterAt, replaced, type Signatures, slotsIn, withoutLastArgument } 
 import { ValueVariations } from "./vary-value.ts";
 
 const MAX_STEPS = 40;
+const MAX_AIMED_SLOTS = 30;
 
 /** Makes scenarios that are like the tests' own. */
 export class Variations {
@@ -85,6 +86,14 @@ export class Variations {
       varied = dice.firstOf([value, value, value, value, () => this.#withOtherArguments(current), ...steps]) ?? current;
     }
     return varied;
+  }
+
+  /** Each literal of the changed lines in each place, since chance would miss many a boundary. */
+  aim(scenario: Scenario): (() => Scenario)[] {
+    const slots = slotsIn(scenario, this.signatures).slice(0, MAX_AIMED_SLOTS);
+    return slots.flatMap((slot) =>
+      this.#values.aimedAt(slot, slots).map((value) => () => replaced(scenario, slot.path, value)),
+    );
   }
 
   #withOtherValue(scenario: Scenario): Scenario | undefined {

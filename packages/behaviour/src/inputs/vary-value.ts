@@ -91,6 +91,25 @@ export class ValueVariations {
     return this.#varyTagged(slot, value);
   }
 
+  /** The values that put a literal of the changed lines in this place, or make it of this number and another. */
+  aimedAt(slot: Slot, others: Slot[]): Value[] {
+    const { value, shape } = slot;
+    const { strings, numbers } = this.hints.hot;
+    if (typeof value === "string" && (shape.is === "any" || shape.is === "string")) {
+      return ["", ...strings.flatMap((word) => [word, word + value, value + word])];
+    }
+    const number = numberIn(value);
+    if (number === undefined || shape.is === "literal") return [];
+    const beside = others.flatMap((other) => (other !== slot && numberIn(other.value)) || []).slice(0, 4);
+    const solving = (goal: number): number[] => beside.flatMap((other) => [goal / other, goal - other, goal + other]);
+    const aims = [0, ...beside, ...numbers.flatMap((goal) => [goal, goal - 1, goal + 1, ...solving(goal)])];
+    const isFair = (aim: number): boolean =>
+      (aim >= 0 || this.hints.provides.negative) &&
+      (Number.isInteger(aim) || !Number.isInteger(number)) &&
+      Math.abs(aim) < 1e10;
+    return [...new Set(aims.filter(isFair))].map((aim) => (typeof value === "number" ? aim : this.#float(aim)));
+  }
+
   #float(number: number): Value {
     return this.dialect === "python"
       ? { kind: "float", text: Number.isInteger(number) ? `${number}.0` : String(number) }
@@ -214,7 +233,7 @@ export class ValueVariations {
       .get(label)
       ?.some((other) => isTagged(other) && other.keys && !other.keys.includes(key ?? ""));
     // Its keys are data if the code names none of them.
-    const isTable = keys.every((name) => typeof name === "string" && !hints.fields.has(name));
+    const isTable = keys.every((name) => typeof name === "string" && !hints.words.has(name));
     return dice.firstOf([
       () =>
         key !== undefined && (isTable || isLackedElsewhere || hints.provides.missing)

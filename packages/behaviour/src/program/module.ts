@@ -93,8 +93,12 @@ function scriptDeclaration(node: Node): Declaration {
   if (!exported)
     return { node, names: [left.split(/[.[]/)[0] ?? left], kind: isFunction(value) ? "function" : "statement" };
   const onlyNames = nodesIn(value).every(({ type }) => NAME.test(type) || /^(object|pair)$/.test(type));
-  return { node, names: exported[1] ? [exported[1]] : [], kind: onlyNames ? "link" : kindOfNode(unwrapped(value)) };
+  const keys = onlyNames || value.type !== "object" ? [] : value.parts.map(keyOfMember);
+  return { node, names: exported[1] ? [exported[1]] : keys, kind: onlyNames ? "link" : kindOfNode(unwrapped(value)) };
 }
+
+const keyOfMember = (member: Node): string =>
+  (member.get("key") ?? member.get("name") ?? member).text.replace(/["']/g, "");
 
 function scriptExports(declarations: Declaration[]): Export[] {
   const bound = new Map(declarations.flatMap(({ node }) => bindingsIn(node)).map(({ name, node }) => [name, node]));
@@ -104,8 +108,7 @@ function scriptExports(declarations: Declaration[]): Export[] {
     const node = (local && bound.get(local)) || value;
     if (keys.length > 0 || node.type !== "object") return [{ keys, local, node }];
     return node.parts.flatMap((member) => {
-      const key = (member.get("key") ?? member.get("name") ?? member).text.replace(/["']/g, "");
-      return member.type === "spread_element" ? [] : exported([key], member.get("value") ?? member);
+      return member.type === "spread_element" ? [] : exported([keyOfMember(member)], member.get("value") ?? member);
     });
   };
   return declarations.flatMap(({ node }): Export[] => {

@@ -123,7 +123,6 @@ export class Printer {
   #step({ how, target, member, args, names = [] }: Step): string {
     const callee = `${this.value(target)}${member === undefined ? "" : `.${member}`}`;
     if (how === "get") return callee;
-    if (how === "list") return target.keys?.length ? `the members of ${callee}` : `the exports of ${target.text}`;
     const positional = args.length - names.length;
     const shown = args.map((arg, at) => `${at < positional ? "" : `${names[at - positional]}=`}${this.value(arg)}`);
     return `${how === "new" && this.dialect !== "python" ? "new " : ""}${callee}(${shown.join(", ")})`;
