@@ -137,7 +137,7 @@ test("a name makes a file inert only where the name settles what it is", () => {
     ".github/ISSUE_TEMPLATE/bug.yml",
   ])
     expect(verdictOn(path), path).toBe("inert");
-  for (const path of ["prompts/system.md", "examples/a.js", "docs/conf.py", "eslint.config.js"])
+  for (const path of ["src/terms.md", "examples/a.js", "docs/conf.py", "eslint.config.js"])
     expect(verdictOn(path), path).toBe("unless loaded");
   for (const path of [
     "README.js",

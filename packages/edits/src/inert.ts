@@ -14,6 +14,8 @@ const PROSE = /\.(md|markdown|mdx|rst|adoc|asciidoc|org|tex|pod|rdoc|textile|pdf
 const NOTICE =
   /^(README|CHANGELOG|CHANGES|HISTORY|NEWS|RELEASES?|(UN)?LICEN[CS]E|COPYING|COPYRIGHT|NOTICE|AUTHORS|CONTRIBUT(ORS|ING)|MAINTAINERS|CREDITS|THANKS|TODO|SECURITY|CITATION|CODE_OF_CONDUCT)([-_.][A-Z\d-]+)*(\.(txt|md|rst|cff))?$/;
 const DOCUMENTATION = /^((packages|crates)\/[^/]+\/)?(docs?|documentation|man|\.changeset|changelog\.d)\//i;
+/** A program reads these by names that it computes. */
+const TEMPLATES = /(^|\/)(prompts|templates|emails)\//i;
 const PICTURE =
   /\.(png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|svg|woff2?|ttf|otf|eot|mp[34]|webm|ogg|wav|drawio|excalidraw)$/i;
 const STYLE_SHEET = /\.(css|scss|sass|less|styl|pcss)$/i;
@@ -44,7 +46,8 @@ export function isExample(path: string): boolean {
 export function inertFile({ path, after = "" }: Edit): Inert | undefined {
   const name = fileName(path);
   if (NOTICE.test(name)) return { why: "it is prose" };
-  if (PROSE.test(path)) return { why: "it is prose", unlessLoaded: true };
+  if (PROSE.test(path))
+    return TEMPLATES.test(path) && !DOCUMENTATION.test(path) ? undefined : { why: "it is prose", unlessLoaded: true };
   if (PICTURE.test(path)) {
     return /<script|\son[a-z]+\s*=|javascript:/i.test(after)
       ? undefined

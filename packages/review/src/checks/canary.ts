@@ -3,15 +3,18 @@ import { named, type Objection, signoffItem } from "@veto/core";
 import { countOf, fullName } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { isGreen, type Run, type Side } from "@veto/workspace";
-import { printHunks, substanceOf } from "../repository/hunks.ts";
+import { printHunks } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
 import { selecting } from "../steps/select.ts";
 import { editsFor, type Host, plantCanaries } from "../strength/hosts.ts";
+import { type Probes, programProbes } from "../strength/probes.ts";
 import { forEachStep, passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
 type Logs = Record<string, Uint8Array>;
 type Sighting = "fails" | "passes" | "is absent" | "is unclear";
+
+const BEHAVES = "the planted test fails, as it should";
 
 /** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
 export const canary = forEachStep(async (context, judged) => {
@@ -37,14 +40,21 @@ async function judge(
   selects: boolean,
   logs: Logs,
 ): Promise<Seen | undefined> {
-  const sightingsOn = async (side: Side): Promise<(name: string) => Sighting> => {
-    const edits = editsFor(hosts, side);
+  const sightingsOn = async (side: Side, probes?: Probes): Promise<(name: string) => Sighting> => {
+    const edits = await editsFor(context, hosts, side);
     const step = (selects && selecting(judged.step, [...edits.keys()])) || { ...judged.step, coverage: undefined };
-    const run = await context.runs.run(step, { side, label: "canary", edits });
+    const request = { side, label: "canary", edits };
+    const run = await (probes ? probes.run(context, step, request) : context.runs.run(step, request));
     logs[logNameOf(side === "head" ? "canary" : "base_canary", step)] = run.log;
     return (name) => sightingOf(name, run, judged);
   };
   const canaries = hosts.flatMap((host) => host.names.map((name) => ({ host, name })));
+  // The run carries the probes too, which mostly spares them one of their own. Only a run without them can blame.
+  const probes = await programProbes(context);
+  if (judged.head.report && probes.edits.size > 0 && !hosts.some(({ path }) => probes.edits.has(path))) {
+    const withProbes = await sightingsOn("head", probes);
+    if (canaries.every(({ name }) => withProbes(name) === "fails")) return passing(BEHAVES);
+  }
   const onHead = await sightingsOn("head");
   const anyFails = canaries.some(({ name }) => onHead(name) === "fails");
   // Tests that the change has openly removed take a canary along.
@@ -52,7 +62,7 @@ async function judge(
   const wrong = canaries.filter(
     ({ name }) => onHead(name) === "passes" || (onHead(name) === "is absent" && !mayBeAbsent),
   );
-  const behaves = anyFails ? passing("the planted test fails, as it should") : undefined;
+  const behaves = anyFails ? passing(BEHAVES) : undefined;
   if (wrong.length === 0) return behaves;
 
   const onBase = await sightingsOn("base");
@@ -91,8 +101,15 @@ async function ask({ change, testSide }: SandboxContext, file: string): Promise<
   const hunks = (await Promise.all(files.map((it) => change.hunks(it)))).flat();
   const message = "A test that must fail passes when it is planted in this new file, so its tests may check nothing.";
   const item = signoffItem(
-    { kind: "cannot_fail", name: file, file, message, excerpt: printHunks(hunks) },
-    substanceOf(hunks),
+    {
+      kind: "cannot_fail",
+      name: file,
+      file,
+      files: files.map(({ to = "" }) => to),
+      message,
+      excerpt: printHunks(hunks),
+    },
+    await change.substance(hunks),
   );
   return { code: "tests_prove_nothing", message: `${file}: ${message}`, item };
 }

@@ -1,6 +1,6 @@
 import { fullName, timesRun } from "@veto/reports";
 import { languageOf, plantCanary } from "@veto/syntax";
-import type { Edits } from "@veto/workspace";
+import type { Edits, Side } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { holdsTitle } from "../test-side/locate.ts";
@@ -50,13 +50,12 @@ export async function plantCanaries(context: SandboxContext, judged: JudgedStep,
   return [...hosts.values()];
 }
 
-export function editsFor(hosts: Host[], side: "base" | "head"): Edits {
-  return new Map(
-    hosts.flatMap((host) => {
-      const text = host[side];
-      return text === undefined ? [] : [[host.path, { bytes: Buffer.from(text), executable: true }]];
-    }),
-  );
+export async function editsFor({ change }: SandboxContext, hosts: Host[], side: Side): Promise<Edits> {
+  const edits = new Map();
+  for (const { path, [side]: text } of hosts) {
+    if (text !== undefined) edits.set(path, { ...(await change.sources[side].fileWith(path, text)), executable: true });
+  }
+  return edits;
 }
 
 async function plant({ change }: SandboxContext, path: string, name: string): Promise<Host | undefined> {

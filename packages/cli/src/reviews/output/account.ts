@@ -5,6 +5,7 @@ import {
   InputError,
   lineRanges,
   type Manifest,
+  meaningOf,
   type NamedTests,
   needsSignoff,
   type Outcome,
@@ -14,14 +15,14 @@ import {
   type Reason,
   type ReasonInfo,
   type SignoffItem,
+  type Strength,
   signoffCommandFor,
   type TestSummary,
+  type Witness,
 } from "@veto/core";
 import { counted } from "./lines.ts";
 
-const MEANINGS: Record<Outcome, string> = {
-  approved: "The reviewer approves, and every check passes.",
-  passed: "Every check passes, but no reviewer has approved.",
+const MEANINGS: Partial<Record<Outcome, string>> = {
   rejected: "The change must not be merged as it is.",
   inconclusive: "It could not be judged, and the change is not to blame.",
   not_reproduced: "The failure does not occur at this commit. No change is warranted.",
@@ -31,7 +32,8 @@ const MEANINGS: Record<Outcome, string> = {
 
 /** The outcome as a person is told it. */
 export function headlineOf(manifest: Manifest): { label: string; meaning: string } {
-  if (!needsSignoff(manifest)) return { label: manifest.outcome, meaning: MEANINGS[manifest.outcome] };
+  const { outcome } = manifest;
+  if (!needsSignoff(manifest)) return { label: outcome, meaning: MEANINGS[outcome] ?? meaningOf(manifest) };
   return {
     label: "needs sign-off",
     meaning: "Veto cannot tell whether these edits are intended. A maintainer has to read the items below.",
@@ -117,6 +119,15 @@ export function gapsOf({ strength, coverage = {} }: Manifest): { title: string; 
   ].filter(({ items }) => items.length > 0);
 }
 
+/** A call, and what each version makes of it. */
+export function witnessLines({ call, old, new: now }: Witness): [label: string, text: string][] {
+  return [
+    ["call", call],
+    ["old", old],
+    ["new", now],
+  ];
+}
+
 /** The log that a person would read first. */
 export function mainLogOf({ artifacts, reasons }: Manifest): string | undefined {
   const logs = Object.keys(artifacts).filter((name) => name.endsWith("_log"));
@@ -193,8 +204,9 @@ export function factsOf(manifest: Manifest): Fact[] {
     facts.push({ label: "Tests", text: "none ran: a diff with no repository is only read", own: true });
   }
   if (coverage) facts.push(...coverageLines(coverage).map((text) => ({ label: "Coverage", text })));
-  if (strength?.mutants)
-    facts.push({ label: "Mutants", text: `${strength.caught} of ${strength.mutants} caught`, own: true });
+  if (strength && strength.mutants + strength.unbuilt + strength.left > 0) {
+    facts.push({ label: "Mutants", text: mutantsTried(strength), own: true });
+  }
   if (reproduction) {
     const { command, runs, failures, reproduced } = reproduction;
     const otherwise = failures > reproduced ? `; ${failures - reproduced} failed in another way` : "";
@@ -217,8 +229,14 @@ export function scoresOf(history: number[], plateau: boolean): string {
   return plateau ? `${scores} (a plateau: stop, or try another approach)` : scores;
 }
 
-function tally({ total, passed, failed, skipped }: TestSummary): string {
-  return `${passed} passed, ${failed} failed, ${skipped} skipped, of ${total}`;
+function tally({ total, passed, failed, skipped, reused }: TestSummary): string {
+  const earlier = reused ? ` (${reused} taken from an earlier run)` : "";
+  return `${passed} passed, ${failed} failed, ${skipped} skipped, of ${total}${earlier}`;
+}
+
+function mutantsTried({ mutants, caught, unbuilt, left }: Strength): string {
+  const others = [...(unbuilt > 0 ? [`${unbuilt} did not build`] : []), ...(left > 0 ? [`${left} not tried`] : [])];
+  return [`${caught} of ${mutants} caught`, ...others].join(", ");
 }
 
 function coverageLines(coverage: CoverageSummary): string[] {

@@ -1,3 +1,4 @@
+import { visible } from "@veto/core";
 import type { Io } from "../../io.ts";
 import { plain } from "../../terminal.ts";
 
@@ -29,7 +30,7 @@ export function oneLine(text: string, maxLength = 200): string {
 
 /** The lines of a log or a diff, with their indentation, made harmless. */
 export function excerptLines(excerpt: string | undefined): string[] {
-  return excerpt?.trim() ? plain(excerpt.trimEnd().replaceAll("\r\n", "\n")).split("\n") : [];
+  return excerpt?.trim() ? plain(visible(excerpt.trimEnd().replaceAll("\r\n", "\n"))).split("\n") : [];
 }
 
 /** Columns that line up. The first row is the heading. */

@@ -1,4 +1,5 @@
 import {
+  accountLine,
   EXIT_CODES,
   flakeSideOf,
   type Manifest,
@@ -8,6 +9,7 @@ import {
   type SignoffItem,
   type State,
   TEST_STEP,
+  type Witness,
 } from "@veto/core";
 import {
   adviceFor,
@@ -22,6 +24,7 @@ import {
   testGroupsOf,
   WHOSE,
   type Where,
+  witnessLines,
 } from "./account.ts";
 import { excerptLines, oneLine } from "./lines.ts";
 
@@ -33,24 +36,29 @@ const ICONS: Record<number, string> = { 0: "✅", 1: "❌", 3: "⚠️" };
 
 /** A manifest as a pull request comment. */
 export function manifestAsMarkdown(manifest: Manifest, where: Where): string[] {
-  const { id, outcome, warnings, signoff } = manifest;
+  const { id, outcome, warnings, signoff, account, behaviour } = manifest;
   const { label, meaning } = headlineOf(manifest);
   const logs = logsCommand(manifest, where);
   const log = logs ? ` · Full log: ${code(logs, 1000)}` : "";
   const open = (signoff?.needed ?? []).map(
     (item) =>
-      `${itemTitle(item)}: ${code(item.message, 500)}${block(item.excerpt)}\n\n  ${code(signoffCommand(manifest, item, where), 1000)}`,
+      `${itemTitle(item)}: ${code(item.message, 500)}${witnessed(item.witness)}${block(item.excerpt)}\n\n  ${code(signoffCommand(manifest, item, where), 1000)}`,
   );
   const given = (signoff?.given ?? []).map((item) => `${itemTitle(item)}, by ${code(item.by)}: ${code(item.why, 500)}`);
   return [
     `### ${ICONS[EXIT_CODES[outcome]]} Veto: ${label.replace("_", " ")}`,
     "",
+    ...(account ? [`**${accountLine(account)}**`, ""] : []),
     `${code(subjectOf(manifest))} · ${meaning}`,
     "",
     ...section("Reasons", reasonsOf(manifest).map(reasonItem)),
     // A sign-off with no --item answers them all, so all are shown.
     ...section("To sign off", open, open.length, open.length),
     ...section("Signed off", given),
+    ...section(
+      "Changes of behaviour that tests pin",
+      (behaviour?.intended ?? []).map((witness) => code(witness.file) + witnessed(witness)),
+    ),
     ...testGroupsOf(manifest).flatMap(({ title, step, first, count }) =>
       section(step ? `${title} in the step ${code(step)}` : title, first.map(testItem), count),
     ),
@@ -95,6 +103,10 @@ function testItem(test: NamedTests["first"][number]): string {
   const [place, side] = [placeOf(test) || test.suite, flakeSideOf(test)];
   const message = test.message ? `: ${code(test.message)}` : "";
   return `${code(test.name)}${place ? ` in ${code(place)}` : ""}${side && `, ${side}`}${message}${block(test.excerpt)}`;
+}
+
+function witnessed(witness: Witness | undefined): string {
+  return (witness ? witnessLines(witness) : []).map(([label, text]) => `<br>${label}: ${code(text, 500)}`).join("");
 }
 
 function itemTitle(item: SignoffItem): string {

@@ -4,7 +4,7 @@ import { plain } from "../../terminal.ts";
 import type { Where } from "./account.ts";
 import { note, printJson, printLines } from "./lines.ts";
 import { COMMENT_BYTES, manifestAsMarkdown, pendingAsMarkdown } from "./markdown.ts";
-import { faultLine, statusLine } from "./status.ts";
+import { faultLine, statusLine, unconfirmedLine } from "./status.ts";
 import { manifestAsText } from "./text.ts";
 
 export interface FormatFlags {
@@ -31,7 +31,7 @@ export function printPending(status: ReviewStatus, flags: FormatFlags, io: Io): 
   if (wantsJson(flags)) printJson(io, status);
   else printReceipts([status], flags, io);
   if (wantsJson(flags) || status.attempt === undefined) return;
-  for (const line of [statusLine(status), faultLine(status)]) if (line) note(io, line);
+  for (const line of [statusLine(status), faultLine(status), unconfirmedLine(status)]) if (line) note(io, line);
 }
 
 /** Returns a function that prints one manifest after another, in the form that the flags ask for. */

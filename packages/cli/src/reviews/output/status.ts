@@ -25,6 +25,11 @@ export function statusLine(status: ReviewStatus): string {
   return oneLine(`${parts.filter(Boolean).join(", ")}${fault}: ${title ?? id}`);
 }
 
+/** A failure that has been seen, and that its reruns have yet to blame on the change. */
+export function unconfirmedLine({ unconfirmed }: ReviewProgress): string | undefined {
+  return unconfirmed && `Not yet confirmed: ${oneLine(unconfirmed, 500)}`;
+}
+
 export function faultLine({ last_fault }: ReviewProgress): string | undefined {
   return last_fault && `An attempt did not finish (${oneLine(last_fault.code)}): ${oneLine(last_fault.message, 500)}`;
 }

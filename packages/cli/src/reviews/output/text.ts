@@ -1,4 +1,14 @@
-import { EXIT_CODES, flakeSideOf, type Manifest, placeOf, type Reason, type SignoffItem, TEST_STEP } from "@veto/core";
+import {
+  accountLine,
+  EXIT_CODES,
+  flakeSideOf,
+  type Manifest,
+  placeOf,
+  type Reason,
+  type SignoffItem,
+  TEST_STEP,
+  type Witness,
+} from "@veto/core";
 import picocolors from "picocolors";
 import {
   adviceFor,
@@ -13,6 +23,7 @@ import {
   testGroupsOf,
   WHOSE,
   type Where,
+  witnessLines,
 } from "./account.ts";
 import { excerptLines, hanging, oneLine } from "./lines.ts";
 
@@ -21,7 +32,7 @@ type Colors = ReturnType<typeof picocolors.createColors>;
 /** A manifest for a person: what happened, whose fault it is, and what to do next. */
 export function manifestAsText(manifest: Manifest, { color, where }: { color: boolean; where?: Where }): string[] {
   const colors = picocolors.createColors(color);
-  const { id, outcome, warnings, signoff } = manifest;
+  const { id, outcome, warnings, signoff, account, behaviour } = manifest;
   const [reasons, logs] = [reasonsOf(manifest), logsCommand(manifest, where)];
   const testGroups = testGroupsOf(manifest);
   const listedExcerpts = new Set(testGroups.flatMap(({ first }) => first.map(({ excerpt }) => excerpt)));
@@ -30,17 +41,23 @@ export function manifestAsText(manifest: Manifest, { color, where }: { color: bo
   const label = (name: string): string => `  ${name.padEnd(10)}`;
   return [
     `${badge(manifest, colors)}  ${oneLine(subjectOf(manifest))}  ${colors.dim(`(${durationOf(manifest)})`)}`,
+    ...(account ? [`  ${colors.bold(accountLine(account))}`] : []),
     ...(outcome === "rejected" ? [] : [`  ${headlineOf(manifest).meaning}`]),
     ...reasons.flatMap((reason, index) => reasonLines(withoutRepeat(reason), reasons[index + 1], colors)),
     ...group("To sign off", signoff?.needed, (item) => [
       ...itemLines(item),
       hanging("      ", item.message),
+      ...(item.witness ? witnessed(item.witness) : []),
       ...quoted(item.excerpt, 6),
       hanging("      → ", signoffCommand(manifest, item, where)),
     ]),
     ...group("Signed off", signoff?.given, (item) => [
       ...itemLines(item),
       hanging(`      by ${oneLine(item.by)} on ${item.at.slice(0, 10)}: `, item.why, 8),
+    ]),
+    ...group("Changes of behaviour that tests pin", behaviour?.intended, (witness) => [
+      `    ${oneLine(witness.file)}`,
+      ...witnessed(witness),
     ]),
     ...warnings.map(({ code, message }) => hanging(`  ${colors.yellow(`warning ${oneLine(code)}`)}  `, message, 4)),
     ...testGroups.flatMap(testLines),
@@ -64,6 +81,10 @@ function group<Item>(title: string, items: Item[] | undefined, linesOf: (item: I
 /** The bar keeps a line of the change's from passing for one of Veto's. */
 function quoted(excerpt: string | undefined, indent: number): string[] {
   return excerptLines(excerpt).map((line) => `${" ".repeat(indent)}│ ${line}`.trimEnd());
+}
+
+function witnessed(witness: Witness): string[] {
+  return witnessLines(witness).map(([label, text]) => `      ${label.padEnd(6)}${oneLine(text, 500)}`);
 }
 
 function itemLines(item: SignoffItem): string[] {

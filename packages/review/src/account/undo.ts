@@ -1,0 +1,117 @@
+// The evidence that any file can have: a test fails when its edit is undone.
+import { whyEditIsInert } from "@veto/edits";
+import type { Edits } from "@veto/workspace";
+import type { SandboxContext } from "../checks/check.ts";
+import type { ChangedPath } from "../repository/change.ts";
+import type { Hunk } from "../repository/hunks.ts";
+import type { JudgedStep } from "../steps/judged.ts";
+import { isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
+import { type Findings, pathOf } from "./findings.ts";
+import { linesOfHunk, withoutHunks } from "./lines.ts";
+
+/** An edit to undo: these hunks, or else all that the change does to the file. */
+export interface Undoing {
+  file: ChangedPath;
+  hunks?: Hunk[] | undefined;
+}
+
+/** So many runs may undo an edit, unless the policy allows more mutants. */
+const MAX_RUNS = 12;
+/** A file with up to so many hunks has each undone alone, so that one cannot ride beside another. */
+const MAX_HUNKS = 4;
+
+type Answer = "noticed" | "unnoticed" | "unread" | "untried" | "unclear";
+
+const MESSAGES: Record<Exclude<Answer, "noticed">, string> = {
+  unread: "No test reads this file.",
+  unnoticed: "No test fails when this edit is undone.",
+  untried: "The review's budget of runs was spent before this edit could be undone, to see whether a test fails.",
+  unclear: "The tests could not run with this edit undone, so Veto cannot tell whether they notice it.",
+};
+
+export async function undoEach(context: SandboxContext, steps: JudgedStep[], undoings: Undoing[]): Promise<Findings> {
+  const trials = new Trials(context, steps);
+  const answers = new Map<Undoing, Answer>();
+  const read: Undoing[] = [];
+  for (const undoing of undoings) {
+    if (await trials.mayNotice(undoing)) read.push(undoing);
+    else answers.set(undoing, "unread");
+  }
+  // If no test misses all of them, none misses one, and a single run has shown it.
+  const noneIsNoticed = read.length > 2 && (await trials.answerFor(read)) === "unnoticed";
+  for (const undoing of read) answers.set(undoing, noneIsNoticed ? "unnoticed" : await trials.answerFor([undoing]));
+  for (const undoing of read.filter((one) => answers.get(one) === "noticed")) {
+    for (const part of await partsOf(context, undoing)) {
+      if ((await trials.answerFor([part])) === "unnoticed") answers.set(part, "unnoticed");
+    }
+  }
+
+  const findings: Findings = { grounds: [], questions: [] };
+  for (const [{ file, hunks }, answer] of answers) {
+    const lines = hunks?.flatMap(linesOfHunk);
+    const why = "a test fails when the edit is undone";
+    if (answer === "noticed") findings.grounds.push({ path: pathOf(file), lines, status: "tested", why });
+    else findings.questions.push({ kind: "unchecked", file, lines, message: MESSAGES[answer] });
+  }
+  return findings;
+}
+
+/** The hunks that could matter, if they are several and few. */
+async function partsOf({ change }: SandboxContext, { file, hunks }: Undoing): Promise<Undoing[]> {
+  const all = hunks ?? (await change.hunks(file));
+  const [path, after] = [pathOf(file), await change.sources.head.text(file.to)];
+  if (after === undefined || all.length > 2 * MAX_HUNKS) return [];
+  const parts = all.filter((hunk) => !whyEditIsInert({ path, before: withoutHunks(after, [hunk]), after }));
+  return parts.length > 1 && parts.length <= MAX_HUNKS ? parts.map((hunk) => ({ file, hunks: [hunk] })) : [];
+}
+
+class Trials {
+  readonly #runs: MutantRuns;
+  readonly #deadline: number;
+  #runsLeft: number;
+
+  constructor(
+    private readonly context: SandboxContext,
+    private readonly steps: JudgedStep[],
+  ) {
+    const { mutants, budget_s } = context.rules.strength;
+    this.#runs = new MutantRuns(context, steps, "undo");
+    this.#deadline = performance.now() + budget_s * 1000;
+    this.#runsLeft = Math.max(MAX_RUNS, mutants);
+  }
+
+  async mayNotice(undoing: Undoing): Promise<boolean> {
+    const edits = await this.#editsFor([undoing]);
+    return this.steps.some(({ head }) => this.#needsInstall(edits) || (head.reads?.wouldNotice(edits) ?? true));
+  }
+
+  async answerFor(undoings: Undoing[]): Promise<Answer> {
+    if (this.#runsLeft-- <= 0 || performance.now() > this.#deadline) return "untried";
+    const edits = await this.#editsFor(undoings);
+    let fate = await this.#runs.fateOfEdits(edits);
+    // The tests may have loaded the copy that bootstrap made. That an install misses a file shows nothing about it.
+    if (fate === "survived" && this.#needsInstall(edits)) {
+      if ((await this.#runs.fateOfEdits(edits, { rebuild: true })) === "caught") fate = "caught";
+    }
+    if (fate === "unclear") return fate;
+    // Tests that no longer compile have noticed too.
+    return fate === "survived" ? "unnoticed" : "noticed";
+  }
+
+  #needsInstall(edits: Edits): boolean {
+    return [...edits.keys()].some((path) => isSeenByBootstrap(this.context.rules, path));
+  }
+
+  async #editsFor(undoings: Undoing[]): Promise<Edits> {
+    const { change } = this.context;
+    const edits = new Map();
+    for (const { file, hunks } of undoings) {
+      const path = pathOf(file);
+      if (hunks) {
+        const text = withoutHunks((await change.sources.head.text(path)) ?? "", hunks);
+        edits.set(path, await change.sources.head.fileWith(path, text));
+      } else for (const edit of change.filesOf("base", [file.from ?? [], file.to ?? []].flat())) edits.set(...edit);
+    }
+    return edits;
+  }
+}
