@@ -2,13 +2,14 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findSigners, findSignoffRight, LandingClone, openForge } from "@veto/forge";
+import { findSigners, findSignoffRight, LandingClone, openForge, readStanding } from "@veto/forge";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startGitea } from "../../scripts/demo/gitea.mjs";
 import { createAccounts } from "./gitea.ts";
 import { ROLES } from "./shop.ts";
 import { startGitHub } from "./stand-ins/github.ts";
 import { startGitLab } from "./stand-ins/gitlab.ts";
+import { refuse } from "./stand-ins/model.ts";
 
 const FILES = { CODEOWNERS: "billing/ @Lead\nshipping/ @acme/core\n.veto.yml @lead\n" };
 const EVENTS = { approves: "APPROVED", rejects: "REQUEST_CHANGES" };
@@ -273,7 +274,66 @@ describe.for([
     expect(await repo.gate.refusal("maintainer", "main")).toBeUndefined();
   });
 
+  if (kind === "gitlab") {
+    test("its status joins the merge request's own pipeline, also a fork's or a later one, and hides no failure", async () => {
+      const pull = await repo.pull(2);
+      await repo.setStatus(pull.head, green, pull);
+      world.pipelines.start(2, "failed");
+      expect(await repo.showsStatus(pull, green)).toBe(false);
+      await repo.setStatus(pull.head, green, pull);
+      expect(world.pipelines.ofPull(world.pull(2)).map(({ status }) => status)).toEqual(["success", "failed"]);
+      world.pipelines.post(1, pull.head, { name: "veto", state: "success", ref: "another" });
+      expect(await repo.gate.obstacle(pull, { isUpToDate: true })).toContain("own pipeline");
+
+      world.pull(2).isFork = true;
+      const { jobs } = world.pipelines.start(2, "success");
+      await repo.setStatus(pull.head, green, await repo.pull(2));
+      expect(jobs.veto).toMatchObject({ status: "success" });
+    });
+
+    test("a reaction does not undo a note's rejection, a disabled webhook is seen, and merge trains are left alone", async () => {
+      const note = world.say("critic", 2, '{"pass": false}');
+      world.edit(note.id, note.body);
+      expect(readStanding(await repo.reviews(2), "critic", { heads: [] }).rejection).toMatchObject({ id: note.id });
+      await repo.installHook(world.url, "secret");
+      expect(await repo.isHookDisabled(world.url)).toBe(false);
+      world.hooks[0].alert_status = "disabled";
+      expect(await repo.isHookDisabled(world.url)).toBe(true);
+      world.settings.merge_trains_enabled = true;
+      expect(await repo.gate.refusal("maintainer", "main")).toContain("merge trains");
+    });
+  }
+
   if (!asApp) return;
+  test("linear history rules out a merge commit, and an App or Copilot is a bot with no role", async () => {
+    world.rulesets[0].rules.push({ type: "required_linear_history" });
+    expect(await repo.gate.ways("main")).toMatchObject({ method: "squash" });
+    for (const app of ["agent[bot]", "Copilot"]) expect([await repo.isBot(app), await repo.role(app)]).toEqual([true, "none"]);
+  });
+
+  test("it recovers from a wrong clock and from a new token's 401", async () => {
+    world.quirks.clockBehindS = 300;
+    let isNew = true;
+    world.faults.request = (line, answer) => {
+      if (!isNew || !line.endsWith("/app")) return answer();
+      isNew = false;
+      return refuse(401, "Bad credentials");
+    };
+    const fresh = await openForge(kind, { url: world.url, credential: world.app });
+    expect([(await fresh.repository("owner/app").describe()).name, isNew]).toEqual(["owner/app", false]);
+    world.quirks.clockBehindS = 0;
+  });
+
+  test("one installation's rate limit pauses neither another nor the making of tokens", async () => {
+    const limited = forge.repository("other/app");
+    world.quirks.spent.push(8);
+    await expect(limited.describe()).rejects.toMatchObject({ status: 429 });
+    const sent = world.requests.length;
+    await expect(limited.describe()).rejects.toMatchObject({ status: 429 });
+    expect(world.requests).toHaveLength(sent);
+    expect([(await repo.describe()).name, await limited.mintReadToken()]).toEqual(["owner/app", expect.any(String)]);
+  });
+
   test("it annotates 50 places a request, and makes a token that reads one repository", async () => {
     const annotations = Array.from({ length: 120 }, (_, line) => ({
       file: "a",

@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFailed, onTestFinished } from "vitest";
 import { fleetForTest, metricValue } from "../support/fleet.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { FILES } from "./shop.ts";
@@ -15,6 +15,11 @@ export async function watched(kind, { hooks = false, env = {}, files = FILES } =
   });
   const fleet = await fleetForTest({
     env: { VETO_FORGE_POLL_S: "0.5", VETO_ATTEMPTS: "1", VETO_DRAIN_S: "5", ...env },
+  });
+  onTestFailed(() => {
+    const warnings = fleet.logs().filter(({ level }) => ["warn", "error"].includes(level));
+    const comments = forge.pulls.flatMap((pull) => pull.comments.map(({ body }) => body.slice(0, 700)));
+    console.info([...new Set(warnings.map(({ step, msg, err }) => `${step ?? msg}: ${err?.message}`))], comments);
   });
   const { client } = fleet;
   await client.forges.add("work", { kind, url: forge.url, ...(forge.app ?? { token: "secret" }) });

@@ -6,7 +6,11 @@ import { VetoClient } from "@veto/client";
 import { isWebhookAllowed } from "@veto/forge";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
-import { fleetForTest, metricValue } from "../support/fleet.ts";
+import { Queue } from "bullmq";
+import { Redis } from "ioredis";
+import { clusterForTest } from "../support/cluster.ts";
+import { fleetForTest, metricValue, startService } from "../support/fleet.ts";
+import { redisForTest } from "../support/redis.ts";
 import { diffTask } from "../support/tasks.ts";
 
 /** Answers with each of `statuses` in turn, and then with 204. */
@@ -14,7 +18,9 @@ async function receiver(statuses) {
   const received = [];
   const server = createServer(async (request, response) => {
     received.push({ path: request.url, headers: request.headers, body: await text(request) });
-    response.writeHead(statuses.shift() ?? 204, { location: "/elsewhere" }).end();
+    if (request.url.endsWith("/silent")) return;
+    const status = request.url.endsWith("/gone") ? 410 : (statuses.shift() ?? 204);
+    response.writeHead(status, { location: "/elsewhere" }).end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
@@ -51,6 +57,36 @@ test("each later event of the tenant is delivered, signed, and retried under one
   await finish("last");
   await expect.poll(delivered).toBe(2);
   expect(received.slice(3).map(({ path }) => path)).toEqual(["/in/b"]);
+});
+
+test("a silent endpoint holds up no other, one that answers 410 gets no more, and one can take the audit trail", async () => {
+  const { received, url } = await receiver([]);
+  const { client } = await fleetForTest({ env: { VETO_ALLOWED_WEBHOOKS: url } });
+  await client.webhooks.add({ url: `${url}/audit`, events: "audit" });
+  for (const path of ["silent", "gone", "well"]) await client.webhooks.add({ url: `${url}/${path}` });
+  await client.submit(Array.from({ length: 50 }, (_, at) => diffTask({ id: `many-${at}` })));
+  const at = (name) => received.filter(({ path }) => path === `/${name}`);
+  await expect.poll(() => at("well")).toHaveLength(50);
+  await expect.poll(async () => (await client.webhooks.list()).map((one) => "disabled_at" in one)).toEqual([false, false, true, false]);
+  expect(Math.max(at("silent").length, at("gone").length)).toBeLessThanOrEqual(16);
+  await expect.poll(() => at("audit").map(({ body }) => JSON.parse(body).type)).toEqual(Array(4).fill("audit.webhook.added"));
+});
+
+test("what the previous release had queued for an endpoint is still delivered", async () => {
+  const { received, url } = await receiver([]);
+  const server = await redisForTest();
+  const redis = new Redis(server.url);
+  onTestFinished(() => redis.disconnect());
+  const cluster = await clusterForTest({ server, env: { VETO_ALLOWED_WEBHOOKS: url } });
+  await cluster.producer();
+  const { id } = await cluster.client.webhooks.add({ url });
+  const queue = new Queue("webhooks", { connection: redis, prefix: "veto:{webhooks}" });
+  await queue.add("review.finished", { endpoint: id, body: "{}" }, { jobId: `${id}_5`, delay: 60_000 });
+  await redis.hset("veto:{webhooks}:cursors", id, "5");
+  const service = await startService(["forge", "serve"], { env: cluster.env });
+  onTestFinished(() => service.stop());
+  await expect.poll(() => received.map(({ headers }) => headers["webhook-id"])).toEqual([`msg_${id}_5`]);
+  expect(await queue.getDelayedCount()).toBe(0);
 });
 
 test.for([

@@ -6,12 +6,13 @@ import { annotationsOf } from "./annotations.ts";
 import { statusOf } from "./answer.ts";
 import { renderComment } from "./render.ts";
 
-const manifestWith = (fields) => ({ outcome: "passed", reasons: [], warnings: [], ...fields });
+const manifestWith = (fields) => ({ outcome: "passed", reasons: [], warnings: [], run: {}, ...fields });
 const render = (manifest, branch = "main") =>
   renderComment({
     head: "4f2a91c0ffee",
     branch,
     notes: [],
+    offer: { code: "3f9a1c0e", signers: new Map([["a", { owners: [[branch]], named: [], anyWriter: false }]]) },
     review: { id: "r1", url: "http://veto.test/#/reviews/r1", manifest },
   });
 const asking = (needed) =>
@@ -29,7 +30,8 @@ function filledWith(text, outcome) {
     reasons: [{ code: "step_failed", step: text, message: text, excerpt: text }],
     warnings: [{ code: "tests_flaky", message: text }],
     step_tests: { e2e: { newly_failing: { count: 1, first: [place] } } },
-    signoff: { needed: [{ item: "a", ...place }], given: [{ name: text, by: text, why: text }] },
+    signoff: { needed: [{ item: "a", ...place, witness: { call: text, old: text, new: text } }], given: [{ name: text, by: text, why: text }] },
+    behaviour: { intended: [{ file: text, call: text, old: text, new: text }] },
     strength: { survivors: [{ file: text, line: 3, from: text, to: text }] },
   });
 }
@@ -66,10 +68,25 @@ test("only approved and passed are a success, and only rejected is a failure", (
     (outcome) => statusOf(manifestWith({ outcome })).state,
   );
   expect(states).toEqual(["success", "success", "failure", "error", "error"]);
-  expect([statusOf(undefined).state, statusOf(asking([{}])).description]).toEqual([
-    "pending",
-    "needs sign-off: signoff_required",
+  expect([statusOf(undefined), statusOf(asking([{}])), statusOf(manifestWith({}), undefined, "it waits")]).toEqual([
+    { state: "pending", description: "reviewing" },
+    { state: "pending", description: "needs sign-off" },
+    { state: "pending", description: "passed, but it waits" },
   ]);
+});
+
+test("it leads with the account, and shows a witness, who can answer, the code and the first intended changes", () => {
+  const witness = { call: "cancel(9)", old: "threw", new: "returns true" };
+  const { body } = render({
+    ...asking([{ item: "a", name: "cancel", witness }]),
+    account: { lines: { tested: 290, inert: 18, asked: 4, waived: 0 } },
+    behaviour: { intended: Array(7).fill({ file: "shop.js", ...witness }) },
+  });
+  expect(body.split("\n\n")[1]).toBe("**312 lines: 290 tested, 18 harmless, 4 to read**");
+  expect(body).toContain("`cancel(9)` before: `threw`, now: `returns true`<br>For `@main` or a maintainer.");
+  expect(body).toContain("`/veto signoff 3f9a1c0e WHY`");
+  expect(body).toMatch(/(- `shop.js`: .*\n){5}- and 2 more/);
+  expect(render(manifestWith({ run: { sandbox: "unused" } })).body).toContain("No test ran");
 });
 
 test("no text from the change stands outside code, or starts a line with a command", () => {

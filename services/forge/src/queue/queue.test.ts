@@ -1,15 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newRun } from "../run.ts";
-import { enter, halveWindow, land, leave, newQueue, nextMove, speculate, WINDOW } from "./queue.ts";
+import { enter, givePlace, halveWindow, land, leave, newQueue, nextMove, speculate, WINDOW } from "./queue.ts";
 
 /** A commit is named after its tree, which is the list of the heads that are merged into it. */
 const treeOf = ({ base, after, head }) => [base, ...after, head].join("+");
 
 function queueOf(heads, window = WINDOW.first) {
   const queue = { ...newQueue("main"), window };
-  for (const [number, head] of [...heads].entries())
-    enter(queue, { number, head, order: number, by: "lead", queuedAtMs: 0 });
+  for (const [number, head] of [...heads].entries()) enter(queue, { number, head, order: number, hasPlace: true });
   return plan(queue);
 }
 
@@ -59,6 +58,51 @@ test("nothing is built behind an entry that is not ready", () => {
   queue.window = 3;
   speculate(queue, 0, ({ head }, after) => (head === "b" ? undefined : newRun({ head, after, base: "main" })));
   expect(trees(queue)).toEqual(["main+a", undefined, undefined]);
+});
+
+test("an entry with no place holds up nobody, and takes one behind those that are being built", () => {
+  const queue = queueOf("ab");
+  enter(queue, { number: 8, head: "x", order: -1 });
+  expect(nextMove(finish(queue, "a", "passed")).entry.head).toBe("a");
+  givePlace(queue, queue.entries[0]);
+  expect(trees(plan(queue))).toEqual(["main+a", "main+a+b", "main+a+b+x"]);
+  enter(queue, { number: 8, isFirst: true });
+  expect(trees(plan(queue))).toEqual(["main+x", "main+x+a", "main+x+a+b"]);
+});
+
+test("an entry whose build keeps ending in a fault lets the others by, and leaves once Veto gives up", () => {
+  const queue = queueOf("ab");
+  for (let round = 0; round < 3; round += 1) finish(queue, "a", "fault", { retryAtMs: 0 });
+  expect([trees(queue), queue.entries[0].faults]).toEqual([[undefined, "main+b"], 3]);
+  expect(nextMove(finish(queue, "b", "fault")).move).toBe("evict");
+});
+
+/** Plays a queue whose builds all pass by reuse, while whole runs fail with `culprit`. */
+function playWithReuse(heads, culprit) {
+  const [queue, landed, whole] = [queueOf(heads), [], []];
+  while (queue.entries.length > 0) {
+    const { head, build } = queue.entries.find((one) => one.build && !one.build.result) ?? {};
+    const next = nextMove(queue);
+    if (next?.move === "evict") plan(queue, leave(queue, next.entry.number) && 0);
+    else if (next) landed.push(next.entry.head) && merge(queue);
+    else if (!build.isWhole) finish(queue, head, "passed", { isReused: true });
+    else whole.push(head) && finish(queue, head, treeOf(build).split("+").includes(culprit) ? "rejected" : "passed");
+  }
+  return { landed, whole };
+}
+
+test("40 entries land after a whole run of each group's last", () => {
+  const heads = Array.from({ length: 40 }, (_, at) => `p${at + 1}`);
+  const { landed, whole } = playWithReuse(heads);
+  expect(landed).toEqual(heads);
+  expect(whole).toEqual(["p16", "p40"]);
+});
+
+test.for([..."adgp"])("a failure that only a whole run sees is traced to its entry %s, by halving", (culprit) => {
+  const heads = [..."abcdefghijklmnop"];
+  const { landed, whole } = playWithReuse(heads, culprit);
+  expect(landed).toEqual(heads.filter((head) => head !== culprit));
+  expect(whole.length).toBeLessThanOrEqual(7);
 });
 
 test("the window halves, but never closes", () => {
