@@ -225,8 +225,12 @@ describe.for([
     await world.review("lead", 1, "approves");
     expect(await obstacle()).toBeUndefined();
     await world.setStatus("writer", pull.head, "ci", "pending");
-    expect(await obstacle()).toMatch(/check|ci_must_pass/);
+    expect([await obstacle(), await repo.gate.isBeingChecked(pull)]).toEqual([
+      expect.stringMatching(/check|ci_must_pass/),
+      true,
+    ]);
     await world.setStatus("writer", pull.head, "ci", "success");
+    expect(await repo.gate.isBeingChecked(pull)).toBe(false);
     expect(await repo.gate.refusal("lead", "main")).toBeUndefined();
     expect(await repo.gate.refusal("writer", "main")).toMatch(/only these merge: lead/);
     await world.setRule({});
@@ -308,7 +312,8 @@ describe.for([
   test("linear history rules out a merge commit, and an App or Copilot is a bot with no role", async () => {
     world.rulesets[0].rules.push({ type: "required_linear_history" });
     expect(await repo.gate.ways("main")).toMatchObject({ method: "squash" });
-    for (const app of ["agent[bot]", "Copilot"]) expect([await repo.isBot(app), await repo.role(app)]).toEqual([true, "none"]);
+    for (const app of ["agent[bot]", "Copilot"])
+      expect([await repo.isBot(app), await repo.role(app)]).toEqual([true, "none"]);
   });
 
   test("it recovers from a wrong clock and from a new token's 401", async () => {

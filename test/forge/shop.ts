@@ -2,8 +2,9 @@
 export const POLICY = `test:
   run: sh check.sh
   report: { format: tap }
+  harness: ["billing/**", "shipping/**"]
 strength: { mutants: 0, canary: false, compare: false }
-paths: { unread: ["**"], ask: ["billing/**", "shipping/**"] }
+paths: { unread: ["**"] }
 `;
 
 /** `member` is in the team `acme/core`, and `helper` is a bot. */

@@ -109,10 +109,12 @@ test("an entry that waits for a review or another check holds up nobody, and a h
   passCi(plain);
   await expect.poll(() => textOf(plain)).toContain("exactly the tree");
   expect([stateOf(stuck), forge.git("log", "--merges", "main")]).toEqual(["pending", ""]);
-  expect((await fleet.client.forges.queues())[0].entries).toMatchObject([
-    { number: stuck.number, waits_for: "its own review" },
-    { number: unchecked.number, state: "waiting" },
-  ]);
+  await expect
+    .poll(async () => (await fleet.client.forges.queues())[0].entries)
+    .toMatchObject([
+      { number: stuck.number, waits_for: "its own review" },
+      { number: unchecked.number, state: "waiting", waits_for: expect.stringContaining("blocks it") },
+    ]);
 
   forge.setRule({ bindsVeto: true });
   await expect.poll(() => textOf(unchecked)).toContain("could land a tree that was not tested");

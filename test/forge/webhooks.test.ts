@@ -1,16 +1,19 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { veto as runVeto } from "@veto/cli/testing";
 import { VetoClient } from "@veto/client";
 import { isWebhookAllowed } from "@veto/forge";
-import { Webhook } from "standardwebhooks";
-import { expect, onTestFinished, test } from "vitest";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
+import { Webhook } from "standardwebhooks";
+import { expect, onTestFinished, test } from "vitest";
 import { clusterForTest } from "../support/cluster.ts";
 import { fleetForTest, metricValue, startService } from "../support/fleet.ts";
 import { redisForTest } from "../support/redis.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { diffTask } from "../support/tasks.ts";
 
 /** Answers with each of `statuses` in turn, and then with 204. */
@@ -67,9 +70,13 @@ test("a silent endpoint holds up no other, one that answers 410 gets no more, an
   await client.submit(Array.from({ length: 50 }, (_, at) => diffTask({ id: `many-${at}` })));
   const at = (name) => received.filter(({ path }) => path === `/${name}`);
   await expect.poll(() => at("well")).toHaveLength(50);
-  await expect.poll(async () => (await client.webhooks.list()).map((one) => "disabled_at" in one)).toEqual([false, false, true, false]);
+  await expect
+    .poll(async () => (await client.webhooks.list()).map((one) => "disabled_at" in one))
+    .toEqual([false, false, true, false]);
   expect(Math.max(at("silent").length, at("gone").length)).toBeLessThanOrEqual(16);
-  await expect.poll(() => at("audit").map(({ body }) => JSON.parse(body).type)).toEqual(Array(4).fill("audit.webhook.added"));
+  await expect
+    .poll(() => at("audit").map(({ body }) => JSON.parse(body).type))
+    .toEqual(Array(4).fill("audit.webhook.added"));
 });
 
 test("what the previous release had queued for an endpoint is still delivered", async () => {
@@ -77,7 +84,9 @@ test("what the previous release had queued for an endpoint is still delivered", 
   const server = await redisForTest();
   const redis = new Redis(server.url);
   onTestFinished(() => redis.disconnect());
-  const cluster = await clusterForTest({ server, env: { VETO_ALLOWED_WEBHOOKS: url } });
+  const key = join(scratchFolder(), "forge.key");
+  writeFileSync(key, crypto.randomUUID());
+  const cluster = await clusterForTest({ server, env: { VETO_ALLOWED_WEBHOOKS: url, VETO_FORGE_KEY: key } });
   await cluster.producer();
   const { id } = await cluster.client.webhooks.add({ url });
   const queue = new Queue("webhooks", { connection: redis, prefix: "veto:{webhooks}" });

@@ -14,8 +14,9 @@ test.for(["> /veto merge", "```\n/veto merge\n```", "The test prints\n/veto merg
   (body) => expect(commandsIn(body)).toEqual([]),
 );
 
-test.for(["/veto", "/veto approve", "/veto merge after the release", "/veto merge first thing tomorrow"])("%j is not understood", (body) =>
-  expect(commandsIn(body)).toEqual([{ verb: "unknown" }]),
+test.for(["/veto", "/veto approve", "/veto merge after the release", "/veto merge first thing tomorrow"])(
+  "%j is not understood",
+  (body) => expect(commandsIn(body)).toEqual([{ verb: "unknown" }]),
 );
 
 test("a sign-off's reason runs over lines, and another command may follow it", () => {
@@ -26,9 +27,12 @@ test("a sign-off's reason runs over lines, and another command may follow it", (
   expect(commandsIn("/veto signoff")).toEqual([{ verb: "signoff", why: "" }]);
 });
 
-test.for(["/veto signoff 3f9a1c0e It is meant", "/veto signoff `3F9A1C0E`: It is meant", "/veto signoff 3f9a1c0e\r\nIt is meant"])(
-  "%j has a code",
-  (body) => expect(commandsIn(body)).toEqual([{ verb: "signoff", code: "3f9a1c0e", why: "It is meant" }]),
+test.for([
+  "/veto signoff 3f9a1c0e It is meant",
+  "/veto signoff `3F9A1C0E`: It is meant",
+  "/veto signoff 3f9a1c0e\r\nIt is meant",
+])("%j has a code", (body) =>
+  expect(commandsIn(body)).toEqual([{ verb: "signoff", code: "3f9a1c0e", why: "It is meant" }]),
 );
 
 test("a hotfix and a withdrawal are commands", () => {

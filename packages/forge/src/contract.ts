@@ -96,6 +96,8 @@ export interface Gate {
   refusal(login: string, branch: string): Promise<string | undefined>;
   /** What the pull request still waits for. That it lacks the branch's tip counts only with `isUpToDate`. */
   obstacle(pull: Pull, options: { isUpToDate: boolean }): Promise<string | undefined>;
+  /** Whether a check of another system is under way on its head. */
+  isBeingChecked(pull: Pull): Promise<boolean>;
   ways(branch: string): Promise<LandingWays>;
   /** What lets a change reach the branch without Veto, a sentence each. */
   gaps(branch: string): Promise<string[]>;

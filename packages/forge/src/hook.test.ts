@@ -45,7 +45,10 @@ test("a comment is a hint only if it is on a pull request, and is not Veto's own
 
 test("a status names its commit, unless Veto set it", () => {
   const [status] = examplesOf("status");
-  expect(["veto", status.sender.login].map((account) => hintIn("github", status, account)?.head)).toEqual([status.sha, undefined]);
+  expect(["veto", status.sender.login].map((account) => hintIn("github", status, account)?.head)).toEqual([
+    status.sha,
+    undefined,
+  ]);
 });
 
 test("GitLab's deliveries name the merge request by its number in the project", () => {
@@ -55,7 +58,10 @@ test("GitLab's deliveries name the merge request by its number in the project", 
     pull: 3,
   });
   expect(hint({ object_kind: "note", object_attributes: { note: "Hi" }, merge_request: { iid: 4 } }).pull).toBe(4);
-  expect(hint({ object_kind: "pipeline", object_attributes: { iid: 9, sha: "abc" } })).toEqual({ repository: "a/b/c", head: "abc" });
+  expect(hint({ object_kind: "pipeline", object_attributes: { iid: 9, sha: "abc" } })).toEqual({
+    repository: "a/b/c",
+    head: "abc",
+  });
   expect(hint({ object_kind: "push" })).toEqual({ repository: "a/b/c" });
   expect(hint({ object_kind: "note", object_attributes: { note: "On an issue" } })).toBeUndefined();
 });

@@ -43,7 +43,10 @@ test("a merge that is answered with 502 is not sent again, nor taken for a refus
     [200, "{}"],
   ];
   const repo = (await forgeThatAnswers("gitea", answers)).repository("owner/app");
-  await expect(repo.merge({ number: 1, head: "a" }, "merge")).rejects.toMatchObject({ name: "ForgeError", status: 502 });
+  await expect(repo.merge({ number: 1, head: "a" }, "merge")).rejects.toMatchObject({
+    name: "ForgeError",
+    status: 502,
+  });
   expect(answers).toHaveLength(1);
 });
 
@@ -60,10 +63,13 @@ test("a write to a renamed repository stays a write, and no token follows a redi
   await expect(repo.describe()).rejects.toThrow("use that address");
 });
 
-test.for(["gitea", "github", "gitlab"])("a 404 from %s is not believed while the repository gets one too", async (kind) => {
-  const repo = (await forgeThatAnswers(kind, Array(2).fill([404, "<html>"]))).repository("owner/app");
-  await expect(repo.pull(1)).rejects.toMatchObject({ status: 404 });
-});
+test.for(["gitea", "github", "gitlab"])(
+  "a 404 from %s is not believed while the repository gets one too",
+  async (kind) => {
+    const repo = (await forgeThatAnswers(kind, Array(2).fill([404, "<html>"]))).repository("owner/app");
+    await expect(repo.pull(1)).rejects.toMatchObject({ status: 404 });
+  },
+);
 
 test.for([
   ["https://github.com/", "https://api.github.com"],

@@ -29,6 +29,7 @@ export { type Connection, type Watch, watchKey } from "./registry/records.ts";
 export { hookAddress, isNamedBy, ownerIn, Watching } from "./registry/watching.ts";
 export { type Endpoint, Endpoints, isWebhookAllowed } from "./registry/webhooks.ts";
 export { readStanding } from "./reply.ts";
+export { Addressees } from "./signers/addressees.ts";
 export {
   findReviewedPull,
   identify,

@@ -3,7 +3,14 @@ import { expect, test } from "vitest";
 import { readStanding } from "./reply.ts";
 
 let serial = 0;
-const review = (stance, body = "", rest = {}) => ({ id: ++serial, author: "Judge", head: "new", stance, body, ...rest });
+const review = (stance, body = "", rest = {}) => ({
+  id: ++serial,
+  author: "Judge",
+  head: "new",
+  stance,
+  body,
+  ...rest,
+});
 const standing = (reviews, kept?) => readStanding(reviews, "judge", { heads: ["new"], kept });
 const read = (...reviews) => {
   const { reply } = standing(reviews);

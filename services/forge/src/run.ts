@@ -84,7 +84,7 @@ export function readResult(run: Run, manifest: Manifest | undefined, atMs: numbe
   }
   const isPassing = (outcome === "approved" || outcome === "passed") && isAbout(run, manifest);
   if (!isPassing) return unusable;
-  return { kind: "passed", ...common, tree: subject.tree, isReused: !run.isWhole && "reused" in manifest.run };
+  return { kind: "passed", ...common, tree: subject.tree, isReused: !run.isWhole && manifest.run.reused !== undefined };
 }
 
 /** A worker of an earlier release would judge something else than was asked. */

@@ -124,6 +124,7 @@ export async function startGitHub(folder, files) {
     "POST ~/issues/{issue_number}/comments": ({ issue_number }, { body }, login) =>
       showComment(model.say(login, issue_number, body)),
     "PATCH ~/issues/comments/{comment_id}": ({ comment_id }, { body }) => showComment(model.edit(comment_id, body)),
+    "GET ~/commits/{ref}/check-runs": () => ({ check_runs: [] }),
     "GET ~/commits/{ref}/status": ({ ref }) => {
       const own = model.statuses.filter(({ head }) => head === ref);
       return { statuses: [...new Map(own.map(({ head, ...status }) => [status.context, status])).values()] };

@@ -187,5 +187,5 @@ function paged(url, answer) {
   const next = new URL(url);
   next.searchParams.set("page", String(page + 1));
   const headers = page * PAGE_SIZE < body.length ? { link: `<${next}>; rel="next"` } : {};
-  return new Answer(status, body.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), headers);
+  return new Answer(status, body.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), { ...answer.headers, ...headers });
 }

@@ -30,7 +30,10 @@ function filledWith(text, outcome) {
     reasons: [{ code: "step_failed", step: text, message: text, excerpt: text }],
     warnings: [{ code: "tests_flaky", message: text }],
     step_tests: { e2e: { newly_failing: { count: 1, first: [place] } } },
-    signoff: { needed: [{ item: "a", ...place, witness: { call: text, old: text, new: text } }], given: [{ name: text, by: text, why: text }] },
+    signoff: {
+      needed: [{ item: "a", ...place, witness: { call: text, old: text, new: text } }],
+      given: [{ name: text, by: text, why: text }],
+    },
     behaviour: { intended: [{ file: text, call: text, old: text, new: text }] },
     strength: { survivors: [{ file: text, line: 3, from: text, to: text }] },
   });

@@ -77,6 +77,10 @@ export function giteaGate(api: GiteaApi, name: string, whoami: () => Promise<str
       const rule = await readRule(pull.branch);
       return rule && ((await unmetCheck(api, repo, rule, pull)) ?? unmetReview(api, repo, rule, pull));
     },
+    async isBeingChecked({ head }) {
+      const statuses = [...(await readStatuses(api, repo, head))];
+      return statuses.some(([context, { state }]) => context !== STATUS_NAME && state === "pending");
+    },
     async ways(branch) {
       const [settings, { user_can_push, user_can_merge }] = [
         await api.get(settingsSchema, repo),

@@ -16,6 +16,9 @@ const methodsSchema = z
     rebase: repo.allow_rebase_merge,
   }));
 
+const checkRunsSchema = z.object({ check_runs: z.array(z.object({ status: z.string() })) });
+const statusesSchema = z.object({ statuses: z.array(z.object({ context: z.string(), state: z.string() })) });
+
 /** GitHub reports these whatever the asking account may bypass. In `unstable`, only a check that is not required fails. */
 const MERGEABLE = ["clean", "unstable", "has_hooks"];
 const OBSTACLES: Record<string, string> = {
@@ -45,6 +48,13 @@ export function githubGate(api: RepositoryApi, actor: () => Promise<Actor>): Gat
       const { mergeable_state: state } = await api.call(schema, "GET ~/pulls/{pull_number}", { pull_number });
       if (MERGEABLE.includes(state) || (state === "behind" && !isUpToDate)) return undefined;
       return OBSTACLES[state] ?? "GitHub has yet to work out whether it can be merged";
+    },
+    async isBeingChecked({ head: ref }) {
+      const page = { ref, per_page: 100 };
+      const { check_runs } = await api.call(checkRunsSchema, "GET ~/commits/{ref}/check-runs", page);
+      if (check_runs.some(({ status }) => status !== "completed")) return true;
+      const { statuses } = await api.call(statusesSchema, "GET ~/commits/{ref}/status", page);
+      return statuses.some(({ context, state }) => context !== STATUS_NAME && state === "pending");
     },
     async ways(branch) {
       const [isAllowed, rules] = [await api.call(methodsSchema, "GET ~"), await readRules(branch)];

@@ -27,7 +27,8 @@ export function thriftyFetch(): typeof fetch {
     const etag = response.headers.get("etag");
     if (response.status !== 200 || !etag) return response;
     const fresh = { etag, headers: response.headers, body: await response.text() };
-    kept.set(url, fresh);
+    if (isFullLastPage(url, fresh)) kept.delete(url);
+    else kept.set(url, fresh);
     return answerWith(fresh, url);
   }
 
@@ -38,6 +39,12 @@ export function thriftyFetch(): typeof fetch {
     if (init?.method !== "PUT" && nextWriteMs > Date.now()) await sleep(nextWriteMs - Date.now());
     return send(url, init);
   };
+}
+
+/** Such a page stays the same when one more item starts a page after it. */
+function isFullLastPage(url: string, { headers, body }: Kept): boolean {
+  const size = Number(new URL(url).searchParams.get("per_page"));
+  return size > 0 && !headers.get("link")?.includes('rel="next"') && JSON.parse(body).length === size;
 }
 
 /** Octokit's paging reads the answer's address. */

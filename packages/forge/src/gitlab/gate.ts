@@ -4,6 +4,8 @@ import { branchSchema } from "./answers.ts";
 import { type GitLabClient, PAGED, read } from "./client.ts";
 import { findUserId, isInGroup, LEVELS, readAccessLevel } from "./members.ts";
 
+const UNDER_WAY = ["created", "waiting_for_resource", "preparing", "pending", "running"];
+
 const settingsSchema = z.object({
   merge_method: z.string().default("merge"),
   squash_option: z.string().optional(),
@@ -72,6 +74,11 @@ export function gitlabGate(api: GitLabClient, project: string, ownId: () => Prom
       if (status !== "mergeable" && (status !== "need_rebase" || isUpToDate))
         return `GitLab's merge status is ${status}`;
       return (await hasHiddenPipeline(pull)) ? "the project's own pipeline has not passed" : undefined;
+    },
+    async isBeingChecked({ number }) {
+      const schema = z.object({ head_pipeline: z.object({ status: z.string() }).nullish() });
+      const { head_pipeline } = await read(schema, api.MergeRequests.show(project, number));
+      return UNDER_WAY.includes(head_pipeline?.status ?? "");
     },
     async ways(branch) {
       const { merge_method, squash_option, automatic_rebase_enabled } = await readSettings();

@@ -8,7 +8,10 @@ import { LandingClone } from "./clone.ts";
 const folder = mkdtempSync(join(tmpdir(), "veto-landing-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
-const git = (...args) => execFileSync("git", ["-c", "user.name=Ana", "-c", "user.email=ana@veto.invalid", ...args], { cwd: folder, env }).toString().trim();
+const git = (...args) =>
+  execFileSync("git", ["-c", "user.name=Ana", "-c", "user.email=ana@veto.invalid", ...args], { cwd: folder, env })
+    .toString()
+    .trim();
 function commit(from, file, text, author = "Ana <ana@veto.invalid>") {
   if (from) git("checkout", "-q", "--detach", from);
   writeFileSync(join(folder, file), text);
@@ -21,9 +24,16 @@ git("config", "uploadpack.allowFilter", "true");
 const root = commit(undefined, "a", "0");
 const tip = commit(root, "main", "main");
 const head = commit(commit(root, "a", "one", "Ben <ben@veto.invalid>"), "a", "two");
-const clone = new LandingClone({ folder: join(folder, "clone"), address: `file://${folder}`, env, token: async () => "", account: "veto" });
+const clone = new LandingClone({
+  folder: join(folder, "clone"),
+  address: `file://${folder}`,
+  env,
+  token: async () => "",
+  account: "veto",
+});
 const prepare = (method, rest = {}) => clone.prepare({ method, tip, head, message: "Title (#1)", atMs: 1e12, ...rest });
-const log = (format, { hash }) => git("--git-dir=clone", "log", "--first-parent", `--format=${format}`, `${tip}..${hash}`);
+const log = (format, { hash }) =>
+  git("--git-dir=clone", "log", "--first-parent", `--format=${format}`, `${tip}..${hash}`);
 
 test("each method gives the tree of git's own merge, and the same commit every time", async () => {
   for (const method of ["merge", "squash", "rebase"]) {
@@ -33,7 +43,9 @@ test("each method gives the tree of git's own merge, and the same commit every t
 });
 
 test("a squash credits every author, and a rebase keeps each commit's", async () => {
-  expect(log("%an|%cn|%B", await prepare("squash"))).toBe("Ana|veto|Title (#1)\n\nCo-authored-by: Ben <ben@veto.invalid>");
+  expect(log("%an|%cn|%B", await prepare("squash"))).toBe(
+    "Ana|veto|Title (#1)\n\nCo-authored-by: Ben <ben@veto.invalid>",
+  );
   expect(log("%an|%s", await prepare("rebase"))).toBe("Ana|Write two\nBen|Write one");
 });
 

@@ -58,12 +58,12 @@ export async function findReviewedPull(
   return watch && submitter === `forge:${watch.forge}` && Number.isInteger(number) ? { watch, number } : undefined;
 }
 
-interface Person {
+export interface Person {
   forge: string;
   login: string;
 }
 
-async function openPlace(
+export async function openPlace(
   access: StoreAccess,
   manifest: Manifest,
   { forge }: Person,

@@ -107,7 +107,10 @@ async function whyBarred({ repo, connection }: SignoffPlace, pull: Pull, login: 
   return undefined;
 }
 
-async function personalRule(repo: ForgeRepository, login: string): Promise<(signers: Signers) => Promise<boolean>> {
+export async function personalRule(
+  repo: ForgeRepository,
+  login: string,
+): Promise<(signers: Signers) => Promise<boolean>> {
   const role = await repo.role(login);
   const memberships = new Map<string, boolean>();
   async function isAmong(names: string[]): Promise<boolean> {

@@ -7,6 +7,8 @@ import { dropPlace, type Entry, givePlace, type Queue } from "./queue.ts";
 
 /** Long enough for another CI system to pass on a head that Veto has pushed. */
 export const KEEPS_PLACE_MS = 1_800_000;
+/** How long that system has to start, which is a minute by default. */
+const BACKOFFS_TO_START = 30;
 /** An entry's obstacle is asked about again after a quarter of the time that it has stood, within these bounds. */
 const ASK_AGAIN_MS = { least: 500, most: 60_000 };
 
@@ -62,4 +64,9 @@ export async function askAboutObstacle(
   const sinceMs = entry.obstacle?.why === undefined ? Date.now() : entry.obstacle.sinceMs;
   const pauseMs = Math.min(Math.max((Date.now() - sinceMs) / 4, ASK_AGAIN_MS.least), ASK_AGAIN_MS.most);
   entry.obstacle = { why, sinceMs, askAtMs: Date.now() + pauseMs };
+  // A check that is running will end. An approval may never come.
+  const hasHadTime = why !== undefined && Date.now() - sinceMs > BACKOFFS_TO_START * context.backoffMs;
+  if (hasHadTime && entry.keepsPlaceUntilMs && !(await context.repo.gate.isBeingChecked(tracked.pull))) {
+    entry.keepsPlaceUntilMs = undefined;
+  }
 }

@@ -159,7 +159,7 @@ test("in any order of results, faults and pushes, exactly the good entries land,
       if (event === 13) queue.tip += "+1";
       else if (build && event % 2 === 0) {
         const kind = fails(treeOf({ ...build, head: "" })) ? "stopped" : fails(treeOf(build)) ? "rejected" : "passed";
-        finish(queue, head, ...(event === 8 ? ["fault", { retryAtMs: 0 }] : [kind]));
+        finish(queue, head, ...(event === 8 && build.faults < 2 ? ["fault", { retryAtMs: 0 }] : [kind]));
       } else if (next?.move === "evict") halveWindow(queue, leave(queue, next.entry.number));
       else if (next) {
         landed.push(next.entry.head);
