@@ -148,4 +148,10 @@ export const CHECKS = [
     when: "unless `strength.mutants` is 0",
     reasons: ["signoff_required", "tests_prove_nothing"],
   },
+  {
+    name: "account",
+    needs: "sandbox",
+    when: "the review runs a step",
+    reasons: ["signoff_required", "change_unchecked", "tests_prove_nothing", "tests_unstable"],
+  },
 ] as const satisfies readonly CheckRule[];

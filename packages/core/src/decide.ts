@@ -1,3 +1,4 @@
+import { faultInAccount } from "./account.ts";
 import { type CheckRule, demandedNames, whyUnmet } from "./demands.ts";
 import type { CheckResult, Reason } from "./manifest.ts";
 import { weightOf } from "./objections.ts";
@@ -103,6 +104,7 @@ function audit(
         unreached.push({ name, message: unmet ?? "the review ended before it", objections: [], skipped: true });
       const hasRun = check && (!check.skipped || rule.mayBeSkipped?.(applied, subject, name));
       if (!hasRun && !unmet) lacking ??= `the ${name} check did not run`;
+      if (name === "account" && !unmet) lacking ??= faultInAccount(report);
     }
   }
   if (subject.base && !subject.merged && mergesFirst(applied, report)) lacking ??= "the merge was not tested";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { accountSchema } from "./account.ts";
+import { accountSchema, fileListSchema } from "./account.ts";
 import { behaviourSchema } from "./behaviour.ts";
 import { digestSchema, nameSchema, tenantSchema } from "./fields.ts";
 import { POLICY_SOURCES, policySchema, policySectionsSchema } from "./policy/schema.ts";
@@ -203,6 +203,8 @@ export type Evidence = z.infer<z.ZodObject<typeof evidenceShape>>;
 /** What the checks saw. It holds no outcome. */
 export const reportSchema = assignmentSchema.extend({
   ...evidenceShape,
+  /** The files in which the two trees differ, which the account has to cover. */
+  changed: fileListSchema.optional(),
   /** Null when the review ended before the policy could be read. */
   policy: policySchema.nullable(),
   policy_source: z.enum(POLICY_SOURCES).nullable(),

@@ -20,6 +20,11 @@ import type { Seen } from "./checks/check.ts";
 import type { CheckerOptions, Review, ReviewOptions } from "./options.ts";
 import type { Policies } from "./policies.ts";
 
+interface Masks {
+  mask(text: string): string;
+  maskBytes(bytes: Uint8Array): Uint8Array;
+}
+
 /** One review under way: what it was given, and what it has seen so far. */
 export class Progress implements Review {
   readonly run: RunRecord;
@@ -31,8 +36,7 @@ export class Progress implements Review {
   check: string | undefined;
   /** What each check has seen so far. */
   readonly seen: (Seen & { name: string })[] = [];
-  /** Hides the credentials that the change adds, in everything that the review writes. */
-  masks: { mask(text: string): string; maskBytes(bytes: Uint8Array): Uint8Array } | undefined;
+  #masks: Masks | undefined;
   readonly #stageMs: Record<string, number> = {};
   #stage: Stage | undefined;
   #stageSince = 0;
@@ -40,7 +44,7 @@ export class Progress implements Review {
   constructor(
     readonly assignment: Assignment,
     readonly options: CheckerOptions,
-    readonly caller: ReviewOptions,
+    public caller: ReviewOptions,
     readonly policies: Policies,
   ) {
     this.resolved = caller.resolved;
@@ -75,6 +79,16 @@ export class Progress implements Review {
     return rejects(judgeOpinion(this.assignment.task, policy).check) || this.seen.some((it) => it.halts || rejects(it));
   }
 
+  /** Keeps the credentials in the change's files out of everything that the review writes from now on. */
+  hide(masks: Masks | undefined): void {
+    if (!masks || this.#masks) return;
+    this.#masks = masks;
+    // Live output may cut a credential in two, and results that are kept for reuse hold their logs as they were.
+    const { onOutput, hints: _, onUnconfirmed, ...rest } = this.caller;
+    onOutput?.(Buffer.from("[veto] A changed file holds a credential, so the output is not shown live.\n"));
+    this.caller = { ...rest, onUnconfirmed: (failure) => onUnconfirmed?.(failure && masks.mask(failure)) };
+  }
+
   /** Settles the review's policy. Throws a `policy_invalid` Fault. */
   applyPolicy(file?: Buffer): Rules {
     return rulesOf(Object.assign(this.evidence, this.policies(this.assignment, file)).policy);
@@ -84,7 +98,7 @@ export class Progress implements Review {
     const { message, objections, skipped, warnings = [], evidence = {}, attachments = {}, hidden = {}, patch } = seen;
     for (const [artifact, bytes] of Object.entries(attachments)) if (bytes) await this.attach(artifact, bytes);
     for (const [artifact, bytes] of Object.entries(hidden)) {
-      const digest = await this.caller.putHidden?.(this.masks?.maskBytes(bytes) ?? bytes).catch(asCallerError);
+      const digest = await this.caller.putHidden?.(this.#masks?.maskBytes(bytes) ?? bytes).catch(asCallerError);
       if (digest) this.evidence.artifacts[artifact] = digest;
     }
     if (patch?.bytes) this.patch = patch.bytes;
@@ -123,7 +137,7 @@ export class Progress implements Review {
   }
 
   async attach(name: string, bytes: Uint8Array): Promise<void> {
-    this.evidence.artifacts[name] = await this.blobs.put(this.masks?.maskBytes(bytes) ?? bytes);
+    this.evidence.artifacts[name] = await this.blobs.put(this.#masks?.maskBytes(bytes) ?? bytes);
   }
 
   async resolve(commits: ResolvedCommits): Promise<void> {
@@ -158,7 +172,7 @@ export class Progress implements Review {
     this.#clockStage();
     this.run.finished_at = new Date().toISOString();
     const { subject, artifacts, policy, policy_source, ...said } = this.evidence;
-    const masked = this.masks ? mapTexts(said, this.masks.mask) : said;
+    const masked = this.#masks ? mapTexts(said, this.#masks.mask) : said;
     return { run: this.run, ...this.assignment, subject, artifacts, policy, policy_source, ...masked };
   }
 

@@ -3,6 +3,7 @@ import {
   type CommitTask,
   Fault,
   type FindingTask,
+  listFiles,
   type PatchTask,
   repoOf,
   sha256,
@@ -10,6 +11,8 @@ import {
 } from "@veto/core";
 import { parseDiff } from "@veto/diff";
 import { type Repository, withRepository } from "@veto/workspace";
+import { masksFor } from "./account/credentials.ts";
+import { pathOf } from "./account/findings.ts";
 import { filesOfDiff, readDiff } from "./changed-files.ts";
 import type { RepositoryContext, SandboxContext } from "./checks/check.ts";
 import { findHandover } from "./handover.ts";
@@ -32,6 +35,8 @@ export async function examine(review: Progress, caches: Caches): Promise<void> {
   return withRepository(caches.cache, requestFor(review, repo), async (repository) => {
     const context = await readChange(review, task, repository);
     const { rules, change } = context;
+    review.evidence.changed = listFiles(change.changes.map(pathOf));
+    review.hide(await masksFor(context));
     await attachDiff(review, change);
     assertTestFilesExist(rules, change);
     await runChecks(review, "diff", { ...context, files: change });

@@ -1,4 +1,5 @@
 import type { CHECKS } from "@veto/core";
+import { account } from "../account/account.ts";
 import { compare } from "../behaviour/compare.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { bundle } from "./bundle.ts";
@@ -39,4 +40,5 @@ export const IMPLEMENTATIONS: { [Rule in Row as Rule["name"]]: Check<Contexts[Ru
   held_out: heldOut,
   compare,
   mutants,
+  account,
 };
