@@ -42,6 +42,8 @@ export const judgeCode = oncePerChange(async (context: SandboxContext, steps: Ju
   const { tally, survivors, caught } = await tryMutants(context, steps, all, probes.installed);
   const byPath = (mutants: Mutant[]): Map<string, Mutant[]> => groupBy(mutants, ({ path }) => [path]);
   const [triedIn, caughtIn, survivorsIn] = [byPath(all), byPath(caught), byPath(survivors)];
+  const notCompared = context.earlier.flatMap(({ evidence }) => evidence?.behaviour?.uncompared ?? []);
+  const uncompared = new Map(notCompared.map(({ file, why }) => [file, why]));
   const parts: (Partial<Findings> & { undoings?: Undoing[] })[] = [{ questions: await unparsed(context, probes) }];
   for (const code of files) {
     const { path } = code;
@@ -50,7 +52,10 @@ export const judgeCode = oncePerChange(async (context: SandboxContext, steps: Ju
       caught: caughtIn.get(path) ?? [],
       survivors: survivorsIn.get(path) ?? [],
     };
-    parts.push({ grounds: groundsIn(code, probes, fates), questions: questionsIn(code, probes, fates) });
+    parts.push({
+      grounds: groundsIn(code, probes, fates, uncompared.get(path)),
+      questions: questionsIn(code, probes, fates),
+    });
     parts.push(await judgeTopLevel(context, code, probes));
   }
   const undoings = parts.flatMap((part) => part.undoings ?? []);
@@ -136,7 +141,12 @@ function untested({ file }: ChangedCode, message: string, lines?: number[], name
 }
 
 /** What a question covers is marked as asked, whatever is said of it here. */
-function groundsIn(code: ChangedCode, probes: Probes, { tried, caught, survivors }: Fates): Ground[] {
+function groundsIn(
+  code: ChangedCode,
+  probes: Probes,
+  { tried, caught, survivors }: Fates,
+  whyUncompared?: string,
+): Ground[] {
   const { path, blocks, top } = code;
   const isRun = (block: Block): boolean => probes.reachOf(block) === "runs";
   const isLoaded = blocks.some(isRun);
@@ -146,17 +156,19 @@ function groundsIn(code: ChangedCode, probes: Probes, { tried, caught, survivors
     ...(isLoaded ? (top?.lines ?? []) : []),
   ];
   const [judged, untried] = [caught.length + survivors.length, tried.length - caught.length - survivors.length];
-  const why = [
-    `the tests run its changed ${code.pending.length > 0 ? "code" : "lines"}`,
-    ...(judged > 0 ? [`catch ${caught.length} of ${counted(judged, "mutant", "mutants")}`] : []),
-  ].join(", and ");
+  const catches = judged > 0 ? `, and catch ${caught.length} of ${counted(judged, "mutant", "mutants")}` : "";
+  const clauses = [
+    (code.pending.length > 0 ? "the tests run its changed code" : "the tests load it, and pass") + catches,
+    untried > 0 && `${counted(untried, "mutant was", "mutants were")} not tried`,
+    whyUncompared && `old and new were not compared: ${whyUncompared}`,
+  ];
   const spared = blocks.filter((block) => block !== top && code.isExempt(block)).flatMap(({ lines }) => lines);
   return [
     {
       path,
       lines: tested,
       status: "tested",
-      why: untried > 0 ? `${why}; ${counted(untried, "mutant was", "mutants were")} not tried` : why,
+      why: clauses.filter(Boolean).join("; "),
     },
     { path, lines: spared, status: "inert", why: "it only logs, fails, saves time or starts the program" },
     { path, status: "inert", why: "it alters only comments, types, logging, imports or the place and names of code" },
