@@ -33,6 +33,8 @@ describe("the account", () => {
       'cancel({id: 9}, {owner: 7})\nthrows "Forbidden"\nreturns {cancelled: 9}',
     );
 
+    await textOf(card(page, "To sign off").locator("li .verbatim").first()).toBe("No test pins this difference.");
+
     await tabTo(page, page.getByRole("switch", { name: "Only what needs reading" }));
     await page.keyboard.press("Space");
     await tabTo(page, card(page, "Change").getByLabel("This change is intended: cancel"));

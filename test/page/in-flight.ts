@@ -54,6 +54,7 @@ describe("a review in flight", () => {
     await textOf(card(page, "Output").locator("samp").last()).toBe("100000");
     await textOf(card(page, "Live log")).toContain("Part of this log is missing");
     await reportFault(tenant);
+    await textOf(card(page, "Not yet confirmed")).toContain("the test adds fails");
     await textOf(card(page, "Last fault")).toMatch(/repo_unreachable.*no fault of the change.*Connection refused/s);
     await textOf(card(page, "Progress").locator("dd")).toContain("test on the base\nbuilder-2\n2\n");
 

@@ -154,6 +154,7 @@ describe("a review", () => {
       "1250 is not 1500",
     ]);
     await textOf(card(page, "Steps")).toContain("Fetching the repository 420 ms · Installing dependencies 8.1 s");
+    await textOf(card(page, "Steps")).toContain("Taken from an earlier run that read the same files: lint.");
     await textOf(card(page, "Steps").locator("tbody tr")).toBe(
       "bootstrap change08.1 s\ntest change112 s\ntest base011 s\nmutant with one mutantchangekilled900 ms",
     );

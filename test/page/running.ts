@@ -25,6 +25,6 @@ export async function runningReview(test) {
 export async function reportFault(tenant) {
   const live = new LiveReview(seeder.redis, { tenant, id: "slow" }, { worker: "builder-2", attempt: 2 });
   live.noteFault("repo_unreachable", "fatal: unable to access the repository\nConnection refused");
-  live.update({ stage: "tests", step: "test", side: "base" });
+  live.update({ stage: "tests", step: "test", side: "base", unconfirmed: "the test adds fails" });
   await live.end({ again: true });
 }

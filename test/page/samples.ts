@@ -59,6 +59,7 @@ const GAPS = {
 
 const RUN = {
   sandbox: "bubblewrap",
+  reused: ["lint"],
   stage_ms: { fetch: 420, bootstrap: 8100, tests: 12_400, control: 11_000 },
   commands: [
     { step: "bootstrap", side: "head", exit_code: 0, duration_ms: 8100 },
@@ -202,7 +203,8 @@ const REFUND_ITEMS = [
     name: "cancel",
     file: "src/orders.js",
     line: 3,
-    message: "It no longer refuses this call, and no test pins the difference.",
+    message:
+      'Before, `cancel({id: 9}, {owner: 7})` throws "Forbidden". Now it returns {cancelled: 9}. No test pins this difference.',
     excerpt:
       ' export function cancel(user, order) {\n-  if (order.owner !== user.id) {\n-    throw new Error("Forbidden");\n-  }',
     witness: { call: "cancel({id: 9}, {owner: 7})", old: 'throws "Forbidden"', new: "returns {cancelled: 9}" },

@@ -1,6 +1,7 @@
 // What the terminal, a comment and the page all say alike.
 import type { Outcome } from "./outcome.ts";
 import type { Subject } from "./report.ts";
+import type { SignoffItem } from "./signoff.ts";
 import type { Task } from "./task.ts";
 import { shellQuoted } from "./wording.ts";
 
@@ -33,6 +34,11 @@ export function branchNames({ task, subject }: { task: Task; subject: Subject })
     if (ref && !/^[0-9a-f]{40,64}$/.test(ref) && !subject[side]?.startsWith(ref)) names[side] = ref;
   }
   return names;
+}
+
+/** An item's message without the sentences that repeat its witness, for where that is shown beside it. */
+export function messageBesideWitness({ message, witness }: Pick<SignoffItem, "message" | "witness">): string {
+  return witness ? message.replace(`Before, \`${witness.call}\` ${witness.old}. Now it ${witness.new}. `, "") : message;
 }
 
 export function placeOf({ file, line }: { file?: string; line?: number }): string {

@@ -1,7 +1,7 @@
 import { signoffItem } from "@veto/core";
 import { expect, test } from "vitest";
 import { manifestOf } from "../reviews/testing/samples.ts";
-import { failureAnswer, resultAnswer } from "./answers.ts";
+import { failureAnswer, pendingAnswer, resultAnswer } from "./answers.ts";
 import { chooseLog, logPart } from "./log-part.ts";
 
 const reason = (code, owner, fields = {}) => ({ code, owner, message: "it broke", ...fields });
@@ -68,6 +68,12 @@ test("an answer leads with the account, and gives a witness first, with the advi
 test("a passing review still names the mutants that survived", () => {
   const strength = { mutants: 2, caught: 1, survivors: [{ file: "a.js", line: 2, from: "<", to: "<=" }] };
   expect(answerTo({ outcome: "passed", reasons: [], strength })).toContain("│ a.js:2: < → <=");
+});
+
+test("a review that still runs tells of a failure that is yet to be confirmed", () => {
+  expect(pendingAnswer({ id: "a", state: "running", unconfirmed: "adds\nfails" })).toContain(
+    "Not yet confirmed: adds fails",
+  );
 });
 
 test("a part of a log is its end, the lines from one on, or those that match", () => {

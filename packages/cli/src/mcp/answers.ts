@@ -4,6 +4,7 @@ import {
   InputError,
   type Manifest,
   meaningOf,
+  messageBesideWitness,
   needsSignoff,
   placeOf,
   type ReviewStatus,
@@ -12,7 +13,7 @@ import {
 } from "@veto/core";
 import { adviceFor, gapsOf, headlineOf, reasonsOf, subjectOf, testGroupsOf, WHOSE } from "../reviews/output/account.ts";
 import { counted, excerptLines, oneLine } from "../reviews/output/lines.ts";
-import { faultLine, statusLine } from "../reviews/output/status.ts";
+import { faultLine, statusLine, unconfirmedLine } from "../reviews/output/status.ts";
 
 interface Problem {
   title: string;
@@ -26,7 +27,8 @@ const BRIEF = { chars: 300, lines: 8 };
 const WHOLE = { chars: 2000, lines: 100 };
 const GAP_ADVICE = "add tests that would notice";
 const WITNESS_ADVICE =
-  "Restore the old behaviour, unless you meant to change it. If you did, add a test that expects the new result.";
+  "Restore the old behaviour, unless you meant to change it. If you did, add a test that expects the new result; a refusal that is gone still needs a maintainer.";
+const SPECIAL_CASE_ADVICE = "Solve the general case, and not only the inputs that the tests use.";
 
 /** How the reader gets the problems that are not shown, and more of those that are. */
 interface Pointers {
@@ -60,7 +62,12 @@ export function failureAnswer(manifest: Manifest, number: number): string[] {
 }
 
 export function pendingAnswer(status: ReviewStatus): string[] {
-  const lines = [statusLine(status), `Id: ${oneLine(status.id)}`, faultLine(status) ?? []];
+  const lines = [
+    statusLine(status),
+    `Id: ${oneLine(status.id)}`,
+    faultLine(status) ?? [],
+    unconfirmedLine(status) ?? [],
+  ];
   return [...lines.flat(), "Next: there is no result yet, so call wait with this id."];
 }
 
@@ -92,13 +99,17 @@ function problemsOf(manifest: Manifest): Problem[] {
 
 /** A witness stands above the excerpt, so that a short answer has it. */
 function itemProblem(item: SignoffItem): Problem {
-  const { name, message, excerpt, witness } = item;
-  const title = `Needs a sign-off: ${name}${at(placeOf(item))}: ${message}`;
+  const { name, excerpt, witness } = item;
+  const title = `Needs a sign-off: ${name}${at(placeOf(item))}: ${messageBesideWitness(item)}`;
   if (!witness) return { title, excerpt };
   const shown = Object.entries({ call: witness.call, before: witness.old, now: witness.new }).map(
     ([label, text]) => `${label}: ${text.replace(/\s*\n\s*/g, " ")}`,
   );
-  return { title, excerpt: [...shown, excerpt].join("\n"), advice: WITNESS_ADVICE };
+  return {
+    title,
+    excerpt: [...shown, excerpt].join("\n"),
+    advice: item.kind === "special_case" ? SPECIAL_CASE_ADVICE : WITNESS_ADVICE,
+  };
 }
 
 const at = (place: string | undefined): string => (place ? ` at ${place}` : "");

@@ -8,6 +8,11 @@ import { checkedRepository, heldCommand, PLAIN_POLICY } from "../../../../test/s
 import { main } from "../program.ts";
 import { builtServer, CALC, connected, idIn, PATIENT } from "./testing/agent.ts";
 
+const guarded = (sum) => `export const add = (a, b) => {
+  if (a < 0) throw new RangeError("negative");
+  return ${sum};
+};
+`;
 const envWith = (given) => ({ PATH: process.env.PATH, HOME: process.env.HOME, VETO_DATA: scratchFolder(), ...given });
 
 /** `veto mcp` in this process, for a client of the protocol of 2025. The stdio framing is the same in both directions, so the client can borrow it. */
@@ -28,14 +33,14 @@ async function inProcess(cwd, env = {}) {
   return { ...(await connected(new StdioServerTransport(stdout, stdin))), leave };
 }
 
-test("the SDK's client takes the built command from a failing change to a passing one", async () => {
-  const { path } = createRepository(CALC);
+test("the SDK's client takes the built command from a failing change past a witness to a passing one", async () => {
+  const { path } = createRepository({ ...CALC, "calc.mjs": guarded("a + b") });
   const { client, call } = await builtServer(path, envWith({}));
   expect(client.getNegotiatedProtocolVersion()).toBe("2026-07-28");
   const names = (await client.listTools()).tools.map(({ name }) => name);
   expect(names).toEqual(["review_worktree", "submit", "wait", "read_failure", "read_log"]);
 
-  writeFiles(path, { "calc.mjs": "export const add = (a, b) => a - b;\n" });
+  writeFiles(path, { "calc.mjs": guarded("a - b") });
   const rejected = await call("review_worktree", { seconds: 280 });
   expect(rejected).toMatch(
     /^rejected: [\s\S]*\n2\. The test "adds" fails at test\/calc\.test\.mjs:4[\s\S]*\nNext: fix/,
@@ -46,9 +51,14 @@ test("the SDK's client takes the built command from a failing change to a passin
     /\n\d+ │ +not ok 1 - adds|\n\d+ │ not ok 1 - adds/,
   );
 
-  writeFiles(path, { "calc.mjs": "export const add = (a, b) => b + a;\n" });
+  writeFiles(path, CALC);
   expect(await call("review_worktree", { seconds: 280 })).toMatch(
-    /^passed: .*\n2 lines: 2 tested\n.*\nId: \w+\nNext: nothing has to change\.$/,
+    /^needs sign-off.*\n\d+ lines: .*to read\n[\s\S]*│ call: add\(.*\n.*│ before: throws .*\n.*│ now: returns[\s\S]*→ Restore the old/,
+  );
+
+  writeFiles(path, { "calc.mjs": guarded("(a + b)") });
+  expect(await call("review_worktree", { seconds: 280 })).toMatch(
+    /^passed: .*\n2 lines: 2 (tested|harmless)\nEach changed line is .*\nId: \w+\nNext: nothing has to change\.$/,
   );
 });
 

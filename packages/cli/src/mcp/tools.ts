@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { LIMITS } from "@veto/core";
 import { z } from "zod";
-import { statusLine } from "../reviews/output/status.ts";
+import { statusLine, unconfirmedLine } from "../reviews/output/status.ts";
 import { failureAnswer, pendingAnswer, resultAnswer } from "./answers.ts";
 import { chooseLog, logPart, MOST_LINES } from "./log-part.ts";
 import type { Reviews } from "./reviews.ts";
@@ -121,7 +121,7 @@ async function wait(
     if (status.manifest) return answer(resultAnswer(status.manifest));
     if (performance.now() >= deadline) return answer(pendingAnswer(status));
     if (progressToken !== undefined) {
-      const params = { progressToken, progress, message: statusLine(status) };
+      const params = { progressToken, progress, message: unconfirmedLine(status) ?? statusLine(status) };
       await call.notify({ method: "notifications/progress", params });
     }
     await sleep(POLL_MS, undefined, { signal: call.signal });

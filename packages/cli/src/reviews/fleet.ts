@@ -1,9 +1,9 @@
 import { clientFromEnv, type VetoClient } from "@veto/client";
-import type { Manifest } from "@veto/core";
+import type { Manifest, ReviewProgress } from "@veto/core";
 import type { Io } from "../io.ts";
 import { note } from "./output/lines.ts";
 import { withProgress } from "./output/progress.ts";
-import { faultLine, statusLine } from "./output/status.ts";
+import { faultLine, statusLine, unconfirmedLine } from "./output/status.ts";
 
 /** Short, so that the progress line learns soon that a review has moved on. */
 const POLL_S = 1;
@@ -28,11 +28,12 @@ export function connect(io: Io, { retryFor }: RetryFlags = {}): Promise<VetoClie
 interface Waiting {
   signal?: AbortSignal | undefined;
   progressPrefix?: string;
+  onProgress?: ((progress: ReviewProgress) => void) | undefined;
 }
 
 export function waitFor(client: VetoClient, id: string, io: Io, waiting: Waiting = {}): Promise<Manifest> {
-  const { signal, progressPrefix = "" } = waiting;
-  let told: string | undefined;
+  const { signal, progressPrefix = "", onProgress } = waiting;
+  let told: (string | undefined)[] = [];
   return withProgress(io, (say, tell) => {
     say(`${progressPrefix}waiting for ${id}`);
     return client.wait(id, {
@@ -40,9 +41,10 @@ export function waitFor(client: VetoClient, id: string, io: Io, waiting: Waiting
       pollSeconds: POLL_S,
       onState(_, status) {
         say(progressPrefix + statusLine(status));
-        const fault = faultLine(status);
-        if (fault && fault !== told) tell(fault);
-        told = fault;
+        const news = [faultLine(status), unconfirmedLine(status)];
+        for (const line of news) if (line && !told.includes(line)) tell(line);
+        told = news;
+        onProgress?.(status);
       },
     });
   });

@@ -1,4 +1,5 @@
-import type { Blobs, Manifest, ReviewProgress, Task } from "@veto/core";
+import type { Blobs } from "@veto/core";
+import type { LocalChecker } from "../reviews/local/checker.ts";
 import type { Fields } from "../reviews/tasks/flags.ts";
 
 /** A commit that may exist only in one checkout. */
@@ -10,19 +11,9 @@ export interface Unpushed {
   base?: string | undefined;
 }
 
-export interface Watch {
-  /** Stops the review, in place of SIGINT and SIGTERM. */
-  signal?: AbortSignal;
-  onProgress?: (progress: ReviewProgress) => void;
-}
-
 /** Where a checkout's own commits are reviewed: on this machine, or on the fleet. */
-export interface Venue {
+export interface Venue extends Pick<LocalChecker, "admit" | "review" | "close"> {
   origin: "local" | "fleet";
   blobs: Pick<Blobs, "put">;
   taskFor(change: Unpushed): Promise<Fields>;
-  /** Throws InputError if the task cannot be reviewed here. */
-  admit(task: Task): Promise<void>;
-  review(task: Task, progressPrefix?: string, watch?: Watch): Promise<Manifest>;
-  close(): Promise<void>;
 }

@@ -1,12 +1,10 @@
 import { type VetoClient, VetoError } from "@veto/client";
-import type { Manifest, Task } from "@veto/core";
+import type { Task } from "@veto/core";
 import type { Io } from "../io.ts";
-import { connect } from "../reviews/fleet.ts";
+import { connect, waitFor } from "../reviews/fleet.ts";
 import { note } from "../reviews/output/lines.ts";
-import { withProgress } from "../reviews/output/progress.ts";
-import { statusLine } from "../reviews/output/status.ts";
 import { patchField } from "../reviews/tasks/files.ts";
-import type { Venue, Watch } from "./contract.ts";
+import type { Venue } from "./contract.ts";
 import { httpsAddress, unpushedPatch } from "./unpushed-patch.ts";
 
 const CANCEL_WITHIN_MS = 3000;
@@ -34,7 +32,15 @@ export async function openFleetVenue(io: Io): Promise<Venue> {
     },
     async admit() {},
     async review(task, progressPrefix = "", { signal = interruption, onProgress } = {}) {
-      return follow(client, await submit(client, task), io, { signal, onProgress, progressPrefix });
+      const id = await submit(client, task);
+      try {
+        return await waitFor(client, id, io, { signal, onProgress, progressPrefix });
+      } catch (error) {
+        if (!signal.aborted) throw error;
+        // Nobody will read its result, so it need not hold a worker.
+        await client.cancel(id, { signal: AbortSignal.timeout(CANCEL_WITHIN_MS) }).catch(() => undefined);
+        throw signal.reason;
+      }
     },
     async close() {},
   };
@@ -49,30 +55,5 @@ async function submit(client: VetoClient, task: Task): Promise<string> {
     const repo = task.kind === "patch" && task.repo !== undefined && httpsAddress(task.repo);
     if (!repo || task.kind !== "patch" || !(error instanceof VetoError) || error.status !== 400) throw error;
     return send({ ...task, repo });
-  }
-}
-
-async function follow(
-  client: VetoClient,
-  id: string,
-  io: Io,
-  { signal, onProgress, progressPrefix }: Watch & { progressPrefix: string },
-): Promise<Manifest> {
-  try {
-    return await withProgress(io, (say) =>
-      client.wait(id, {
-        signal,
-        pollSeconds: 1,
-        onState(_, status) {
-          say(progressPrefix + statusLine(status));
-          onProgress?.(status);
-        },
-      }),
-    );
-  } catch (error) {
-    if (!signal?.aborted) throw error;
-    // Nobody will read its result, so it need not hold a worker.
-    await client.cancel(id, { signal: AbortSignal.timeout(CANCEL_WITHIN_MS) }).catch(() => undefined);
-    throw signal.reason;
   }
 }

@@ -15,7 +15,7 @@ import { LiveLog } from "./log/live-log.tsx";
 import { Banner } from "./verdict.tsx";
 
 export function Pending({ api, status }: { api: Api; status: ReviewStatus }): VNode {
-  const { id, state, title, stage, step, side, worker, started_at, attempt, last_fault, summary } = status;
+  const { id, state, title, stage, step, side, worker, started_at, attempt, last_fault, unconfirmed, summary } = status;
   const standing = state === "queued" ? "queued" : "running";
   const maySubmit = useScope(api, "submit");
   return (
@@ -32,6 +32,12 @@ export function Pending({ api, status }: { api: Api; status: ReviewStatus }): VN
       </Banner>
       <div class="review">
         <div>
+          {unconfirmed && (
+            <Card title="Not yet confirmed">
+              <p>Veto has seen this failure, and runs it again before it blames the change.</p>
+              <pre>{unconfirmed}</pre>
+            </Card>
+          )}
           {last_fault && (
             <Card title="Last fault" aside={ago(last_fault.at)}>
               <p>

@@ -12,11 +12,15 @@ const PURPOSES = new Map([
   ["pin", "with the pinned files from the base"],
   ["prove", "the new tests on the old code"],
   ["canary", "with a test that must fail"],
+  ["probe", "to see which changed blocks run"],
+  ["undo", "with an edit undone"],
+  ["record", "to note the calls that tests make"],
+  ["audit", "to check a reused result"],
   ["mutant", "with one mutant"],
 ]);
 
 export function Steps({ manifest: { run, policy } }: { manifest: Manifest }): VNode | null {
-  const { commands = [], stage_ms = {} } = run;
+  const { commands = [], stage_ms = {}, reused = [] } = run;
   const stages = Object.entries(stage_ms);
   if (commands.length === 0 && stages.length < 2) return null;
   const longestMs = Math.max(1, ...commands.map(({ duration_ms }) => duration_ms));
@@ -24,6 +28,7 @@ export function Steps({ manifest: { run, policy } }: { manifest: Manifest }): VN
   return (
     <Card title="Steps" aside={duration(Date.parse(run.finished_at) - Date.parse(run.started_at))}>
       <p class="quiet">{stages.map(([stage, ms]) => `${stageLabel(stage)} ${duration(ms)}`).join(" · ")}</p>
+      {reused.length > 0 && <p>Taken from an earlier run that read the same files: {reused.join(", ")}.</p>}
       {commands.length > 0 && (
         <table class="steps">
           <thead>

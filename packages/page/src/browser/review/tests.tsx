@@ -20,8 +20,9 @@ export function Tests({ tests, step }: { tests: TestSummary; step?: string }): V
     { name: "skipped", tone: "cancelled", value: tests.skipped },
   ].filter(({ value }) => value > 0);
   const tally = shares.map(({ name, value }) => `${count(value)} ${name}`).join(" · ");
+  const reused = tests.reused ? ` · ${count(tests.reused)} of them reused` : "";
   return (
-    <Card title={step ? `Tests of ${step}` : "Tests"} aside={tally || "none ran"}>
+    <Card title={step ? `Tests of ${step}` : "Tests"} aside={(tally || "none ran") + reused}>
       <div class="shares" aria-hidden="true">
         {shares.map(({ name, tone, value }) => (
           <span key={name} data-tone={tone} style={{ flexGrow: value }} />

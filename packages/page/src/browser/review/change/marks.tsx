@@ -1,4 +1,4 @@
-import { lineRanges, type Manifest, type SignoffItem } from "@veto/core";
+import { lineRanges, type Manifest, messageBesideWitness, type SignoffItem } from "@veto/core";
 import type { ComponentChildren, VNode } from "preact";
 import { askedItems } from "../signoff/asking.tsx";
 import { Tick } from "../signoff/draft.tsx";
@@ -40,7 +40,7 @@ export function marksOf(manifest: Manifest): Map<string, Mark[]> {
   ): Mark => ({ kind, file, line, text, detail });
   const marks = [
     ...failing.map((test) => markAt(test, "failing", test.name, <Failure {...test} />)),
-    ...askedItems(manifest).flatMap((item) => itemMarks(item, "needed", `${item.name}: ${item.message}`)),
+    ...askedItems(manifest).flatMap((item) => itemMarks(item, "needed", `${item.name}: ${messageBesideWitness(item)}`)),
     ...(strength?.survivors ?? []).map((survivor) => markAt(survivor, "mutant", <Survival {...survivor} />)),
     ...uncovered.flatMap(({ file, lines }) =>
       lineRanges(lines)

@@ -1,6 +1,7 @@
 import {
   commandLine,
   type Manifest,
+  messageBesideWitness,
   named,
   type Receipt,
   type Signoff,
@@ -106,7 +107,7 @@ function Item({ item, children }: { item: SignoffItem; children: ComponentChildr
       <p>
         <b>{item.name}</b> <code>{item.kind}</code> <PlaceLink place={item} />
       </p>
-      <p class="verbatim">{item.message}</p>
+      <p class="verbatim">{messageBesideWitness(item)}</p>
       {item.files && item.files.length > 1 && <p class="quiet">It covers {named(item.files)}.</p>}
       {item.witness && <WitnessFacts witness={item.witness} />}
       {item.excerpt && <Excerpt text={item.excerpt} />}
