@@ -49,7 +49,7 @@ async function runShell(tokens) {
   writeFileSync(bashrc, BASHRC);
   writeFileSync(
     gitconfig,
-    `[user]\nname = owner\nemail = owner@veto.invalid\n[credential "${gitea.url}"]\nusername = owner\nhelper = "!f() { echo password=${tokens.owner}; }; f"\n`,
+    `[user]\nname = agent\nemail = agent@veto.invalid\n[credential "${gitea.url}"]\nusername = agent\nhelper = "!f() { echo password=${tokens.agent}; }; f"\n`,
   );
   const env = {
     ...withoutVetoSettings(process.env),
@@ -61,7 +61,7 @@ async function runShell(tokens) {
     PORT: String(await freePort()),
     PRACTICE_TOKENS: JSON.stringify(tokens),
   };
-  console.log(`Gitea is at ${gitea.url}/owner/shop. Sign in as owner or agent, with the password ${PASSWORD}.`);
+  console.log(`Gitea is at ${gitea.url}/owner/shop. Sign in as maintainer or agent, with the password ${PASSWORD}.`);
   console.log("Follow docs/tutorial.md in this shell. `exit` stops everything and removes its files.");
   const editing = process.stdin.isTTY ? [] : ["--noediting"];
   shell = spawn("bash", ["--rcfile", bashrc, ...editing, "-i"], { cwd: work, env, stdio: "inherit" });

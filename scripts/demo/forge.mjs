@@ -7,7 +7,7 @@ import { PASSWORD } from "./gitea.mjs";
 import { CALC, POLICY, TESTS, WRONG_MEAN } from "./repository.mjs";
 
 const STEP_MS = 300_000;
-const FILES = { ".veto.yml": `version: 2\n${POLICY}`, "calc.mjs": CALC, "test/calc.test.mjs": TESTS };
+const FILES = { ".veto.yml": POLICY, "calc.mjs": CALC, "test/calc.test.mjs": TESTS };
 const TEST_START = TESTS.slice(0, TESTS.indexOf('test("adds"'));
 
 export async function playPullRequests({ gitea, fleet, folder, signal }) {
@@ -19,9 +19,9 @@ export async function playPullRequests({ gitea, fleet, folder, signal }) {
   const members = [
     [veto, "admin"],
     [agent, "write"],
-    [maintainer, "write"],
+    [maintainer, "admin"],
   ];
-  const repo = await gitea.repository("calc", { files: FILES, members });
+  const repo = await gitea.repository("calc", { files: FILES, members, isProtected: false });
   const commentOn = async ({ number }) => (await repo.comments(number)).find(({ user }) => user.login === "veto")?.body;
 
   /** Prints Veto's comment once it matches, and checks the status. */
@@ -40,14 +40,14 @@ export async function playPullRequests({ gitea, fleet, folder, signal }) {
   }
   function propose(title, branch, edits) {
     console.log(`\n── An agent opens a pull request: ${title}`);
-    return repo.propose(agent, branch, edits, { title });
+    return repo.propose(agent, branch, edits, { title, pusher: agent });
   }
 
-  console.log("\n── Two commands connect the repository, whose main branch requires the status `veto`");
+  console.log("\n── Two commands connect the repository, and let changes reach its main branch only through Veto");
   writeFileSync(join(folder, "veto.token"), veto.token);
   for (const args of [
     ["forge", "add", "demo", "--kind", "gitea", "--url", gitea.url, "--token-file", "veto.token"],
-    ["forge", "watch", "demo", repo.fullName],
+    ["forge", "watch", "demo", repo.fullName, "--protect"],
   ]) {
     console.log(`$ veto ${args.join(" ")}`);
     assert.equal((await fleet.veto(args)).code, 0, `veto forge ${args[1]} failed`);
@@ -68,8 +68,9 @@ export async function playPullRequests({ gitea, fleet, folder, signal }) {
     "calc.mjs": CALC.replace(/(numbers\.reduce.*);/, "Math.round($1 / 2) * 2;"),
     "test/calc.test.mjs": TESTS.replace("[1, 2, 6]), 3", "[1, 2, 6]), 4"),
   });
-  await show(altering, /needs sign-off/, "error");
-  await say(maintainer, altering, "/veto signoff The mean now rounds to an even number");
+  await show(altering, /needs sign-off/, "pending");
+  const [, code] = /`\/veto signoff (\w+) WHY`/.exec(await commentOn(altering));
+  await say(maintainer, altering, `/veto signoff ${code} The mean now rounds to an even number`);
   await show(altering, /Signed off/, "success");
   await say(maintainer, altering, "/veto merge");
   await show(altering, /exactly the tree/, "success");

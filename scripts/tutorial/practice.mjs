@@ -1,14 +1,14 @@
 #!/usr/bin/env node
 // The command `practice` of docs/tutorial.md. It does through Gitea's API what a person does in the browser.
 import { setTimeout as sleep } from "node:timers/promises";
-import { callerOf, PROTECTION } from "../demo/gitea.mjs";
+import { callerOf } from "../demo/gitea.mjs";
 
 const USAGE = `Usage, in the shell that \`npm run tutorial\` opens:
-  practice protect               require the status veto on main
   practice open BRANCH TITLE     open a pull request, as agent
-  practice comment NUMBER TEXT   comment on it, as owner
+  practice comment NUMBER TEXT   comment on it, as maintainer
+  practice code NUMBER           print the sign-off code in Veto's comment
   practice merge NUMBER          press its merge button, as agent
-  practice wait NUMBER STATE     wait for failure, error, success or landed, and print Veto's comment`;
+  practice wait NUMBER STATE     wait for failure, sign-off, success or landed, and print Veto's comment`;
 const WAIT_MS = 150_000;
 const RETRY_MS = 300;
 
@@ -17,15 +17,16 @@ const call = (login, method, path, body) =>
   callerOf(GITEA, `token ${JSON.parse(PRACTICE_TOKENS)[login]}`)(method, `/repos/owner/shop${path}`, body);
 
 const ACTIONS = {
-  async protect() {
-    await call("owner", "POST", "/branch_protections", PROTECTION);
-    return "main now requires the status veto.";
-  },
   async open(head, title) {
     return (await call("agent", "POST", "/pulls", { head, base: "main", title })).html_url;
   },
   async comment(number, body) {
-    return (await call("owner", "POST", `/issues/${number}/comments`, { body })).html_url;
+    return (await call("maintainer", "POST", `/issues/${number}/comments`, { body })).html_url;
+  },
+  async code(number) {
+    const [, code] = /`\/veto signoff (\w+) WHY`/.exec((await answerTo(number)).comment) ?? [];
+    if (!code) throw new Error("Veto's comment asks for no sign-off.");
+    return code;
   },
   async merge(number) {
     await call("agent", "POST", `/pulls/${number}/merge`, { Do: "merge" });
@@ -47,8 +48,9 @@ async function answerTo(number) {
   const { statuses } = await call("owner", "GET", `/commits/${head.sha}/status`);
   const comments = await call("owner", "GET", `/issues/${number}/comments`);
   const comment = comments.find(({ user }) => user.login === "veto")?.body ?? "";
-  const status = statuses?.find(({ context }) => context === "veto")?.status ?? "none";
-  return { state: comment.includes("Landed as") ? "landed" : status, comment };
+  const status = statuses?.find(({ context }) => context === "veto");
+  const state = status?.description === "needs sign-off" ? "sign-off" : (status?.status ?? "none");
+  return { state: comment.includes("Landed as") ? "landed" : state, comment };
 }
 
 const [name, ...args] = process.argv.slice(2);

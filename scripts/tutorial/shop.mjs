@@ -28,13 +28,18 @@ const LATER_COMMITS = [
 
 /** Makes `owner/shop` and the accounts that work on it. Returns each account's token. */
 export async function createShop(gitea) {
-  const [veto, agent] = [await gitea.user("veto"), await gitea.user("agent")];
+  const [veto, agent, maintainer] = [
+    await gitea.user("veto"),
+    await gitea.user("agent"),
+    await gitea.user("maintainer"),
+  ];
   const members = [
     [veto, "admin"],
     [agent, "write"],
+    [maintainer, "admin"],
   ];
   const repo = await gitea.repository("shop", { files: FIRST_COMMIT, members, isProtected: false });
   for (const edits of LATER_COMMITS) await repo.commit("main", edits);
   await repo.push("main");
-  return { owner: gitea.owner.token, veto: veto.token, agent: agent.token };
+  return { owner: gitea.owner.token, veto: veto.token, agent: agent.token, maintainer: maintainer.token };
 }
