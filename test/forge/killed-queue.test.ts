@@ -69,7 +69,7 @@ test("of 30 queued pull requests exactly the good ones land, each tested, throug
   const upsets = { kills: 0, pushes: 0, retargets: 0 };
   const openNumbers = async () => (await repo.api("GET", "/pulls?state=open&limit=20")).map(({ number }) => number);
   const isDone = async () => (await openNumbers()).length <= FAILING.length + 1;
-  let service;
+  let [service] = [];
   onTestFinished(() => service?.stop());
   for (const [life, { steps, extraMs, upset }] of lives.entries()) {
     service = await startService(["forge", "serve"], { env: cluster.env, spawned: true });

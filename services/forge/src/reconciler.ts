@@ -9,7 +9,8 @@ import { followSignoffs, keepReviewed, requestReview } from "./pulls/review.ts";
 import { worstByHead, writeStatus } from "./pulls/status.ts";
 import { advanceQueue } from "./queue/advance.ts";
 import { landFirst } from "./queue/landing.ts";
-import { givePlaces } from "./queue/places.ts";
+import { updatePlace } from "./queue/places.ts";
+import { nextMove } from "./queue/queue.ts";
 import { Retries } from "./retries.ts";
 import { findEntry } from "./state.ts";
 
@@ -52,7 +53,9 @@ export class Reconciler {
     }
     await step("merge groups", changes.mergeGroups, () => readMergeGroups(context));
     for (const [branch, queue] of state.queues) {
-      await step(`places ${branch}`, true, () => givePlaces(context, branch, queue));
+      for (const entry of [...queue.entries]) {
+        await step(`place ${entry.number}`, true, () => updatePlace(context, branch, queue, entry));
+      }
       await step(`queue ${branch}`, true, () => advanceQueue(context, branch, queue));
     }
     await step("dispatch", true, () => this.#dispatcher.dispatch(context));
@@ -61,7 +64,7 @@ export class Reconciler {
     await step("answer merge groups", true, () => answerMergeGroups(context));
     let isBusy = false;
     for (const [branch, queue] of state.queues) {
-      await step(`land ${branch}`, true, async () => {
+      await step(`land ${nextMove(queue)?.entry.number}`, true, async () => {
         isBusy = (await landFirst(context, branch, queue)) || isBusy;
       });
     }
@@ -78,7 +81,7 @@ export class Reconciler {
     for (const number of withNewStatus) this.#doubted.add(number);
     for (const number of pulls) this.#unread.set(number, undefined);
     for (const number of [...pulls, ...withNewStatus]) {
-      for (const name of ["read", "publish", "verify"]) this.#retries.hasten(`${name} ${number}`);
+      for (const name of ["read", "publish", "verify", "place"]) this.#retries.hasten(`${name} ${number}`);
       const obstacle = findEntry(state, number)?.entry.obstacle;
       if (obstacle) obstacle.askAtMs = 0;
     }

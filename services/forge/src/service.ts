@@ -1,5 +1,5 @@
 import { digestOf } from "@veto/core";
-import { type Fleet, onBroadcast, type Part, repeat, watchKeysOf, within } from "@veto/fleet";
+import { type Fleet, onBroadcast, type Part, recordAudit, repeat, watchKeysOf, within } from "@veto/fleet";
 import { type Connection, Connections, type Forge, isSameLogin, type Watch, Watching, watchKey } from "@veto/forge";
 import { noteHint } from "./changes.ts";
 import { createMetrics } from "./metrics.ts";
@@ -94,7 +94,10 @@ export function startForgeService(fleet: Fleet, publicUrl = fleet.settings.publi
         const names = await watching.repositories(owner, settings.except).catch(noteFailure(connection, owner));
         const watched = new Set((await connections.watches(connection.name)).map(({ repository }) => repository));
         for (const name of names?.filter((one) => !watched.has(one)) ?? []) {
-          await watching.watch(name, options).catch(noteFailure(connection, name));
+          const { watch } = (await watching.watch(name, options).catch(noteFailure(connection, name))) ?? {};
+          if (!watch) continue;
+          const entry = { by: `forge:${watch.forge}`, target: watch.forge, repo: watch.address };
+          await recordAudit(fleet, watch.tenant, { action: "forge.watched", ...entry });
           reloading.wake();
         }
       }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { login } from "../answers.ts";
 import { type MergeMethod, STATUS_NAME } from "../contract.ts";
-import { ForgeError, ifStatus } from "../http.ts";
+import { ForgeError, ifAbsent } from "../http.ts";
 import type { RepositoryApi } from "./client.ts";
 
 /** Veto's account, or its App. */
@@ -80,7 +80,7 @@ export async function readBranchRules(api: RepositoryApi, branch: string, veto: 
 /** A plan without protection answers 403, and says so. */
 function ifNotOnPlan(error: unknown): undefined {
   if (error instanceof ForgeError && error.status === 403 && /upgrade to/i.test(error.message)) return undefined;
-  return ifStatus(404)(error);
+  return ifAbsent(error);
 }
 
 async function readClassicRule(api: RepositoryApi, branch: string, veto: Actor): Promise<BranchRule[]> {
@@ -88,7 +88,8 @@ async function readClassicRule(api: RepositoryApi, branch: string, veto: Actor):
   const { protection } = await api.call(summarySchema, "GET ~/branches/{branch}", { branch });
   if (!protection?.enabled) return [];
   // An account that may not read the rule gets a 404, which must not pass for the absence of one.
-  const rule = await api.call(classicSchema, "GET ~/branches/{branch}/protection", { branch });
+  const rule = await api.call(classicSchema, "GET ~/branches/{branch}/protection", { branch }).catch(ifAbsent);
+  if (!rule) throw new ForgeError(`only an administrator can read the rule for ${branch}`, 403);
   const { required_status_checks: required, restrictions } = rule;
   const check = required?.checks.find(({ context }) => context === STATUS_NAME);
   const listed = restrictions && [...restrictions.users, ...restrictions.apps].includes(veto.name);

@@ -1,4 +1,4 @@
-import { type Command, code, commandsIn, isSameLogin, mayWrite } from "@veto/forge";
+import { type Command, code, commandsIn, ForgeError, isSameLogin, mayWrite } from "@veto/forge";
 import type { Context } from "../context.ts";
 import { enqueue } from "../queue/enqueue.ts";
 import { takeOut } from "../queue/membership.ts";
@@ -19,11 +19,17 @@ export async function runCommands(context: Context, request: Request): Promise<v
   if (commands.length === 0) return;
   const answers = (tracked.answers ?? []).filter(({ to }) => to !== author);
   for (const command of commands) {
-    const refusal = await runCommand(context, request, command);
+    const refusal = await runCommand(context, request, command).catch(ifForbidden);
     context.log.info({ pull: tracked.pull.number, command: command.verb, by: author, refusal }, "a command was read");
     if (refusal) answers.push({ to: author, why: refusal });
   }
   tracked.answers = answers.slice(-ANSWERS_KEPT);
+}
+
+/** To try again would hold up every later command, and the pull request's reviews. */
+function ifForbidden(error: unknown): string {
+  if (!(error instanceof ForgeError) || error.status !== 403) throw error;
+  return `the forge does not let Veto check it (${code(error.message)}); an operator has to widen its access`;
 }
 
 async function runCommand(context: Context, request: Request, command: Command): Promise<string | undefined> {

@@ -39,7 +39,12 @@ function wasRead({ tracked, comment, own }: Request, given: string | undefined):
     tracked.run?.follows === offer.review ||
     tracked.next?.follows === offer.review;
   const isAsAtFirst = offer.items.every((item) => firstItems.includes(item));
-  return isOnShow && isAsAtFirst && comment.createdAtMs >= (offer.sinceMs ?? own.updatedAtMs);
+  return (
+    isOnShow &&
+    isAsAtFirst &&
+    tracked.sending === undefined &&
+    comment.createdAtMs >= (offer.sinceMs ?? own.updatedAtMs)
+  );
 }
 
 export async function withdraw(

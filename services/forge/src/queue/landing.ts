@@ -6,6 +6,7 @@ import { readPull } from "../pulls/read.ts";
 import { followSignoffs } from "../pulls/review.ts";
 import { awaitsReviewer } from "../pulls/status.ts";
 import type { Tracked } from "../state.ts";
+import { findTarget } from "../target.ts";
 import { takeOut } from "./membership.ts";
 import { askAboutObstacle, KEEPS_PLACE_MS } from "./places.ts";
 import { type Build, dropPlace, type Entry, nextMove, type Queue } from "./queue.ts";
@@ -13,6 +14,9 @@ import { findFreeze } from "./summary.ts";
 
 /** An entry that the forge refuses holds its place this long. Then it steps aside, and after a few rounds it leaves. */
 const REFUSAL = { graceMs: 10_000, backoffsAside: 30, mostRounds: 3 };
+
+/** With the pauses between them, these take about a minute. */
+const FAILURES_IN_PLACE = 8;
 
 /** The first entry, once it is ready to land. */
 interface Candidate {
@@ -27,6 +31,21 @@ interface Candidate {
 export async function landFirst(context: Context, branch: string, queue: Queue): Promise<boolean> {
   const ready = findCandidate(context, branch, queue);
   if (!ready) return false;
+  const { entry } = ready;
+  try {
+    const isBusy = await tryLanding(context, ready);
+    entry.failures = undefined;
+    return isBusy;
+  } catch (error) {
+    // The trouble may be this entry's alone.
+    entry.failures = (entry.failures ?? 0) + 1;
+    if (entry.failures >= FAILURES_IN_PLACE && !queue.landing) stepAside(context, entry);
+    throw error;
+  }
+}
+
+async function tryLanding(context: Context, ready: Candidate): Promise<boolean> {
+  const { branch, queue } = ready;
   // A push, a cancellation, a withdrawal or a freeze may not have been announced yet.
   await readPull(context, ready.entry.number);
   await followSignoffs(context, ready.tracked);
@@ -43,6 +62,8 @@ export async function landFirst(context: Context, branch: string, queue: Queue):
   if (!commit) return rebuildOrRefuse(context, ready);
   if (commit.hash !== entry.head && needsUpdate(context, ways)) return updateHead(context, ready, commit);
 
+  // After each landing the forge takes a moment to work out the next, which is no reason to undo the builds behind.
+  entry.keepsPlaceUntilMs = Date.now() + KEEPS_PLACE_MS;
   await askAboutObstacle(context, tracked, entry, { isUpToDate: true });
   if (entry.obstacle?.why !== undefined) return false;
   return send(context, ready, ways, commit);
@@ -108,9 +129,10 @@ function rebuildOrRefuse(context: Context, candidate: Candidate): boolean {
 async function updateHead(context: Context, candidate: Candidate, commit: Commit): Promise<boolean> {
   const { entry, tracked } = candidate;
   const { source } = tracked.pull;
-  if (source.isFork) {
+  const isShared = async (): Promise<boolean> => (await findTarget(context, source.branch))?.policyFrom === undefined;
+  if (source.isFork || (await isShared())) {
     const why =
-      "The forge takes it only once it is up to date, and Veto cannot push to a fork. Rebase it, as one commit if the repository squashes.";
+      "The forge takes it only once it is up to date, and Veto does not push to a fork, or rewrite a protected branch. Rebase it, as one commit if the repository squashes.";
     return refuse(context, candidate, why);
   }
   Object.assign(entry, { updatedTo: commit.hash, keepsPlaceUntilMs: Date.now() + KEEPS_PLACE_MS });
@@ -148,12 +170,13 @@ function noteRefusal(context: Context, candidate: Candidate, why: string): boole
   if (rounds + 1 >= REFUSAL.mostRounds)
     return refuse(context, candidate, `The forge refuses to merge it: ${code(why, 300)}`);
   entry.refusal.rounds = rounds + 1;
-  Object.assign(entry, {
-    asideUntilMs: Date.now() + REFUSAL.backoffsAside * context.backoffMs,
-    keepsPlaceUntilMs: undefined,
-  });
-  dropPlace(entry);
+  stepAside(context, entry);
   return true;
+}
+
+function stepAside({ backoffMs }: Context, entry: Entry): void {
+  Object.assign(entry, { asideUntilMs: Date.now() + REFUSAL.backoffsAside * backoffMs, keepsPlaceUntilMs: undefined });
+  dropPlace(entry);
 }
 
 function refuse(context: Context, { entry }: Candidate, why: string): boolean {

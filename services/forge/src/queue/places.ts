@@ -12,26 +12,22 @@ const BACKOFFS_TO_START = 30;
 /** An entry's obstacle is asked about again after a quarter of the time that it has stood, within these bounds. */
 const ASK_AGAIN_MS = { least: 500, most: 60_000 };
 
-export async function givePlaces(context: Context, branch: string, queue: Queue): Promise<void> {
-  const failures: unknown[] = [];
-  for (const entry of queue.entries) {
-    entry.waitsFor = await findWait(context, branch, queue, entry).catch((error: unknown) => {
-      failures.push(error);
-      return "an answer from the forge";
-    });
+export async function updatePlace(context: Context, branch: string, queue: Queue, entry: Entry): Promise<void> {
+  let waitsFor: string | undefined = "an answer from the forge";
+  try {
+    waitsFor = await findWait(context, branch, queue, entry);
+  } finally {
+    entry.waitsFor = waitsFor;
     const keepsPlace = (entry.keepsPlaceUntilMs ?? 0) > Date.now() || queue.landing?.number === entry.number;
-    if (!queue.entries.includes(entry)) continue;
-    if (entry.waitsFor === undefined && !entry.hasPlace) givePlace(queue, entry);
-    if (entry.waitsFor !== undefined && !keepsPlace) dropPlace(entry);
+    if (waitsFor === undefined && !entry.hasPlace && queue.entries.includes(entry)) givePlace(queue, entry);
+    if (waitsFor !== undefined && !keepsPlace) dropPlace(entry);
   }
-  if (failures.length > 0) throw failures[0];
 }
 
 async function findWait(context: Context, branch: string, queue: Queue, entry: Entry): Promise<string | undefined> {
   if (entry.stackedOn !== undefined && entry.below === undefined) {
-    entry.keepsPlaceUntilMs = Date.now() + KEEPS_PLACE_MS;
-    await context.save();
     await context.repo.retarget(entry.number, branch);
+    entry.keepsPlaceUntilMs = Date.now() + KEEPS_PLACE_MS;
     await readPull(context, entry.number);
   }
   const tracked = context.state.pulls.get(entry.number);

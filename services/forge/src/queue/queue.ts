@@ -41,7 +41,7 @@ const entrySchema = wishSchema.extend({
   hasPlace: z.boolean().optional(),
   /** Why it cannot land yet. */
   waitsFor: z.string().optional(),
-  /** Veto itself has made it wait, by a push or a new base, so it keeps its place for a while. */
+  /** Its turn has come, so it keeps its place for a while although it waits, as for checks on a head that Veto pushed. */
   keepsPlaceUntilMs: z.number().optional(),
   asideUntilMs: z.number().optional(),
   /** What the forge's rules last said. With no `why`, nothing stands in its way. */
@@ -49,6 +49,8 @@ const entrySchema = wishSchema.extend({
   build: buildSchema.optional(),
   /** How many of its builds in a row have had no verdict. */
   faults: z.int().optional(),
+  /** How many attempts in a row to land it have ended in an error. */
+  failures: z.int().optional(),
   /** `rounds` is how often it has stepped aside for a refusal. */
   refusal: z
     .object({ why: z.string().optional(), sinceMs: z.number().optional(), rounds: z.int().optional() })
