@@ -74,8 +74,8 @@ export async function startGitea(folder) {
     /** Only the command line makes an account of the type bot. */
     async bot(login) {
       const flags = ["--username", login, "--email", `${login}@veto.invalid`, "--user-type", "bot", "--access-token"];
-      flags.push("--must-change-password=false");
       const { stdout } = await exec(program, ["admin", "user", "create", "-c", config, ...flags], options);
+      await exec(program, ["admin", "user", "must-change-password", "-c", config, "--unset", login], options);
       const token = /[0-9a-f]{40}/.exec(stdout)[0];
       return { login, token, api: callerOf(url, `token ${token}`) };
     },

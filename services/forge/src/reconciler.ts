@@ -54,6 +54,7 @@ export class Reconciler {
     await step("merge groups", changes.mergeGroups, () => readMergeGroups(context));
     for (const [branch, queue] of state.queues) {
       for (const entry of [...queue.entries]) {
+        if (!entry.hasPlace) this.#retries.hasten(`land ${entry.number}`);
         await step(`place ${entry.number}`, true, () => updatePlace(context, branch, queue, entry));
       }
       await step(`queue ${branch}`, true, () => advanceQueue(context, branch, queue));
