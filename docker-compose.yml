@@ -158,7 +158,8 @@ services:
     command: [forge, serve, --host, 0.0.0.0, --port, "7384"]
     environment:
       <<: [*settings, *forge-settings]
-    volumes: ["secrets:/secrets:ro", "forge:/forge:ro"]
+    # The volume with no name holds the clones in which it makes the commits that land.
+    volumes: [/var/lib/veto, "secrets:/secrets:ro", "forge:/forge:ro"]
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:7384/readyz"]

@@ -408,7 +408,7 @@ tests:
   - name: whole runs agree with reused results, until one differs
     interval: 1m
     input_series:
-      - series: veto_reuse_audits_total{result="same"}
+      - series: veto_reuse_audits_total{result="agrees"}
         values: 0+1x30
       - series: veto_reuse_audits_total{result="differs"}
         values: 0x20 1x10

@@ -45,8 +45,12 @@ test("the scripts that pass on the current commit become steps, and the others s
 });
 
 test("a test that fails beside others that pass, and a Node that is too old, are both told", async () => {
-  const failing = { "test/b.test.js": 'require("node:test")("breaks", () => { throw new Error(); });', ".nvmrc": "999" };
-  const repo = createRepository({ ...project(""), ...failing });
+  const failing = {
+    "test/b.test.js": 'require("node:test")("breaks", () => { throw new Error(); });',
+    ".nvmrc": "999",
+  };
+  const passing = { "test/c.test.js": 'for (let n = 0; n < 20; n++) require("node:test")(String(n), () => {});' };
+  const repo = createRepository({ ...project(""), ...failing, ...passing });
   const { code, err } = await init(repo.path);
   expect({ code, err }).toEqual({ code: 3, err: expect.stringMatching(/needs node >=999[\s\S]*1 test failed/) });
   expect(readFileSync(join(repo.path, ".veto.yml"), "utf8")).toContain('# toolchain: { node: ">=999" }');

@@ -29,7 +29,9 @@ async function finalize(io: Io): Promise<number> {
 function hostOf(io: Io, note: Host["note"]): Host {
   const { env, cwd } = io;
   const { allowNetwork, caps } = readSettings(env);
-  const { timeout_s: _, ...limits } = caps;
+  const isSet = ([name]: [string, number]): boolean =>
+    name !== "timeout_s" && !!env[`VETO_MAX_${name.toUpperCase()}`]?.trim();
+  const limits = Object.fromEntries(Object.entries(caps).filter(isSet));
   const options = sandboxOptions({ ...env, MAC_ATTESTATION_KEY: undefined });
   return {
     env,
@@ -38,7 +40,7 @@ function hostOf(io: Io, note: Host["note"]): Host {
     note,
     signal: io.interruption(),
     sandbox: () => openSandbox(options),
-    // mac has no policy to ask for more in, so the operator's ceilings are the limits.
+    // mac has no policy to ask for more in, so the ceilings that the operator has set are the limits.
     limits: { ...DEFAULT_POLICY.limits, ...limits },
     network: allowNetwork,
   };

@@ -136,7 +136,7 @@ function stepFromRoot(suites: Group, setting: Setting, globs?: string[], taken: 
         );
   return {
     run: filtered(run),
-    report: reportIn(globs?.length === 1 ? `${globs[0]}/` : "**/"),
+    report: reportIn(globs ? `${globs.length > 1 ? `{${globs.join()}}` : globs.join()}/` : "**/"),
     select: select && `${ONLY}\n${filtered(select)}`,
     files: [...files, ...taken.map((folder) => `!${escapeGlob(folder)}`)],
     notes: [...(taken.length > 0 ? ["Runs each workspace that has no step of its own, new ones too."] : []), ...notes],

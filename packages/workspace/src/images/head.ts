@@ -22,7 +22,7 @@ const grantSchema = z.object({ token: z.string().optional(), access_token: z.str
 export async function askForDigest({ name, tag }: ImageReference, puller: Puller): Promise<string | undefined> {
   const [host = "", ...path] = name.split("/");
   const origin = `${LOOPBACK.test(name) ? "http" : "https"}://${host === DOCKER_HUB.name ? DOCKER_HUB.api : host}`;
-  const signal = AbortSignal.any([AbortSignal.timeout(HEAD_MS), ...(puller.signal ? [puller.signal] : [])]);
+  const signal = AbortSignal.timeout(HEAD_MS);
   const head = (authorization?: string): Promise<Response> =>
     fetch(`${origin}/v2/${path.join("/")}/manifests/${tag}`, {
       method: "HEAD",

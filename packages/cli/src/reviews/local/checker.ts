@@ -22,7 +22,7 @@ import { whyNotToFetchOther } from "@veto/worker";
 import { ulid } from "ulid";
 import type { Io } from "../../io.ts";
 import { withProgress } from "../output/progress.ts";
-import { doingOf } from "../output/status.ts";
+import { doingOf, unconfirmedLine } from "../output/status.ts";
 import { localSettings, openLocalStore } from "./store.ts";
 
 export interface SandboxFlags {
@@ -65,8 +65,12 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
     watch: Watch,
     work: (assignment: Assignment, options: ReviewOptions) => Promise<Result>,
   ): Promise<Result> =>
-    withProgress(io, (say) => {
-      const show = (progress: ReviewProgress): void => {
+    withProgress(io, (say, tell) => {
+      let progress: ReviewProgress = {};
+      const show = (news: ReviewProgress): void => {
+        const unconfirmed = news.unconfirmed !== progress.unconfirmed && unconfirmedLine(news);
+        if (unconfirmed) tell(unconfirmed);
+        progress = { ...progress, ...news };
         say(prefix + doingOf(progress));
         watch.onProgress?.(progress);
       };
@@ -81,6 +85,7 @@ export async function openLocalChecker(io: Io, flags: SandboxFlags = {}): Promis
         hints,
         knownFlakes: (repo) => tenant.flaky.names(repo),
         onStage: (stage) => show({ stage, step: undefined }),
+        onUnconfirmed: (unconfirmed) => show({ unconfirmed }),
         onCommand: (step, side) => show({ step, side }),
       });
     });

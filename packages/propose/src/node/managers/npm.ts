@@ -8,7 +8,11 @@ export const npm: Manager = {
   settings: [".npmrc"],
   install: ({ lock }) => `npm ${lock === undefined ? "install --no-package-lock" : "ci"} --no-audit --no-fund`,
   callScript: withNpm,
-  // npm goes by the order of its flags, and not by the workspaces' dependencies.
-  everywhere: (script, known) =>
-    `npm run ${script} --if-present ${known.map((folder) => `-w ${quoted(folder)}`).join(" ")}`,
+  // npm ignores which workspaces depend on which. It goes on after a failure, so a later pass finds what one needed.
+  everywhere(script, known) {
+    const all = `npm run ${script} --if-present --workspaces`;
+    if (known.length < 2) return all;
+    const inOrder = `npm run ${script} --if-present ${known.map((folder) => `-w ${quoted(folder)}`).join(" ")}`;
+    return `{ ${all} || { ${inOrder}; ${all}; }; }`;
+  },
 };

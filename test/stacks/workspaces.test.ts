@@ -1,0 +1,48 @@
+import { veto } from "@veto/cli/testing";
+import { parsePolicyFile } from "@veto/core";
+import { expect, test } from "vitest";
+import { createRepository } from "../support/repository.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+/** A package whose build needs the builds of those that it uses, and whose test needs its own. */
+function workspace(folder, source, uses = []) {
+  const name = folder.split("/")[1];
+  const manifest = {
+    ...{ name, version: "1.0.0", main: "dist.js" },
+    scripts: { build: "cat src/* > dist.js && cat dist.js | node", test: "node --test" },
+    dependencies: Object.fromEntries(uses.map((other) => [other, "*"])),
+  };
+  return {
+    [`${folder}/package.json`]: JSON.stringify(manifest),
+    [`${folder}/src/main.js`]: `module.exports = ${source};\n`,
+    [`${folder}/test/a.test.js`]: `require("node:test")("${name} is one", () => require("assert").equal(require(".."), 1));\n`,
+  };
+}
+
+test("under init's policy, workspaces are built and tested one by one, also after they are rearranged", async () => {
+  const repo = createRepository({
+    "package.json": JSON.stringify({ workspaces: ["libs/*", "apps/*"] }),
+    ...workspace("libs/core", "1"),
+    ...workspace("libs/other", "1"),
+    ...workspace("apps/shop", 'require("core")', ["core"]),
+  });
+  const env = { VETO_DATA: scratchFolder() };
+  const written = parsePolicyFile(Buffer.from((await veto(["init", "--print"], { cwd: repo.path, env })).out));
+  const policy = { ...written, strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
+  const review = async (branch, edits) => {
+    const task = { kind: "commit", repo: repo.path, base: "main", head: repo.branch(branch, edits), policy };
+    const manifest = JSON.parse((await veto(["review", "-", "--json"], { env, stdin: JSON.stringify(task) })).out);
+    return { ...manifest, ran: manifest.run.commands.map(({ step }) => step) };
+  };
+
+  expect(await review("warm", { "NOTES.md": "A note.\n" })).toMatchObject({ outcome: "passed" });
+  const { reasons, ran } = await review("core", { "libs/core/src/main.js": "module.exports = 2 - 1;\n" });
+  expect([reasons, ran]).toEqual([[], ["build-core", "build-shop", "test-shop", "tests"]]);
+
+  const rearranged = await review("rearranged", {
+    ...workspace("libs/core", 'require("other")', ["other"]),
+    ...workspace("libs/new", "1"),
+  });
+  expect(rearranged.reasons.filter(({ code }) => code !== "signoff_required")).toEqual([]);
+  expect(rearranged.tests.passed).toBe(2);
+});
