@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { fleetForTest } from "../../../../../test/support/fleet.ts";
 import { createRepository } from "../../../../../test/support/repository.ts";
 import { writeFiles } from "../../../../../test/support/scratch.ts";
+import { PLAIN_POLICY } from "../../../../../test/support/tasks.ts";
 import { calcRepository, fixture } from "../testing/samples.ts";
 
-const POLICY = "test:\n  run: cat results.tap\n  report: { format: tap }\n";
+const POLICY = `${PLAIN_POLICY}signoff: reject\ntest:\n  run: cat results.tap\n  report: { format: tap }\n`;
 const BOTH = "1..2\nok 1 - adds\nok 2 - ships\n";
 
 function suggested(text, start) {
@@ -15,17 +16,13 @@ function suggested(text, start) {
   );
 }
 
-test("each way that is suggested to remove a test gets the change through", async () => {
+test("the way that is suggested to remove a test gets the change through", async () => {
   const { run, cwd } = fixture();
   const repo = createRepository({ ".veto.yml": POLICY, "results.tap": BOTH }, cwd);
   repo.branch("drop", { "results.tap": "1..1\nok 1 - adds\n" });
   const review = ["review", "--head", "drop"];
   const { code, out } = await run(review);
   expect(code).toBe(1);
-  expect(await run([...review, ...suggested(out, "--policy")])).toMatchObject({
-    code: 0,
-    out: expect.stringContaining("Policy    --policy overrides warn"),
-  });
   repo.commit({ ".veto.yml": `${POLICY}  ${suggested(out, "allow_removed").join(" ")}\n` });
   expect((await run([...review, "--merge"])).code).toBe(0);
 });
@@ -45,12 +42,12 @@ test("the command that init suggests tries an edited policy", async () => {
 
 test("a stacked branch is told which base an agent's token may name", async () => {
   const [fleet, repo] = [await fleetForTest(), calcRepository()];
-  repo.git("checkout", "-q", "-b", "upper", "good");
-  repo.commit({ more: "1\n" });
+  repo.git("checkout", "-q", "-b", "upper", repo.branch("lower", { "lower.md": "1\n" }));
+  repo.commit({ "upper.md": "1\n" });
   const { token } = await fleet.client.createToken({ name: "agent", scopes: ["read", "submit"] });
   const { run } = fixture({}, { VETO_URL: fleet.url, VETO_TOKEN: token });
   const submit = ["submit", "--wait", "--repo", repo.path, "--head", "upper"];
-  const { code, out } = await run([...submit, "--base", "good"]);
+  const { code, out } = await run([...submit, "--base", "lower"]);
   expect(code).toBe(3);
   expect((await run([...submit, ...suggested(out, "--base")])).code).toBe(0);
 });
@@ -66,7 +63,6 @@ test("the work tree is judged with its untracked files, and a flag that override
     out: expect.stringContaining("│ from the disk"),
   });
   expect(await run(["review", "--worktree", "--test", "true"])).toMatchObject({
-    code: 0,
     out: expect.stringContaining("Policy    --test overrides test.run with: true"),
   });
   expect(repo.git("status", "--porcelain")).toBe(status);

@@ -37,7 +37,7 @@ test("--test replaces only the command, and a terminal gets its log as plain tex
   const { run, json } = fixture();
   const repo = calcRepository();
   repo.commit({ ".veto.yml": "test: {run: 'false', timeout_s: 77}" });
-  const head = repo.branch("topic", { note: "hello\n" });
+  const head = repo.branch("topic", { "note.md": "hello\n" });
   const test = String.raw`printf '\033[31mred\033[0m\r\n\b'`;
   const manifest = await json(["review", "--repo", repo.path, "--head", head, "--test", test]);
   expect(manifest).toMatchObject({ outcome: "passed", policy: { test: { run: test, timeout_s: 77 } } });
@@ -48,13 +48,14 @@ test("--test replaces only the command, and a terminal gets its log as plain tex
 test("a run without the sandbox is recorded, and a replay says how its verdict differs", async () => {
   const { cwd, run } = fixture();
   const repo = calcRepository();
-  const test = `test -f sum && { ! test -f note || ! test -f ${cwd}/switch; }`;
+  repo.branch("noted", { "note.md": "hello\n" });
+  const test = `test -f sum && { ! test -f note.md || ! test -f ${cwd}/switch; }`;
   const first = await run([
     "review",
     "--repo",
     repo.path,
     "--head",
-    "good",
+    "noted",
     "--test",
     test,
     "--id",
