@@ -71,7 +71,7 @@ test.each(Object.entries(LANGUAGES))(
   { timeout: 600_000 },
   async (_language, [sections, filesOf]) => {
     const { task } = createChange(filesOf(7, true), filesOf(5, ""));
-    const policy = { version: 2, strength: { mutants: 2, canary: false }, ...sections };
+    const policy = { strength: { mutants: 2, canary: false, compare: false }, ...sections };
     const { review } = createFixture({ env: { VETO_SANDBOX_MOUNTS: dirname(ESBUILD) } });
     const { signoff, strength } = await review({ ...task, policy });
     expect(signoff.needed).toMatchObject([

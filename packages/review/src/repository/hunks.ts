@@ -93,9 +93,6 @@ export function printHunks(hunks: Hunk[]): string {
     .join("\n");
 }
 
-/** What stays the same of the hunks when the lines around them change. */
-export const substanceOf = (hunks: Hunk[]): unknown => hunks.map(({ path, removed, added }) => [path, removed, added]);
-
 /** A file's ranges are asked for one after another, and there may be thousands. */
 let lastSplit = { text: "", lines: [] as string[] };
 
