@@ -37,8 +37,8 @@ test.each([
     returns(object({ a: 1, b: "\u202e" })),
     'f(1) | returns {a: 1} | returns {a: 1, b: "\\u202e"}',
   ],
-  [returns(0, save(1)), returns(0), "f(1) | calls db.save(1) | makes no such call"],
-  [returns(0, save(1)), returns(0, save(1), save(1)), "f(1) | makes no such call | calls db.save(1)"],
+  [returns(0, save(1)), returns(0), "f(1) | calls db.save(1) | does nothing of the kind"],
+  [returns(0, save(1)), returns(0, save(1), save(1)), "f(1) | does nothing of the kind | calls db.save(1)"],
   [returns(0, read(1)), returns(0, read(2)), "f(1) | calls db.get(1) | calls db.get(2)"],
   [
     returns(0, save(1)),

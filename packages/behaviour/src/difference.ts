@@ -1,5 +1,14 @@
 import type { Witness } from "@veto/core";
-import type { Call, Outcome, Result, Scenario, Step, Tagged, Value } from "./guest/protocol.ts";
+import {
+  type Call,
+  type Outcome,
+  type Result,
+  type Scenario,
+  type Step,
+  type Tagged,
+  type Value,
+  WARNS,
+} from "./guest/protocol.ts";
 import type { Runs } from "./replay/replayer.ts";
 import { areAlike, differingMembers, type Leniency } from "./values/equal.ts";
 import { Printer, shortened } from "./values/print.ts";
@@ -91,7 +100,7 @@ function differingCalls(
     one.args.length === other.args.length &&
     one.args.every((arg, index) => areAlike(arg, other.args[index], leniency));
   const lacking = (some: Call[], others: Call[]): Call[] => some.filter((one) => !others.some((it) => isSame(one, it)));
-  const isWarning = ({ name }: Call): boolean => name === "warnings.warn";
+  const isWarning = ({ name }: Call): boolean => name === WARNS;
   const isCommand = (call: Call): boolean => !call.isQuery && !isWarning(call);
 
   const [before, after] = [old.filter(isCommand), now.filter(isCommand)];
@@ -136,7 +145,7 @@ export function witnessOf(difference: Difference, dialect: Dialect, leniency: Le
 function describeSides(difference: Difference, printer: Printer, leniency: Leniency): [string, string] {
   const { scenario, old, now } = difference;
   if (difference.aspect === "calls") {
-    const [before, after] = difference.calls.map((call) => (call ? printer.call(call) : "makes no such call"));
+    const [before, after] = difference.calls.map((call) => (call ? printer.call(call) : "does nothing of the kind"));
     return [before ?? "", after ?? ""];
   }
   if (difference.aspect === "state") {

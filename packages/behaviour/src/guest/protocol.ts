@@ -77,6 +77,10 @@ export interface Plan {
 /** A traced line is reported as its number plus so much for each earlier file. */
 export const LINES_PER_FILE = 100_000;
 
+/** These count as calls: a warning in Python, and a write to a prototype that all objects share. */
+export const WARNS = "warnings.warn";
+export const SETS_PROTOTYPE = "sets";
+
 export interface Call {
   name: string;
   args: Value[];

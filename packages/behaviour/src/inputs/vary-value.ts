@@ -7,6 +7,7 @@ import { ANY, type Shape } from "./shapes.ts";
 import { type Slot, withoutItem } from "./slots.ts";
 
 const MAX_LIST = 200;
+const MAX_TEXT = 12_000;
 const DAY_MS = 86_400_000;
 const FAILURE: Tagged = { kind: "failure" };
 
@@ -96,7 +97,33 @@ export class ValueVariations {
     const { value, shape } = slot;
     const { strings, numbers } = this.hints.hot;
     if (typeof value === "string" && (shape.is === "any" || shape.is === "string")) {
-      return ["", ...strings.flatMap((word) => [word, word + value, value + word])];
+      const words = [...new Set(value.match(/\w+/g))].slice(0, 3);
+      const placed = strings.flatMap((word) => [
+        word,
+        word + value,
+        value + word,
+        ...words.map((it) => value.replace(it, () => word)),
+      ]);
+      const lengths = numbers.filter(
+        (length) => Number.isInteger(length) && length > value.length && length <= MAX_TEXT,
+      );
+      return [
+        "",
+        ...placed,
+        ...lengths.flatMap((length) => [...stretched(value, length), ...stretched(value, length + 1)]),
+      ];
+    }
+    if (
+      isTagged(value) &&
+      (value.kind === "object" || value.kind === "dict") &&
+      (shape.is === "any" || (shape.is === "record" && shape.rest?.is === "any"))
+    ) {
+      const { keys = [], items = [] } = value;
+      const names = strings.filter((name) => /^\w+$/.test(name) && !keys.includes(name));
+      // A name that the code singles out as a key, and never reads as a field, may hold anything.
+      return names
+        .filter((name) => !this.hints.fields.has(name))
+        .map((name) => ({ ...value, keys: [...keys, name], items: [...items, value] }));
     }
     const number = numberIn(value);
     if (number === undefined || shape.is === "literal") return [];
@@ -244,5 +271,11 @@ export class ValueVariations {
     ]);
   }
 }
+
+/** The text at that length, with its first or its last character repeated. */
+const stretched = (text: string, length: number): string[] => [
+  text.padStart(length, text[0] ?? "a"),
+  text.padEnd(length, text.at(-1) ?? "a"),
+];
 
 const isAsync = (value: Value | undefined): boolean => /"kind":"promise"| async"/.test(JSON.stringify(value));

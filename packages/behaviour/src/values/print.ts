@@ -1,8 +1,16 @@
 import { posix } from "node:path";
-import type { Call, Result, Scenario, Step, Tagged, Value } from "../guest/protocol.ts";
+import {
+  type Call,
+  type Result,
+  type Scenario,
+  SETS_PROTOTYPE,
+  type Step,
+  type Tagged,
+  type Value,
+} from "../guest/protocol.ts";
 import { type Dialect, isTagged, partsOf, stepsUsedBy } from "./value.ts";
 
-const MAX = { chars: 400, items: 12 };
+const MAX = { chars: 400, items: 12, text: 100 };
 const PYTHON = new Map<Value, string>([
   [null, "None"],
   [true, "True"],
@@ -38,6 +46,7 @@ export class Printer {
   }
 
   call({ name, args, isPending }: Call): string {
+    if (name === SETS_PROTOTYPE) return `sets ${args[0]}`;
     return `calls ${name}(${this.#list(args)})${isPending ? " without waiting for it" : ""}`;
   }
 
@@ -144,6 +153,9 @@ const fails = (value: Tagged): boolean => partsOf(value).some((part) => isTagged
 
 /** Characters that do not show are spelled out. */
 function quoted(value: Value): string {
+  if (typeof value === "string" && value.length > MAX.text) {
+    return `${quoted(`${value.slice(0, 20)}…${value.slice(-20)}`)} (${value.length} characters)`;
+  }
   const spell = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value).replace(/[\u007f-\u00a0\u00ad\u2000-\u200f\u2028-\u202f\u2060-\u206f\ufeff]/g, spell);
 }

@@ -10,10 +10,10 @@ import {
 } from "@veto/behaviour";
 import { type Behaviour, counted } from "@veto/core";
 import { groupBy } from "@veto/syntax";
+import { triage } from "../account/triage.ts";
 import { type Check, type SandboxContext, seen } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { programFilesOf } from "../test-side/program.ts";
 import { nameOf, noteOn, objectionsFor, type Question, questionFor, questionForLoss } from "./items.ts";
 import { NewTests } from "./new-tests.ts";
 import { dialectOf, projectFor } from "./project.ts";
@@ -25,11 +25,10 @@ const DATA = /(?<!package|package-lock|tsconfig[.\w]*|composer)\.json$|\.(csv|ts
 export const compare: Check<SandboxContext> = async (context, steps) => {
   const { change, testSide } = context;
   const split = await testSide.split();
-  const wanted = new Set((await programFilesOf(context)).flatMap(({ after, unread }) => (unread ? [] : after.path)));
-  const files = await filesFor(
-    context,
-    split.code.filter(({ from, to }) => wanted.has(to ?? from ?? "")),
-  );
+  const { code, waiverOn } = await triage(context);
+  // The old code needs its files in their old places.
+  const vacated = split.code.filter((file) => file.from !== undefined && file.from !== file.to && !waiverOn(file));
+  const files = await filesFor(context, [...new Set([...code, ...vacated])]);
   const tests = new NewTests(
     context,
     steps,
@@ -103,10 +102,9 @@ function obstacleFor({ workspace }: SandboxContext, changed: ChangedFile[]): str
 }
 
 async function dataFiles(context: SandboxContext): Promise<ChangedFile[]> {
-  const { tests } = await context.testSide.split();
-  const isData = (changed: ChangedPath): boolean =>
-    DATA.test(changed.to ?? changed.from ?? "") && !tests.includes(changed);
-  return filesFor(context, context.change.changes.filter(isData).slice(0, MAX.files));
+  const { others } = await triage(context);
+  const isData = (changed: ChangedPath): boolean => DATA.test(changed.to ?? changed.from ?? "");
+  return filesFor(context, others.filter(isData).slice(0, MAX.files));
 }
 
 /** For what could not be compared: the safeguards that it loses, unless a test notices when they are put back. */

@@ -28,7 +28,9 @@ export async function projectFor(
     for (const file of await testSide.importers.head.testsLoading(path)) tests.add(file);
   }
   for (const { base } of part.changed) {
-    for (const entry of base ? await entryFilesFor(base.path, change.sources.base) : []) entries.add(entry);
+    for (const entry of base ? await entryFilesFor(base.path, change.sources.base) : []) {
+      entries.add(part.changed.find((file) => file.base?.path === entry)?.head?.path ?? entry);
+    }
   }
   const testers = await stepsFor(context, steps, [...tests]);
   const { env, after } = (testers[0] ?? steps[0])?.step ?? {};

@@ -19,6 +19,19 @@ export function observe(top: unknown, standIns: WeakSet<object>): Value {
     if (isFunction && value !== top) return { kind: "function" };
     if (Symbol.iterator in value && "next" in value) return { kind: "list", items: drain(value).map(inner) };
     if (!isFunction && !isInstance(value)) return undefined;
+    const prototype: object = Object.getPrototypeOf(value);
+    if (
+      !isFunction &&
+      !Object.hasOwn(prototype, "constructor") &&
+      !Object.values(prototype).some((it) => typeof it === "function")
+    ) {
+      // Data has become its prototype, as a field named `__proto__` makes it.
+      return {
+        kind: "object",
+        keys: [...Object.keys(value), "__proto__"],
+        items: [...Object.values(value), { ...prototype }].map(inner),
+      };
+    }
     const keys = membersOf(value);
     const items = keys.map((key) => {
       try {

@@ -1,16 +1,25 @@
 import { Script } from "node:vm";
-import type { Outcome, Result, Scenario, Step, Tagged, Value } from "../protocol.ts";
+import {
+  type Call,
+  type Outcome,
+  type Result,
+  type Scenario,
+  SETS_PROTOTYPE,
+  type Step,
+  type Tagged,
+  type Value,
+} from "../protocol.ts";
 import { isInstance, isObject, isThenable, tagOf } from "./describe.ts";
 import type { Loader } from "./loader.ts";
 import { membersOf, observe } from "./observe.ts";
+import { cleanPrototypes, keepPrototypes } from "./prototypes.ts";
 import { StandIns, Unbuildable } from "./stand-ins.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const CRASH =
   /^Cannot (read|set|destructure|convert|use|create)|is not (a function|iterable|defined|a constructor)|^Invalid (array|string) length|call stack/;
-const MAX_TURNS = 300;
-/** So long it waits for work of Node's own, such as the reading of a file. */
-const IDLE_TURNS = 20;
+/** Of the event loop. `idle` ones wait for work of Node's own, such as the reading of a file. */
+const MAX_TURNS = { settling: 300, afterwards: 30, idle: 20 };
 const { setTimeout: realTimeout } = globalThis;
 const timed = new Script("vetoTimed()");
 
@@ -48,6 +57,7 @@ export class Play {
   async run(scenario: Scenario, loader: Loader, moves: Record<string, string>): Promise<Outcome> {
     const results: Result[] = [];
     const watched: { value: unknown; before: string }[][] = [];
+    const isLoading = [...filesNamedIn(scenario)].some((path) => !loader.loaded.has(moves[path] ?? path));
     try {
       for (const path of filesNamedIn(scenario)) {
         const moved = moves[path] ?? path;
@@ -56,6 +66,8 @@ export class Play {
     } catch (error) {
       results.push({ ending: "skipped", value: `it cannot be loaded: ${String(error).split("\n")[0]}`, calls: [] });
     }
+    // A program may extend the prototypes as it loads.
+    if (isLoading) keepPrototypes();
     for (const step of results.length > 0 ? [] : scenario) {
       const values: (typeof watched)[number] = [];
       const result = await this.#step(step, (value) =>
@@ -80,32 +92,35 @@ export class Play {
 
   async #step(step: Step, watch: (arg: unknown) => void): Promise<Result> {
     this.#stepHits = new Set();
-    this.#standIns.calls = [];
+    const calls: Call[] = [];
+    this.#standIns.calls = calls;
+    const [ending, value] = await this.#attempt(step, watch);
+    const atEnd = calls.map((call) => ({ ...call }));
+    // What was not awaited runs on before the next step, and a callback may be called only now.
+    if (ending !== "hangs" && this.#standIns.isInUse) await this.#waitUntil(() => false, MAX_TURNS.afterwards);
+    this.#isInStep = false;
+    const written = cleanPrototypes().map((name): Call => ({ name: SETS_PROTOTYPE, args: [name] }));
+    const all = [...atEnd, ...calls.slice(atEnd.length), ...written];
+    return this.#act === undefined ? { ending, value, calls: all } : { ending: "acts", value: this.#act, calls: all };
+  }
+
+  async #attempt(step: Step, watch: (arg: unknown) => void): Promise<[Result["ending"], Value]> {
     const index = this.#made.push(Absent) - 1;
-    const end = (ending: Result["ending"], value: Value): Result => {
-      const calls = structuredClone(this.#standIns.calls);
-      return this.#act === undefined ? { ending, value, calls } : { ending: "acts", value: this.#act, calls };
-    };
     try {
       const args = step.args.map((arg) => this.#standIns.build(arg));
       for (const arg of args) watch(arg);
       this.#isInStep = true;
       const returned = this.#timed(() => this.#perform(step, args));
       const settled = isThenable(returned) ? await this.#settle(returned) : { value: returned };
-      if (!settled) return end("skipped", "it never settles");
+      if (!settled) return ["skipped", "it never settles"];
       this.#made[index] = settled.value;
-      const value = this.#timed(() => this.#see(settled.value));
-      return end("returns", value);
+      return ["returns", this.#timed(() => this.#see(settled.value))];
     } catch (error) {
-      if (error instanceof Absent) return end("absent", null);
-      if (error instanceof Unbuildable) return end("skipped", "its arguments cannot be built again");
-      if (isObject(error) && Reflect.get(error, "code") === "ERR_SCRIPT_EXECUTION_TIMEOUT") return end("hangs", null);
+      if (error instanceof Absent) return ["absent", null];
+      if (error instanceof Unbuildable) return ["skipped", "its arguments cannot be built again"];
+      if (isObject(error) && Reflect.get(error, "code") === "ERR_SCRIPT_EXECUTION_TIMEOUT") return ["hangs", null];
       const isCrash = tagOf(error) === "Error" && CRASH.test((error as Error).message);
-      return end(isCrash ? "crashes" : "throws", this.#see(error));
-    } finally {
-      // What was not awaited runs on before the next step.
-      for (let turn = 0; turn < MAX_TURNS && this.#standIns.answerNext(); turn++) await nextTurn();
-      this.#isInStep = false;
+      return [isCrash ? "crashes" : "throws", this.#see(error)];
     }
   }
 
@@ -136,21 +151,25 @@ export class Play {
     return typeof main === "function" && Object.keys(value as object).length === 1 ? main : value;
   }
 
-  /** Stand-ins answer only when nothing else can go on, which shows whether they are awaited. */
   async #settle(promise: PromiseLike<unknown>): Promise<{ value: unknown } | undefined> {
     const settled: PromiseSettledResult<unknown>[] = [];
     void Promise.allSettled([promise]).then((results) => settled.push(...results));
-    for (let [turn, idle] = [0, 0]; turn < MAX_TURNS && idle < IDLE_TURNS; turn++) {
+    await this.#waitUntil(() => settled.length > 0, MAX_TURNS.settling);
+    const [result] = settled;
+    if (result?.status === "rejected") throw result.reason;
+    return result;
+  }
+
+  /** Stand-ins answer only when nothing else can go on, which shows whether they are awaited. */
+  async #waitUntil(isDone: () => boolean, turns: number): Promise<void> {
+    for (let [turn, idle] = [0, 0]; turn < turns && idle < MAX_TURNS.idle; turn++) {
       await nextTurn();
-      const [result] = settled;
-      if (result?.status === "rejected") throw result.reason;
-      if (result) return result;
+      if (isDone()) return;
       if (this.#standIns.answerNext() || this.surroundings.fireTimer()) continue;
-      if (!process.getActiveResourcesInfo().some((name) => /Req|Job/.test(name))) return undefined;
+      if (!process.getActiveResourcesInfo().some((name) => /Req|Job/.test(name))) return;
       idle++;
       await new Promise((done) => realTimeout(done, idle * idle));
     }
-    return undefined;
   }
 
   #timed<Returned>(run: () => Returned): Returned {

@@ -17,6 +17,7 @@ export interface Stage {
 /** Builds the arguments of one scenario, and notes the calls that its stand-ins get. */
 export class StandIns {
   calls: Call[] = [];
+  isInUse = false;
   /** The stand-ins, which are never described as results. */
   readonly built = new WeakSet<object>();
   readonly #pending: (() => void)[] = [];
@@ -100,6 +101,7 @@ export class StandIns {
       return answer?.kind === "promise" ? this.#answerLater(answer, call) : this.#answer(chosen, name);
     };
     this.built.add(standIn);
+    this.isInUse = true;
     return standIn;
   }
 
