@@ -50,6 +50,14 @@ test.each([
   expect(bootstrap).toMatchObject({ run: expect.stringContaining(run), inputs: expect.arrayContaining([input]) });
 });
 
+test("vitest is kept out of the node_modules that a Plug'n'Play project does not expect", async () => {
+  const runWith = async (settings) =>
+    (await policyFor({ ...manifest({ test: "vitest" }), "yarn.lock": "__metadata:\n", ".yarnrc.yml": settings })).test
+      .run;
+  expect(await runWith("")).toMatch(/yarn run test .* --exclude='\*\*\/node_modules\/\*\*'$/);
+  expect(await runWith("nodeLinker: node-modules")).not.toContain("--exclude");
+});
+
 test("an install that may read the source gets no inputs, and nothing to install gets no bootstrap", async () => {
   const inputsFor = async (files) => (await policyFor(files)).bootstrap.inputs;
   const workspace = { "a/package.json": { scripts: { postinstall: "x" } } };

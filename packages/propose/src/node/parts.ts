@@ -7,6 +7,7 @@ import { type Invocation, invocationOf } from "./invocation.ts";
 import { type Kind, kindOf } from "./kinds.ts";
 import type { Package } from "./package-json.ts";
 import type { Runner } from "./runners/runner.ts";
+import { vitest, vitestBesideModules } from "./runners/vitest.ts";
 import type { CallScript, ScriptCall } from "./scripts.ts";
 
 interface Placed {
@@ -42,6 +43,8 @@ export interface Surroundings {
   callScript: CallScript;
   /** The library that makes `node FILE` a run of tests. */
   ownRunner: Runner | undefined;
+  /** Bootstrap makes a node_modules that the project's own installs do not. */
+  addsModules: boolean;
   /** The tsconfig files that say `noEmit`. */
   checkOnly: Set<string>;
 }
@@ -119,10 +122,15 @@ function isOneChore(parts: Part[]): parts is [Chore, ...Chore[]] {
   return parts.length > 0 && parts.every(({ kind }) => kind !== "suite" && kind === parts[0]?.kind);
 }
 
-export function partOf(command: string, placed: Placed, { project, ownRunner, checkOnly }: Surroundings): Part {
+export function partOf(
+  command: string,
+  placed: Placed,
+  { project, ownRunner, addsModules, checkOnly }: Surroundings,
+): Part {
   const within = (path: string): string => posix.join(placed.owner.folder, path);
   const isPath = (word: string): boolean => /\*|\/$/.test(word) || project.find([within(word)]).length > 0;
   const invocation = invocationOf(command, isPath, ownRunner);
+  if (invocation?.runner === vitest && addsModules) invocation.runner = vitestBesideModules;
   if (invocation) return { ...placed, kind: "suite", invocation };
   const emitsNothing = (tsc: string): boolean => {
     const named = within(unquoted(/ (?:-p|--project)[= ](\S+)/.exec(tsc)?.[1] ?? "."));

@@ -3,6 +3,7 @@ import { managerOf, proposeInstall } from "../node/install.ts";
 import { RUNNERS } from "../node/invocation.ts";
 import type { Manager } from "../node/managers/manager.ts";
 import { npm } from "../node/managers/npm.ts";
+import { usesPlugAndPlay } from "../node/managers/yarn.ts";
 import { needsBuild } from "../node/needs-build.ts";
 import { dependenciesOf, type Package, readPackage } from "../node/package-json.ts";
 import { type Chore, type Part, partOf, partsOf, programsAbove, type Surroundings } from "../node/parts.ts";
@@ -115,5 +116,5 @@ async function surroundingsOf(
     : (await project.mentions("['\"]node:test['\"]", SOURCES))
       ? nodeTest
       : undefined;
-  return { project, workspaces, callScript, ownRunner, checkOnly };
+  return { project, workspaces, callScript, ownRunner, addsModules: await usesPlugAndPlay(project), checkOnly };
 }

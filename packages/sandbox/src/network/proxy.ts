@@ -26,12 +26,12 @@ export function createProxy(router: Router): HttpProxy {
     const host = normalHost(hostname);
     // proxy-chain would leave the error of a malformed login uncaught.
     const isSound = !isHttp || orUndefined(() => urlToHttpOptions(new URL(request.url ?? ""))) !== undefined;
-    if (!host || !port || !isSound) throw new RequestError("The address is malformed.", 400);
+    if (!host || !port || !isSound) throw answer("The address is malformed.", 400);
     const target = { host, port };
     const route = await router.route(target, isHttp ? "http" : "https");
-    if (route.kind === "refused") throw new RequestError(refusalText(formatTarget(target)), 403);
-    if (route.kind === "unknown") throw new RequestError(`The name ${host} does not resolve.`, 502);
-    if (request.socket.destroyed) throw new RequestError("The command has closed the connection.", 400);
+    if (route.kind === "refused") throw answer(refusalText(formatTarget(target)), 403);
+    if (route.kind === "unknown") throw answer(`The name ${host} does not resolve.`, 502);
+    if (request.socket.destroyed) throw answer("The command has closed the connection.", 400);
     if (isHttp) requests.set(request, target);
     else tunnels.set(connectionId, target);
     if (route.kind === "upstream") return { httpAgent, upstreamProxyUrl: route.url, customTag: connectionId };
@@ -65,4 +65,9 @@ export function createProxy(router: Router): HttpProxy {
       httpAgent.destroy();
     },
   };
+}
+
+/** proxy-chain knows its error by the class's name, which a bundler changes. */
+function answer(message: string, status: number): Error {
+  return Object.assign(new RequestError(message, status), { name: "RequestError" });
 }

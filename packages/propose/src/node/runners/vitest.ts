@@ -16,3 +16,9 @@ export const vitest: Runner = {
   },
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],
 };
+
+/** For settings whose `exclude` replaces the default, and leaves node_modules in. */
+export const vitestBesideModules: Runner = {
+  ...vitest,
+  flags: (file) => `${vitest.flags(file)} --exclude='**/node_modules/**'`,
+};
