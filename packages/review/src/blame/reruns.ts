@@ -14,8 +14,10 @@ export interface Failure extends Suspect {
   onBase?: TestResult | undefined;
 }
 
-/** A run that has hung once is not waited for as long again. Both sides get this many times the base's time. */
-const PATIENCE = { factor: 10, atLeastS: 60 };
+/** A run that has hung is not waited for as long again: both sides get half the limit or a minute, or ten times the base's time. */
+function limitAfterHang({ timeout_s }: StepToRun, base: Run): number {
+  return Math.min(timeout_s, Math.max(Math.min(timeout_s / 2, 60), (10 * base.durationMs) / 1000));
+}
 
 /** Runs a step's failures again, to tell a flake from a fault of the change. */
 export class Reruns {
@@ -33,8 +35,7 @@ export class Reruns {
   /** Fills in the tallies, and gives the change's run with all that the reruns add to it. */
   async settle(failures: Failure[], { head, base }: Record<Side, Run>, maySelect: boolean): Promise<Run> {
     const plan = untilSure(this.#hasTime);
-    const patienceS = Math.max(PATIENCE.atLeastS, (PATIENCE.factor * base.durationMs) / 1000);
-    const timeout_s = Math.min(this.step.timeout_s, timedOut(head) && !hitLimit(base) ? patienceS : Infinity);
+    const timeout_s = timedOut(head) && !hitLimit(base) ? limitAfterHang(this.step, base) : this.step.timeout_s;
     let merged = head;
     const runner = (isWhole: boolean) => async (side: Side, open: Failure[]) => {
       const step = (!isWhole && this.#selecting(open)) || this.step;
