@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { digestOf } from "@veto/core";
 import { attributeFilesIn, isBlob, leavesOf, MODES, readBlobs, type TreeEntry } from "@veto/git";
 import { matcherOf } from "@veto/globs";
@@ -17,17 +18,14 @@ export interface Inputs {
   /** The paths of those that come from a submodule or from LFS. */
   inContent: string[];
   writeTo(sandbox: Sandbox): Promise<void>;
-  /** After the install, takes away the files that state the version. False if what is left may depend on it. */
-  removeVersions(sandbox: Sandbox): Promise<boolean>;
+  /** Takes the files that state the version out of the install's layer. False if what is left may depend on it. */
+  removeVersions(layer: string): Promise<boolean>;
 }
 
 const VERSIONED = ["package.json", "package-lock.json", "npm-shrinkwrap.json"];
 const OWN_SCRIPTS = /^(?:(?:pre|post)?(?:install|prepare)|prepublish)$/;
-/** Commands that install dependencies or prepare for that, and cannot pass the version on. */
-const PLAIN_COMMANDS = [
-  /^(?:npx (?:-\S+ )*|corepack )?(?:npm|pnpm|yarn|bun)(?:@\S+)?(?: (?:ci|install|i))?(?: -\S+)*$/,
-  /^(?:#.*|(?:export|mkdir|ln|cd|corepack) [^`(|;]*)?$/,
-];
+/** Where package managers put what they fetch. */
+const DEPENDENCIES = /^(?:node_modules|\.veto-cache|\.yarn|\.pnp\..*)$/;
 
 const manifestSchema = z.looseObject({
   scripts: z.record(z.string(), z.unknown()).optional(),
@@ -51,8 +49,8 @@ export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undef
     versioned.map(({ hash }) => hash),
   );
   const digests = new Map(versioned.map(({ path }, index) => [path, digestWithoutVersion(String(texts[index]))]));
-  const isPlain = bootstrap.run.split(/&&|\n/).every((part) => PLAIN_COMMANDS.some((plain) => plain.test(part.trim())));
-  const suitsAnyVersion = isPlain && digests.size > 0 && ![...digests.values()].includes(undefined);
+  const suitsAnyVersion =
+    !/version/i.test(bootstrap.run) && digests.size > 0 && ![...digests.values()].includes(undefined);
   const listed = (hashOf: (entry: TreeEntry) => string): string[][] => [
     ...[...entries, ...attributeFilesIn(snapshot.tree)].map((entry) => [entry.key, entry.mode, hashOf(entry)]),
     ...fetched,
@@ -65,16 +63,28 @@ export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undef
       await applyEdits(sandbox, repository, snapshot.tree, new Map(entries.map((entry) => [entry.path, entry])));
       for (const [path, mode] of fetched) await copyInto(sandbox, content?.layer.content ?? "", path, mode);
     },
-    async removeVersions(sandbox) {
-      if (!suitsAnyVersion) return false;
+    async removeVersions(layer) {
+      const given = new Set([...VERSIONED, ...entries.map(({ path }) => path), ...fetched.map(([path]) => path)]);
+      if (!suitsAnyVersion || !(await holdsOnly(layer, "", given))) return false;
       for (const [path, digest] of digests) {
-        const file = await sandbox.locate(path);
-        if (!file || digestWithoutVersion(await readFile(file, "utf8")) !== digest) return false;
+        const text = await readFile(join(layer, path), "utf8").catch(() => "");
+        if (digestWithoutVersion(text) !== digest) return false;
       }
-      for (const path of digests.keys()) await sandbox.remove(path);
+      for (const path of digests.keys()) await rm(join(layer, path));
       return true;
     },
   };
+}
+
+/** Whether the install has written nothing but dependencies beside these files, and made none of them a link. */
+async function holdsOnly(layer: string, folder: string, given: ReadonlySet<string>): Promise<boolean> {
+  for (const entry of await readdir(join(layer, folder), { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (DEPENDENCIES.test(entry.name)) continue;
+    const isKnown = entry.isDirectory() ? await holdsOnly(layer, path, given) : entry.isFile() && given.has(path);
+    if (!isKnown) return false;
+  }
+  return true;
 }
 
 /** Undefined for a file that cannot be read, and for a project whose install runs a script of its own. */

@@ -56,7 +56,7 @@ export async function bootstrapLayer(
 /** What stands for a side's install without building it. Undefined if it has no `inputs`. */
 export async function keyByInputs(trees: Trees, bootstrap: BootstrapPolicy, side: Side): Promise<string | undefined> {
   const inputs = await inputsOf(trees, side);
-  return inputs && new Install(trees, bootstrap, side, inputs).keyOfAnyVersion(inputs);
+  return inputs && new Install(trees, bootstrap, side, inputs).exactKey();
 }
 
 /** The policy's bootstrap on one side. */
@@ -86,7 +86,7 @@ class Install {
   async findLike(): Promise<Entry | undefined> {
     const { repository, rules } = this.trees.options;
     const { leases, mirror } = repository;
-    if (this.inputs) return leases.find(`${KIND}/${this.keyOfAnyVersion(this.inputs)}`);
+    if (this.inputs) return leases.find(`${KIND}/${this.#keyOfAnyVersion(this.inputs)}`);
     const { tree } = this.trees.snapshot(this.side);
     const names = rules.reuse ? leases.recentlyUsed(KIND).filter((name) => name.startsWith(this.#recipe)) : [];
     for (const name of names.slice(0, OTHERS_TRIED)) {
@@ -126,9 +126,12 @@ class Install {
     const { leases } = trees.options.repository;
     // The layer goes over other commits, whose .git it must not cover.
     if (inputs) await sandbox.remove(".git");
-    const suitsAnyVersion = await inputs?.removeVersions(sandbox);
-    const layer = await keepAsLayer(sandbox, leases, (folder) => this.#eraseSecrets(folder, run));
-    const key = inputs && suitsAnyVersion ? this.keyOfAnyVersion(inputs) : await this.exactKey();
+    let suitsAnyVersion = false;
+    const layer = await keepAsLayer(sandbox, leases, async (folder) => {
+      await this.#eraseSecrets(folder, run);
+      suitsAnyVersion = (await inputs?.removeVersions(folder)) === true;
+    });
+    const key = inputs && suitsAnyVersion ? this.#keyOfAnyVersion(inputs) : await this.exactKey();
     const saw = run.trace && {
       tree: trees.snapshot(this.side).tree.hash,
       git: await this.#gitListing(),
@@ -139,7 +142,7 @@ class Install {
     return { layer, key };
   }
 
-  keyOfAnyVersion({ filesOfAnyVersion }: Inputs): string {
+  #keyOfAnyVersion({ filesOfAnyVersion }: Inputs): string {
     return this.#recipe + shortDigest(filesOfAnyVersion);
   }
 
