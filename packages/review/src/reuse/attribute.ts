@@ -2,6 +2,8 @@
 import { posix } from "node:path";
 import type { Touch, Trace, TracedProcess } from "@veto/sandbox";
 import { addTouch, foldersAbove, joinReads, noReads, parentOf, type Reads } from "@veto/workspace";
+import { splitJestTurns } from "./jest-turns.ts";
+import { findPrebundled } from "./prebundled.ts";
 import { withoutPytestSearch } from "./pytest-search.ts";
 import { ancestorsOf, findNamedTests, findVitestWorkers, type TestProcess } from "./test-processes.ts";
 
@@ -27,7 +29,7 @@ export interface TestFiles {
 
 /** Other files, such as style sheets, can be copied into a module without being one. */
 const MODULE = /\.(?:[cm]?[jt]sx?|json)$/;
-const DEPENDENCY = /(?:^|\/)node_modules\//;
+const DEPENDENCY = /(?:^|\/)(?:node_modules|\.yarn|\.veto-cache)\//;
 /** Tools share these between processes, and give the same result with them as without. */
 const CACHE =
   /(?:^|\/)(?:node_modules\/\.cache|__pycache__|\.npm|\.cache)(?:\/|$)|^\/tmp\/(?:tsx-\d+|(?:node|v8)-compile-cache[^/]*)(?:\/|$)/;
@@ -37,21 +39,35 @@ export function allReads({ shared, runner, tests }: Inputs): Reads[] {
 }
 
 /** Without `testFiles`, it is all shared. */
-export function attribute({ processes }: Trace, testFiles: TestFiles | undefined): Inputs {
-  const workers = testFiles ? findVitestWorkers(processes, testFiles.reported) : [];
-  const found = testFiles && workers.length === 0 ? findNamedTests(processes, testFiles.mayBe) : workers;
-  const owners = ownersOf(processes, found);
+export function attribute(trace: Trace, testFiles: TestFiles | undefined): Inputs {
+  const { processes, tests } = testFiles ? findTests(trace, testFiles) : { ...trace, tests: [] };
+  const owners = ownersOf(processes, tests);
   const inputs: Inputs = { shared: noReads(), runner: noReads(), tests: new Map(), areNamed: false };
   for (const [process, owner] of owners) for (const file of owner.files) addToTest(inputs, file, process, owner);
   const rest = new SharedPart(inputs, owners, testFiles?.hidden ?? []);
   for (const process of processes) if (!owners.has(process)) rest.add(process);
   rest.addListings();
-
-  const modules = new Set(workers.flatMap((worker) => [...(worker.modules?.values() ?? [])]));
-  for (const file of workers.flatMap(({ files, isOpaque }) => (isOpaque ? files : []))) {
-    for (const path of modules) inputs.tests.get(file)?.opened.add(path);
-  }
+  addUnseenModules(inputs, processes, tests);
   return inputs;
+}
+
+function findTests({ processes }: Trace, files: TestFiles): { processes: TracedProcess[]; tests: TestProcess[] } {
+  const workers = findVitestWorkers(processes, files.reported);
+  if (workers.length > 0) return { processes, tests: workers };
+  return splitJestTurns(processes, files.reported) ?? { processes, tests: findNamedTests(processes, files.mayBe) };
+}
+
+/** What vitest's workers may have been handed under another name. */
+function addUnseenModules({ shared, tests }: Inputs, processes: TracedProcess[], found: TestProcess[]): void {
+  const workers = found.filter(({ modules }) => modules);
+  const modules = new Set(workers.flatMap((worker) => [...(worker.modules?.values() ?? [])]));
+  const { sources, loadsThem } = findPrebundled(processes, workers);
+  for (const path of sources) shared.opened.delete(path);
+  for (const worker of workers) {
+    const loadsBundle = loadsThem(worker);
+    const unseen = [...(loadsBundle ? sources : []), ...(worker.isOpaque ? modules : [])];
+    for (const file of worker.files) for (const path of unseen) tests.get(file)?.opened.add(path);
+  }
 }
 
 /** A test's process owns all that it starts. */
@@ -117,7 +133,7 @@ class SharedPart {
     for (const [path, touch] of process.touched) {
       // What the run has put outside the tree follows from what it read inside.
       if (path.startsWith("/") || this.#isForTests(process, path, touch)) continue;
-      addTouch(touch.at > this.#lastAt ? runner : shared, path, { ...touch, listedAt: [] });
+      addTouch((touch.times[0] ?? 0) > this.#lastAt ? runner : shared, path, { ...touch, listedAt: [] });
       for (const at of touch.listedAt) this.#addListing(process, path, at);
     }
   }
@@ -132,7 +148,7 @@ class SharedPart {
   }
 
   /** Whether a runner only touched the file in order to hand it to the tests that have it among their own reads. */
-  #isForTests(process: TracedProcess, path: string, { use, at, wrote }: Touch): boolean {
+  #isForTests(process: TracedProcess, path: string, { use, times: [at = 0], wrote }: Touch): boolean {
     const loaded = this.#loaders.get(process);
     if (wrote || use === "moved" || !this.#runners.has(process)) return false;
     if (this.#inputs.tests.has(path)) return use !== "opened" || loaded !== undefined;

@@ -20,6 +20,8 @@ export interface Narrowing {
 /** A part of the suite can meet such a floor although the whole does not. */
 const COVERAGE_FLOOR =
   /\bthresholds\b|coverageThreshold|check-?coverage|test-coverage-(?:lines|branches|functions)|--100\b/i;
+/** It checks each test's types, which can come from a file that only another test loads. */
+const CHECKS_TYPES = /\bts-jest\b/;
 const SETTINGS = /(?:^|\/)(?:package\.json|\.[\w-]+rc(?:\.\w+)?|[^/]*\.config\.[^/]+)$/;
 
 /**
@@ -58,7 +60,7 @@ export class Narrower {
     const results = run.report?.value;
     if (!inputs || !results || step.coverage) return undefined;
     const hidden = chooseHidden(run, inputs, changes);
-    if (hidden.length === 0 || (await this.#hasCoverageFloor(step, inputs))) return undefined;
+    if (hidden.length === 0 || (await this.#needsAllFiles(step, inputs))) return undefined;
     // To learn which results are whose, the files that run have to run on the anchor too.
     const runsTwice = !namesItsFiles(results, inputs);
     if (runsTwice && (anchor === undefined || 2 * hidden.length < inputs.tests.size)) return undefined;
@@ -105,10 +107,10 @@ export class Narrower {
     return part;
   }
 
-  async #hasCoverageFloor({ run }: StepToRun, { shared }: Inputs): Promise<boolean> {
+  async #needsAllFiles({ run }: StepToRun, { shared }: Inputs): Promise<boolean> {
     const settings = [...shared.opened].filter((path) => SETTINGS.test(path));
     const texts = (await this.change.sources.head.read(settings)).map(({ text }) => text);
-    return [run, ...texts].some((text) => COVERAGE_FLOOR.test(text));
+    return [run, ...texts].some((text) => COVERAGE_FLOOR.test(text) || CHECKS_TYPES.test(text));
   }
 }
 

@@ -10,11 +10,11 @@ const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
 export function withoutPytestSearch({ args, touched }: TracedProcess): Map<string, Touch> {
   if (!args.slice(0, 3).some((word) => /(?:^|\/)py\.?test$/.test(word))) return touched;
   let firstTestAt = Number.POSITIVE_INFINITY;
-  for (const [path, { use, at }] of touched) {
-    if (use === "opened" && TEST_FILE.test(path)) firstTestAt = Math.min(firstTestAt, at);
+  for (const [path, { use, times }] of touched) {
+    if (use === "opened" && TEST_FILE.test(path)) firstTestAt = Math.min(firstTestAt, times[0] ?? 0);
   }
-  const isOnlySearched = (path: string, { use, lastAt }: Touch): boolean =>
-    use === "measured" && lastAt < firstTestAt && PROSE.test(path);
+  const isOnlySearched = (path: string, { use, times }: Touch): boolean =>
+    use === "measured" && times.every((at) => at < firstTestAt) && PROSE.test(path);
   return new Map(
     Array.from(touched, ([path, touch]) => [path, isOnlySearched(path, touch) ? { ...touch, use: "looked" } : touch]),
   );

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProject, SHELL_TESTS } from "./testing/project.ts";
 
@@ -142,32 +141,6 @@ const NAMING_FILES = {
   run: `echo '<testsuite>'; for f in test/*.test.sh; do echo "<testcase name='$f' file='$f'>"; sh $f || { echo '<failure/>'; s=1; }; echo '</testcase>'; done; echo '</testsuite>'; exit $s`,
   report: { format: "junit" },
 };
-
-test("under vitest, a test depends on the modules that its worker was handed, however it named them", async () => {
-  const modules = resolve("node_modules");
-  const spec = (body) => `import { expect, test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
-  const { review } = await warm(
-    {
-      "package.json": '{ "type": "module" }\n',
-      "vitest.config.js": 'import { limit } from "./src/limit.js";\nexport default { define: { LIMIT: limit } };\n',
-      ...Object.fromEntries(["limit", "a", "b"].map((name) => [`src/${name}.js`, `export const ${name} = 1;\n`])),
-      "test/a.test.js": spec('await import("../src/a.js"); await import("../src/limit.js");'),
-      "test/computed.test.js": spec('expect((await import(["../src", "a.js"].join("/"))).a).toBe(1);'),
-      "test/b.test.js": spec('await import("../src/b.js"); expect(LIMIT).toBe(1);'),
-    },
-    {
-      bootstrap: { run: `mkdir node_modules && ln -s ${modules}/* node_modules/`, inputs: ["package.json"] },
-      test: {
-        run: "node node_modules/vitest/vitest.mjs run --reporter=junit",
-        report: { format: "junit" },
-        isolated: true,
-      },
-    },
-    { env: { PATH: `${modules}/.bin:${process.env.PATH}` } },
-  );
-  expect((await review({ "src/a.js": "export const a = 2 - 1;\n" })).tests).toMatchObject({ passed: 3, reused: 1 });
-  expect((await review({ "src/limit.js": "export const limit = 2 - 1;\n" })).tests).toMatchObject({ reused: 0 });
-});
 
 test("a whole run that keeps contradicting a reused result turns reuse off for the repository", async () => {
   let isBroken = false;

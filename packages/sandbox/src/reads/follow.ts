@@ -146,7 +146,7 @@ class Follower {
   #note({ touched }: Running, path: string, touch: Pick<Touch, "use"> & Partial<Touch>): void {
     // A copy, since a slice would keep its whole chunk of the trace in memory.
     const key = touched.has(path) ? path : Buffer.from(path).toString();
-    addTouch(touched, key, { at: this.#at, lastAt: this.#at, wrote: false, listedAt: [], ...touch });
+    addTouch(touched, key, { times: [this.#at], wrote: false, listedAt: [], ...touch });
   }
 }
 

@@ -5,9 +5,8 @@ export const USES = ["looked", "measured", "opened", "moved"] as const;
 export interface Touch {
   /** `looked` asks only whether something is there, and `measured` for its size too. `moved` takes in a folder's files. */
   use: (typeof USES)[number];
-  /** When the process first and last touched it. */
-  at: number;
-  lastAt: number;
+  /** When the process touched it, in order. */
+  times: number[];
   wrote: boolean;
   /** When the process listed this folder. */
   listedAt: number[];
@@ -41,10 +40,11 @@ export class TraceIncomplete extends Error {
 
 export function addTouch(touched: Map<string, Touch>, path: string, touch: Touch): void {
   const known = touched.get(path);
-  if (!known) return void touched.set(path, { ...touch, listedAt: [...touch.listedAt] });
+  if (!known) return void touched.set(path, { ...touch, times: [...touch.times], listedAt: [...touch.listedAt] });
   if (USES.indexOf(touch.use) > USES.indexOf(known.use)) known.use = touch.use;
-  known.at = Math.min(known.at, touch.at);
-  known.lastAt = Math.max(known.lastAt, touch.lastAt);
+  const isInOrder = (known.times.at(-1) ?? 0) <= (touch.times[0] ?? 0);
+  for (const at of touch.times) known.times.push(at);
+  if (!isInOrder) known.times.sort((one, other) => one - other);
   known.wrote ||= touch.wrote;
-  known.listedAt.push(...touch.listedAt);
+  for (const at of touch.listedAt) known.listedAt.push(at);
 }
