@@ -1,63 +1,94 @@
-// What the checks of `version: 2` cost on the last 50 commits of the repository that VETO_BENCH_REPO names.
-// VETO_BENCH_POLICY is its policy file, which needs a `test.select`.
-import { execFile } from "node:child_process";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
-import { promisify } from "node:util";
+// What reviews cost on the latest commits of real repositories, beside ordinary CI, and whether reuse alters a verdict.
+// VETO_BENCH_REPO lists their clones, with commas between. Each gets the policy that `veto init` writes, or VETO_BENCH_POLICY.
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { parse } from "yaml";
-import { CLI, median } from "./fleet/rig.mjs";
+import { backtest, veto, withFolder } from "./backtest.mjs";
+import { median } from "./fleet/rig.mjs";
+
+/** By the name of the clone's folder: what is compared, and the most that the ratio may be. */
+const MARKS = {
+  "es-toolkit": { count: 50, measure: testRuns, most: 0.25 },
+  hono: { count: 50, measure: testRuns, most: 0.5 },
+  clack: { count: 30, measure: medianReview, most: 0.5, worst: 3 },
+  "fast-uri": { count: 50, measure: allReviews, most: 3 },
+};
+const OTHERS = { count: 30, measure: medianReview, most: 0.5 };
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const seconds = (ms) => `${Math.round(ms / 1000)} s`;
 
 export default async function history() {
-  const { VETO_BENCH_REPO: repo, VETO_BENCH_POLICY: policyFile } = process.env;
-  if (!repo || !policyFile) {
-    console.error("The rows on real commits are left out: set VETO_BENCH_REPO and VETO_BENCH_POLICY.");
-    return [];
+  const { VETO_BENCH_REPO: repos, VETO_BENCH_POLICY: policyFile, VETO_BENCH_COMMITS: commits } = process.env;
+  if (!repos) console.error("The rows on real commits are left out: set VETO_BENCH_REPO.");
+  const rows = [];
+  for (const repo of repos?.split(",") ?? []) {
+    const mark = MARKS[basename(repo)] ?? OTHERS;
+    const written = policyFile ? await readFile(policyFile, "utf8") : await initPolicy(repo);
+    rows.push(...(await measureHistory(repo, parse(written), { ...mark, count: Number(commits ?? mark.count) })));
   }
-  const policy = parse(await readFile(policyFile, "utf8"));
-  const weak = await backtest(repo, { ...policy, strength: { mutants: 0, canary: false } });
-  const runs = weak.test_runs / weak.commits.length;
-  const strong = await backtest(repo, policy);
-  const ratio = median(strong.commits.flatMap(({ duration_ms, test_ms }) => (test_ms ? duration_ms / test_ms : [])));
-  const labels = Object.entries(weak.test_runs_by_label).map(([label, count]) => `${count} \`${label}\``);
+  return rows;
+}
+
+function initPolicy(repo) {
+  return withFolder((folder) => veto(folder, ["init", "--print"], repo));
+}
+
+async function measureHistory(repo, policy, { count, measure, most, worst = Infinity }) {
+  const commits = (await backtest(repo, policy, ["--count", String(count)])).filter(({ plain_ms }) => plain_ms);
+  const whole = await backtest(repo, { ...policy, reuse: false }, ["--count", String(count), "--no-baseline"]);
+  const verdicts = new Map(whole.map(({ head, manifest }) => [head, manifest.verdict_digest]));
+  const differing = commits.filter(({ head, manifest }) => verdicts.get(head) !== manifest.verdict_digest);
+  const { what, baseline, ratio, highest = 0 } = measure(commits, whole);
+  const work = `${commits.length} successive commits of ${basename(repo)}, with every check on`;
   return [
     {
-      work: `${weak.commits.length} successive commits of ${basename(repo)}, under \`version: 2\` without \`strength\``,
-      baseline: "",
-      measured: `${runs.toFixed(2)} test runs a review (${labels.join(", ")})`,
-      reach: "1.3 test runs",
-      holds: runs <= 1.3,
+      work: `${work}: ${what}`,
+      baseline,
+      measured: `${ratio.toFixed(2)} times as long${highest ? `, and at worst ${highest.toFixed(1)}` : ""}`,
+      reach: `${most} times as long${worst === Infinity ? "" : `, and at worst ${worst}`}`,
+      holds: ratio <= most && highest <= worst,
     },
     {
-      work: "The same with `strength` and `select`",
-      baseline: `one test run: ${median(strong.commits.flatMap(({ test_ms }) => test_ms ?? []))} ms`,
-      measured: `a median of ${ratio.toFixed(1)} times as long`,
-      reach: "3 times as long",
-      holds: ratio <= 3,
+      work: `${work}: verdicts that reuse alters`,
+      baseline: "the same with `reuse: false`",
+      measured: differing.map(({ head }) => head.slice(0, 8)).join(", ") || "none",
+      reach: "none",
+      holds: differing.length === 0,
     },
   ];
 }
 
-/** The summary, with the time of each review's own run of the suite. It starts with empty caches. */
-async function backtest(repo, policy) {
-  const folder = await mkdtemp(join(tmpdir(), "veto-bench-"));
-  const options = { env: { ...process.env, VETO_DATA: join(folder, "data") }, maxBuffer: 2 ** 26 };
-  const veto = async (...args) => {
-    const { stdout } = await promisify(execFile)(process.execPath, [CLI, ...args, "--json"], options).catch((error) => {
-      if (!error.stdout) throw error;
-      return error;
-    });
-    return JSON.parse(stdout);
+/** The suite's own time is taken from the reviews without reuse. Those runs are watched, so it is a little too high. */
+function testRuns(commits, whole) {
+  const timeOf = ({ manifest: { run, policy } }, isWanted) => {
+    const chores = Object.entries(policy?.steps ?? {}).flatMap(([name, { report }]) => (report ? [] : name));
+    const runs = (run.commands ?? []).filter(({ step }) => step !== "bootstrap" && !chores.includes(step));
+    return runs.filter(isWanted).map(({ duration_ms }) => duration_ms);
   };
-  try {
-    await writeFile(join(folder, "policy.yml"), JSON.stringify(policy));
-    const summary = await veto("backtest", "--repo", repo, "--policy", join(folder, "policy.yml"));
-    for (const commit of summary.commits) {
-      const { run } = await veto("show", "--local", commit.id);
-      commit.test_ms = run.commands?.find(({ step, side }) => step === "tests" && side === "head")?.duration_ms;
-    }
-    return summary;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  const suiteMs = sum(whole.map((it) => timeOf(it, ({ step, side }) => step === "tests" && side === "head")[0] ?? 0));
+  return {
+    what: "all runs of the tests",
+    baseline: `the suite once for each commit, watched: ${seconds(suiteMs)}`,
+    ratio: sum(commits.flatMap((it) => timeOf(it, () => true))) / suiteMs,
+  };
+}
+
+function medianReview(commits) {
+  const ratios = commits.map(({ duration_ms, install_ms, plain_ms }) => (duration_ms - install_ms) / plain_ms);
+  return {
+    what: "the median review",
+    baseline: `each step once, with the install cached: ${seconds(median(commits.map(({ plain_ms }) => plain_ms)))}`,
+    ratio: median(ratios),
+    highest: Math.max(...ratios),
+  };
+}
+
+function allReviews(commits) {
+  const plainMs = sum(commits.map(({ plain_ms }) => plain_ms));
+  return {
+    what: "all reviews",
+    baseline: `each step once for each commit, with the install cached: ${seconds(plainMs)}`,
+    ratio: sum(commits.map(({ duration_ms, install_ms }) => duration_ms - install_ms)) / plainMs,
+  };
 }

@@ -17,6 +17,9 @@ const FILES = 5000;
 /** Larger files are mostly bundles, which a repository would not hold. */
 const SOURCE_BYTES = 2 ** 16;
 
+/** For rows that time the steps, without the checks that make runs of their own. */
+export const STEPS_ONLY = { strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
+
 export const sh = async (cwd, script) => (await promisify(execFile)("sh", ["-ec", script], { cwd })).stdout.trim();
 let serial = 0;
 const COMMIT = "git add -A; git -c user.name=Bench -c user.email=bench@veto.invalid -c gc.auto=0 commit -qm Edit";
@@ -51,7 +54,7 @@ async function realPackage(fleet, folder) {
   await sh(repo, "npm install --package-lock --ignore-scripts --no-audit --no-fund");
   const base = await createRepository(repo, { ".gitignore": "node_modules\ncoverage\n.nyc_output\n" });
   const row = async (fleet, run, how) => {
-    const task = { repo, base, policy: { bootstrap, test: { run } } };
+    const task = { repo, base, policy: { ...STEPS_ONLY, bootstrap, test: { run } } };
     // The sandbox does not pass this variable on, and with it each start of Node takes some 40 ms longer.
     const [review, baseline] = await race(fleet, repo, task, "index.js", [() => `unset NODE_EXTRA_CA_CERTS; ${run}`]);
     return {
@@ -91,7 +94,7 @@ async function largeTree(fleet, folder) {
   await sh(folder, "git gc -q");
   const [file] = Object.keys(files);
   const repo = pathToFileURL(folder).href;
-  const policy = { test: { run: `test -s ${file}` } };
+  const policy = { ...STEPS_ONLY, test: { run: `test -s ${file}` } };
   const test = (head) => `git checkout -q ${head}; ${policy.test.run}`;
   const [review, fetched, linked] = await race(fleet, folder, { repo, base, policy }, file, [
     (head, job) => `git init -q "${job}"; cd "${job}"; git fetch -q --depth=1 ${repo} ${head}; ${test(head)}`,
@@ -124,8 +127,9 @@ async function realSources() {
 async function manyChanges(fleet, repo) {
   const base = await createRepository(repo, { lock: "1\n", "notes.js": "\n" });
   const policy = {
+    ...STEPS_ONLY,
     bootstrap: { run: "cp lock installed", inputs: ["lock"] },
-    test: { run: "test -e installed && printf '1..1\\nok 1 - installed\\n'", report: { format: "tap" } },
+    test: { run: "test -e installed -a -s notes.js && printf '1..1\\nok 1 - installed\\n'", report: { format: "tap" } },
   };
   const tasks = [];
   while (tasks.length < 50)

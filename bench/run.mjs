@@ -7,6 +7,8 @@ import { fileURLToPath } from "node:url";
 const ALL = [
   "review",
   "image",
+  "install",
+  "reuse",
   "history",
   "fleet",
   "scaling",

@@ -1,12 +1,19 @@
 // Whether idle workers shorten one suite, and whether a failure is found without waiting for the rest of it.
 import { join } from "node:path";
 import { median, reviewed, withRig } from "./fleet/rig.mjs";
-import { change, createRepository, sh, timed } from "./review.mjs";
+import { change, createRepository, STEPS_ONLY, sh, timed } from "./review.mjs";
 
 const [FILES, WORKERS, WAIT_MS, ROUNDS] = [64, 8, 250, 3];
 const RUN = "node run.js";
 const policy = {
-  test: { run: `${RUN} test/*.js`, select: `${RUN} {files}`, shards: WORKERS, report: { format: "tap" } },
+  ...STEPS_ONLY,
+  test: {
+    run: `${RUN} test/*.js`,
+    select: `${RUN} {files}`,
+    shards: WORKERS,
+    isolated: true,
+    report: { format: "tap" },
+  },
 };
 
 const SUITE = {

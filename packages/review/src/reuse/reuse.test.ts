@@ -71,7 +71,7 @@ describe("a whole step", () => {
   });
 
   test("never has its failure reused, and a machine without strace reuses only the same commits", async () => {
-    const project = createProject(SUITE, { test: SHELL_TESTS }, { sandboxOptions: { unsafe: true } });
+    const project = createProject(SUITE, { test: SHELL_TESTS }, { hooks: { before: () => ({ watch: false }) } });
     const [green, red] = [project.branch(NOTE), project.branch({ "src/a.txt": "bad\n" })];
     expect((await project.reviewHead(green)).ran).toEqual(["tests base", "tests head"]);
     expect((await project.reviewHead(green)).ran).toEqual([]);

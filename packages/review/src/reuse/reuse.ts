@@ -271,11 +271,13 @@ export class Reuse {
 
   #isAskedWhole(): boolean {
     const { task } = this.review.assignment;
-    return task.kind === "commit" && task.whole === true;
+    return "whole" in task && task.whole === true;
   }
 
   #isOnHere(): Promise<boolean> {
-    const isWanted = this.workspaces.base.options.rules.reuse && this.review.caller.hints !== undefined;
+    const { base } = this.workspaces;
+    // Without a sandbox, a command can read anything on the host.
+    const isWanted = base.options.rules.reuse && base.isSandboxed && this.review.caller.hints !== undefined;
     this.#isOn ??= isWanted ? this.#store.isOff().then((isOff) => !isOff) : Promise.resolve(false);
     return this.#isOn;
   }

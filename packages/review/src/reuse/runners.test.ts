@@ -24,15 +24,16 @@ test("under vitest, a test depends on the modules that its worker was handed, ho
   const files = {
     "package.json": '{ "name": "own", "type": "module", "exports": "./src/own.js" }\n',
     "vitest.config.js": `import { limit } from "./src/limit.js";\nexport default { define: { LIMIT: limit }, test: ${optimizer} };\n`,
-    ...Object.fromEntries(["limit", "a", "own"].map((name) => [`src/${name}.js`, `export const ${name} = 1;\n`])),
+    ...Object.fromEntries(["limit", "a", "inner"].map((name) => [`src/${name}.js`, `export const ${name} = 1;\n`])),
+    "src/own.js": 'export * from "./inner.js";\n',
     "test/plain.test.js": spec('await import("../src/a.js"); await import("../src/limit.js");'),
     "test/computed.test.js": spec('await import(["../src", "a.js"].join("/"));'),
     "test/bundled.test.js": spec('await import("own"); expect(LIMIT).toBe(1);'),
     "test/idle.test.js": spec(""),
   };
   const step = { run: "node node_modules/vitest/vitest.mjs run --reporter=junit", report: { format: "junit" } };
-  expect(await filesThatRun(files, step, ["src/a.js", "src/own.js", "src/limit.js"])).toEqual([
-    expect.stringMatching(/^(bundled )?computed plain$/),
+  expect(await filesThatRun(files, step, ["src/a.js", "src/inner.js", "src/limit.js"])).toEqual([
+    "computed plain",
     "bundled",
     "bundled computed idle plain",
   ]);

@@ -69,7 +69,7 @@ export class ResultStore {
   readonly #digests = new WeakMap<Result, string>();
   readonly #off: Hint<string>;
 
-  constructor(private readonly review: Review & { masks?: { maskBytes(bytes: Uint8Array): Uint8Array } | undefined }) {
+  constructor(private readonly review: Review) {
     this.#off = new Hint(review, ["reuse is off"], z.string());
   }
 
@@ -91,9 +91,8 @@ export class ResultStore {
     const pointer = this.#pointer(key, scene.tree);
     const { run, inputs, passes } = result;
     const log = run.log.subarray(-LOG_BYTES);
-    const masked = (): Buffer => Buffer.from(this.review.masks?.maskBytes(log) ?? log);
     const known = this.#digests.get(result);
-    const stored = known === undefined && !run.unexplained ? storable({ ...run, log: masked() }) : undefined;
+    const stored = known === undefined && !run.unexplained ? storable({ ...run, log }) : undefined;
     const digest = stored ? await this.#put({ run: stored, inputs, passes }) : known;
     if (digest === undefined) return pointer.set(null, 1);
     this.#digests.set(result, digest);
