@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { find } from "../scripts/setup/programs.mjs";
-import { change, createRepository, sh, startFleet, timed } from "./review.mjs";
+import { change, createRepository, STEPS_ONLY, sh, startFleet, timed } from "./review.mjs";
 
 const ROUNDS = 31;
 /** About as many as an image with Debian, Node and a compiler has. What a review does to check its cache grows with them. */
@@ -22,7 +22,10 @@ export default async function measure() {
     const test = { run: "test -s notes.js" };
     const times = { plain: [], inImage: [] };
     for (let round = 0; round <= ROUNDS; round++) {
-      for (const [name, policy] of Object.entries({ plain: { test }, inImage: { test, image } })) {
+      for (const [name, policy] of Object.entries({
+        plain: { ...STEPS_ONLY, test },
+        inImage: { ...STEPS_ONLY, test, image },
+      })) {
         const head = await change(repo, base, "notes.js", `${name}-${round}`);
         await sh(folder, "sync -f .");
         times[name].push(await timed(() => fleet.review([{ repo, base, head, policy }])));

@@ -212,9 +212,13 @@ export class Reuse {
     const { tree } = this.workspaces.base.options.base ?? {};
     if (!tree || found.request.side === "base") return;
     const scene = { ...found.scene, tree: tree.hash };
-    if (!holds(await this.#earlier.compare(found, scene, tree)) || (await this.#store.find(found.key, tree.hash)))
-      return;
-    await this.#store.keep(found.key, { ...found, scene });
+    const lead = await this.#earlier.compare(found, scene, tree);
+    // A build that the change has a hand in can hide files in ways that a listing of its outputs does not show.
+    const isOfBase = [found.result, ...found.needed.map(([, result]) => result)].every((result) =>
+      holds({ ...lead, result }),
+    );
+    if (isOfBase && !(await this.#store.find(found.key, tree.hash)))
+      await this.#store.keep(found.key, { ...found, scene });
   }
 
   #nearest({ key, scene, request }: Job): Promise<Lead | undefined> {
