@@ -56,3 +56,16 @@ test("under jest, a test depends on the modules of its turn, and all depend on w
     "computed other plain",
   ]);
 });
+
+test("pytest's search for tests does not make the docs an input, and a test that measures them does", async () => {
+  const files = {
+    "README.md": "1\n",
+    "docs/guide.md": "1\n",
+    "docs/measured.md": "1\n",
+    "tests/test_a.py": "import os\n\n\ndef test_size():\n    assert os.path.getsize('docs/measured.md') > 0\n",
+  };
+  const { review } = createProject(files, { test: { run: "python3 -m pytest -q" } });
+  expect((await review({ "README.md": "2\n" })).outcome).toBe("passed");
+  expect((await review({ "README.md": "3\n", "docs/guide.md": "3\n" })).ran).toEqual([]);
+  expect((await review({ "docs/measured.md": "4\n" })).ran).toEqual(["tests head"]);
+});
