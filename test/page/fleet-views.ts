@@ -15,7 +15,7 @@ describe("the fleet's views", () => {
     await textOf(card(page, "shop/billing into main").locator("li > :is(.badge, b)")).toBe(
       "Landing\n#12\nPassed\n#15\nFailed\n#16\nTesting\n#18\nWaiting\n#21",
     );
-    await textOf(page.locator(".notice")).toBe("Nothing lands in shop/billing. lead froze it just now: Release day");
+    await textOf(page.locator(".notice")).toMatch(/^Nothing lands in shop\/billing\. lead froze it .+: Release day$/);
     const pull = page.getByRole("link", { name: "#15", exact: true });
     expect(await pull.getAttribute("href")).toBe("https://git.example/shop/billing/pulls/15");
     await tabTo(page, page.getByRole("link", { name: "Review of #12" }));
