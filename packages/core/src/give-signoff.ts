@@ -63,17 +63,15 @@ export function signoffsFor(report: Report, records: Pick<SignoffRecords, "find"
 }
 
 /** The sign-offs that hold now for a finished review's items, whether it had them or not. */
-export function signoffsHeld(manifest: Manifest, records: Pick<SignoffRecords, "find">): Promise<Signoff[]> {
-  return signoffsOn(
-    manifest,
-    allItems(manifest).map(({ item }) => item),
-    records,
-  );
+export async function signoffsHeld(manifest: Manifest, records: Pick<SignoffRecords, "find">): Promise<Signoff[]> {
+  const scope = signoffScope(manifest);
+  return scope === undefined ? [] : records.find(scope, [...new Set(allItems(manifest).map(({ item }) => item))]);
 }
 
-/** Whether one was given or withdrawn since the review was signed. */
+/** Whether one was given or withdrawn since the review was signed. A replay ignores those that it left out. */
 export async function signoffsChanged(manifest: Manifest, records: Pick<SignoffRecords, "find">): Promise<boolean> {
-  const held = new Set((await signoffsHeld(manifest, records)).map(({ item }) => item));
+  const items = allItems(manifest).map(({ item }) => item);
+  const held = new Set((await signoffsOn(manifest, items, records)).map(({ item }) => item));
   const { needed = [], given = [] } = manifest.signoff ?? {};
   return needed.some(({ item }) => held.has(item)) || given.some(({ item }) => !held.has(item));
 }
