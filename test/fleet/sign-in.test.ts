@@ -137,6 +137,8 @@ test("a writer who owns nothing is told who could sign off, and the session expi
     status: 403,
     json: { detail: expect.stringContaining("lead") },
   });
+  expect((await client.list({ needs_signoff: true })).reviews).not.toEqual([]);
+  expect((await call("GET", "/v1/reviews?needs_signoff=true")).json.reviews).toEqual([]);
   const { expires_at } = (await call("GET", "/v1/me")).json;
   vi.useFakeTimers({ toFake: ["Date"], now: Date.parse(expires_at) });
   onTestFinished(() => vi.useRealTimers());

@@ -3,7 +3,16 @@ import { decide, InputError, sha256, standingOf, toManifest, toSeriesEntry, unre
 import { attemptReport, patchReport } from "@veto/core/testing";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../../test/support/scratch.ts";
-import { collectGarbage, copyStore, DamageError, expireManifests, openStore } from "../index.ts";
+import {
+  changeTenant,
+  collectGarbage,
+  copyStore,
+  DamageError,
+  expireManifests,
+  openStore,
+  readTenant,
+  tenantNames,
+} from "../index.ts";
 import { hashed } from "../layout.ts";
 
 export const newSigner = () => createSigner(generateKeyPem());
@@ -269,6 +278,39 @@ export function storeContract(newPlace) {
     expect((await tenant.review("a")).envelope).toEqual(envelope);
     for (const rest of [tenant.series("loop"), store.keys(), store.records("tokens").names()])
       expect(await rest).toHaveLength(1);
+  });
+
+  test("changes to a tenant through two connections at once all survive", async () => {
+    const { open, store } = await fresh();
+    const other = await open();
+    const changes = { max_backlog: 1, max_backlog_mb: 2, max_slots: 3, allowed_repos: ["/srv"] };
+    await Promise.all(
+      Object.entries(changes).map(([name, value], at) =>
+        changeTenant(at % 2 ? store : other, "red", { [name]: value }),
+      ),
+    );
+    expect([await readTenant(other, "red"), await tenantNames(store)]).toMatchObject([changes, ["default", "red"]]);
+  });
+
+  test("the audit trail pages across days, holds an equal entry once, and outlasts retention", async () => {
+    const { store, tenant } = await fresh();
+    const times = [
+      "2020-01-02T00:00:00.000Z",
+      "2020-01-01T23:59:59.999Z",
+      "2020-01-01T10:00:00.000Z",
+      "2019-12-31T10:00:00.000Z",
+    ];
+    for (const at of [...times, ...times]) await tenant.audit.add({ action: "queue.landed", by: "lead", at });
+    await collectGarbage(store, { olderThanMs: 0 });
+    await expireManifests(store, { olderThanMs: 0 });
+    const timesIn = ({ entries }) => entries.map(({ at }) => at);
+    const first = await tenant.audit.page({ limit: 2 });
+    const second = await tenant.audit.page({ limit: 2, cursor: first.next_cursor });
+    expect([...timesIn(first), ...timesIn(second), second.next_cursor]).toEqual([...times, null]);
+    expect(timesIn(await tenant.audit.page({ since: times[2], until: "2020-01-02T00:59:59.999+01:00" }))).toEqual(
+      times.slice(1, 3),
+    );
+    expect((await store.tenant("red").audit.page({})).entries).toEqual([]);
   });
 
   test("a store of a later format is refused", async () => {

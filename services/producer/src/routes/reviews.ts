@@ -17,9 +17,10 @@ import {
   WINDOWS,
 } from "@veto/core";
 import { inboxPage, listReviews, tenantStats } from "@veto/fleet";
-import { isSameLogin } from "@veto/forge";
+import { Addressees, isSameLogin } from "@veto/forge";
 import { z } from "zod";
 import { mayRead } from "../access/permit.ts";
+import type { Identity } from "../access/tokens.ts";
 import type { Producer } from "../context.ts";
 import { finishedReview, reviewStatus, storedReview } from "../look-up.ts";
 import { notFound } from "../problem.ts";
@@ -42,6 +43,11 @@ const params = z.object({ id: z.string() });
 export function reviewRoutes(api: Api, producer: Producer): void {
   const { fleet, intake, waiters } = producer;
   const { log } = fleet.service;
+  const addressees = new Addressees(fleet);
+  /** A person's inbox has only what they can answer. */
+  const isAsked = async ({ forge, name: login, tenant }: Identity, { id, labels }: ReviewSummary): Promise<boolean> =>
+    forge === undefined ||
+    (!isSameLogin(labels?.author ?? "", login) && addressees.includes(tenant, id, { forge, login }));
 
   api.post("/v1/reviews", {
     config: { access: "submit", needs: ["redis", "store"], refusals: [409, 413, 429] },
@@ -74,9 +80,7 @@ export function reviewRoutes(api: Api, producer: Producer): void {
     handler({ caller, query }) {
       const isShown = ({ repo }: ReviewSummary): Promise<boolean> => mayRead(caller, repo);
       if (!query.needs_signoff) return listReviews(fleet.redis, caller.tenant, query, isShown);
-      const isOwn = ({ labels }: ReviewSummary): boolean =>
-        caller.forge !== undefined && isSameLogin(labels?.author ?? "", caller.name);
-      return inboxPage(fleet.redis, caller.tenant, query, async (row) => !isOwn(row) && isShown(row));
+      return inboxPage(fleet.redis, caller.tenant, query, async (row) => (await isShown(row)) && isAsked(caller, row));
     },
   });
 

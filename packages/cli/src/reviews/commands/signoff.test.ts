@@ -37,7 +37,12 @@ test("a maintainer's token signs off, and the same commits are reviewed again fo
   const signed = await run(["signoff", "asked", "--why", "Intended", "--item", item.item.slice(7, 13), "--json"]);
   expect(signed.code).toBe(0);
   expect(documentsOf(signed)).toMatchObject([
-    { subject: first.subject, submitter: "operator", task: { review: APPROVES, follows: "asked" }, series: { name: "pr-1", attempt: 1 } },
+    {
+      subject: first.subject,
+      submitter: "operator",
+      task: { review: APPROVES, follows: "asked" },
+      series: { name: "pr-1", attempt: 1 },
+    },
   ]);
 });
 
