@@ -18,7 +18,7 @@ const HARNESSES = LANGUAGES.map(({ harness }) => harness);
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|perl|ruby)$/;
 /** These stand before the program, and are none. */
 const PREFIX = /^(?:\w+=.*|exec|env|cross-env|npx|time|if|then|else|do|!|nyc|c8|[({]|-.*)$/;
-const SHELL_WORD = /^(?:#.*|\d|[)}]|fi|done|set|export|cd|echo|printf|true|exit|test|\[|mkdir|rm|cp|mv|cat|tee)$/;
+const SHELL_WORD = /^(?:#.*|\d|[)}]|fi|done|set|export|echo|printf|true|exit|test|\[|mkdir|rm|cp|mv|cat|tee)$/;
 const PRELOADS =
   /(?:^|[\s"'=])(?:-r|--(?:require|import|(?:experimental-)?loader|file|config|project)|-[cp])[ =]["']?([\w./@-]+)/g;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
@@ -65,6 +65,7 @@ function wordsOf(command: string): { program: string; rest: string[]; line: stri
 /** A package manager is plain only if the script that it calls was found. */
 function isPlain(command: string, hasScript: boolean): boolean {
   const { program, line } = wordsOf(command);
+  if (program === "cd") return /^cd (?!.*\.\.)[\w./@-]+$/.test(line);
   if (program === "" || SHELL_WORD.test(program)) return !/\$\(|`/.test(command);
   const callsScript = /^(npm|pnpm|yarn|run-[sp])$/.test(program);
   return (hasScript || !callsScript) && HARNESSES.some(({ plainCommands }) => plainCommands.test(line));

@@ -52,6 +52,13 @@ describe("a test's data", () => {
   const [JSON_FILE, CSV_FILE] = ["test/cases/a.json", "test/cases/b.csv"];
   const base = { ...loader, [JSON_FILE]: '{"rows":[[1,2],[3,4]]}', [CSV_FILE]: "in,out\n1,2\n3,4\n" };
 
+  test("loses a row of a nested list too, but not by a shorter cell", async () => {
+    const suites = (cases) => ({ [JSON_FILE]: JSON.stringify([{ name: "a", cases }]) });
+    const before = { ...loader, ...suites([{ in: [1, 2] }, { in: [3] }]) };
+    expect(await messages(before, suites([{ in: [1, 2] }]))).toHaveLength(1);
+    expect(await messages(before, suites([{ in: [1] }, { in: [3] }]))).toEqual([]);
+  });
+
   test.each([
     [{ [JSON_FILE]: '{"rows":[[1,2]]}' }, ["The tests' data loses 1 row."]],
     [{ [CSV_FILE]: "in,out\n1,2\n1,2\n" }, ["The tests' data loses 1 row."]],

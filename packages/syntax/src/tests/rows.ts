@@ -7,18 +7,25 @@ const MAX_DEPTH = 4;
 
 export const isData = (path: string): boolean => DATA.test(path);
 
-/** The items of its lists, and its own entries. */
-function rowsInJson(value: unknown, depth: number): string[] {
-  if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return [];
-  const own: unknown[] = Array.isArray(value) ? value : depth === 0 ? Object.entries(value) : [];
-  const rows = own.map((row) => keyOf(JSON.stringify(row)));
-  // The cells of a row may well repeat, or be fewer in another row.
-  return Array.isArray(value) ? rows : [...rows, ...Object.values(value).flatMap((it) => rowsInJson(it, depth + 1))];
+const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+/** The items of its lists, and its own entries. A list of plain values within a row is a cell, and holds no rows. */
+function rowsInJson(value: unknown, depth: number, isInRow: boolean): string[] {
+  if (!isContainer(value) || depth > MAX_DEPTH) return [];
+  const isList = Array.isArray(value);
+  const own: unknown[] = isList
+    ? value.filter((it) => !isInRow || isContainer(it))
+    : depth === 0
+      ? Object.entries(value)
+      : [];
+  const inner = Object.values(value).flatMap((it) => rowsInJson(it, depth + 1, isInRow || isList));
+  return [...own.map((row) => keyOf(JSON.stringify(row))), ...inner];
 }
 
 function rowsIn({ path, text }: Source): Set<string> {
   try {
-    if (/\.json[c5]?$/i.test(path)) return new Set(rowsInJson((path.endsWith("n") ? JSON : JSON5).parse(text), 0));
+    if (/\.json[c5]?$/i.test(path))
+      return new Set(rowsInJson((path.endsWith("n") ? JSON : JSON5).parse(text), 0, false));
   } catch {
     // Some tests are about text that does not parse.
   }

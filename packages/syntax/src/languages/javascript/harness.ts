@@ -123,7 +123,7 @@ export const harness: Harness = {
   tools: TOOLS,
   interpreters: /^(node|tsx|ts-node)$/,
   plainCommands:
-    /^(node( --\S+)* --test|jest|vitest|_?mocha|ava|tape?|uvu|tsc|tsd|eslint|biome|prettier|oxlint|standard|xo)(\s|$)|^(npm|pnpm|yarn|run-[sp])( run)?( --?s\w*)?( [\w:.*][\w:.*-]*)+( --( .*)?)?$/,
+    /^(node( --\S+)* --test|jest|vitest|_?mocha|ava|tape?|uvu|tsc|tsd|eslint|biome|prettier|oxlint|standard|xo)(\s|$)|^(npm|pnpm|yarn)( run)?( --?s\w*)? \w[\w:.-]*( --( .*)?)?$|^run-[sp]( \w[\w:.*-]*)+$/,
   scriptsCalledBy,
   settingsReadBy,
   // A workspace or a fixture that comes or goes takes its own scripts along, and alters nobody else's.

@@ -12,10 +12,16 @@ const shared = (...names: string[]): Part[] => [
 ];
 
 const TOOLS: Tool[] = [
-  tool(ANY_COMMAND, ["**/{sitecustomize,usercustomize}.py", "**/*.pth", "**/*.{dist,egg}-info/entry_points.txt"]),
+  // These are code that is loaded unasked, and a test may start Python although no command names it.
+  tool(ANY_COMMAND, [
+    "**/{conftest,sitecustomize,usercustomize}.py",
+    "pytest.py",
+    "**/*.pth",
+    "**/*.{dist,egg}-info/entry_points.txt",
+  ]),
   runner(
     /\bpy\.?test\b/,
-    ["**/conftest.py", "**/{,.}pytest.{ini,toml}", "pytest.py"],
+    ["**/{,.}pytest.{ini,toml}"],
     [...shared("pytest"), settings(/^pyproject\.toml$/, tables("project.entry-points.pytest11"))],
   ),
   runner(/\b(coverage|py\.?test)\b/, ["**/.coveragerc"], shared("coverage")),
