@@ -56,7 +56,8 @@ test("a tenant runs no more reviews at once than its max_slots, in order, and ot
   ]);
   const red = await teamOn(cluster, "red", { max_slots: 1 });
   const [repo, held] = [checkedRepository(), heldCommand()];
-  const hold = (id, priority?) => red.submit([repo.task("good", { id, priority, commands: held.commands })]);
+  const hold = (id, priority?) =>
+    red.submit([repo.task("good", { id, priority, commands: held.commands, policy: { reuse: false } })]);
   await hold("a");
   await expect.poll(held.pids).toHaveLength(1);
   for (const [id, priority] of [["c"], ["d"], ["e"], ["b", "high"]]) await hold(id, priority);

@@ -13,13 +13,13 @@ import { onTestFinished } from "vitest";
 const BUILT_CLI = process.env.VETO_TEST_CLI ?? fileURLToPath(new URL("../../dist/veto.js", import.meta.url));
 export const OPERATOR_TOKEN = "operator-token-of-the-tests";
 
-/** Gives a command, and nobody else, a file system of 64 MB at `folder`. */
+/** Gives a command, and nobody else, a file system of 64 MB at `folder`. It then runs as an ordinary user. */
 const onSmallDisk = (folder) => [
   "unshare",
   "-Urm",
   "sh",
   "-c",
-  'mkdir -p "$0" && mount -t tmpfs -o size=64m small "$0" && exec "$@"',
+  'mkdir -p "$0" && mount -t tmpfs -o size=64m small "$0" && exec unshare --map-user=1000 --map-group=1000 "$@"',
   folder,
 ];
 

@@ -58,6 +58,7 @@ const inRepo = {
     .optional()
     .describe("The branches to show for a head and a base that are given by their hashes."),
   integrates: z.array(refSchema).max(256).optional(),
+  whole: z.boolean().optional().describe("Runs every step whole, and reuses no result."),
   merge: z
     .boolean()
     .optional()
@@ -76,7 +77,6 @@ const commitTask = z.strictObject({
     .optional()
     .describe("Commits that are merged into the base, in order, before the head."),
   policy_from: hash.optional().describe("The commit that gives the policy, in place of the base."),
-  whole: z.boolean().optional().describe("Runs every step whole, and reuses no result."),
   propose_policy: z
     .boolean()
     .optional()

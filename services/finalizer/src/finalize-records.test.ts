@@ -36,8 +36,8 @@ test("a sign-off holds for its item in its tenant, repository and series, and th
   const { review, sign } = await fixture();
   const first = await review({ id: "first", series: "pr-1", supersede: true });
   const again = await sign(first);
-  await sign(first, { by: "another" });
-  expect(again).toEqual({ ...first.task, id: undefined, supersede: undefined });
+  await expect(sign(first, { by: "another" })).rejects.toThrow("already signed off by lead");
+  expect(again).toEqual({ ...first.task, id: undefined, supersede: undefined, follows: first.id });
   const given = [{ item: itemOf("a").item, by: "lead", why: "Intended" }];
   expect(await review(again)).toMatchObject({ outcome: "passed", signoff: { needed: [], given } });
   const pushed = { subject: { patch_digest: sha256("pushed") } };
@@ -103,7 +103,7 @@ test("a damaged sign-off is asked again, and can be given again", async () => {
   expect((await review(await sign(await review({})))).outcome).toBe("passed");
 });
 
-test("tests that flake on the base are recorded for 30 days from the last sighting, or until a person's date", async () => {
+test("tests that flake on a trusted base are recorded for 30 days from the last sighting, or until a person's date", async () => {
   const { tenant, review } = await fixture();
   const repo = "https://example.com/app.git";
   const summary = (...first) => {
@@ -120,11 +120,12 @@ test("tests that flake on the base are recorded for 30 days from the last sighti
       flaky: { count: first.length, first },
     };
   };
-  const seen = async (daysAgo) => {
+  const seen = async (daysAgo, base_trusted = true) => {
     const at = new Date(Date.now() - daysAgo * DAY_MS).toISOString();
     await review(
       {},
       {
+        base_trusted,
         tests: summary({ name: "connects", suite: "net", side: "base" }, { name: "new", side: "head" }),
         step_tests: { e2e: summary({ name: "loads", side: "base" }) },
         run: { ...patchReport("").run, finished_at: at },
@@ -133,6 +134,7 @@ test("tests that flake on the base are recorded for 30 days from the last sighti
     return new Date(Date.parse(at) + 30 * DAY_MS).toISOString();
   };
   await seen(31);
+  await seen(1, false);
   expect(await tenant.flaky.names(repo)).toEqual([]);
   await seen(29);
   const { until: chosen } = await tenant.flaky.add(

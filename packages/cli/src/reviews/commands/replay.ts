@@ -19,7 +19,10 @@ export function replayCommand(command: Command, io: Io): void {
 function replay(id: string, flags: SourceFlags & { json?: boolean }, io: Io): Promise<number> {
   return withSource(io, flags, async (source) => {
     const original = await finished(source, id);
-    const fresh = await source.review(replayOf(original));
+    const task = replayOf(original);
+    // With the first review's results reused, a replay could only agree.
+    const mayReuse = (task.kind === "commit" || task.kind === "patch") && task.repo !== undefined;
+    const fresh = await source.review(mayReuse ? { ...task, whole: true } : task);
     const same = fresh.verdict_digest === original.verdict_digest;
     const differences = differencesOf(original, fresh);
     if (flags.json) {
