@@ -34,8 +34,10 @@ async function smallForge() {
       default_merge_style: "merge",
     };
     const answers = { "/api/v1/user": { login: "veto" }, "/api/v1/repos/web/shop": repository };
-    const answer = answers[path] ?? (request.method === "GET" ? [] : { id: 1 });
-    response.writeHead(200, { "content-type": "application/json", "x-total-count": "0" }).end(JSON.stringify(answer));
+    const hooks = request.method === "GET" ? [] : { id: 1 };
+    const answer = path.endsWith("/hooks") ? hooks : answers[path];
+    response.writeHead(answer ? 200 : 404, { "content-type": "application/json", "x-total-count": "0" });
+    response.end(JSON.stringify(answer ?? { message: "not found" }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close() };
