@@ -36,7 +36,7 @@ export function labelOf(node: Node): string | undefined {
 
 /** A test or a route is known by its call: `test("adds"`. */
 export function callbackLabel({ role, parent }: Node): string | undefined {
-  if (role !== "function" || parent?.parent?.role !== "call") return undefined;
+  if (role !== "function" || parent?.field !== "arguments" || parent.parent?.role !== "call") return undefined;
   const [first] = parent.parts;
   return parent.parent.briefUntil(first?.role === "string" ? first.end : parent.start);
 }

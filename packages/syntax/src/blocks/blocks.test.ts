@@ -152,6 +152,13 @@ test.each([
   expect(new Set(blocks.slice(1).map((block) => block.hasProbe && block.exempt))).toEqual(new Set([exempt]));
 });
 
+test.each([
+  ['app.get("/a", () => run());', 'the callback `app.get("/a"`'],
+  ["(async () => run())();", "the callback `async () => run()`"],
+])("the function in %s is described as %s", async (text, description) => {
+  expect((await probed(["a.js", undefined, text])).blocks[1].description).toBe(description);
+});
+
 test("a file that is not read whole says so, and has no blocks", async () => {
   const files = [
     edited("a.js", undefined, "\n".repeat(2 ** 20 + 1)),
