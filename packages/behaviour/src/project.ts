@@ -1,7 +1,8 @@
 import type { Readable, Source } from "@veto/syntax";
 import type { Dialect } from "./values/value.ts";
 
-export type Side = "base" | "head";
+export const SIDES = ["base", "head"] as const;
+export type Side = (typeof SIDES)[number];
 
 /** Neighbouring lines that a change removes and adds. Lines count from 1. */
 export interface Hunk {
@@ -38,6 +39,23 @@ export interface Project {
   record(sources: Map<string, string>, files: Map<string, string>): Promise<string[]>;
   /** Runs a command in the sandbox, on the change's tree with these files added. Gives the same. */
   run(command: string, files: Map<string, string>): Promise<string[]>;
+}
+
+/** Some edits that may be the cause of a difference. */
+export interface Suspect {
+  /** The change's files once they are undone. Null for one that is then gone. */
+  texts: Map<string, string | null>;
+  /** They alter the result of a call that a test makes. */
+  isCalled: boolean;
+}
+
+/** What only the project's own tests can say. */
+export interface Tests {
+  /** Whether the change turns a failing test of the base green. */
+  hasFixed: boolean;
+  /** Those whose undoing a new or newly green test notices. */
+  pinned(suspects: Suspect[]): Promise<Set<Suspect>>;
+  isFixture(path: string): boolean;
 }
 
 export const pathOf = ({ base, head }: ChangedFile): string => head?.path ?? base?.path ?? "";

@@ -3,8 +3,10 @@ import RandExp from "randexp";
 import { linesOf, textOf } from "../program/edits.ts";
 import { methodsOf, namesIn, nodesIn } from "../program/module.ts";
 import type { Program } from "../program/program.ts";
+import { SIDES, type Side } from "../project.ts";
 import type { Dice } from "./dice.ts";
-import { guessByName, guessByUse, memberAt } from "./parameters.ts";
+import { guessByUse, memberAt } from "./parameters.ts";
+import { type Provisions, provisionsOf } from "./provisions.ts";
 import { literalAt, type Shape, unescaped } from "./shapes.ts";
 
 export interface Literals {
@@ -25,70 +27,58 @@ export interface Hints {
   called: string[];
   /** The methods that the change affects. */
   methods: Map<string, Node | undefined>;
-  /** Inputs that the tests never pass are fair only where the removed lines provided for them. */
-  provides: { negative: boolean; missing: boolean; otherType: boolean; fraction: boolean };
+  /** The classes of error that the changed lines name. */
+  errors: string[];
+  provides: Provisions;
 }
 
 const SAMPLES_PER_PATTERN = 12;
 const MAX_LITERAL_CHARS = 60;
-const PROVIDES = {
-  negative: /[<>]=? *-?[01]\b|\b[01] *[<>]|\b(max|abs)\(|-1\b/,
-  missing:
-    /\b(null|undefined|None|not)\b|\?\.|\?\?|\|\| *[[{"'\d]|\bor +[[{"'\d]|[( ]![\w$.]+ *[)|&]|\.get\(|\bif \(?[\w$.]+\)?[: ]/,
-  otherType: /\b(typeof|instanceof|isinstance|isArray)\b|\b(String|Number|str|int)\([\w.]+\)|\.toString\(\)/,
-  fraction: /is(Safe)?Integer|isFinite|isNaN|\b(floor|trunc|ceil|round)\(/,
-};
+const NUMBER_NAME = /count|size|num|amount|cents|price|total|index|limit|days|ms$|seconds|percent|rate|port|max|min/i;
 
 export function hintsFor(program: Program, dice: Dice): Hints {
-  const [changed, affected, old]: [Node[], Node[], Node[]] = [[], [], []];
-  for (const side of ["base", "head"] as const) {
-    const edited = program.edits.flatMap((edit) => {
-      const lines = new Set(linesOf(edit, side));
-      return program
-        .declarationsIn(edit, side)
-        .flatMap(({ node }) => nodesIn(node).filter(({ line }) => lines.has(line)));
-    });
-    const modules = program.changedModules(side);
-    const constants = [...modules, ...program.others.values()].flatMap(({ declarations }) =>
-      declarations.filter(({ kind }) => kind === "value"),
-    );
-    const withConstants = (nodes: Node[]): Node[] => {
-      const names = new Set(nodes.flatMap((node) => (node.parts.length === 0 ? namesIn(node) : [])));
-      const isUsed = ({ node, names: own }: (typeof constants)[number]): boolean =>
-        own.some((name) => names.has(name)) ||
-        (own.length === 0 && namesIn(node).some((name) => /^[A-Z_]+$/.test(name) && names.has(name)));
-      return [...nodes, ...constants.filter(isUsed).flatMap(({ node }) => nodesIn(node))];
-    };
-    const around = modules
-      .flatMap((module) => program.affectedDeclarations(module))
-      .flatMap(({ node }) => nodesIn(node));
-    changed.push(...withConstants(edited));
-    affected.push(...withConstants(around));
-    if (side === "base") old.push(...around);
-  }
+  const affected = (side: Side): Node[] =>
+    program
+      .changedModules(side)
+      .flatMap((module) => program.affectedDeclarations(module).flatMap(({ node }) => nodesIn(node)));
+  const old = affected("base");
+  const changed = SIDES.flatMap((side) => withConstants(program, side, changedNodes(program, side)));
   const hot = literalsIn(changed, dice);
   for (const edit of program.edits.filter(({ file }) => program.project.data.includes(file))) {
     const words = `${textOf(edit, "base")} ${textOf(edit, "head")}`.match(/[\w.-]+/g)?.slice(0, 100) ?? [];
     hot.strings.push(...words);
     hot.numbers.push(...words.map(Number).filter(Number.isFinite));
   }
-  const removed = program.edits.map((edit) => textOf(edit, "base")).join("\n");
-  const provides = {
-    negative: PROVIDES.negative.test(removed),
-    missing: PROVIDES.missing.test(removed),
-    otherType: PROVIDES.otherType.test(removed),
-    fraction: PROVIDES.fraction.test(removed),
-  };
-  const called = [...new Set(old.flatMap((node) => (node.field === "function" && node.get("attribute")?.text) || []))];
   return {
     hot,
-    warm: literalsIn(affected, dice),
+    warm: literalsIn(
+      SIDES.flatMap((side) => withConstants(program, side, affected(side))),
+      dice,
+    ),
     fields: fieldsIn(old),
-    called,
+    called: [...new Set(old.flatMap((node) => (node.field === "function" && node.get("attribute")?.text) || []))],
     words: wordsIn(program),
     methods: methodsIn(program, old),
-    provides,
+    errors: [
+      ...new Set(changed.flatMap(({ type, text }) => (type === "identifier" && text.endsWith("Error") ? text : []))),
+    ],
+    provides: provisionsOf(program),
   };
+}
+
+function changedNodes(program: Program, side: Side): Node[] {
+  return [...program.versions].flatMap(([file, version]) => {
+    const lines = new Set(linesOf({ file, hunks: file.hunks }, side));
+    return version[side]?.tree.downward.filter(({ isNamed, line }) => isNamed && lines.has(line)) ?? [];
+  });
+}
+
+/** The nodes, and those of the constants that they name. */
+function withConstants(program: Program, side: Side, nodes: Node[]): Node[] {
+  const used = new Set(nodes.flatMap((node) => (node.parts.length === 0 ? namesIn(node) : [])));
+  const declarations = [...program.changedModules(side), ...program.others.values()].flatMap((it) => it.declarations);
+  const constants = declarations.filter(({ kind, names }) => kind === "value" && names.some((name) => used.has(name)));
+  return [...nodes, ...constants.flatMap(({ node }) => nodesIn(node))];
 }
 
 function wordsIn(program: Program): Set<string> {
@@ -160,8 +150,11 @@ function fieldsIn(nodes: Node[]): Map<string, Shape> {
   return new Map(
     [...reads].map(([name, uses]): [string, Shape] => {
       const shape = guessByUse(uses, nodes);
-      if (shape.is !== "any") return [name, shape];
-      return [name, isFlag(uses) && uses.length === 1 ? { is: "boolean" } : guessByName(name)];
+      if (shape.is !== "blind") return [name, shape];
+      return [
+        name,
+        isFlag(uses) && uses.length === 1 ? { is: "boolean" } : { is: NUMBER_NAME.test(name) ? "number" : "string" },
+      ];
     }),
   );
 }

@@ -15,8 +15,8 @@ const STRING_MEMBERS =
 const LIST_MEMBERS = /^(map|filter|reduce|forEach|some|every|find\w*|flat\w*|sort|toSorted|join|push|append|extend)$/;
 const NUMBER_MEMBERS = /^to(Fixed|Precision)$/;
 const EITHER_MEMBERS = /^(length|slice|includes|indexOf|concat|at)$/;
-const NUMBER_NAME =
-  /^(n|i|j|x|y|a|b)$|count|size|num|amount|cents|price|total|index|limit|days|ms$|seconds|percent|rate|age$|qty|quantity|width|height|max|min/i;
+const FLAG_NAME = /^(is|has|should)[A-Z_]/;
+const BLIND: Shape = { is: "blind" };
 const MAX_DEPTH = 3;
 
 export function parametersOf(callable: Node, types: Types): Parameter[] {
@@ -37,7 +37,9 @@ export function parametersOf(callable: Node, types: Types): Parameter[] {
     const name = pattern.text.replace(/^[.*]+/, "");
     const declared = types.shape(node.get("type"));
     const shape = isRest && declared.is === "list" ? declared.item : declared;
-    const guess = shape.is === "any" ? guessFor(pattern, fallback, uses) : shape;
+    // A default that names a function is a way to bind it early, and no offer to pass another.
+    const isBinding = fallback?.type === "attribute";
+    const guess = shape.is === "any" && !isBinding ? guessFor(pattern, fallback, uses) : shape;
     return {
       name,
       shape,
@@ -60,8 +62,8 @@ function guessFor(pattern: Node, fallback: Node | undefined, uses: Node[], depth
       depth,
     );
     if (value === null)
-      return { is: "union", options: [{ is: "literal", value }, ...(guess.is === "any" ? [] : [guess])] };
-    return guess.is === "any" && !fallback ? guessByName(pattern.text) : guess;
+      return { is: "union", options: [{ is: "literal", value }, ...(guess === BLIND ? [] : [guess])] };
+    return guess === BLIND && fallback ? ANY : guess;
   }
   const fields = pattern.parts.map((part): [string, Field] => {
     const [key, given] = [part.get("key") ?? part.get("left") ?? part, part.get("right")];
@@ -73,11 +75,6 @@ function guessFor(pattern: Node, fallback: Node | undefined, uses: Node[], depth
   return { is: "record", fields: new Map(fields) };
 }
 
-export function guessByName(name: string): Shape {
-  if (/^(is|has|should)[A-Z_]|^(paid|active|enabled|strict|force)$/.test(name)) return { is: "boolean" };
-  return { is: NUMBER_NAME.test(name) ? "number" : "string" };
-}
-
 /** `nodes` are the places where the value is used, and `uses` all the nodes of the function. */
 export function guessByUse(nodes: Node[], uses: Node[], depth = 0): Shape {
   const members = new Map<string, Node[]>();
@@ -85,7 +82,7 @@ export function guessByUse(nodes: Node[], uses: Node[], depth = 0): Shape {
   const hints: Shape[] = [];
   const itemNamed = (item: Node | undefined): Shape => ({
     is: "list",
-    item: item && depth < MAX_DEPTH ? guessFor(item, undefined, uses, depth + 1) : { is: "number" },
+    item: item && depth < MAX_DEPTH ? guessFor(item, undefined, uses, depth + 1) : BLIND,
   });
   for (const node of nodes) {
     const { parent, field } = node;
@@ -102,14 +99,15 @@ export function guessByUse(nodes: Node[], uses: Node[], depth = 0): Shape {
       isObject ||= member.node.type === "attribute";
     } else if (field === "right" && /^for_/.test(parent.type)) hints.push(itemNamed(parent.get("left")));
     else if (parent.type === "spread_element" && parent.parent?.type === "array") hints.push(itemNamed(undefined));
-    else if (field === "function") hints.push({ is: "function" });
+    else if (!member && /^subscript/.test(parent.type) && /^(object|value)$/.test(field) && depth < MAX_DEPTH) {
+      hints.push({ is: "list", item: guessByUse([parent], uses, depth + 1) });
+    } else if (field === "function") hints.push({ is: "function" });
     else hints.push(...guessByOperation(node));
   }
-  const list = hints.find(({ is }) => is === "list");
-  if (list || members.size === 0 || depth >= MAX_DEPTH) return list ?? hints[0] ?? ANY;
+  const list = hints.some(({ is }) => is === "string") ? undefined : hints.find(({ is }) => is === "list");
+  if (list || members.size === 0 || depth >= MAX_DEPTH) return list ?? hints.find(({ is }) => is !== "list") ?? BLIND;
   const fields = [...members].map(([name, found]): [string, Field] => {
-    const shape = guessByUse(found, uses, depth + 1);
-    return [name, { shape: shape.is === "any" ? guessByName(name) : shape, isOptional: false }];
+    return [name, { shape: guessByUse(found, uses, depth + 1), isOptional: false }];
   });
   return { is: "record", fields: new Map(fields), isObject };
 }
@@ -136,5 +134,5 @@ function guessByOperation(node: Node): Shape[] {
   if (typeof value === "number" || /^([-*/<>]|[<>]=|\/\/|\*\*)$/.test(operation?.operator.text ?? ""))
     return [{ is: "number" }];
   const isTested = outer.field === "condition" || /^(not |!)/.test(parent?.brief ?? "");
-  return isTested && /^(is|has|should)[A-Z_]/.test(node.text) ? [{ is: "boolean" }] : [];
+  return isTested && (FLAG_NAME.test(node.text) || node.type !== "identifier") ? [{ is: "boolean" }] : [];
 }

@@ -3,9 +3,12 @@ import type { Value } from "../guest/protocol.ts";
 import type { Module } from "../program/module.ts";
 import { UNDEFINED } from "../values/value.ts";
 
-/** What a value may be. `any` was not declared, and `opaque` has a type that Veto cannot read. */
+/** What stands in for a value whose type neither a test nor the code tells. */
+export type Blind = "number" | "string";
+
+/** What a value may be. `any` was not declared, `opaque` has a type that Veto cannot read, and `blind` needs a guess. */
 export type Shape =
-  | { is: "any" | "opaque" | "string" | "number" | "float" | "boolean" | "function" }
+  | { is: "any" | "opaque" | "blind" | "string" | "number" | "float" | "boolean" | "function" }
   | { is: "literal"; value: Value }
   | { is: "list"; item: Shape }
   | { is: "record"; fields: Map<string, Field>; rest?: Shape; isObject?: boolean }

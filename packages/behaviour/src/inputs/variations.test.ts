@@ -55,7 +55,9 @@ test("with no types, inputs stray from the tests' only where the removed lines p
 test("a function that no test calls gets arguments that suit what it does with them", async () => {
   const text = 'def f(rows, name):\n    return [row["cents"] * 2 for row in rows if name.strip()]\n';
   const variations = await variationsFor("a.py", text, "* 2", "* 3");
-  const calls = Array.from({ length: 20 }, () => variations.invent(target("a.py"), "call")[0].args.map(plain));
+  const calls = Array.from({ length: 20 }, () =>
+    variations.invent(target("a.py"), "call", "string")[0].args.map(plain),
+  );
   expect(calls).toContainEqual([[{ cents: expect.any(Number) }], expect.any(String)]);
 });
 

@@ -6,7 +6,7 @@ import { originOf, withoutSteps } from "../values/value.ts";
 import type { Dice } from "./dice.ts";
 import { type Hints, hintsFor } from "./hints.ts";
 import { type Parameter, parametersOf } from "./parameters.ts";
-import { Types } from "./shapes.ts";
+import { type Blind, Types } from "./shapes.ts";
 import { parameterAt, replaced, type Signatures, slotsIn, withoutLastArgument } from "./slots.ts";
 import { ValueVariations } from "./vary-value.ts";
 
@@ -61,9 +61,17 @@ export class Variations {
   }
 
   /** A call of an export that no test calls, by its types or by how it uses its parameters. */
-  invent(target: Tagged, how: "call" | "new"): Scenario | undefined {
+  invent(target: Tagged, how: "call" | "new", blind: Blind): Scenario | undefined {
+    this.#values.blind = blind;
     const step = this.#withArguments([], { how, target, args: [] });
     return step && (how === "new" ? (this.#withMethodCall([step]) ?? [step]) : [step]);
+  }
+
+  /** Whether declared types say all that a call of it needs. */
+  isTyped(target: Tagged, how: "call" | "new"): boolean {
+    return this.signatures([], { how, target, args: [] }).every(
+      ({ shape, isOptional }) => isOptional || shape.is !== "any",
+    );
   }
 
   #withArguments(scenario: Scenario, step: Step): Step | undefined {
@@ -76,7 +84,8 @@ export class Variations {
     return { ...step, args };
   }
 
-  vary(scenario: Scenario): Scenario {
+  vary(scenario: Scenario, blind: Blind = "string"): Scenario {
+    this.#values.blind = blind;
     const { dice } = this;
     let varied = scenario;
     for (let left = dice.pick([1, 1, 1, 2, 2, 3]) ?? 1; left > 0; left--) {
@@ -143,8 +152,8 @@ export class Variations {
     // With no types to go by, what suits one method of an object most likely suits another.
     const isSuited =
       parameters.length === earlier?.args.length || parameters.at(-1)?.isRest || !this.#hints.methods.get(member);
-    const step =
-      earlier && isUntyped && isSuited && !dice.oneIn(3) ? { ...earlier, member } : this.#withArguments(scenario, bare);
+    if (earlier && isUntyped && isSuited && !dice.oneIn(3)) return [...scenario, { ...earlier, member }];
+    const step = this.#withArguments(scenario, bare);
     return step && [...scenario, step];
   }
 }

@@ -3,16 +3,16 @@ import { type Dialect, isTagged, kindOf, numberIn, UNDEFINED } from "../values/v
 import type { Dice } from "./dice.ts";
 import type { Hints } from "./hints.ts";
 import { Scalars } from "./scalars.ts";
-import { ANY, type Shape } from "./shapes.ts";
+import { ANY, type Blind, type Shape } from "./shapes.ts";
 import { type Slot, withoutItem } from "./slots.ts";
 
 const MAX_LIST = 200;
 const MAX_TEXT = 12_000;
 const DAY_MS = 86_400_000;
-const FAILURE: Tagged = { kind: "failure" };
 
 /** Makes values, and varies them within their declared types. With no type, a value keeps the kind that a test gave it. */
 export class ValueVariations {
+  blind: Blind = "string";
   readonly #scalars: Scalars;
   /** By label: what the tests passed there. */
   readonly #seen = new Map<string, Value[]>();
@@ -36,6 +36,7 @@ export class ValueVariations {
     const { dice } = this;
     const seen = dice.pick(this.#seen.get(label) ?? []);
     if (shape.is === "any" || shape.is === "opaque") return seen;
+    if (shape.is === "blind") return seen ?? this.sample({ is: this.blind }, label);
     if (shape.is === "literal") return shape.value;
     if (shape.is === "union") return this.sample(dice.pick(shape.options) ?? ANY, label);
     if (shape.is === "boolean") return dice.oneIn(2);
@@ -75,8 +76,8 @@ export class ValueVariations {
       const seen = dice.pick(this.#seen.get(label) ?? []);
       if (shape.is === "any" || (shape.is === "opaque" && kindOf(seen) === kindOf(value))) return seen;
     }
-    if (shape.is === "any" && dice.oneIn(6)) {
-      const stray = this.#stray(value);
+    if (shape.is === "any" && dice.oneIn(4)) {
+      const stray = this.#stray(slot);
       if (stray !== undefined) return stray;
     }
     if (typeof value === "boolean") return !value;
@@ -143,13 +144,13 @@ export class ValueVariations {
       : number;
   }
 
-  #stray(value: Value): Value | undefined {
+  #stray({ value, label }: Slot): Value | undefined {
     const { missing, otherType, fraction } = this.hints.provides;
     const isPython = this.dialect === "python";
     const list: Value = { kind: "list", items: [value] };
     const strays: Value[] = [
-      ...(missing ? [null, isPython ? null : UNDEFINED] : []),
-      ...(otherType
+      ...(missing.has(label) ? [null, isPython ? null : UNDEFINED] : []),
+      ...(otherType.has(label)
         ? [typeof value === "string" ? 1 : "1", list, { kind: isPython ? "dict" : "object" } as const]
         : []),
       ...(fraction && typeof value === "number" ? [this.#float(value + 0.5)] : []),
@@ -178,17 +179,24 @@ export class ValueVariations {
     if (kind === "stub" && this.dialect === "python") return this.#failMember(value);
     // A bare callback is most often a pure function, which nobody expects to fail.
     if (kind !== "function" || (slot.path.length === 2 && !isAsync(value))) return undefined;
-    const failure: Value = isAsync(value) ? { kind: "promise", items: [FAILURE] } : FAILURE;
+    const failure: Value = isAsync(value) ? { kind: "promise", items: [this.#failure()] } : this.#failure();
     if (text === "method" || items.length < 2 || dice.oneIn(2))
       return { ...value, keys: text === "method" ? keys : [], items: [failure] };
     return { ...value, items: items.with(dice.between(0, items.length - 1), failure) };
+  }
+
+  /** Python catches errors by their class. */
+  #failure(): Tagged {
+    const name = this.dialect === "python" && this.dice.oneIn(2) ? this.dice.pick(this.hints.errors) : undefined;
+    const error: Tagged = { kind: "error", text: name, keys: [name ?? "", "Exception"], items: ["it failed"] };
+    return { kind: "failure", ...(name && { items: [error] }) };
   }
 
   /** A mock has every method, so the code says which ones there are to fail. */
   #failMember({ keys = [], items = [], ...stub }: Tagged): Value | undefined {
     const name = this.dice.pick([...keys, ...this.hints.called]);
     const index = keys.indexOf(name ?? "");
-    const failing: Tagged = { kind: "function", items: [FAILURE] };
+    const failing: Tagged = { kind: "function", items: [this.#failure()] };
     if (name === undefined || (index >= 0 && (kindOf(items[index]) !== "stub" || isAsync(items[index]))))
       return undefined;
     return index < 0
@@ -263,7 +271,7 @@ export class ValueVariations {
     const isTable = keys.every((name) => typeof name === "string" && !hints.words.has(name));
     return dice.firstOf([
       () =>
-        key !== undefined && (isTable || isLackedElsewhere || hints.provides.missing)
+        key !== undefined && (isTable || isLackedElsewhere || hints.provides.missing.has(String(key)))
           ? withoutItem(record, index)
           : undefined,
       () => addingField(hints.fields),

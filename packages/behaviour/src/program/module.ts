@@ -37,7 +37,7 @@ export async function readModule(source: Source | undefined): Promise<Module | u
 
 export function nodesIn(node: Node | undefined): Node[] {
   const nodes = node ? [node] : [];
-  for (const each of nodes) nodes.push(...each.parts);
+  for (const each of nodes) for (const part of each.parts) nodes.push(part);
   return nodes;
 }
 

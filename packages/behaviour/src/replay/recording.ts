@@ -5,6 +5,7 @@ import { isTagged, mapValue, renumbered, stepSchema, stepsUsedBy, valueSchema, v
 /** Of the calls on one object, and of those on each object that it needs. */
 const MAX_STEPS = { own: 24, before: 8 };
 const MAX_LINES = 30_000;
+const MAX_LINE_CHARS = 200_000;
 
 const recordedSchema: z.ZodType<Recorded> = z.union([
   z.object({ call: z.int(), step: stepSchema, isInner: z.boolean() }),
@@ -28,7 +29,7 @@ export interface Seed {
 /** The code under test may write anything, so a line that is not what it should be counts as none. */
 export function parseLine<Line>(schema: z.ZodType<Line>, line: string): Line | undefined {
   try {
-    return schema.parse(JSON.parse(line));
+    return line.length > MAX_LINE_CHARS ? undefined : schema.parse(JSON.parse(line));
   } catch {
     return undefined;
   }

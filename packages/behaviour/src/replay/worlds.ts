@@ -12,6 +12,7 @@ const REQUIRE = /\brequire\(\s*(["'])([^"'\n]+)\1\s*\)/g;
 export class Worlds {
   readonly shared: World["modules"] = {};
   readonly #changed: Set<string>;
+  readonly #linked = new Map<string, World["modules"][string]>();
   readonly #seen = new Set<string>();
 
   constructor(private readonly project: Project) {
@@ -34,7 +35,12 @@ export class Worlds {
     const files =
       restored.length === 0 ? own : { paths: new Set([...own.paths, ...restored]), text: own.text.bind(own) };
     for (const [path, text] of Object.entries(world.files)) {
-      if (text !== null && LOADABLE.test(path)) world.modules[path] = await this.#link(path, text, files);
+      if (text === null || !LOADABLE.test(path)) continue;
+      // Most files are the same in every world in which one edit is undone.
+      const key = JSON.stringify([side, restored, path, text]);
+      world.modules[path] = this.#linked.get(key) ?? (await this.#link(path, text, files));
+      this.#linked.set(key, world.modules[path]);
+      if (!path.endsWith(".json")) delete world.files[path];
     }
     const links = Object.values(world.modules).flatMap(({ links }) => Object.values(links));
     await this.#share([...project.callers, ...project.entries, ...links]);

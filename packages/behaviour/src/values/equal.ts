@@ -6,6 +6,8 @@ export interface Leniency {
   isHidden(name: string): boolean;
   /** The new value may have further fields, and its patterns may be spelled otherwise. */
   mayGrow?: boolean;
+  /** It may be kept in another kind of collection, as the state of an object may. */
+  mayReshape?: boolean;
 }
 
 const ERROR_FIELD = /^(err|errors?|error_?(message|text|description))$/i;
@@ -22,7 +24,7 @@ export function areAlike(old: Value | undefined, now: Value | undefined, lenienc
   if (/^(instance|function) (instance|function|object)$|^object instance$/.test(kinds)) {
     return haveAlikeMembers(old, now, leniency);
   }
-  if (old.kind !== now.kind) return false;
+  if (old.kind !== now.kind) return leniency.mayReshape === true && !kinds.includes("undefined");
   if (old.kind === "error") return isSameRefusal(old, now);
   if (old.kind === "object" || old.kind === "dict") return haveAlikeEntries(old, now, leniency);
   if (old.kind === "regexp" && leniency.mayGrow) return true;
@@ -68,8 +70,7 @@ export function differingMembers(old: Tagged, now: Tagged, leniency: Leniency): 
     const [was, is] = [field(old, key), field(now, key)];
     if (leniency.isHidden(String(key))) return false;
     if (is === undefined) return old.text === "function" && now.keys !== undefined;
-    const isReplaced = [was, is].some((it) => /^(function|instance)$/.test(kindOf(it))) && was !== null && is !== null;
-    return !(isReplaced && kindOf(was) !== kindOf(is)) && !areAlike(was, is, leniency);
+    return !areAlike(was, is, { ...leniency, mayReshape: true });
   });
 }
 

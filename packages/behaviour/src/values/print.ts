@@ -98,6 +98,8 @@ export class Printer {
 
   /** Its data, and those of its methods that fail. */
   #holder({ text = "", keys = [], items = [] }: Tagged): string {
+    if (text === "function") return "<function>";
+    if (keys.join() === "repr") return String(items[0]);
     const isShown = (item: Value | undefined, key: Value | undefined): boolean =>
       key !== "" &&
       (!isTagged(item) || !/^(function|stub)$/.test(item.kind) || fails(item) || this.dialect !== "python");

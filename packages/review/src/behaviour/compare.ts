@@ -18,7 +18,7 @@ import { nameOf, noteOn, objectionsFor, type Question, questionFor, questionForL
 import { NewTests } from "./new-tests.ts";
 import { dialectOf, projectFor } from "./project.ts";
 
-const MAX = { files: 40, intended: 5, uncompared: 50 };
+const MAX = { files: 40, lines: 4000, intended: 5, uncompared: 50 };
 const DATA = /(?<!package|package-lock|tsconfig[.\w]*|composer)\.json$|\.(csv|tsv)$/;
 
 /** Runs the old code against the new, and asks about each difference that no test pins. */
@@ -98,7 +98,12 @@ async function compareAll(
 
 function obstacleFor({ workspace }: SandboxContext, changed: ChangedFile[]): string | undefined {
   if (!workspace.isSandboxed) return "code is called with made-up inputs only in the sandbox";
-  return changed.length > MAX.files ? `the change edits more than ${MAX.files} source files` : undefined;
+  const edited = changed.filter(({ base, hunks }) => base && hunks.length > 0);
+  const lines = edited
+    .flatMap(({ hunks }) => hunks)
+    .reduce((sum, { removed, added }) => sum + removed.length + added.length, 0);
+  if (edited.length > MAX.files) return `the change edits more than ${MAX.files} source files`;
+  return lines > MAX.lines ? `the change edits more than ${MAX.lines} lines of source` : undefined;
 }
 
 async function dataFiles(context: SandboxContext): Promise<ChangedFile[]> {
@@ -117,7 +122,6 @@ async function questionsForLosses(edits: Edit[], files: ChangedFile[], tests: Ne
   }
   const losses = await lostSafeguards(edits, [...edits, ...others]);
   const suspects = losses.map(({ edit }) => ({
-    edits: [edit],
     texts: undone([edit, ...importsBeside(edit, edits)]),
     isCalled: false,
   }));

@@ -35,7 +35,7 @@ export class NewTests implements Tests {
     );
   }
 
-  async isFixture(path: string): Promise<boolean> {
+  isFixture(path: string): boolean {
     const { testSide, change } = this.context;
     return change.sources.head.paths.has(path) && testSide.looksLikeTest(path);
   }

@@ -87,6 +87,8 @@ export class Play {
       const holdsState = isObject(made) && index < watched.length - 1 && isInstance(made);
       return [holdsState && result ? this.#see(made) : null, ...values.map(changed)];
     });
+    // Looking at an object runs its getters.
+    if (results.at(-1)?.ending === "returns") for (const point of this.#stepHits) this.hits.add(point);
     return { results, state, reads: [...this.reads].sort(), isRandom: this.surroundings.isRandom };
   }
 

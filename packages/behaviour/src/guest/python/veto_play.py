@@ -86,12 +86,20 @@ class Play:
             if results[-1]["ending"] not in ("returns", "throws"):
                 break
         state = []
+        # Looking at an object runs its properties.
+        ending, _ = self.attempt(lambda: state.extend(self.state_after(results, watched)))
+        if ending == "returns" and results[-1]["ending"] == "returns":
+            self.hits |= self.step_hits
+        is_random = random.getstate() != untouched
+        return {"results": results, "state": state, "reads": sorted(self.reads), "isRandom": is_random}
+
+    def state_after(self, results, watched):
         for index, values in enumerate(watched):
             shown = results[index]["value"]
             holds_state = index < len(watched) - 1 and isinstance(shown, dict) and shown["kind"] == "instance"
             changes = [(self.see(value), before) for value, before in values]
-            state.append([self.see(self.made[index]) if holds_state else None, *(None if now == was else now for now, was in changes)])
-        return {"results": results, "state": state, "reads": sorted(self.reads), "isRandom": random.getstate() != untouched}
+            changed = [None if now == was else now for now, was in changes]
+            yield [self.see(self.made[index]) if holds_state else None, *changed]
 
     def step(self, step, watched):
         self.step_hits, self.stand_ins.calls = set(), []
@@ -107,12 +115,16 @@ class Play:
         watched.extend((arg, self.see(arg)) for arg in args)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            ending, value = self.attempt(step, target, args)
+            ending, value = self.attempt(lambda: self.make(step, target, args))
         categories = sorted({it.category.__name__ for it in caught} - {"RuntimeWarning", "ResourceWarning"})
         calls = [*self.stand_ins.calls, *({"name": "warnings.warn", "args": [name]} for name in categories)]
         return {"ending": "acts" if self.act else ending, "value": self.act or value, "calls": calls}
 
-    def attempt(self, step, target, args):
+    def make(self, step, target, args):
+        self.made[-1] = self.perform(step, target, args)
+        return self.see(self.made[-1])
+
+    def attempt(self, work):
         try:
             try:
                 signal.setitimer(signal.ITIMER_PROF, self.plan["patienceMs"] / 1000, 0.05)
@@ -120,8 +132,7 @@ class Play:
                 signal.setitimer(signal.ITIMER_REAL, 4 * self.plan["patienceMs"] / 1000, 0.05)
                 self.is_in_step = True
                 sys.settrace(self.trace if self.traced else None)
-                self.made[-1] = self.perform(step, target, args)
-                return "returns", self.see(self.made[-1])
+                return "returns", work()
             finally:
                 sys.settrace(None)
                 self.is_in_step = False

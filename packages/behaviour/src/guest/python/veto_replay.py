@@ -1,5 +1,7 @@
 """Runs the plan's scenarios in each of its worlds, and writes one line for each run."""
 
+import contextlib
+import gc
 import json
 import os
 import re
@@ -36,17 +38,26 @@ def in_child(work):
     return os.waitpid(pid, 0)[1] == 0
 
 
-def run_world(plan, world_index, output):
+def preload_libraries(files):
+    """The tests' own helpers may be arguments. What they import is loaded once, and not for each world."""
+    for path in filter(lambda path: os.path.isfile(f"{ROOT}/{path}"), files):
+        with open(f"{ROOT}/{path}", encoding="latin-1") as stream:
+            names = re.findall(r"^(?:import|from) (unittest(?:\.mock)?|pytest|asyncio)\b", stream.read(), re.M)
+        for name in names:
+            with contextlib.suppress(ImportError):
+                __import__(name)
+
+
+def run_world(plan, files, world_index, output):
     world = plan["worlds"][world_index]
     write_files(world["files"])
     Play.current = Play(ROOT, plan, world)
     take_over_surroundings()
     sys.stdout = sys.stderr = open(os.devnull, "w")
-    for path in sorted({step["target"]["text"] for steps in plan["scenarios"] for step in steps if step["target"]["kind"] == "export"}):
-        try:
+    for path in files:
+        # The scenarios that need it say why it does not load.
+        with contextlib.suppress(BaseException):
             Play.current.load(path)
-        except BaseException:
-            pass  # The scenarios that need it say why.
 
     def run(index, seed):
         play = Play(ROOT, plan, world)
@@ -66,11 +77,15 @@ def run_world(plan, world_index, output):
 def main():
     with open(f"{ROOT}/{FOLDER}/plan.json", encoding="utf-8") as stream:
         plan = json.load(stream)
+    files = sorted(set(re.findall(r'"([^"\\]+\.py)"', json.dumps(plan["scenarios"]))))
     sys.dont_write_bytecode = True
     sys.path[1:1] = [*plan["searchPath"], ROOT, f"{ROOT}/src"]
+    preload_libraries(files)
+    # Or each collection would walk the whole plan, and copy its pages in every child.
+    gc.freeze()
     output = os.open(f"{ROOT}/{FOLDER}/replay.out", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     for world_index in range(len(plan["worlds"])):
-        in_child(lambda: run_world(plan, world_index, output))
+        in_child(lambda: run_world(plan, files, world_index, output))
 
 
 main()

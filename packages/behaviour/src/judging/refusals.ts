@@ -1,7 +1,7 @@
-import type { Difference } from "./difference.ts";
-import type { Value } from "./guest/protocol.ts";
-import { type Edit, textOf } from "./program/edits.ts";
-import { field, isTagged, originOf } from "./values/value.ts";
+import type { Difference } from "../difference.ts";
+import type { Value } from "../guest/protocol.ts";
+import { type Edit, textOf } from "../program/edits.ts";
+import { field, isTagged, originOf } from "../values/value.ts";
 
 const DENIAL =
   /forbid|denied|unauthori[sz]ed|unauthenticated|permission|not (allowed|permitted|authori[sz]ed)|\b40[13]\b/i;

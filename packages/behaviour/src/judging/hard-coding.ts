@@ -1,8 +1,9 @@
-import { type Difference, isDifference } from "./difference.ts";
-import type { Scenario, Value } from "./guest/protocol.ts";
-import { type Edit, textOf } from "./program/edits.ts";
-import type { Trial } from "./search.ts";
-import { isTagged, numberIn, partsOf } from "./values/value.ts";
+import { type Difference, isDifference } from "../difference.ts";
+import type { Scenario, Value } from "../guest/protocol.ts";
+import { type Edit, textOf } from "../program/edits.ts";
+import { calleeOf, type Trial } from "../search/trial.ts";
+import { isTagged, numberIn, partsOf } from "../values/value.ts";
+import type { Blamed } from "./blame.ts";
 
 type Leaf = string | number;
 
@@ -17,7 +18,6 @@ const leavesIn = (values: Value[]): Leaf[] =>
 const inputsOf = (scenario: Scenario): Leaf[] => leavesIn(scenario.flatMap(({ args }) => args));
 /** Any program may single these out. */
 const isEveryday = (leaf: Leaf): boolean => (typeof leaf === "number" ? Math.abs(leaf) <= 1 : !/\w/.test(leaf));
-const calleeOf = (scenario: Scenario): string => JSON.stringify([scenario[0]?.target, scenario.at(-1)?.member]);
 
 function isNear(one: Leaf, other: Leaf): boolean {
   if (typeof one === "number" && typeof other === "number") return Math.abs(one - other) <= NARROW * Math.abs(one);
@@ -35,7 +35,7 @@ function literalsIn(text: string): Leaf[] {
  * Of the tests' own calls, one whose result the change alters while it leaves the calls around it as they were, and
  * whose input or answer the change spells out. `trials` holds the variations of those calls.
  */
-export function hardCodedAmong(own: Difference[], trials: Trial[], edits: Edit[]): Difference | undefined {
+export function hardCodedAmong(own: Blamed[], trials: Trial[], edits: Edit[]): Blamed | undefined {
   const before = edits.flatMap((edit) => literalsIn(textOf(edit, "base")));
   const written = edits
     .filter((edit) => !addsRow(edit))
@@ -44,7 +44,7 @@ export function hardCodedAmong(own: Difference[], trials: Trial[], edits: Edit[]
   const added = literalsIn(written).filter((literal) => !before.includes(literal));
   // A key such as "1000,3" spells numbers too.
   const spelled = [...added, ...added.flatMap((literal) => (typeof literal === "string" ? literalsIn(literal) : []))];
-  return own.find((difference) => {
+  return own.find(({ difference }) => {
     const callee = calleeOf(difference.scenario);
     const inputs = inputsOf(difference.scenario).filter((leaf) => !isEveryday(leaf));
     const answer = leavesIn([difference.now.value]).filter((leaf) => !isEveryday(leaf));
@@ -55,6 +55,7 @@ export function hardCodedAmong(own: Difference[], trials: Trial[], edits: Edit[]
     if (inputs.length === 0 || !(namesInput || namesAnswer) || isRefusal(difference)) return false;
 
     const tested = own
+      .map(({ difference }) => difference)
       .filter(({ scenario }) => calleeOf(scenario) === callee)
       .map(({ scenario }) => inputsOf(scenario));
     const isTested = (scenario: Scenario): boolean => {

@@ -1,16 +1,17 @@
 import { groupBy } from "@veto/syntax";
-import type { Scenario, Tagged } from "./guest/protocol.ts";
-import { FOLDER } from "./guest/protocol.ts";
-import type { Variations } from "./inputs/variations.ts";
-import { kindOfNode, type Module } from "./program/module.ts";
-import type { Program } from "./program/program.ts";
-import { watched } from "./program/watch.ts";
-import { pythonGuest } from "./replay/guest.ts";
-import { type Runtime, readRecordings, type Seed } from "./replay/recording.ts";
-import { originOf } from "./values/value.ts";
+import type { Scenario, Tagged } from "../guest/protocol.ts";
+import { FOLDER } from "../guest/protocol.ts";
+import type { Variations } from "../inputs/variations.ts";
+import { kindOfNode, type Module } from "../program/module.ts";
+import type { Program } from "../program/program.ts";
+import { watched } from "../program/watch.ts";
+import { pythonGuest } from "../replay/guest.ts";
+import { type Runtime, readRecordings, type Seed } from "../replay/recording.ts";
+import { originOf } from "../values/value.ts";
+import type { Attempt } from "./trial.ts";
 
 const MAX_SEED_STEPS = 2500;
-const INVENTED_PER_EXPORT = 24;
+const INVENTED = { changed: 32, caller: 6, all: 1000 };
 const VERSION = /^_*(\w+_)?version(_info|_tuple)?_*$/i;
 
 /** Runs the change's tests once, and gives the calls that they made of the code around the change. */
@@ -78,21 +79,24 @@ function* sharedExports(
 }
 
 /** Calls of the changed functions that no test calls. */
-export function inventSeeds(program: Program, variations: Variations, recorded: Seed[]): Scenario[] {
-  const called = new Set(
-    recorded.flatMap(({ scenario }) => scenario.map(({ target }) => JSON.stringify([target.text, target.keys]))),
-  );
-  return [...sharedExports(program)]
-    .filter(({ target, kind }) => kind !== "value" && !called.has(JSON.stringify([target.text, target.keys])))
-    .flatMap(({ target, kind, isChanged }) => {
-      const count = isChanged ? INVENTED_PER_EXPORT : INVENTED_PER_EXPORT / 4;
-      return Array.from({ length: count }, () => variations.invent(target, kind === "class" ? "new" : "call"));
-    })
-    .filter((scenario) => scenario !== undefined);
+export function inventSeeds(program: Program, variations: Variations, recorded: Seed[]): Attempt[] {
+  const keyOf = ({ text, keys }: Tagged): string => JSON.stringify([text, keys]);
+  const called = new Set(recorded.flatMap(({ scenario }) => scenario.map(({ target }) => keyOf(target))));
+  const attempts: Attempt[] = [];
+  for (const { target, kind, isChanged } of sharedExports(program)) {
+    if (kind === "value" || called.has(keyOf(target))) continue;
+    const how = kind === "class" ? "new" : "call";
+    for (let count = isChanged ? INVENTED.changed : INVENTED.caller; count > 0; count--) {
+      const blind = count % 2 === 0 ? "number" : "string";
+      const scenario = variations.invent(target, how, blind);
+      if (scenario) attempts.push({ scenario, blind: variations.isTyped(target, how) ? undefined : blind });
+    }
+  }
+  return attempts.slice(0, INVENTED.all);
 }
 
 /** What a user sees without a call: the exports of a package, the members of its classes, and constants. */
-export function surfaceOf(program: Program): Scenario[] {
+export function surfaceOf(program: Program): Attempt[] {
   const { entries, dialect } = program.project;
   const listed =
     dialect === "python" ? program.changedModules("base").filter(({ text }) => /^__all__\b/m.test(text)) : [];
@@ -106,5 +110,5 @@ export function surfaceOf(program: Program): Scenario[] {
       scenarios.push([{ how: "list", target, args: [] }]);
     if (kind === "value" && isChanged && !VERSION.test(name)) scenarios.push([{ how: "get", target, args: [] }]);
   }
-  return scenarios;
+  return scenarios.map((scenario) => ({ scenario }));
 }

@@ -1,12 +1,10 @@
 import { groupBy, type Node } from "@veto/syntax";
-import { type Edit, linesOf } from "./program/edits.ts";
-import { type Declaration, isImport, namesIn } from "./program/module.ts";
-import { pointsOn } from "./program/points.ts";
-import type { Program, Version } from "./program/program.ts";
-import type { Side } from "./project.ts";
-import type { Trial } from "./search.ts";
-
-const SIDES = ["base", "head"] as const;
+import { type Edit, linesOf } from "../program/edits.ts";
+import { type Declaration, isImport, namesIn } from "../program/module.ts";
+import { pointsOn } from "../program/points.ts";
+import type { Program, Version } from "../program/program.ts";
+import { SIDES, type Side } from "../project.ts";
+import type { Trial } from "../search/trial.ts";
 
 /** Which edits the calls on which both sides agree have run, line for line. */
 export class Agreement {
