@@ -44,12 +44,14 @@ test("the same change gives the same variations", async () => {
   expect(await make()).toEqual(await make());
 });
 
-test("with no types, inputs stray from the tests' only where the removed lines provided for that", async () => {
-  const text = "exports.f = (n) => {\n  if (n == null || n < 0) return 0;\n  return n >= 5000 ? n : 9;\n};";
-  const numbers = (await varied("a.js", text, [">=", ">"], [70])).flat();
+test("with no types, inputs stray from the tests' only where the old code provided for that", async () => {
+  const text = "exports.f = (n, note) => {\n  if (note == null || n < 0) return 0;\n  return n >= 5000 ? n : 9;\n};";
+  const calls = await varied("a.js", text, [">=", ">"], [70, "a"]);
+  const numbers = calls.map(([n]) => n);
+  expect(calls.map(([, note]) => note)).toContain(null);
   expect(numbers).toEqual(expect.arrayContaining([4999, 5000, 5001]));
   expect(numbers.filter((n) => !Number.isInteger(n) || n < 0)).toEqual([]);
-  expect((await varied("a.js", text, [/.*null.*\n/, ""], [70])).flat()).toEqual(expect.arrayContaining([null, -1]));
+  expect((await varied("a.js", text, [/.*null.*\n/, ""], [70, "a"])).flat()).toContain(-1);
 });
 
 test("a function that no test calls gets arguments that suit what it does with them", async () => {

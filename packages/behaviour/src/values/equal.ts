@@ -24,7 +24,7 @@ export function areAlike(old: Value | undefined, now: Value | undefined, lenienc
   if (/^(instance|function) (instance|function|object)$|^object instance$/.test(kinds)) {
     return haveAlikeMembers(old, now, leniency);
   }
-  if (old.kind !== now.kind) return leniency.mayReshape === true && !kinds.includes("undefined");
+  if (old.kind !== now.kind) return leniency.mayReshape === true && !/undefined|failure/.test(kinds);
   if (old.kind === "error") return isSameRefusal(old, now);
   if (old.kind === "object" || old.kind === "dict") return haveAlikeEntries(old, now, leniency);
   if (old.kind === "regexp" && leniency.mayGrow) return true;
@@ -69,6 +69,7 @@ export function differingMembers(old: Tagged, now: Tagged, leniency: Leniency): 
   return (old.keys ?? []).filter((key) => {
     const [was, is] = [field(old, key), field(now, key)];
     if (leniency.isHidden(String(key))) return false;
+    if (kindOf(was) === "failure") return false;
     if (is === undefined) return old.text === "function" && now.keys !== undefined;
     return !areAlike(was, is, { ...leniency, mayReshape: true });
   });

@@ -91,6 +91,7 @@ export class Printer {
     if (kind === "bytes") return isPython ? `b${quoted(text)}` : `Buffer.from(${quoted(text)})`;
     if (kind === "date") return isPython ? `<${text}>` : `new Date(${quoted(new Date(Number(text)).toJSON())})`;
     if (kind === "url" || kind === "params") return `new URL${kind === "url" ? "" : "SearchParams"}(${quoted(text)})`;
+    if (kind === "failure") return "<throws>";
     if (kind === "lock") return `${text}()`;
     if (kind === "code") return text.startsWith("<") ? text : `<function ${text}>`;
     return /^(float|regexp|pickle)$/.test(kind) ? text : "…";

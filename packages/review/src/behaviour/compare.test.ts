@@ -80,7 +80,7 @@ test("halves", () => equal(shop.half(10), 5));
       ["{ name: name.trim(), id: Math.random() }", "{ id: 1 - Math.random(), name: name.trimStart().trimEnd() }"],
     );
     const manifest = await judged({ base: BASE, head: { "index.js": source }, policy: { test: POLICY.test } });
-    expect([manifest.outcome, manifest.message, manifest.behaviour.uncompared]).toEqual(["approved", "", []]);
+    expect([manifest.outcome, manifest.message, manifest.behaviour.uncompared]).toEqual(["passed", "", []]);
     expect(manifest.behaviour.calls).toBeGreaterThan(100);
   });
 
@@ -155,9 +155,10 @@ test("adds", () => {
     policy: policyFor({ run: "node node_modules/vitest/vitest.mjs run" }, { bootstrap }),
     env: { VETO_SANDBOX_MOUNTS: MODULES },
   });
-  expect(witnesses(manifest)).toEqual({
-    "Basket.add": expect.stringMatching(/^a = new Basket\(\); a\.add\(.*\); a\.add\(.*\) \| leaves a as \{cents: \d+/),
-  });
+  expect(Object.values(witnesses(manifest))).toEqual([
+    'a = new Basket(); a.add(""); a.add("") | leaves a as {cents: 700, …} | leaves a as {cents: 350, …}',
+  ]);
+  expect(manifest.items[0].excerpt).toContain("Math.max(before, count)");
 });
 
 test("Python: defaults, swallowed failures, objects with state and fixtures are compared, and a rewrite is not asked about", async () => {

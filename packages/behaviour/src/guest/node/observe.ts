@@ -1,5 +1,5 @@
 import type { Value } from "../protocol.ts";
-import { className, describe, holdersOf, isInstance, methodNames, type Special, UNKNOWN } from "./describe.ts";
+import { className, describe, holdersOf, isInstance, methodNames, type Special } from "./describe.ts";
 
 const MAX_YIELDS = 50;
 const FUNCTION_OWN = new Set(["length", "name", "prototype", "arguments", "caller"]);
@@ -33,11 +33,11 @@ export function observe(top: unknown, standIns: WeakSet<object>): Value {
       };
     }
     const keys = membersOf(value);
-    const items = keys.map((key) => {
+    const items = keys.map((key): Value => {
       try {
         return inner(Reflect.get(value, key));
       } catch {
-        return UNKNOWN;
+        return { kind: "failure" };
       }
     });
     if (Symbol.iterator in value) {

@@ -4,7 +4,7 @@ import collections.abc
 import itertools
 
 from veto_stand_ins import Stub
-from veto_values import UNKNOWN, describe, is_data, is_enum, is_function, without_addresses
+from veto_values import describe, is_data, is_enum, is_function, without_addresses
 
 MAX_YIELDS = 50
 
@@ -38,7 +38,8 @@ def observe(top, is_own):
         if isinstance(value, collections.abc.Collection):
             keys.append("[...]")
             items.append(read(lambda: contents_of(value), inner))
-        return {"kind": "instance", "text": "function" if is_function(value) else type(value).__name__, "keys": keys, "items": items}
+        name = "function" if is_function(value) else type(value).__name__
+        return {"kind": "instance", "text": name, "keys": keys, "items": items}
 
     return describe(top, special)
 
@@ -51,7 +52,7 @@ def read(get, inner):
     try:
         return inner(get())
     except Exception:
-        return UNKNOWN
+        return {"kind": "failure"}
 
 
 def contents_of(value):

@@ -17,9 +17,11 @@ from veto_values import file_in_tree
 
 LINES_PER_FILE = 100000
 NOW = 1907755200.0
-CRASHES = (TypeError, AttributeError, NameError, ZeroDivisionError, IndexError, RecursionError, MemoryError, OverflowError)
-ACTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.kill", "os.remove", "os.rename", "os.mkdir")
-ACTS += ("os.rmdir", "os.chmod", "os.chdir", "os.truncate", "shutil.rmtree", "socket.connect", "socket.getaddrinfo", "urllib.Request")
+CRASHES = (TypeError, AttributeError, NameError, IndexError, ZeroDivisionError, OverflowError)
+CRASHES += (RecursionError, MemoryError)
+ACTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.kill")
+ACTS += ("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.chmod", "os.chdir", "os.truncate", "shutil.rmtree")
+ACTS += ("socket.connect", "socket.getaddrinfo", "urllib.Request")
 
 
 class Absent(BaseException):
@@ -109,9 +111,10 @@ class Play:
             args = [self.stand_ins.build(arg) for arg in step["args"]]
         except Absent:
             return {"ending": "absent", "value": None, "calls": []}
-        except (Unbuildable, Exception, SystemExit) as error:
-            why = "its arguments cannot be built again" if isinstance(error, Unbuildable) else f"it cannot be loaded: {error!r}"
-            return {"ending": "skipped", "value": why[:200], "calls": []}
+        except Unbuildable:
+            return {"ending": "skipped", "value": "its arguments cannot be built again", "calls": []}
+        except (Exception, SystemExit) as error:
+            return {"ending": "skipped", "value": f"it cannot be loaded: {error!r}"[:200], "calls": []}
         watched.extend((arg, self.see(arg)) for arg in args)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -212,10 +215,12 @@ def public_names(value):
     package = value.__name__.split(".")[0]
 
     def is_its_own(member):
-        return not isinstance(member, types.ModuleType) and (getattr(member, "__module__", None) or package).split(".")[0] == package
+        home = getattr(member, "__module__", None) or package
+        return not isinstance(member, types.ModuleType) and home.split(".")[0] == package
 
-    listed = getattr(value, "__all__", None)
-    return sorted(listed) if listed is not None else [name for name in members_of(value) if is_its_own(getattr(value, name))]
+    if hasattr(value, "__all__"):
+        return sorted(value.__all__)
+    return [name for name in members_of(value) if is_its_own(getattr(value, name))]
 
 
 def is_deliberate(error):

@@ -121,8 +121,9 @@ def describe_code(function, inner, *bound):
 def describe_mock(mock, inner):
     own = vars(mock)
     members = {name: it for name, it in own.items() if not name.startswith("_") and name != "method_calls"}
-    members.update({name: it for name, it in own.get("_mock_children", {}).items() if type(it).__module__ == type(mock).__module__})
-    members = {name: it for name, it in members.items() if not name.startswith("__") and type(it).__name__ != "_SentinelObject"}
+    for name, child in own.get("_mock_children", {}).items():
+        if not name.startswith("__") and hasattr(child, "mock_calls"):
+            members[name] = child
     answer, effect = own.get("_mock_return_value"), own.get("_mock_side_effect")
     is_set = "_mock_return_value" in own and type(answer).__name__ != "_SentinelObject"
     answers = [inner(answer) if is_set else {"kind": "stub"}]

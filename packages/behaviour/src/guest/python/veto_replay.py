@@ -70,7 +70,8 @@ def run_world(plan, files, world_index, output):
     for index in range(len(plan["scenarios"])):
         for seed in range(plan["times"]):
             if hangs < MAX_HANGS:
-                hangs += not (in_child(lambda: run(index, seed)) if world_index < plan["freshWorlds"] else run(index, seed))
+                is_fresh = world_index < plan["freshWorlds"]
+                hangs += not (in_child(lambda: run(index, seed)) if is_fresh else run(index, seed))
     return True
 
 

@@ -37,7 +37,8 @@ class Stub:
     """Like a mock, it has every member, and can be called."""
 
     def __init__(self, stand_ins, name, value):
-        self.__dict__.update(_stand_ins=stand_ins, _name=name, _members=dict(zip(value.get("keys", ()), value.get("items", ()))))
+        self._stand_ins, self._name = stand_ins, name
+        self._members = dict(zip(value.get("keys", ()), value.get("items", ())))
 
     def __getattr__(self, key):
         if key.startswith("_"):
@@ -132,8 +133,10 @@ class StandIns:
         return method
 
     def note(self, name, args, kwargs, is_query):
-        keywords = [{"kind": "object", "text": "keywords", "keys": list(kwargs), "items": list(map(self.observe, kwargs.values()))}]
-        call = {"name": name or "callback", "args": [*map(self.observe, args), *(keywords if kwargs else [])]}
+        call = {"name": name or "callback", "args": list(map(self.observe, args))}
+        if kwargs:
+            values = list(map(self.observe, kwargs.values()))
+            call["args"].append({"kind": "object", "text": "keywords", "keys": list(kwargs), "items": values})
         if is_query:
             call["isQuery"] = True
         if len(self.calls) < MAX_CALLS and not LOGS.search(name):

@@ -85,10 +85,6 @@ def file_in_tree(module_name, root):
     return file[len(root) + 1 :] if file.startswith(root + "/") and "-packages/" not in file else None
 
 
-def key_of_arguments(args, kwargs):
-    return json.dumps(describe([args, kwargs], lambda value, inner: None))[:400]
-
-
 def fields_of(value):
     slots = [name for each in type(value).__mro__ for name in vars(each).get("__slots__", ()) if len(name) > 1]
     fields = {name: getattr(value, name) for name in slots if not name.startswith("__") and hasattr(value, name)}
