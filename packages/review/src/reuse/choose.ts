@@ -12,10 +12,13 @@ export function chooseHidden(run: Run, inputs: Inputs, changes: Changes): string
   const unsure = unsureFiles(run, inputs);
   if (!unsure || changes.affects(shared)) return [];
   const tied = tiedTests(tests);
+  // What follows the tests may now make something else of the files that they leave.
+  const isSequelEdited = changes.affects({ ...runner, listed: new Set() });
   const isNeeded = (file: string, reads: Reads): boolean =>
     unsure.has(file) ||
     tied.has(file) ||
     changes.affects(reads) ||
+    (isSequelEdited && reads.wrote.size > 0) ||
     // A command that names the file, or reads it for another purpose such as checking types, would miss it.
     !runner.listed.has(parentOf(file)) ||
     hasTouched(shared, file) ||

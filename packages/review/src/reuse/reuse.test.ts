@@ -55,7 +55,7 @@ describe("a whole step", () => {
   });
 
   test("that asks git depends on the commit, and one that only looks for .git does not", async () => {
-    const steps = { looks: { run: "test -d .git" }, asks: { run: "git log -1" } };
+    const steps = { looks: { run: "test -d .git && git rev-parse --show-toplevel && git config core.hooksPath .hooks" }, asks: { run: "git log -1" } };
     const { review } = await warm({}, { steps, test: { run: "true" } });
     expect((await review({ "README.md": "# New\n" })).ran).toEqual(["asks head"]);
   });
@@ -114,6 +114,12 @@ describe("a test file", () => {
   ])("that %s fails as it does in a whole run", async (_, files, edits) => {
     const { review } = await warm({ ...SUITE, ...files });
     expect((await review(edits)).codes).toEqual(FAILED);
+  });
+
+  test("that leaves a file runs again when what follows the tests is edited", async () => {
+    const files = { ...SUITE, "test/f.test.sh": ": > left\n", "after.sh": "true\n" };
+    const { review } = await warm(files, { test: { ...SHELL_TESTS, run: `(${SHELL_TESTS.run}) && sh after.sh` } });
+    expect((await review({ "after.sh": "test ! -e left\n" })).codes).toEqual(FAILED);
   });
 
   test("that fails on the base runs again, and its neighbours do not", async () => {

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { TREE } from "../view/layout.ts";
 import { type Call, descriptorPath, firstOperand, forEachCall, type Operand, textsIn } from "./calls.ts";
+import { forgetHeadIfUnused } from "./git-questions.ts";
 import { readBirths } from "./lineage.ts";
 import { Links, mayMatter } from "./links.ts";
 import { addTouch, type Touch, type Trace, type TracedProcess, TraceIncomplete } from "./trace.ts";
@@ -76,7 +77,10 @@ class Follower {
   }
 
   async finish(): Promise<Trace> {
-    for (const traced of this.#trace.processes) traced.touched = await this.#links.follow(traced.touched);
+    for (const traced of this.#trace.processes) {
+      traced.touched = await this.#links.follow(traced.touched);
+      forgetHeadIfUnused(traced);
+    }
     return this.#trace;
   }
 
