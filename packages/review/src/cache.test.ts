@@ -6,12 +6,15 @@ import { describe, expect, test } from "vitest";
 import { createRepository } from "../../../test/support/repository.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
 import { trimCaches } from "./index.ts";
-import { BREAKING, commandsOf, createChange, createFixture, HARMLESS, verdictOf } from "./testing/fixture.ts";
+import { BREAKING, commandsOf, createChange, createFixture, HARMLESS, PLAIN, verdictOf } from "./testing/fixture.ts";
 import { bundleReviewScript } from "./testing/script.ts";
 
 const FILES = {
-  ".veto.yml":
-    "bootstrap: { run: mkdir deps && cp lock deps/installed, inputs: [lock] }\ntest: { run: sh test/run.sh }\n",
+  ".veto.yml": JSON.stringify({
+    ...PLAIN,
+    bootstrap: { run: "mkdir deps && cp lock deps/installed", inputs: ["lock"] },
+    test: { run: "sh test/run.sh" },
+  }),
   "test/run.sh": "grep -qx 42 answer && cat deps/installed test/fixture && git log -p\n",
   "test/fixture": "fixture\n",
   lock: "1\n",

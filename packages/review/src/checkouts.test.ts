@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createRepository } from "../../../test/support/repository.ts";
 import { scratchFolder } from "../../../test/support/scratch.ts";
-import { STEPS_ONLY } from "./reuse/testing/project.ts";
-import { commandsOf, createChange, createFixture, HARMLESS, PROJECT, verdictOf } from "./testing/fixture.ts";
+import { commandsOf, createChange, createFixture, HARMLESS, PLAIN, PROJECT, verdictOf } from "./testing/fixture.ts";
 
 const SANDBOXES = [
   ["overlays", {}],
@@ -32,7 +31,7 @@ describe.each(SANDBOXES)("with %s", (_, sandboxOptions) => {
         kind: "commit",
         repo: repo.path,
         head,
-        commands: { test: `git log --format=%H; ${IS_EXACT}` },
+        policy: { ...PLAIN, test: { run: `git log --format=%H; ${IS_EXACT}` } },
       });
       expect(fixture.log(manifest)).toBe(repo.git("log", "--format=%H"));
       expect(verdictOf(manifest)).toEqual(["passed"]);
@@ -66,7 +65,11 @@ describe.each(SANDBOXES)("with %s", (_, sandboxOptions) => {
     const VANDAL =
       "echo evil | tee node_modules/dep answer extra .git/HEAD .git/config; for f in $(find /veto/objects -type f); do rm -f $f; done; true\n";
     const repo = createRepository({
-      ".veto.yml": "bootstrap: { run: sh install.sh, inputs: [install.sh] }\ntest: { run: sh test.sh }\n",
+      ".veto.yml": JSON.stringify({
+        ...PLAIN,
+        bootstrap: { run: "sh install.sh", inputs: ["install.sh"] },
+        test: { run: "sh test.sh" },
+      }),
       ".gitignore": "node_modules\n",
       "install.sh":
         "mkdir -p node_modules; echo good > node_modules/dep; if [ -e postinstall.sh ]; then sh postinstall.sh; fi\n",
@@ -114,7 +117,7 @@ test("without a sandbox, git still works in the tree, and the manifest says that
 });
 
 describe("as in a clone", () => {
-  const reviewWith = (fixture, task, test) => fixture.review({ ...task, policy: { ...STEPS_ONLY, test } });
+  const reviewWith = (fixture, task, test) => fixture.review({ ...task, policy: { ...PLAIN, test } });
 
   test("files have the line ends and encodings of .gitattributes, also after only that file changes", async () => {
     const fixture = createFixture();
@@ -160,7 +163,7 @@ describe("as in a clone", () => {
 test("both sides can ask git which files the change edits", async () => {
   const fixture = createFixture();
   const test = { run: 'git diff --name-only "$VETO_BASE" HEAD; test "$NX_BASE" = "$TURBO_SCM_BASE" && exit 1' };
-  const manifest = await fixture.review({ ...createChange().task, policy: { ...STEPS_ONLY, test } });
+  const manifest = await fixture.review({ ...createChange().task, policy: { ...PLAIN, test } });
   expect([fixture.log(manifest), fixture.log(manifest, "base_test_log")]).toEqual([
     "README.md\n",
     expect.stringMatching(/^README.md\n/),
@@ -172,6 +175,6 @@ test("a step runs in its dir, where its reports lie and from where they name fil
   const files = { "test/a.js": "", "we b/test/a.js": "", "we b/report": report.replace("<failure/>", "") };
   const { task } = createChange({ "we b/report": report }, files);
   const test = { run: "cp report out.xml", dir: "./we b/", report: { format: "junit", path: "out.xml" } };
-  const { tests } = await createFixture().review({ ...task, policy: { ...STEPS_ONLY, test } });
+  const { tests } = await createFixture().review({ ...task, policy: { ...PLAIN, test } });
   expect(tests.newly_failing.first).toMatchObject([{ name: "t", file: "we b/test/a.js" }]);
 });

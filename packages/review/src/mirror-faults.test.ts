@@ -53,17 +53,18 @@ test("a corrupt file of the change is fetched afresh, whether the checkout or a 
   expect(verdictOf(await fixture.review({ ...task, policy }))).toEqual(["passed"]);
 });
 
-test("a mutant does not count as caught because the mirror was damaged under it", async () => {
-  const { repo, task } = createChange({ notes: NOTES, "unused.js": "exports.f = (n) => {\n  return n + 1;\n};\n" });
-  const policy = { version: 2, test: { run: "git log -p" }, strength: { mutants: 1, canary: false } };
+test("an edit does not count as noticed because the mirror was damaged under its run", async () => {
+  const { repo, task } = createChange({ "table.dat": NOTES });
+  const policy = { paths: { unread: [] }, test: { run: "cat table.dat; git log -p" } };
   let damages = 1;
   const onCommand = (label) => {
-    if (label === "mutant" && damages-- > 0) corrupt(cacheFolder, repo.git("rev-parse", "change:notes"));
+    if (label === "undo" && damages-- > 0) corrupt(cacheFolder, repo.git("rev-parse", "change:table.dat"));
   };
   const { review, cacheFolder } = createFixture();
-  const { run, strength } = await review({ ...task, policy }, { onCommand });
-  expect(run.commands.filter(({ step }) => step === "mutant").map(({ exit_code }) => exit_code)).toEqual([128, 0]);
-  expect(strength).toMatchObject({ mutants: 1, caught: 0 });
+  const manifest = await review({ ...task, policy }, { onCommand });
+  const exitCodes = manifest.run.commands.filter(({ step }) => step === "undo").map(({ exit_code }) => exit_code);
+  expect([exitCodes[0], exitCodes.at(-1)]).toEqual([128, 0]);
+  expect(verdictOf(manifest)).toEqual(["inconclusive", "signoff_required"]);
 });
 
 test("patches count towards the cache's limit", async () => {

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../../../../test/support/scratch.ts";
-import { createChange, createFixture, HARMLESS, verdictOf } from "../testing/fixture.ts";
+import { createChange, createFixture, HARMLESS, PLAIN, verdictOf } from "../testing/fixture.ts";
 
 const oidOf = (content) => createHash("sha256").update(content).digest("hex");
 const pointerTo = (content) =>
@@ -14,7 +14,7 @@ const placeOf = (content) => `.git/lfs/objects/${oidOf(content).replace(/^(..)(.
 /** A project whose test reads the LFS file `test/answer.bin`. The repository itself holds the `stored` contents. */
 function project({ edits = HARMLESS, stored = ["42\n"], policy = {}, files = {} } = {}) {
   const change = createChange(edits, {
-    ".veto.yml": JSON.stringify({ lfs: true, test: { run: "grep -qx 42 test/answer.bin" }, ...policy }),
+    ".veto.yml": JSON.stringify({ ...PLAIN, test: { run: "grep -qx 42 test/answer.bin" }, ...policy }),
     ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\r\n",
     "test/answer.bin": pointerTo("42\n"),
     ...files,
@@ -78,7 +78,7 @@ test("bootstrap's inputs, and the base's tests laid over the change, are content
   });
   const manifest = await createFixture().review(task);
   expect(verdictOf(manifest)).toEqual(["passed"]);
-  expect(manifest.checks).toContainEqual(expect.objectContaining({ name: "pin", status: "pass" }));
+  expect(manifest.checks).toContainEqual(expect.objectContaining({ name: "contract", status: "pass" }));
 });
 
 test("missing content is the change's fault only if the change pointed at it, and not in a clone", async () => {

@@ -4,7 +4,7 @@ import { resolveAddress } from "@veto/git";
 import { serveOverHttps } from "@veto/git/testing";
 import { expect, test } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
-import { commandsOf, createFixture, verdictOf } from "../testing/fixture.ts";
+import { commandsOf, createFixture, PLAIN, verdictOf } from "../testing/fixture.ts";
 
 const NO_COMMIT = "1".repeat(40);
 const listing = (path, url) => `[submodule "a.b"]\n\tpath = ${path}\n\turl = ${url}\n`;
@@ -18,7 +18,7 @@ function pin(repo, path, hash, edits = {}) {
 
 /** `app` has the submodule `vendor/lib`, whose file `answer` its test reads. */
 function project({ policy = {}, url = "../lib" } = {}) {
-  const rules = { submodules: true, test: { run: "grep -qx 42 vendor/lib/answer" }, ...policy };
+  const rules = { ...PLAIN, test: { run: "grep -qx 42 vendor/lib/answer" }, ...policy };
   const app = createRepository({ ".veto.yml": JSON.stringify(rules) });
   const lib = createRepository({ answer: "42\n" }, join(dirname(app.path), "lib"));
   pin(app, "vendor/lib", lib.base, { ".gitmodules": listing("vendor/lib", url) });
@@ -53,12 +53,9 @@ test.each([true, false])("each side runs with its own commit of a submodule (ove
   expect(verdictOf(await review(change(lib.commit({ answer: "41\n" }))))).toEqual(["rejected", "tests_failed"]);
 });
 
-test("version 2 turns submodules on, and `submodules: false` off", async () => {
+test("`submodules: false` turns them off", async () => {
   const { review } = createFixture();
-  const under = (submodules) =>
-    project({ policy: { version: 2, submodules, strength: { mutants: 0, canary: false } } });
-  expect(verdictOf(await review(under(undefined).change()))).toEqual(["passed"]);
-  const off = await review(under(false).change());
+  const off = await review(project({ policy: { submodules: false } }).change());
   expect(verdictOf(off)).toEqual(["inconclusive", "base_broken"]);
   expect(off.warnings).toContainEqual(expect.objectContaining({ code: "submodules_not_fetched" }));
 });

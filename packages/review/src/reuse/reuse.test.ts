@@ -55,7 +55,10 @@ describe("a whole step", () => {
   });
 
   test("that asks git depends on the commit, and one that only looks for .git does not", async () => {
-    const steps = { looks: { run: "test -d .git && git rev-parse --show-toplevel && git config core.hooksPath .hooks" }, asks: { run: "git log -1" } };
+    const steps = {
+      looks: { run: "test -d .git && git rev-parse --show-toplevel && git config core.hooksPath .hooks" },
+      asks: { run: "git log -1" },
+    };
     const { review } = await warm({}, { steps, test: { run: "true" } });
     expect((await review({ "README.md": "# New\n" })).ran).toEqual(["asks head"]);
   });

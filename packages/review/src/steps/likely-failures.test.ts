@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { commandsOf, createChange, createFixture } from "../testing/fixture.ts";
+import { hintsInMemory } from "../reuse/testing/project.ts";
+import { commandsOf, createChange, createFixture, PLAIN } from "../testing/fixture.ts";
 import { judged } from "../testing/judged.ts";
 
 const COUNT = 16;
@@ -32,13 +33,16 @@ const RULES = {
   run: "node run.js test/*.js",
   select: "node run.js {files}",
   report: { format: "tap" },
-  rerun_s: 0.001,
 };
-const review = (head, more = {}) => judged({ base: BASE, head, policy: { test: RULES }, ...more });
+const policy = { ...PLAIN, test: RULES };
+const review = (head, more = {}) => judged({ base: BASE, head, policy, ...more });
 
 test("the tests nearest a change reject it without the rest, against a fresh base", async () => {
   const { codes, ran, message, checks } = await review({ "src/part3x.js": moduleOf(2) });
-  expect([codes, ran]).toEqual([["tests_failed"], ["early:head", "early:base", "rerun:head"]]);
+  expect([codes, [...new Set(ran)]]).toEqual([
+    ["tests_failed"],
+    ["early:head", "early:base", "rerun:head", "rerun:base"],
+  ]);
   expect(message).toMatch(/: part 3$/);
   expect(checks.find(({ name }) => name === "tests").message).toContain("Only the test files that were likeliest");
 });
@@ -49,9 +53,10 @@ test.each([
 ])("once the base's suite is known to take %i ms, a green change runs %j", async (durationMs, ran) => {
   const { review } = createFixture({ hooks: { after: (_, execution) => Object.assign(execution, { durationMs }) } });
   const { repo, task } = createChange({ "src/part3x.js": moduleOf("2 - 1") }, BASE);
-  await review({ ...task, policy: { test: RULES } });
+  const hints = hintsInMemory();
+  await review({ ...task, policy }, { hints });
   const head = repo.branch("other", { "src/part4x.js": moduleOf("2 - 1") });
-  expect(commandsOf(await review({ ...task, head, policy: { test: RULES } }))).toEqual(ran);
+  expect(commandsOf(await review({ ...task, head, policy }, { hints }))).toEqual(ran);
 });
 
 test.each([
@@ -59,7 +64,10 @@ test.each([
   [3, "tests:"],
 ])("with %i idle workers for its shards, a suite starts with %s", async (idle, first) => {
   const peers = { idle: async () => idle, offer: async () => undefined };
-  const { ran } = await review({ "src/part3x.js": moduleOf(2) }, { peers, policy: { test: { ...RULES, shards: 8 } } });
+  const { ran } = await review(
+    { "src/part3x.js": moduleOf(2) },
+    { peers, policy: { ...PLAIN, test: { ...RULES, shards: 8 } } },
+  );
   expect(ran[0]).toContain(first);
 });
 
@@ -70,7 +78,7 @@ test("they never pass it", async () => {
 });
 
 test("files that fail alone on the base too blame nobody", async () => {
-  const policy = { test: { ...RULES, select: "touch break-3; node run.js {files}" } };
+  const policy = { ...PLAIN, test: { ...RULES, select: "touch break-3; node run.js {files}" } };
   expect(await review({ "src/part3x.js": moduleOf("2 - 1") }, { policy })).toMatchObject({
     outcome: "passed",
     tests: { passed: COUNT },
@@ -78,10 +86,10 @@ test("files that fail alone on the base too blame nobody", async () => {
 });
 
 test("what failed in a series' last review runs first in its next", async () => {
-  const kept = [];
-  // Each review here has a repository of its own, and so a key of its own.
-  const hints = { get: async () => kept.at(-1), set: async (_key, value) => void kept.push(value) };
-  const attempt = () => review({ "break-9": "" }, { hints, task: { series: "loop" } });
-  expect((await attempt()).ran[0]).toBe("tests:head");
-  expect(await attempt()).toMatchObject({ codes: ["tests_failed"], ran: ["early:head", "early:base", "rerun:head"] });
+  const { review } = createFixture();
+  const [{ task }, hints] = [createChange({ "break-9": "" }, BASE), hintsInMemory()];
+  const attempt = async () => commandsOf(await review({ ...task, policy, series: "loop" }, { hints }));
+  const policy = { ...PLAIN, reuse: false, test: RULES };
+  expect((await attempt())[0]).toBe("tests head");
+  expect((await attempt()).slice(0, 3)).toEqual(["early head", "early base", "rerun head"]);
 });

@@ -1,8 +1,5 @@
 import { createRepository } from "../../../../../test/support/repository.ts";
-import { commandsOf, createFixture } from "../../testing/fixture.ts";
-
-/** Turns off the checks that make runs of their own. */
-export const STEPS_ONLY = { strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
+import { commandsOf, createFixture, PLAIN } from "../../testing/fixture.ts";
 
 /** Gives each script in test/ a process of its own. */
 export const SHELL_TESTS = {
@@ -26,7 +23,7 @@ export function createProject(files, policy, fixtureOptions) {
   const hints = hintsInMemory();
   let branches = 0;
   async function reviewHead(head, { task, policy: more, ...options } = {}) {
-    const applied = { ...STEPS_ONLY, ...policy, ...more };
+    const applied = { ...PLAIN, ...policy, ...more };
     const commit = { kind: "commit", repo: repo.path, base: "main", head, policy: applied, ...task };
     const manifest = await fixture.review(commit, { hints, ...options });
     return { ...manifest, ran: commandsOf(manifest), codes: manifest.reasons.map(({ code }) => code) };
