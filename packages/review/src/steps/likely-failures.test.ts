@@ -88,8 +88,8 @@ test("files that fail alone on the base too blame nobody", async () => {
 test("what failed in a series' last review runs first in its next", async () => {
   const { review } = createFixture();
   const [{ task }, hints] = [createChange({ "break-9": "" }, BASE), hintsInMemory()];
-  const attempt = async () => commandsOf(await review({ ...task, policy, series: "loop" }, { hints }));
-  const policy = { ...PLAIN, reuse: false, test: RULES };
+  const again = { ...task, policy: { ...policy, reuse: false }, series: "loop" };
+  const attempt = async () => commandsOf(await review(again, { hints }));
   expect((await attempt())[0]).toBe("tests head");
   expect((await attempt()).slice(0, 3)).toEqual(["early head", "early base", "rerun head"]);
 });
