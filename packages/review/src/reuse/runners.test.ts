@@ -64,7 +64,9 @@ test("pytest's search for tests does not make the docs an input, and a test that
     "docs/measured.md": "1\n",
     "tests/test_a.py": "import os\n\n\ndef test_size():\n    assert os.path.getsize('docs/measured.md') > 0\n",
   };
-  const { review } = createProject(files, { test: { run: "python3 -m pytest -q" } });
+  // A plugin such as pytest-benchmark asks git, and so depends on every file.
+  const env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
+  const { review } = createProject(files, { test: { run: "python3 -m pytest -q", env } });
   expect((await review({ "README.md": "2\n" })).outcome).toBe("passed");
   expect((await review({ "README.md": "3\n", "docs/guide.md": "3\n" })).ran).toEqual([]);
   expect((await review({ "docs/measured.md": "4\n" })).ran).toEqual(["tests head"]);
