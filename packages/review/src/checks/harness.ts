@@ -1,7 +1,8 @@
 import { listed, type Objection, POLICY_FILE, signoffItem } from "@veto/core";
+import { linesOfHunk } from "../account/lines.ts";
 import { type HarnessEdit, harnessEditsOf } from "../harness/edits.ts";
 import type { Change } from "../repository/change.ts";
-import { addedLinesOf, printHunks } from "../repository/hunks.ts";
+import { printHunks } from "../repository/hunks.ts";
 import { passing, type RepositoryContext, type Seen, seen, skipped } from "./check.ts";
 
 /** Past so many files, such as a committed node_modules, they are one question. */
@@ -22,7 +23,7 @@ export async function harness(context: RepositoryContext): Promise<Seen> {
   for (const group of groups) objections.push(await ask(change, group));
   // The rest of a file with other jobs is still to be accounted for.
   const asked = edits.map(({ path, hunks, substance }) =>
-    substance ? { path, lines: [...addedLinesOf(hunks)] } : { path },
+    substance ? { path, lines: hunks.flatMap(linesOfHunk) } : { path },
   );
   return { ...seen(objections), asked };
 }

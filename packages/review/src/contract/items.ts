@@ -1,9 +1,10 @@
 import { clipped, counted, listed, type Objection, signoffItem } from "@veto/core";
 import { looseIdentityOf } from "@veto/reports";
 import { groupBy } from "@veto/syntax";
+import { linesOfHunk } from "../account/lines.ts";
 import type { RepositoryContext, Seen } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
-import { addedLinesOf, type Hunk, printHunks } from "../repository/hunks.ts";
+import { type Hunk, printHunks } from "../repository/hunks.ts";
 import type { Departure } from "../test-side/departure.ts";
 
 /** What a person reads in one go: some departures, and the changed files that explain them. */
@@ -32,7 +33,7 @@ export async function itemsFor(
       // Of the program's own file, only its tests are read. A new test beside an edited one is not read either.
       const path = file.to ?? file.from ?? "";
       if (file.to === undefined && tests.has(file)) asked.push({ path });
-      else if (shown.length > 0) asked.push({ path, lines: [...addedLinesOf(shown)] });
+      else if (shown.length > 0) asked.push({ path, lines: shown.flatMap(linesOfHunk) });
     }
     objections.push(await itemFor(context, { departures: own, files }, hunks.flat()));
   }

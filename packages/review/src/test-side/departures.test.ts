@@ -178,3 +178,11 @@ test("a change that is compared in batches has its helper in each", async () => 
   });
   expect(await departuresInSources(contextFor(files("a", 1), files("got", 2)))).toMatchObject([{ name: "c" }]);
 });
+
+test("an item answers for a hunk that only removes lines", async () => {
+  const lines = ['test("a", () => {', "  assert.ok(f(1));", "  assert.ok(f(2));", "});"];
+  const context = contextFor({ "a.test.js": lines.join("\n") }, { "a.test.js": lines.toSpliced(1, 1).join("\n") });
+  expect((await itemsFor(context, await departuresInSources(context))).asked).toEqual([
+    { path: "a.test.js", lines: [2] },
+  ]);
+});
