@@ -194,6 +194,7 @@ async function judgeTopLevel(
   }
   // A new value beside changed code is tested through that code, and a lost function or value is missed by its callers.
   const hasOtherCode = code.blocks.some((block) => block !== top && block.change !== "same");
+  if (hasOtherCode && file.from === undefined) return {};
   const lines = new Set(code.topLines(DOES_SOMETHING, { onlyEdited: hasOtherCode }));
   const onlyRemoves = code.edited.added.size === 0 && !hasOtherCode;
   const losing = new Set(code.hunksLosing(onlyRemoves ? /^(?!import)/ : /^effect$/));
@@ -206,7 +207,11 @@ async function onlyRewires({ change }: SandboxContext, code: ChangedCode): Promi
   const { before, after } = code.edited;
   if (before && (await followMoves(before, movesAmong(change.changes), change.sources.base)) === after.text)
     return true;
-  const onlyAdds = code.hunks.every(({ removed }) => removed.length === 0);
+  const wordsIn = (lines: string[]): string[] => lines.join("\n").match(/[\w$./@-]+/g) ?? [];
+  const [removed, added] = [code.hunks.flatMap((hunk) => hunk.removed), code.hunks.flatMap((hunk) => hunk.added)];
+  const kept = new Set(wordsIn(added));
+  // `a as b` could give an old name to something else.
+  const onlyAdds = wordsIn(removed).every((word) => kept.has(word)) && (removed.length === 0 || !/\bas\b|:/.test(added.join("\n")));
   return onlyAdds && code.topLines(/^export$/).length > 0 && code.topLines(DOES_SOMETHING).length === 0;
 }
 
