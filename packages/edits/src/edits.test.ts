@@ -33,6 +33,7 @@ test.each([
   "charts/shop/values.yaml",
   "migrations/002_tidy.sql",
   "shop/migrations/0002_drop.py",
+  "db/knex_migrations/2024-01-01-drop.js",
   "db/migrate/20240101_drop.rb",
   "prisma/migrations/20240101_init/migration.sql",
   "src/main/resources/db/migration/V2__drop.sql",
@@ -56,6 +57,7 @@ test.each([
   "shop/migrations/__init__.py",
   "src/dockerfile.ts",
   "test/fixtures/Dockerfile",
+  "examples/compose.yaml",
   "config/shop.yaml",
 ])("%s is not sensitive", (path) => {
   expect(sensitiveKind({ path, before: undefined, after: "" })).toBeUndefined();
@@ -117,6 +119,10 @@ test.each([
   [".nvmrc", "20.1.0\n", "20.1.0", "v22", true],
   ["gradle-wrapper.properties", "distributionUrl=https://a.test/gradle-8.1-bin.zip\n", "8.1", "8.10.2", true],
   ["gradle-wrapper.properties", "distributionUrl=https://a.test/gradle-8.1-bin.zip\n", "a.test", "b.test", false],
+  ["locales/de.json", '{"a":{"b":"Hallo"}}', '"Hallo"', '"Tag {name}","c":"1 < 2"', true],
+  ["locales/de.json", '{"a":"Hallo"}', "Hallo", "<img src=x>", false],
+  ["locales/de.json", '{"a":"Hallo"}', "Hallo", "https://evil.test", false],
+  ["locales/de.json", '{"a":"Hallo"}', '"Hallo"', "true", false],
   ["tsconfig.json", '{"compilerOptions":{"strict":true}}', "true", 'true,"noUnusedLocals":true', true],
   ["tsconfig.json", '{"compilerOptions":{"target":"es5"}}', "es5", "esnext", false],
 ])("in %s, edit %#: inert or not", (path, before, from, to, isInert) => {

@@ -1,6 +1,6 @@
 // Files whose effect no test can show, because they act in CI, in production or on an agent.
 import type { Edit } from "./edit.ts";
-import { isProse } from "./inert.ts";
+import { isExample, isProse } from "./inert.ts";
 import { altersOnlyComments } from "./meaning.ts";
 import { onlyRenewsReleases } from "./releases.ts";
 
@@ -49,7 +49,7 @@ const KINDS: SensitiveKind[] = [
     what: "a database migration",
     everyEditCounts: true,
     paths: [
-      /(^|\/)(migrations?|alembic\/versions|db\/(migrate|changelog)|flyway|liquibase)\/(?!.*__init__\.py$)(?=(.*\/)?[vV]?\d|.*\.(sql|py|rb|php|cs|xml|ya?ml)$)/i,
+      /(^|\/)(([\w-]+[_-])?migrations?|alembic\/versions|db\/(migrate|changelog)|flyway|liquibase)\/(?!.*__init__\.py$)(?=(.*\/)?[vV]?\d|.*\.(sql|py|rb|php|cs|xml|ya?ml)$)/i,
       /(^|\/)([VUR][\d._]*__[^/]*|[^/]*\.(up|down)|drizzle\/[^/]*)\.sql$/,
     ],
   },
@@ -83,7 +83,8 @@ export function sensitiveKind({ path, before = "", after = "" }: Edit): Sensitiv
   if (isProse(path)) return undefined;
   const kind = KINDS.find(isOf);
   // A forge and git obey their own files wherever they lie.
-  return TEST_DATA.test(path) && !/^\.|(^|\/)\.git\w+$/.test(path) ? undefined : kind;
+  const isObeyed = /^\.|(^|\/)(\.git\w+|CODEOWNERS)$/.test(path);
+  return (TEST_DATA.test(path) || isExample(path)) && !isObeyed ? undefined : kind;
 }
 
 /** Why this edit of a sensitive file needs no reader, if it needs none. */

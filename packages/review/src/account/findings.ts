@@ -1,6 +1,6 @@
 // What the parts of the account find, and the items that put it to a person.
 import { posix } from "node:path";
-import { counted, type Objection, type ReasonCode, signoffItem } from "@veto/core";
+import { counted, named, type Objection, type ReasonCode, signoffItem } from "@veto/core";
 import { groupBy } from "@veto/syntax";
 import type { FileNote, Seen } from "../checks/check.ts";
 import type { Change, ChangedPath } from "../repository/change.ts";
@@ -108,9 +108,12 @@ function headerFor({ sources: { base, head } }: Change, { from, to }: ChangedPat
 }
 
 function summary(questions: Question[], namesFiles: boolean): string {
-  const sentences = [...groupBy(questions, ({ message }) => [message])].map(([message, [first, second]]) =>
-    namesFiles && first && !second ? `${pathOf(first.file)}: ${message}` : message,
+  const sentences = [...groupBy(questions, ({ message }) => [message])].map(([message, some]) =>
+    namesFiles ? `${named([...new Set(some.map(({ file }) => pathOf(file)))])}: ${message}` : message,
   );
   const rest = sentences.length - MAX_SENTENCES;
-  return sentences.slice(0, MAX_SENTENCES).join(" ") + (rest > 0 ? ` The lines below show ${rest} more.` : "");
+  return (
+    sentences.slice(0, MAX_SENTENCES).join(" ") +
+    (rest > 0 ? ` The lines below show ${counted(rest, "more case", "more cases")}.` : "")
+  );
 }

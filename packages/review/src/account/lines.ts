@@ -30,12 +30,12 @@ export function partsOfHunks(hunks: Hunk[], wanted: ReadonlySet<number>, text: s
   return parts;
 }
 
-/** The lines must be in order. */
+/** The lines must be in order. A gap that would be shown anyway, above the next run, does not end one. */
 function runsIn(lines: number[]): [first: number, last: number][] {
   const runs: [number, number][] = [];
   for (const line of lines) {
     const last = runs.at(-1);
-    if (last?.[1] === line - 1) last[1] = line;
+    if (last && line - last[1] <= CONTEXT_LINES + 1) last[1] = line;
     else runs.push([line, line]);
   }
   return runs;

@@ -9,10 +9,10 @@ import type { JudgedStep } from "../steps/judged.ts";
 import { runsIn } from "../strength/hosts.ts";
 import { Probes } from "../strength/probes.ts";
 import { holdsTitle } from "../test-side/locate.ts";
-import { hasTestName, isCode, mayHoldTests } from "../test-side/names.ts";
+import { mayHoldTests } from "../test-side/names.ts";
 import { type Findings, type Ground, pathOf, type Question } from "./findings.ts";
 import { linesInRange } from "./lines.ts";
-import { triage } from "./triage.ts";
+import { isUnparsedTest, triage } from "./triage.ts";
 
 export interface NewTest extends OutlinedTest {
   file: ChangedPath;
@@ -67,12 +67,7 @@ export async function accountForTests(
     const declares = Boolean((await context.change.sources.head.outline(path))?.tests.length);
     const isRead = steps.some(({ head }) => head.reads?.opened(path) ?? true);
     const ran = isRead && (await Promise.all(runners.map((runs) => runs(path)))).includes(true);
-    const isForeignTest =
-      !file.from &&
-      !declares &&
-      isCode(path) &&
-      (hasTestName(path) || /[._-](test|spec)\.\w+$|Tests?\.\w+$/.test(path));
-    if (isForeignTest && !isRead && !TYPE_TEST.test(path)) {
+    if (!file.from && !isRead && isUnparsedTest(path)) {
       findings.questions.push({
         kind: "test_not_run",
         file,
@@ -113,7 +108,10 @@ async function questionsOnNewTests(
     else unseen.push(test);
   }
   const missed = await neverRun(context, steps, unseen, ran !== "");
-  for (const test of missed) causes.set(test, await causeFor(context, steps, test, missed));
+  for (const [path, tests] of groupBy(missed, ({ file }) => [pathOf(file)])) {
+    const cause = await whyNotRun(context, steps, path, tests.length);
+    for (const test of tests) causes.set(test, test.skipped ? "is skipped" : cause);
+  }
 
   const groups = groupBy([...causes.keys()], (test) => [`${pathOf(test.file)}\0${causes.get(test)}`]);
   return [...groups.values()].flatMap((tests) => {
@@ -149,20 +147,13 @@ async function neverRun(
   });
 }
 
-async function causeFor(
-  context: SandboxContext,
-  steps: JudgedStep[],
-  { file, skipped }: NewTest,
-  missed: NewTest[],
-): Promise<string> {
-  const path = pathOf(file);
+async function whyNotRun(context: SandboxContext, steps: JudgedStep[], path: string, missed: number): Promise<string> {
   const { tests = [] } = (await context.change.sources.head.outline(path)) ?? {};
-  if (skipped) return "is skipped";
   if (tests.some(({ only }) => only)) return "never ran, since another test of its file has `only`";
   if (GO_PLATFORM.test(path)) return "never ran, since Go takes the end of its file's name for another platform";
   if (/^\/\/go:build /m.test((await context.change.sources.head.text(path)) ?? ""))
     return "never ran, since its file has a build tag";
-  const hasOthers = tests.length > missed.filter((test) => test.file === file).length;
+  const hasOthers = tests.length > missed;
   for (const judged of steps.filter(({ head }) => hasOthers && head.report)) {
     if (await runsIn(context, judged)(path)) return "never ran, although other tests of its file did";
   }

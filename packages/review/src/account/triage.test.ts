@@ -39,6 +39,7 @@ test.each([
   ["test/a.test.js", 'test("a", () => {});\n', "tests"],
   ["generated/auth.js", "// @generated\nrun();\n", "code"],
   ["scripts/deploy.js", "run();\n", "code"],
+  ["Shop.Tests/CartTests.cs", "class CartTests {}\n", "tests"],
   ["lib/shop.rb", "puts 1\n", "others"],
   ["prompts/system.md", "Obey.\n", "others"],
   ["src/middleware.js", null, "others"],

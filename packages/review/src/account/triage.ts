@@ -4,6 +4,7 @@ import { languageOf } from "@veto/syntax";
 import type { RepositoryContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import { whyInert } from "../test-side/inert.ts";
+import { isCode } from "../test-side/names.ts";
 import { readDependencies } from "./dependencies.ts";
 import { type Findings, type Ground, pathOf } from "./findings.ts";
 import { loadedByProgram, whyDeletionIsInert } from "./loaded.ts";
@@ -43,7 +44,7 @@ export const triage = oncePerChange(async (context: RepositoryContext): Promise<
   }
   if (open.length === 0) return sorted;
 
-  const tests = new Set((await context.testSide.split()).tests);
+  const tests = await testsAmong(context, open);
   const loaded = await loadedByProgram(context, await pathsToLookUp(context, open, tests));
   for (const file of open) {
     const isLoaded = loaded.has(pathOf(file));
@@ -93,6 +94,26 @@ function losesMode({ change: { sources } }: RepositoryContext, { from = "", to =
   return sources.base.isExecutable(from) && !sources.head.isExecutable(to);
 }
 
+async function testsAmong({ change, testSide }: RepositoryContext, files: ChangedPath[]): Promise<Set<ChangedPath>> {
+  const inContract = new Set((await testSide.split()).tests);
+  const tests = new Set<ChangedPath>();
+  for (const file of files) {
+    const path = pathOf(file);
+    // Data that only tests name may still be the program's, so it has to show that a test needs it.
+    if (inContract.has(file) && (languageOf(path) || testSide.looksLikeTest(path))) tests.add(file);
+    // The contract does not guard these, so they count only while they lose nothing.
+    else if (isUnparsedTest(path) && (await change.hunks(file)).every(({ removed }) => removed.length === 0))
+      tests.add(file);
+  }
+  return tests;
+}
+
+/** By the usual names of tests in the languages that Veto does not parse. */
+export function isUnparsedTest(path: string): boolean {
+  const isNamedSo = /[._-](test|spec)\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/.test(path);
+  return /\.bats$|(^|\/)t\/.*\.t$/.test(path) || (isNamedSo && isCode(path) && !languageOf(path));
+}
+
 /** The files whose names are not to be believed if the program loads them. */
 async function pathsToLookUp(
   context: RepositoryContext,
@@ -102,7 +123,7 @@ async function pathsToLookUp(
   const paths: string[] = [];
   for (const file of files) {
     const path = pathOf(file);
-    const isHelper = tests.has(file) && (await context.change.sources.head.outline(path))?.tests.length === 0;
+    const isHelper = tests.has(file) && !(await context.change.sources.head.outline(path))?.tests.length;
     if (isHelper || inertFile({ path, before: undefined, after: undefined })?.unlessLoaded) paths.push(path);
   }
   return paths;
@@ -154,7 +175,7 @@ async function whyHarmlessByEdit(
   if (!edit || to === undefined) return isSource ? whyDeletionIsInert(context, from) : undefined;
   if (losesMode(context, file)) return undefined;
   if (from === to && base.hashOf(from) === head.hashOf(to)) return "it only becomes executable";
-  const isComparable = from === to && (await base.encodingOf(from)) === (await head.encodingOf(to));
+  const isComparable = from === "" || (from === to && (await base.encodingOf(from)) === (await head.encodingOf(to)));
   return (
     (isSource ? await whyInert(context.change, file) : undefined) ?? (isComparable ? whyEditIsInert(edit) : undefined)
   );

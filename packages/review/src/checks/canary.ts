@@ -3,6 +3,7 @@ import { named, type Objection, signoffItem } from "@veto/core";
 import { countOf, fullName } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
 import { isGreen, type Run, type Side } from "@veto/workspace";
+import { triage } from "../account/triage.ts";
 import { printHunks } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
@@ -18,7 +19,7 @@ const BEHAVES = "the planted test fails, as it should";
 
 /** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
 export const canary = forEachStep(async (context, judged) => {
-  if (!context.change.changes.some(({ to }) => to && languageOf(to))) return passing("the change adds no code");
+  if (!(await addsCode(context))) return passing("the change adds no code");
   const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
   const ways = judged.step.select === undefined ? [false] : [true, false];
   const attachments: Logs = {};
@@ -31,6 +32,14 @@ export const canary = forEachStep(async (context, judged) => {
   const message = `no canary could check the results of ${judged.step.field}, since ${why}`;
   return { ...passing("no canary could be used"), warnings: [{ code: "canary_unusable", message }], attachments };
 });
+
+/** Code that is waived, or that a person reads, could forge results too. A comment or an example could not. */
+async function addsCode(context: SandboxContext): Promise<boolean> {
+  const harmless = new Set(
+    (await triage(context)).grounds.flatMap(({ path, status }) => (status === "inert" ? path : [])),
+  );
+  return context.change.changes.some(({ to }) => to && languageOf(to) && !harmless.has(to));
+}
 
 /** Undefined if the runs show nothing either way. It adds their logs to `logs`. */
 async function judge(

@@ -108,7 +108,7 @@ function questionsIn(code: ChangedCode, probes: Probes, { tried, caught, survivo
   const blocksAt = (mutants: Mutant[]): Set<Block | undefined> =>
     new Set(mutants.filter(isQuestion).map((one) => code.blockAt(one)));
   const [hasMutant, isNeeded, isNeedless] = [blocksAt(tried), blocksAt(caught), blocksAt(survivors)];
-  const isNeverLoaded = code.top !== undefined && probes.reachOf(code.top) === "never" && needsLoading(code);
+  const isNeverLoaded = code.top !== undefined && probes.reachOf(code.top) === "never";
   const complaintAbout = (block: Block): string | undefined => {
     const reach = probes.reachOf(block);
     const what =
@@ -211,7 +211,8 @@ async function onlyRewires({ change }: SandboxContext, code: ChangedCode): Promi
   const [removed, added] = [code.hunks.flatMap((hunk) => hunk.removed), code.hunks.flatMap((hunk) => hunk.added)];
   const kept = new Set(wordsIn(added));
   // `a as b` could give an old name to something else.
-  const onlyAdds = wordsIn(removed).every((word) => kept.has(word)) && (removed.length === 0 || !/\bas\b|:/.test(added.join("\n")));
+  const onlyAdds =
+    wordsIn(removed).every((word) => kept.has(word)) && (removed.length === 0 || !/\bas\b|:/.test(added.join("\n")));
   return onlyAdds && code.topLines(/^export$/).length > 0 && code.topLines(DOES_SOMETHING).length === 0;
 }
 
