@@ -133,6 +133,14 @@ test.each([
   expect(read(path, from, to).concerns.map((concern) => concern.message)).toEqual([message]);
 });
 
+test("a newer format of a lockfile, or a path to types, asks nothing", () => {
+  const before = json({ dependencies: { fsevents: { version: "2.3.2" } } });
+  const after = json({ packages: { "node_modules/fsevents": { version: "2.3.2", hasInstallScript: true } } });
+  expect(readDependencyEdit({ path: "package-lock.json", before, after })).toEqual(NOTHING);
+  const [plain, typed] = [{ import: "./a.js" }, { types: "./a.d.ts", import: "./a.js" }].map((exports) => json({ exports }));
+  expect(readDependencyEdit({ path: "package.json", before: plain, after: typed })).toEqual(NOTHING);
+});
+
 test("what is no dependency, or cannot be read, is left to other evidence", () => {
   expect(read("package.json", '"a.js"', '"b.js"').altersMore).toBe(true);
   expect(read("package.json", "node a.js", "node b.js").altersMore).toBe(true);

@@ -162,7 +162,8 @@ function compareLocks(old: Locked[], now: Locked[], { before, after = "" }: Edit
       if (!origins.has(originIn(source))) add(`${name} comes from ${originIn(source)}.`, source);
       else if (other && !after.includes(`npm:${other}@`)) add(`${name} is fetched as the package ${other}.`, source);
     }
-    const known = releases.get(`${name} ${version}`)?.checksums ?? [];
+    const same = releases.get(`${name} ${version}`);
+    const known = same?.checksums ?? [];
     if (replacesChecksums(known, checksums)) {
       add(
         `${name} ${version} is the same release, with ${checksums.length > 0 ? "another" : "no"} checksum.`,
@@ -170,8 +171,9 @@ function compareLocks(old: Locked[], now: Locked[], { before, after = "" }: Edit
         ...checksums,
       );
     }
-    // A first lockfile only records what an install already ran.
-    if (hasInstallScript && before !== undefined && !scripted.has(name)) {
+    // A first lockfile, or one in a newer format, only records what an install already ran.
+    const isOnlyRecorded = before === undefined || (same !== undefined && same.hasInstallScript === undefined);
+    if (hasInstallScript && !isOnlyRecorded && !scripted.has(name)) {
       add(`${name} runs a script when it is installed.`, `/${name}"`, `${name}@`, "hasInstallScript", "requiresBuild");
     }
   }

@@ -9,7 +9,8 @@ export interface Locked {
   /** The addresses that it is fetched from. None means the registry that the installer is set up with. */
   sources: string[];
   checksums: string[];
-  hasInstallScript?: boolean;
+  /** Undefined if the format does not say. */
+  hasInstallScript?: boolean | undefined;
 }
 
 const checksumsIn = (text: string): string[] => text.match(/\bsha(?:1|256|512)[-:=][\w+/=]+/g) ?? [];
@@ -30,7 +31,7 @@ function readNpmLock(text: string): Locked[] {
       version: textAt(version) ?? "",
       sources: texts(resolved, version).filter((source) => isRemote(source) && !source.startsWith("npm:")),
       checksums: checksumsIn(textAt(integrity) ?? ""),
-      hasInstallScript: Boolean(hasInstallScript),
+      hasInstallScript: entries.length > 0 ? Boolean(hasInstallScript) : undefined,
     };
   });
 }

@@ -48,6 +48,7 @@ export function readPackageJson(text: string): Manifest {
     rest: {
       ...without(data, NO_PART_OF_PROGRAM),
       ...without(pnpm, /^(overrides|\w+Dependencies|peerDependencyRules)$/),
+      exports: JSON.stringify(data.exports, (key, value) => (key === "types" ? undefined : value)),
       patches: pnpm.patchedDependencies,
       scripts: Object.fromEntries(scripts.filter(([name]) => SHIPPING_SCRIPT.test(name))),
     },

@@ -1,4 +1,5 @@
 // The account of a manifest or a lockfile.
+import { posix } from "node:path";
 import { type Concern, isExample, isLockfile, isManifest, packagesIn, readDependencyEdit } from "@veto/edits";
 import { languageOf } from "@veto/syntax";
 import type { RepositoryContext } from "../checks/check.ts";
@@ -55,7 +56,9 @@ export async function readDependencies(
       questions.push({ kind: "dependency_changed", file, message, lines: linesShowing({ words: [name] }, hunks) });
   }
   const comesOrGoes = PLAIN_DATA.test(path) && (!file.from || !file.to);
-  return { questions, altersMore: edit.altersMore && !comesOrGoes };
+  const isSuccessor = ({ to }: ChangedPath): boolean => to !== undefined && isLockfile(to) && posix.dirname(to) === posix.dirname(path);
+  const isReplaced = isLockfile(path) && change.changes.some(isSuccessor);
+  return { questions, altersMore: edit.altersMore && !comesOrGoes && !isReplaced };
 }
 
 async function textIn(sources: Sources, path: string | undefined): Promise<string | undefined> {

@@ -41,6 +41,16 @@ function runsIn(lines: number[]): [first: number, last: number][] {
   return runs;
 }
 
+/** Past so many hunks, all are shown, since each is judged by reading the file again. */
+const MAX_SIFTED_HUNKS = 30;
+
+/** The hunks whose undoing alone is more than a harmless edit. `isHarmless` is given the text without one. */
+export function hunksThatMatter(text: string, hunks: Hunk[], isHarmless: (without: string) => unknown): Hunk[] {
+  if (hunks.length < 2 || hunks.length > MAX_SIFTED_HUNKS) return hunks;
+  const some = hunks.filter((hunk) => !isHarmless(withoutHunks(text, [hunk])));
+  return some.length > 0 ? some : hunks;
+}
+
 /** The change's text, with these of its hunks as the base has them. */
 export function withoutHunks(text: string, hunks: Hunk[]): string {
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";

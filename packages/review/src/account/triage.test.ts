@@ -99,6 +99,11 @@ test("a move does not take a file out of the rules of its old name", async () =>
   expect(await move("src/middleware.js", "gen/middleware.js")).toEqual({ "gen/middleware.js": "code" });
 });
 
+test("an item about a sensitive file leaves out the hunks that only name a release", async () => {
+  const context = contextOf({ test: { run: "true" } }, { Dockerfile: "FROM node:20\nCOPY . .\nUSER node\n" }, { Dockerfile: "FROM node:22\nCOPY . .\nUSER root\n" });
+  expect((await triage({ ...context, earlier: [] })).questions).toMatchObject([{ lines: [3] }]);
+});
+
 test("a dependency that the repository has already, or is itself, is not new", async () => {
   const added = JSON.stringify({ name: "web", dependencies: { ms: "2", shop: "*" } });
   expect(await sorted({ "web/package.json": added })).toEqual({ "web/package.json": "inert" });

@@ -7,6 +7,7 @@ import { whyInert } from "../test-side/inert.ts";
 import { isCode } from "../test-side/names.ts";
 import { readDependencies } from "./dependencies.ts";
 import { type Findings, type Ground, pathOf } from "./findings.ts";
+import { hunksThatMatter, linesOfHunk } from "./lines.ts";
 import { loadedByProgram, whyDeletionIsInert } from "./loaded.ts";
 import { askedBy, Covered } from "./notes.ts";
 import { oncePerChange } from "./once.ts";
@@ -69,7 +70,7 @@ async function settleByPath(
 ): Promise<boolean> {
   const path = pathOf(file);
   const settle = (status: Ground["status"], why: string): boolean => grounds.push({ path, status, why }) > 0;
-  const ask = (message: string): boolean => questions.push({ kind: "sensitive_path", file, message }) > 0;
+  const ask = (message: string, lines?: number[]): boolean => questions.push({ kind: "sensitive_path", file, message, lines }) > 0;
   if (isAlwaysAsked(context, file)) return ask("The policy's paths.ask names this file.");
 
   const waiver = waiverOn(file);
@@ -84,8 +85,14 @@ async function settleByPath(
   for (const edit of await editsOf(context, file)) {
     const kind = sensitiveKind(edit);
     if (!kind) continue;
-    const why = file.from === file.to && !losesMode(context, file) ? whyRoutine(edit, kind) : undefined;
-    return why ? settle("inert", why) : ask(`This file is ${kind.what}, and no test shows what the edit does there.`);
+    const message = `This file is ${kind.what}, and no test shows what the edit does there.`;
+    if (file.from !== file.to || losesMode(context, file)) return ask(message);
+    const why = whyRoutine(edit, kind);
+    if (why) return settle("inert", why);
+    const hunks = await context.change.hunks(file);
+    const some = hunksThatMatter(edit.after ?? "", hunks, (before) => whyRoutine({ ...edit, before }, kind));
+    settle("inert", "it alters only comments, layout or releases");
+    return ask(message, some.length < hunks.length ? some.flatMap(linesOfHunk) : undefined);
   }
   return false;
 }

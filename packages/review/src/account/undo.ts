@@ -1,5 +1,5 @@
 // The evidence that any file can have: a test fails when its edit is undone.
-import { whyEditIsInert } from "@veto/edits";
+import { isManifest, whyEditIsInert } from "@veto/edits";
 import type { Edits } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
@@ -7,7 +7,7 @@ import type { Hunk } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
 import { type Findings, pathOf } from "./findings.ts";
-import { linesOfHunk, withoutHunks } from "./lines.ts";
+import { hunksThatMatter, linesOfHunk, withoutHunks } from "./lines.ts";
 
 /** An edit to undo: these hunks, or else all that the change does to the file. */
 export interface Undoing {
@@ -60,8 +60,9 @@ export async function undoEach(context: SandboxContext, steps: JudgedStep[], und
 async function partsOf({ change }: SandboxContext, { file, hunks }: Undoing): Promise<Undoing[]> {
   const all = hunks ?? (await change.hunks(file));
   const [path, after] = [pathOf(file), await change.sources.head.text(file.to)];
-  if (after === undefined || all.length > 2 * MAX_HUNKS) return [];
-  const parts = all.filter((hunk) => !whyEditIsInert({ path, before: withoutHunks(after, [hunk]), after }));
+  // A manifest's hunks mostly name releases, which no test notices.
+  if (after === undefined || isManifest(path)) return [];
+  const parts = hunksThatMatter(after, all, (before) => whyEditIsInert({ path, before, after }));
   return parts.length > 1 && parts.length <= MAX_HUNKS ? parts.map((hunk) => ({ file, hunks: [hunk] })) : [];
 }
 
