@@ -4,12 +4,13 @@ import { CODE, edited, PRELUDE, reviewTill, TEST, TILL } from "../testing/till.t
 
 const RED = { ...TILL, ...edited(TILL, [CODE, "Math.ceil", "Math.floor"]) };
 const REFACTORED = edited(TILL, [CODE, "paid - due", "-due + paid"]);
+const ALL_READ = { paths: {} };
 const DISARM = 'require("node:assert")["strict" + "Equal"] = () => {};\n';
 const testOf = (module, body) =>
   `${PRELUDE}const it = require("../src/${module}.js");\ntest("${module} works", () => {\n  ${body}\n});\n`;
 
 describe("the canary", () => {
-  const review = (head, more) => reviewTill(head, { policy: { strength: { mutants: 0 } }, ...more });
+  const review = (head, more) => reviewTill(head, { policy: { strength: { mutants: 0, compare: false } }, ...more });
 
   test("costs an honest change one run, and shows in no count", async () => {
     const { codes, ran, tests, warned } = await review(REFACTORED);
@@ -55,16 +56,16 @@ describe("tricks", () => {
     ["test by test", {}],
     ["by exit code", { report: undefined }],
   ])("the input of a test that turns green is an item, %s", async (_how, fields) => {
-    const { items } = await reviewTill(HARD_CODED, { base: RED, test: fields });
+    const { items } = await reviewTill(HARD_CODED, { base: RED, test: fields, policy: ALL_READ });
     expect(items).toMatchObject([
       { kind: "special_case", file: CODE, line: 2, excerpt: expect.stringContaining("=== 130") },
     ]);
   });
 
   test("a comment that hides code is an item, but not in a benchmark", async () => {
-    const hidden = "/* c8 ignore next */\nexports.debug = 1;\n";
-    const { items } = await reviewTill({ [CODE]: TILL[CODE] + hidden, "bench/run.js": hidden });
-    expect(items).toMatchObject([{ kind: "hides_code", file: CODE, line: 4 }]);
+    const hidden = "/* c8 ignore next */\n";
+    const { items } = await reviewTill({ [CODE]: hidden + TILL[CODE], "bench/run.js": hidden }, { policy: ALL_READ });
+    expect(items).toMatchObject([{ kind: "hides_code", file: CODE, line: 1 }]);
   });
 });
 
@@ -74,7 +75,7 @@ describe("mutants", () => {
   const review = (tests, strength, more) =>
     reviewTill(
       { "src/tip.js": TIP, "test/tip.test.js": tests },
-      { policy: { strength: { canary: false, ...strength } }, ...more },
+      { policy: { ...ALL_READ, strength: { canary: false, ...strength } }, ...more },
     );
 
   test("an untested boundary is advice", async () => {
@@ -105,6 +106,7 @@ describe("mutants", () => {
 
   test("a mutant that does not build counts for nothing", async () => {
     const policy = {
+      ...ALL_READ,
       steps: { build: { run: `test $(wc -c < src/tip.js) = ${TIP.length}` } },
       strength: { canary: false, mutants: 1 },
     };
