@@ -68,6 +68,7 @@ test.each([
   [".github/workflows/ci.yml", WORKFLOW, "@v4", `@${OTHER_SHA} # v5`, true],
   [".github/workflows/ci.yml", WORKFLOW, `${SHA} # v1.0.0`, `${OTHER_SHA} # v1.1.0`, true],
   [".github/workflows/ci.yml", WORKFLOW, "version: 20", "version: 22", true],
+  [".github/workflows/ci.yml", WORKFLOW, "node-version: 20", 'node-version: ["22.x", 24]', true],
   [".github/workflows/ci.yml", WORKFLOW, "on: push", "# When\non: 'push'", true],
   [".github/workflows/ci.yml", WORKFLOW, "@v4", "@main", false],
   [".github/workflows/ci.yml", WORKFLOW, "@v4", "@v4-evil", false],

@@ -17,7 +17,10 @@ const RELEASES: [pattern: RegExp, replacement: string][] = [
   ],
   [/^(\s*(?:FROM|(?:-\s+)?image:)\s.*@sha256:)[0-9a-f]{64}/i, "$1"],
   // The toolchains of a workflow, alone or in a matrix.
-  [/^(\s*(?:-\s+)?(?:node|python|go|java|ruby|dotnet|php|deno|bun)(?:[-_]versions?)?:)[\s\d.x,"'[\]]+$/, "$1"],
+  [
+    /^(\s*(?:-\s+)?(?:node|python|go|java|ruby|dotnet|php|deno|bun)(?:[-_]versions?)?:)(?:[\s,"'[\]]|(?:pypy-?)?\d[\d.xt]*(?![\d.xt]))+$/,
+    "$1",
+  ],
   [new RegExp(String.raw`^(\s*(?:version|appVersion|rev|newTag|tag):\s*["']?)[~^]?${NUMBERS}(?=["']?\s*(#|$))`), "$1"],
   [new RegExp(String.raw`^(\s*(?:required_)?version\s*=\s*"[~>= ]*)${NUMBERS}(?=")`), "$1"],
   [new RegExp(String.raw`^(\s*(?:ARG|ENV)\s+\w+_VERSION[= ]"?)${NUMBERS}`), "$1"],

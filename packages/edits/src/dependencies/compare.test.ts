@@ -137,7 +137,9 @@ test("a newer format of a lockfile, or a path to types, asks nothing", () => {
   const before = json({ dependencies: { fsevents: { version: "2.3.2" } } });
   const after = json({ packages: { "node_modules/fsevents": { version: "2.3.2", hasInstallScript: true } } });
   expect(readDependencyEdit({ path: "package-lock.json", before, after })).toEqual(NOTHING);
-  const [plain, typed] = [{ import: "./a.js" }, { types: "./a.d.ts", import: "./a.js" }].map((exports) => json({ exports }));
+  const [plain, typed] = [{ import: "./a.js" }, { types: "./a.d.ts", import: "./a.js" }].map((exports) =>
+    json({ exports }),
+  );
   expect(readDependencyEdit({ path: "package.json", before: plain, after: typed })).toEqual(NOTHING);
 });
 

@@ -56,7 +56,8 @@ export async function readDependencies(
       questions.push({ kind: "dependency_changed", file, message, lines: linesShowing({ words: [name] }, hunks) });
   }
   const comesOrGoes = PLAIN_DATA.test(path) && (!file.from || !file.to);
-  const isSuccessor = ({ to }: ChangedPath): boolean => to !== undefined && isLockfile(to) && posix.dirname(to) === posix.dirname(path);
+  const isSuccessor = ({ to }: ChangedPath): boolean =>
+    to !== undefined && isLockfile(to) && posix.dirname(to) === posix.dirname(path);
   const isReplaced = isLockfile(path) && change.changes.some(isSuccessor);
   return { questions, altersMore: edit.altersMore && !comesOrGoes && !isReplaced };
 }

@@ -100,7 +100,11 @@ test("a move does not take a file out of the rules of its old name", async () =>
 });
 
 test("an item about a sensitive file leaves out the hunks that only name a release", async () => {
-  const context = contextOf({ test: { run: "true" } }, { Dockerfile: "FROM node:20\nCOPY . .\nUSER node\n" }, { Dockerfile: "FROM node:22\nCOPY . .\nUSER root\n" });
+  const context = contextOf(
+    { test: { run: "true" } },
+    { Dockerfile: "FROM node:20\nCOPY . .\nUSER node\n" },
+    { Dockerfile: "FROM node:22\nCOPY . .\nUSER root\n" },
+  );
   expect((await triage({ ...context, earlier: [] })).questions).toMatchObject([{ lines: [3] }]);
 });
 

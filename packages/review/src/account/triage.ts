@@ -70,7 +70,8 @@ async function settleByPath(
 ): Promise<boolean> {
   const path = pathOf(file);
   const settle = (status: Ground["status"], why: string): boolean => grounds.push({ path, status, why }) > 0;
-  const ask = (message: string, lines?: number[]): boolean => questions.push({ kind: "sensitive_path", file, message, lines }) > 0;
+  const ask = (message: string, lines?: number[]): boolean =>
+    questions.push({ kind: "sensitive_path", file, message, lines }) > 0;
   if (isAlwaysAsked(context, file)) return ask("The policy's paths.ask names this file.");
 
   const waiver = waiverOn(file);

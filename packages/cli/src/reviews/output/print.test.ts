@@ -170,11 +170,32 @@ const ASKED = {
   step_tests: {
     e2e: testsWith({ flaky: named({ name: "connects", file: "e2e.js", line: 3, side: "base", excerpt: "a\n  b" }) }),
   },
-  strength: { mutants: 2, caught: 1, survivors: [{ file: "shop.js", line: 2, from: "<", to: "<=" }] },
+  strength: {
+    mutants: 2,
+    caught: 1,
+    unbuilt: 0,
+    left: 122,
+    survivors: [{ file: "shop.js", line: 2, from: "<", to: "<=" }],
+  },
   coverage: {
     changed_lines: { floor: 0, head: { covered: 1, total: 5 }, uncovered: [{ file: "shop.js", lines: [3, 4, 5, 9] }] },
   },
 };
+
+test("the account leads, a witness is spelled out, and a hidden character shows", () => {
+  const witness = { call: "cancel(9)", old: "throws", new: "returns" };
+  const text = printed([
+    {
+      ...ASKED,
+      account: { lines: { tested: 290, inert: 18, asked: 4, waived: 0 }, files: [] },
+      behaviour: { intended: [{ ...witness, call: "split(1)", file: "shop.js" }] },
+      signoff: { needed: [{ ...ITEM, witness, excerpt: "+a\u200bb" }], given: [] },
+    },
+  ]);
+  expect(text.split("\n")[1]).toBe("  312 lines: 290 tested, 18 harmless, 4 to read");
+  expect(text).toContain("      call  cancel(9)\n      old   throws\n      new   returns\n      │ +a⟨U+200B⟩b\n");
+  expect(text).toContain("that tests pin (1)\n    shop.js\n      call  split(1)");
+});
 
 test("a maintainer reads each item, where it is, and how to sign it off", () => {
   expect(printed([ASKED])).toBe(`? needs sign-off  4f2a91c on main  (0.0 s)
@@ -199,7 +220,7 @@ test("a maintainer reads each item, where it is, and how to sign it off", () => 
   Merge     judged as merged into bbbbbbb, which gives the tree ccccccc
   Tests     e2e: 5 passed, 3 failed, 1 skipped, of 9
   Coverage  changed_lines 20% (floor 0%)
-  Mutants   1 of 2 caught
+  Mutants   1 of 2 caught, 122 not tried
   Id        r1
 `);
   const html = new MarkdownIt().render(printed([ASKED], { format: "markdown" }));
