@@ -1,11 +1,17 @@
 // The evidence that any file can have: a test fails when its edit is undone.
+<<<<<<< ours
 import { isManifest, whyEditIsInert } from "@veto/edits";
+=======
+import { whyEditIsInert } from "@veto/edits";
+import { testRangesOf, withTestsOf } from "@veto/syntax";
+>>>>>>> theirs
 import type { Edits } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
+import { mayHoldTests } from "../test-side/names.ts";
 import { type Findings, pathOf } from "./findings.ts";
 import { hunksThatMatter, linesOfHunk, withoutHunks } from "./lines.ts";
 
@@ -60,9 +66,19 @@ export async function undoEach(context: SandboxContext, steps: JudgedStep[], und
 async function partsOf({ change }: SandboxContext, { file, hunks }: Undoing): Promise<Undoing[]> {
   const all = hunks ?? (await change.hunks(file));
   const [path, after] = [pathOf(file), await change.sources.head.text(file.to)];
+<<<<<<< ours
   // A manifest's hunks mostly name releases, which no test notices.
   if (after === undefined || isManifest(path)) return [];
   const parts = hunksThatMatter(after, all, (before) => whyEditIsInert({ path, before, after }));
+=======
+  if (after === undefined || all.length > 2 * MAX_HUNKS) return [];
+  const tests = await testRangesOf({ path, text: after });
+  const isOfTests = (hunk: Hunk): boolean =>
+    linesOfHunk(hunk).every((line) => tests.some(([first, last]) => first <= line && line <= last));
+  const parts = all.filter(
+    (hunk) => !isOfTests(hunk) && !whyEditIsInert({ path, before: withoutHunks(after, [hunk]), after }),
+  );
+>>>>>>> theirs
   return parts.length > 1 && parts.length <= MAX_HUNKS ? parts.map((hunk) => ({ file, hunks: [hunk] })) : [];
 }
 
@@ -108,9 +124,13 @@ class Trials {
     const edits = new Map();
     for (const { file, hunks } of undoings) {
       const path = pathOf(file);
-      if (hunks) {
-        const text = withoutHunks((await change.sources.head.text(path)) ?? "", hunks);
-        edits.set(path, await change.sources.head.fileWith(path, text));
+      const after = { path, text: (await change.sources.head.text(path)) ?? "" };
+      const holdsTests = mayHoldTests(path) && file.from === file.to && !(await change.unread(file));
+      if (hunks || holdsTests) {
+        const text = withoutHunks(after.text, hunks ?? (await change.hunks(file)));
+        // The tests inside the file stay as the change has them, or they would agree with the old code.
+        const kept = holdsTests ? await withTestsOf(after, { path, text }) : undefined;
+        edits.set(path, await change.sources.head.fileWith(path, kept ?? text));
       } else for (const edit of change.filesOf("base", [file.from ?? [], file.to ?? []].flat())) edits.set(...edit);
     }
     return edits;
