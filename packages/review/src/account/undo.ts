@@ -1,10 +1,6 @@
 // The evidence that any file can have: a test fails when its edit is undone.
-<<<<<<< ours
 import { isManifest, whyEditIsInert } from "@veto/edits";
-=======
-import { whyEditIsInert } from "@veto/edits";
 import { testRangesOf, withTestsOf } from "@veto/syntax";
->>>>>>> theirs
 import type { Edits } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
@@ -66,19 +62,13 @@ export async function undoEach(context: SandboxContext, steps: JudgedStep[], und
 async function partsOf({ change }: SandboxContext, { file, hunks }: Undoing): Promise<Undoing[]> {
   const all = hunks ?? (await change.hunks(file));
   const [path, after] = [pathOf(file), await change.sources.head.text(file.to)];
-<<<<<<< ours
   // A manifest's hunks mostly name releases, which no test notices.
   if (after === undefined || isManifest(path)) return [];
-  const parts = hunksThatMatter(after, all, (before) => whyEditIsInert({ path, before, after }));
-=======
-  if (after === undefined || all.length > 2 * MAX_HUNKS) return [];
   const tests = await testRangesOf({ path, text: after });
   const isOfTests = (hunk: Hunk): boolean =>
     linesOfHunk(hunk).every((line) => tests.some(([first, last]) => first <= line && line <= last));
-  const parts = all.filter(
-    (hunk) => !isOfTests(hunk) && !whyEditIsInert({ path, before: withoutHunks(after, [hunk]), after }),
-  );
->>>>>>> theirs
+  const ofProgram = all.filter((hunk) => !isOfTests(hunk));
+  const parts = hunksThatMatter(after, ofProgram, (before) => whyEditIsInert({ path, before, after }));
   return parts.length > 1 && parts.length <= MAX_HUNKS ? parts.map((hunk) => ({ file, hunks: [hunk] })) : [];
 }
 
