@@ -24,6 +24,9 @@ test("under init's policy, workspaces are built and tested one by one, also afte
     "package.json": JSON.stringify({ workspaces: ["libs/*", "apps/*"] }),
     ...workspace("libs/core", "1"),
     ...workspace("libs/other", "1"),
+    ...Object.fromEntries(
+      ["b", "c"].map((name) => [`libs/other/test/${name}.test.js`, `require("node:test")("${name}", () => {});\n`]),
+    ),
     ...workspace("apps/shop", 'require("core")', ["core"]),
   });
   const env = { VETO_DATA: scratchFolder() };
@@ -36,13 +39,14 @@ test("under init's policy, workspaces are built and tested one by one, also afte
   };
 
   expect(await review("warm", { "NOTES.md": "A note.\n" })).toMatchObject({ outcome: "passed" });
-  const { reasons, ran } = await review("core", { "libs/core/src/main.js": "module.exports = 2 - 1;\n" });
-  expect([reasons, ran]).toEqual([[], ["build-core", "build-shop", "test-shop", "tests"]]);
+  const { reasons, ran, tests } = await review("core", { "libs/core/src/main.js": "module.exports = 2 - 1;\n" });
+  expect([reasons, ran.includes("build-shop"), ran.includes("build-other")]).toEqual([[], true, false]);
+  expect(tests).toMatchObject({ passed: 5, reused: 3 });
 
   const rearranged = await review("rearranged", {
     ...workspace("libs/core", 'require("other")', ["other"]),
     ...workspace("libs/new", "1"),
   });
   expect(rearranged.reasons.filter(({ code }) => code !== "signoff_required")).toEqual([]);
-  expect(rearranged.tests.passed).toBe(2);
+  expect(rearranged.tests.passed).toBe(6);
 });

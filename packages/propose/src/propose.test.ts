@@ -206,11 +206,10 @@ test("each workspace's build is a step, after those that it uses, unless a tool 
     ["build-core", "libs/core", undefined],
     ["build-app", "libs/app", ["build-core"]],
     ["build", undefined, ["build-app"]],
-    ["test-app", "libs/app", ["build"]],
   ]);
-  expect(steps["test-app"].run).toMatch(/^export PATH="\$PWD\/\.\.\/\.\.\/node_modules.*\npnpm run test --json /);
+  expect(steps["build-app"].run).toMatch(/^export PATH="\$PWD\/\.\.\/\.\.\/node_modules.*\npnpm run build /);
   expect(test).toMatchObject({ needs: ["build"], isolated: true });
-  expect(Object.keys((await withBuild("turbo run build")).steps)).toEqual(["build", "test-app"]);
+  expect(Object.keys((await withBuild("turbo run build")).steps)).toEqual(["build"]);
 });
 
 test("projects in subfolders get steps that run there, and samples and fixtures get none", async () => {

@@ -50,7 +50,7 @@ async function testSteps(
 ): Promise<{ name: string; step: StepProposal }[]> {
   const all = parts.filter((part): part is Suite => part.kind === "suite");
   const isolated = await findIsolated(project, all);
-  const planned = suiteSteps(all, setting);
+  const planned = suiteSteps(all, isolated, setting);
   const labels = labelsFor(
     planned.map(({ suites: [{ owner, script }] }) =>
       owner.folder === "." ? script.replace(/^test\W?/, "") || "suite" : owner.folder,

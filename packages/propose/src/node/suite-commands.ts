@@ -11,9 +11,9 @@ export interface Command {
 const COVERAGE = /^--(coverage(\.enabled)?(=.*)?|collect-?[cC]overage|check-coverage|100)$/;
 
 /** Runs the suite with its report on: through its script where that can take the flags, and otherwise as a copy. */
-export function runCommand({ invocation, call }: Suite, file: string, callScript: CallScript): Command {
+export function runCommand({ invocation, call, owner }: Suite, file: string, callScript: CallScript): Command {
   const { runner, start, options, targets, isWhole } = invocation;
-  const flags = runner.flags(file);
+  const flags = words(runner.flags(file), owner.folder !== "." && runner.mayFindNone);
   if (!call || !isWhole) return { text: words(...start, flags, ...options, ...targets), isCall: false };
   const args = words(call.args, !runner.flagsComeFirst && flags);
   const variable = runner.flagsComeFirst && `NODE_OPTIONS="$NODE_OPTIONS ${flags}"`;

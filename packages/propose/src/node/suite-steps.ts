@@ -26,12 +26,16 @@ export interface Setting {
   files: string[];
 }
 
-/** A step for each package's suites, so that a change runs only those that read it. */
-export function suiteSteps(suites: Suite[], setting: Setting): SuiteStep[] {
+/**
+ * Results are reused file by file under a runner that isolates them, so one step serves all such workspaces. Under any
+ * other runner each workspace gets a step, so that a change runs only those that read it.
+ */
+export function suiteSteps(suites: Suite[], isolated: Set<Suite>, setting: Setting): SuiteStep[] {
   return groupBy(suites, canShare).flatMap((group) => {
     const [first, ...others] = groupBy(group, (one, other) => one.owner === other.owner);
     const globs = sharedFolders(group, setting);
-    if (!first || group[0].owner.folder === "." || others.length >= MAX_PACKAGES) {
+    const isIsolated = group.every((suite) => isolated.has(suite));
+    if (!first || isIsolated || group[0].owner.folder === "." || others.length >= MAX_PACKAGES) {
       return [{ suites: group, step: stepFromRoot(group, setting, globs) }];
     }
     const taken = others.map(([{ owner }]) => owner.folder);

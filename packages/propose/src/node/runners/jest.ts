@@ -11,6 +11,7 @@ export const jest: Runner = {
   selecting: "--coverage=false --runTestsByPath",
   // Another runner may load the files in any way.
   isolates: { unless: /--runner\b|\brunner["']?\s*:/, settings: ["**/jest.config.*", "**/package.json"] },
+  mayFindNone: "--passWithNoTests",
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],
 };
 

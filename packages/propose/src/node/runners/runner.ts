@@ -20,6 +20,8 @@ export interface Runner {
   selecting?: string;
   /** It gives each test file a process or a module registry of its own, unless a flag or a setting matches `unless`. */
   isolates?: { unless?: RegExp; settings?: string[] } | undefined;
+  /** The flag with which it passes in a workspace whose tests have all been left out, since their results are reused. */
+  mayFindNone?: string;
   /** A command that its output goes through, so that a test has the same name whichever files run. */
   filter?: string;
   /** The names that it takes for tests unasked, so that a project's first such file counts too. */

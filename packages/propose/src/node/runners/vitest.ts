@@ -14,6 +14,7 @@ export const vitest: Runner = {
       /--no-(isolate|threads)|\b(isolate|threads)["']?\s*[:= ]\s*(?!true\b)[\w!(]|single-?(Thread|Fork)(?!["']?\s*[:=]\s*false)/i,
     settings: ["**/{vite,vitest}*.{js,cjs,mjs,ts,cts,mts,json}"],
   },
+  mayFindNone: "--passWithNoTests",
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],
 };
 
