@@ -78,7 +78,7 @@ test("shards that are not the suite give way to it, whether they lack a file, ha
 
 test("the shard of a killed worker runs again, and a cancelled review stops its shards", async () => {
   const { client, workers, worker } = await fleetOf(2, { spawned: true, env: { VETO_LOCK_S: "3" } });
-  const { held, task } = suite({ report: undefined, shards: 2 });
+  const { held, task } = suite({ shards: 2 });
   const change = task({ hold: "" });
   await client.submit([change]);
   await expect.poll(held.pids).toHaveLength(2);
