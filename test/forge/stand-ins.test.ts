@@ -3,7 +3,7 @@ import { veto } from "@veto/cli/testing";
 import { Redis } from "ioredis";
 import { expect, test } from "vitest";
 import { redisForTest } from "../support/redis.ts";
-import { bad, billing, clashing, good } from "./shop.ts";
+import { bad, billing, clashing, good, POLICY } from "./shop.ts";
 import { refuse } from "./stand-ins/model.ts";
 import { watched } from "./watched.ts";
 
@@ -135,6 +135,32 @@ test("on GitLab, a sign-off over the API turns the status green, and a rebase la
   enqueue(refused, pull);
   await expect.poll(() => textOf(pull)).toContain("exactly the tree");
   await expect.poll(() => textOf(refused)).toMatch(/(It waits|refuses to merge it): `401 Unauthorized`/);
+  await expectOnlyTestedTrees();
+});
+
+test("a sign-off under another branch's owners does not follow a pull request to main", async () => {
+  const { forge, stateOf, textOf } = await watched("github");
+  forge.branch("stable", { CODEOWNERS: "* @writer\n" });
+  const pull = forge.propose("bills", billing("echo"), { base: "stable" });
+  await expect.poll(() => textOf(pull)).toContain("For `@writer` or a maintainer");
+  forge.say("writer", pull.number, "/veto signoff It is mine");
+  await expect.poll(() => stateOf(pull)).toBe("success");
+  forge.retarget(pull.number, "main");
+  await expect.poll(() => textOf(pull)).toContain("For `@lead` or a maintainer");
+});
+
+test("builds reuse results, and only the last of a group runs whole", async () => {
+  const steps = ["a", "b", "c"].map((name) => `  ${name}: { run: grep -q . ${name} }\n`).join("");
+  const policy = POLICY.replace(/^test:.*?(?=^strength)/ms, `test: { run: "true" }\nsteps:\n${steps}`);
+  const files = { ".veto.yml": policy, a: "1", b: "1", c: "1" };
+  const { fleet, green, enqueue, textOf, expectOnlyTestedTrees } = await watched("github", { files });
+  const pulls = await green({ a: "2" }, { b: "2" }, { c: "2" });
+  enqueue(...pulls);
+  await expect.poll(() => textOf(pulls[2])).toContain("exactly the tree");
+  const { reviews } = await fleet.client.list({ label: "queued", outcome: "passed" });
+  const builds = await Promise.all(reviews.map(({ id }) => fleet.client.wait(id)));
+  expect(builds.filter(({ task }) => task.whole)).toMatchObject([{ task: { head: pulls[2].head } }]);
+  expect(builds.filter(({ task }) => !task.whole).flatMap(({ run }) => run.commands ?? [])).toEqual([]);
   await expectOnlyTestedTrees();
 });
 

@@ -56,10 +56,13 @@ export class Dispatcher {
 }
 
 /** All reviews of a pull request share a series, so a sign-off holds in the merge queue too. */
-function toTask({ forge, watch, state }: Context, wanted: WantedRun): CommitTask & { id: string } {
+function toTask({ forge, watch, state, defaultBranch }: Context, wanted: WantedRun): CommitTask & { id: string } {
   const { run, number, isQueued, isBuild } = wanted;
   const { id, head, base, after, policyFrom, reply, branch, follows } = run;
   const repository = watch.repository.length > SERIES_PREFIX_CHARS ? sha256(watch.repository) : watch.repository;
+  const series = `${repository}#${number}`;
+  // Another trusted branch has owners of its own, whose sign-offs must not follow the pull request to a new base.
+  const hasOwnOwners = branch !== defaultBranch && !policyFrom;
   const pull = state.pulls.get(number)?.pull;
   const ahead = after.flatMap(
     (hash) => [...state.pulls.values()].find((one) => one.pull.head === hash)?.pull.number ?? [],
@@ -78,7 +81,8 @@ function toTask({ forge, watch, state }: Context, wanted: WantedRun): CommitTask
     ...(reply !== undefined && { review: reply }),
     ...(follows && { follows }),
     ...(pull && { refs: { head: clipped(pull.source.branch, 200), base: clipped(branch, 200) } }),
-    series: `${repository}#${number}`,
+    series,
+    ...(hasOwnOwners && { signoffs: { series: sha256(`${series}\n${branch}`) } }),
     priority: isQueued ? "high" : pull?.draft || run.isShadow ? "low" : "normal",
     labels: {
       title: clipped(pull?.title ?? "", 200),

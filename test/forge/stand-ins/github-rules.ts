@@ -11,7 +11,7 @@ export function githubRules(model) {
   const routes = {
     "GET ~/branches/{branch}": ({ branch }) => ({
       commit: { sha: model.tipOf(branch) ?? refuse(404, "Branch not found") },
-      protected: branch === "main",
+      protected: branch === "main" || branch === "stable",
       protection: { enabled: branch === "main" && Boolean(hasClassic()) },
     }),
     "GET ~/branches/{branch}/protection": () => ({
