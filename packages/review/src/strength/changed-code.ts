@@ -6,6 +6,7 @@ import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk, LineRange } from "../repository/hunks.ts";
 
 const holds = (outer: LineRange, line: number): boolean => outer.line <= line && line <= outer.endLine;
+const holdsCode = (text: string): boolean => /^\s*(?!\/\/|\/?\*|#(?!\[))\S/.test(text);
 
 /** An entry point or an arm for another platform passes untested only while it is new, and no longer than this. */
 const MAX_UNTESTABLE_LINES = 3;
@@ -19,6 +20,8 @@ export class ChangedCode {
   readonly #children: Map<string, Block[]>;
   /** The lines that follow those which the change only removes. */
   readonly #gaps: Set<number>;
+  /** The lines at which the change removes or replaces code. */
+  readonly #losses: number[];
 
   /** `settled` holds the lines that old and new agree on, or that a person is asked about for differing. */
   constructor(
@@ -31,11 +34,8 @@ export class ChangedCode {
     this.path = edited.after.path;
     this.top = blocks.find(({ kind }) => kind === "file");
     this.#children = groupBy(blocks, ({ parent }) => [`${parent}`]);
-    this.#gaps = new Set(
-      hunks
-        .filter(({ added, removed }) => removed.length > added.length && added.length === 0)
-        .map(({ newLine }) => newLine),
-    );
+    this.#gaps = new Set(hunks.filter(({ added }) => added.length === 0).map(({ newLine }) => newLine));
+    this.#losses = hunks.filter(({ removed }) => removed.some(holdsCode)).map(({ newLine }) => newLine);
     this.pending = blocks.filter(
       (block) => block !== this.top && block.change !== "same" && this.openLines(block).length > 0,
     );
@@ -52,11 +52,18 @@ export class ChangedCode {
   openLines(block: Block): number[] {
     if (this.isExempt(block)) return [];
     const inner = this.#within(block);
-    const added = inner.filter((one) => one.change !== "same" && !this.isExempt(one)).flatMap(({ lines }) => lines);
-    // A line that holds several blocks is listed for one of them, and a block may only have lost lines.
-    const hasOwnLines = inner.some(({ lines }) => lines.length > 0);
-    const lines = hasOwnLines ? added : this.#changedLinesIn(block);
-    return lines.filter((line) => !this.settled.has(this.path, line)).sort((a, b) => a - b);
+    const spared = inner.filter((one) => this.isExempt(one));
+    const added = inner.filter((one) => one.change !== "same" && !spared.includes(one)).flatMap(({ lines }) => lines);
+    // A new arm that needs no test may stand where a check stood.
+    const rewritten = new Set(spared.filter(({ change }) => change !== "new").flatMap(({ lines }) => lines));
+    const losses = this.#losses.filter((line) => block.line < line && line <= block.endLine && !rewritten.has(line));
+    let lines = [...added, ...(block.change === "edited" ? losses : [])];
+    if (lines.length === 0) {
+      // A line that holds several blocks is listed for only one of them, and code that moves in is listed as the same.
+      const sparedLines = new Set(spared.flatMap((one) => linesInRange(one)));
+      lines = this.#changedLinesIn(block).filter((line) => this.#gaps.has(line) || !sparedLines.has(line));
+    }
+    return [...new Set(lines)].filter((line) => !this.settled.has(this.path, line)).sort((a, b) => a - b);
   }
 
   /** The changed lines at the top level that do something, as opposed to importing or exporting a name. */
