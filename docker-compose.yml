@@ -1,4 +1,4 @@
-# The whole fleet on one Docker host. docs/deploying.md has the steps and the reasons.
+# The whole fleet on one Docker host. docs/how-to/deploying.md has the steps and the reasons.
 name: veto
 
 x-common: &common

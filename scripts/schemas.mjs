@@ -1,4 +1,4 @@
-// Writes schemas/*.json from the zod schemas, docs/reasons.md from the catalogue, and docs/checks.md from the list.
+// Writes schemas/*.json from the zod schemas, and docs/reference/reasons.md from the reasons, warnings and checks.
 // With --check it writes nothing, and fails if one of them is out of date.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -60,9 +60,9 @@ function reasonsPage() {
       .map(([code, { advice }]) => `| \`${code}\`${WARNABLE.includes(code) ? " †" : ""} | ${advice} |`);
     return [`## Owner: ${owner}`, "", meaning, "", "| Code | What to do |", "|---|---|", ...rows, ""].join("\n");
   });
-  return `# Reasons
+  return `# Reasons, warnings and checks
 
-<!-- Written by scripts/schemas.mjs from packages/core/src/reasons.ts. Edit those, and run the script. -->
+<!-- Written by scripts/schemas.mjs from reasons.ts, warnings.ts and checks.ts in packages/core. Edit those, and run the script. -->
 
 A review that is \`rejected\` or \`inconclusive\` lists its reasons as \`{code, owner, message}\`. The owner says who has to
 act. Codes are also the labels of \`veto_reasons_total\`, and the values of \`veto list --reason\`. A later release may add
@@ -82,15 +82,13 @@ ${Object.entries(WARNINGS)
   .join("")}`;
 }
 
-function checksPage() {
+function checksSection() {
   const needs = { task: "the task", diff: "the diff", repository: "a repository", sandbox: "the sandbox" };
   const rows = CHECKS.map((check) => {
     const reasons = check.reasons.map((code) => `\`${code}\``).join(", ");
     return `| \`${check.name}\` | ${needs[check.needs]} | ${check.when} | ${reasons} |`;
   });
-  return `# Checks
-
-<!-- Written by scripts/schemas.mjs from packages/core/src/checks.ts. Edit the checks, and run the script. -->
+  return `## Checks
 
 The checks run in this order. Before them comes \`review\`, which reads the reviewer's reply.
 
@@ -102,7 +100,7 @@ The checks that need no sandbox all run. After a rejection no further command ru
 checks as \`skipped\`. A warning or a sign-off item stops nothing. A patch with no \`repo\` gets only the checks that read the
 diff. A report that lacks a check which its policy demands never passes.
 
-[Tests](tests.md) explains the checks that run commands, and [Reasons](reasons.md) says what to do about each code.
+[How tests are judged](../explanation/tests.md) explains the checks that run commands.
 `;
 }
 
@@ -110,8 +108,7 @@ const files = {
   "schemas/task.schema.json": jsonSchema(taskFileSchema(), "Veto task file", "A task, or a list of tasks."),
   "schemas/policy.schema.json": jsonSchema(policySectionsSchema, "Veto policy", "The content of .veto.yml."),
   "schemas/manifest.schema.json": jsonSchema(manifestSchema, "Veto manifest", "The signed result of one review."),
-  "docs/reasons.md": reasonsPage(),
-  "docs/checks.md": checksPage(),
+  "docs/reference/reasons.md": `${reasonsPage()}\n${checksSection()}`,
 };
 
 for (const [name, content] of Object.entries(files)) {

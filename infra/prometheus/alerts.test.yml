@@ -21,7 +21,7 @@ tests:
           - exp_labels: { severity: page, queue: run }
             exp_annotations:
               summary: No worker takes tasks from the run queue.
-              runbook: docs/runbook.md#vetonoworkers
+              runbook: docs/how-to/runbook.md#vetonoworkers
 
   - name: workers that run but take no work count as none
     interval: 1m
@@ -39,7 +39,7 @@ tests:
           - exp_labels: { severity: page, queue: run }
             exp_annotations:
               summary: No worker takes tasks from the run queue.
-              runbook: docs/runbook.md#vetonoworkers
+              runbook: docs/how-to/runbook.md#vetonoworkers
 
   - name: one worker of two is gone
     interval: 1m
@@ -68,7 +68,7 @@ tests:
           - exp_labels: { severity: ticket, queue: run }
             exp_annotations:
               summary: A task has waited in the run queue for over 15 minutes.
-              runbook: docs/runbook.md#vetobacklogageing
+              runbook: docs/how-to/runbook.md#vetobacklogageing
 
   - name: the ages that several processes report are not added up
     interval: 1m
@@ -104,7 +104,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: Finished reviews are not being signed.
-              runbook: docs/runbook.md#vetofinalizerstuck
+              runbook: docs/how-to/runbook.md#vetofinalizerstuck
       - { alertname: VetoBacklogAgeing, eval_time: 40m, exp_alerts: [] }
 
   - name: a busy finalizer keeps up
@@ -136,7 +136,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: Over a tenth of reviews end in a fault of the environment.
-              runbook: docs/runbook.md#vetoenvironmentfaultsrising
+              runbook: docs/how-to/runbook.md#vetoenvironmentfaultsrising
 
   - name: two faults in a quiet night
     interval: 1m
@@ -185,7 +185,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: Redis is down, full or out of reach.
-              runbook: docs/runbook.md#vetoredisdown
+              runbook: docs/how-to/runbook.md#vetoredisdown
       - { alertname: VetoStoreDown, eval_time: 30m, exp_alerts: [] }
       - { alertname: VetoInstanceImpaired, eval_time: 30m, exp_alerts: [] }
       - { alertname: VetoNoWorkers, eval_time: 30m, exp_alerts: [] }
@@ -214,7 +214,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: The store is down, full or out of reach.
-              runbook: docs/runbook.md#vetostoredown
+              runbook: docs/how-to/runbook.md#vetostoredown
       - { alertname: VetoRedisDown, eval_time: 30m, exp_alerts: [] }
       - { alertname: VetoInstanceImpaired, eval_time: 30m, exp_alerts: [] }
       - { alertname: VetoNoWorkers, eval_time: 30m, exp_alerts: [] }
@@ -242,7 +242,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: Redis is down, full or out of reach.
-              runbook: docs/runbook.md#vetoredisdown
+              runbook: docs/how-to/runbook.md#vetoredisdown
       - { alertname: VetoInstanceImpaired, eval_time: 30m, exp_alerts: [] }
 
   - name: one worker of two is cut off from Redis
@@ -261,7 +261,7 @@ tests:
           - exp_labels: { severity: ticket, service: worker, dependency: redis, instance: w1 }
             exp_annotations:
               summary: The worker at w1 cannot use its redis.
-              runbook: docs/runbook.md#vetoinstanceimpaired
+              runbook: docs/how-to/runbook.md#vetoinstanceimpaired
 
   - name: a worker's disk is full
     interval: 1m
@@ -275,7 +275,7 @@ tests:
           - exp_labels: { severity: ticket, service: worker, dependency: disk, instance: w1 }
             exp_annotations:
               summary: The worker at w1 cannot use its disk.
-              runbook: docs/runbook.md#vetoinstanceimpaired
+              runbook: docs/how-to/runbook.md#vetoinstanceimpaired
 
   - name: the last producer is gone
     interval: 1m
@@ -292,7 +292,7 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: No producer answers, so no task can be submitted.
-              runbook: docs/runbook.md#vetonoproducer
+              runbook: docs/how-to/runbook.md#vetonoproducer
 
   - name: a wave of bad changes pages nobody, even with the backlog that it brings
     interval: 1m
@@ -343,7 +343,7 @@ tests:
           - exp_labels: { severity: ticket }
             exp_annotations:
               summary: Pull requests are queued, and none has left a merge queue for an hour.
-              runbook: docs/runbook.md#vetomergequeuestuck
+              runbook: docs/how-to/runbook.md#vetomergequeuestuck
       - { alertname: VetoUntestedLanding, eval_time: 45m, exp_alerts: [] }
       - { alertname: VetoUntestedLanding, eval_time: 120m, exp_alerts: [] }
       - alertname: VetoUntestedLanding
@@ -352,7 +352,7 @@ tests:
           - exp_labels: { severity: ticket }
             exp_annotations:
               summary: A merge queue landed a tree that was not tested.
-              runbook: docs/runbook.md#vetountestedlanding
+              runbook: docs/how-to/runbook.md#vetountestedlanding
 
   - name: one failed request or delivery is no alert, and a run of them is
     interval: 1m
@@ -371,7 +371,7 @@ tests:
           - exp_labels: { severity: ticket, kind: gitea }
             exp_annotations:
               summary: Requests to gitea keep failing.
-              runbook: docs/runbook.md#vetoforgefailing
+              runbook: docs/how-to/runbook.md#vetoforgefailing
       - { alertname: VetoWebhooksFailing, eval_time: 28m, exp_alerts: [] }
       - alertname: VetoWebhooksFailing
         eval_time: 55m
@@ -379,7 +379,7 @@ tests:
           - exp_labels: { severity: ticket }
             exp_annotations:
               summary: Outgoing webhooks are not being delivered.
-              runbook: docs/runbook.md#vetowebhooksfailing
+              runbook: docs/how-to/runbook.md#vetowebhooksfailing
 
   - name: a git host hangs, and now and then a fetch times out
     interval: 1m
@@ -395,7 +395,7 @@ tests:
           - exp_labels: { severity: ticket }
             exp_annotations:
               summary: Reviews are waiting for a git host that does not answer.
-              runbook: docs/runbook.md#vetogithosthangs
+              runbook: docs/how-to/runbook.md#vetogithosthangs
 
   - name: a large repository is cloned for the first time
     interval: 1m
@@ -420,4 +420,4 @@ tests:
           - exp_labels: { severity: ticket }
             exp_annotations:
               summary: A whole run contradicted a reused result, and reuse is now off for that repository.
-              runbook: docs/runbook.md#vetoreusewaswrong
+              runbook: docs/how-to/runbook.md#vetoreusewaswrong

@@ -11,7 +11,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: No worker takes tasks from the {{ $labels.queue }} queue.
-          runbook: docs/runbook.md#vetonoworkers
+          runbook: docs/how-to/runbook.md#vetonoworkers
 
       # A ticket, since a burst of slow or failing changes can cause it while nothing is broken.
       - alert: VetoBacklogAgeing
@@ -20,7 +20,7 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: A task has waited in the {{ $labels.queue }} queue for over 15 minutes.
-          runbook: docs/runbook.md#vetobacklogageing
+          runbook: docs/how-to/runbook.md#vetobacklogageing
 
       # Most of ten minutes, since a fetch that times out leaves a gap, and the first clone of a repository is slow too.
       - alert: VetoGitHostHangs
@@ -29,7 +29,7 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: Reviews are waiting for a git host that does not answer.
-          runbook: docs/runbook.md#vetogithosthangs
+          runbook: docs/how-to/runbook.md#vetogithosthangs
 
       - alert: VetoFinalizerStuck
         expr: max(veto_queue_oldest_age_seconds{queue="finalize"}) > 120
@@ -37,7 +37,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: Finished reviews are not being signed.
-          runbook: docs/runbook.md#vetofinalizerstuck
+          runbook: docs/how-to/runbook.md#vetofinalizerstuck
 
       # Both a number and a share, so that neither one fault at night nor a few in a busy hour wakes anyone.
       - alert: VetoEnvironmentFaultsRising
@@ -48,7 +48,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: Over a tenth of reviews end in a fault of the environment.
-          runbook: docs/runbook.md#vetoenvironmentfaultsrising
+          runbook: docs/how-to/runbook.md#vetoenvironmentfaultsrising
 
       # The inner max: a service is cut off only when none of its instances gets through.
       - alert: VetoRedisDown
@@ -57,7 +57,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: Redis is down, full or out of reach.
-          runbook: docs/runbook.md#vetoredisdown
+          runbook: docs/how-to/runbook.md#vetoredisdown
 
       - alert: VetoStoreDown
         expr: min(max by (service) (veto_dependency_up{dependency="store"})) == 0
@@ -65,7 +65,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: The store is down, full or out of reach.
-          runbook: docs/runbook.md#vetostoredown
+          runbook: docs/how-to/runbook.md#vetostoredown
 
       # Also what fires when nothing at all is scraped, which would leave every other rule silent.
       - alert: VetoNoProducer
@@ -74,7 +74,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: No producer answers, so no task can be submitted.
-          runbook: docs/runbook.md#vetonoproducer
+          runbook: docs/how-to/runbook.md#vetonoproducer
 
       - alert: VetoInstanceImpaired
         expr: |
@@ -84,7 +84,7 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: The {{ $labels.service }} at {{ $labels.instance }} cannot use its {{ $labels.dependency }}.
-          runbook: docs/runbook.md#vetoinstanceimpaired
+          runbook: docs/how-to/runbook.md#vetoinstanceimpaired
 
       - alert: VetoMergeQueueStuck
         expr: |
@@ -94,14 +94,14 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: Pull requests are queued, and none has left a merge queue for an hour.
-          runbook: docs/runbook.md#vetomergequeuestuck
+          runbook: docs/how-to/runbook.md#vetomergequeuestuck
 
       - alert: VetoUntestedLanding
         expr: sum(increase(veto_merge_queue_exits_total{result="landed_untested"}[1h])) > 0
         labels: { severity: ticket }
         annotations:
           summary: A merge queue landed a tree that was not tested.
-          runbook: docs/runbook.md#vetountestedlanding
+          runbook: docs/how-to/runbook.md#vetountestedlanding
 
       - alert: VetoForgeFailing
         expr: sum by (kind) (rate(veto_forge_errors_total[5m])) > 0
@@ -109,7 +109,7 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: Requests to {{ $labels.kind }} keep failing.
-          runbook: docs/runbook.md#vetoforgefailing
+          runbook: docs/how-to/runbook.md#vetoforgefailing
 
       - alert: VetoWebhooksFailing
         expr: |
@@ -119,11 +119,11 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: Outgoing webhooks are not being delivered.
-          runbook: docs/runbook.md#vetowebhooksfailing
+          runbook: docs/how-to/runbook.md#vetowebhooksfailing
 
       - alert: VetoReuseWasWrong
         expr: sum(increase(veto_reuse_audits_total{result="differs"}[1h])) > 0
         labels: { severity: ticket }
         annotations:
           summary: A whole run contradicted a reused result, and reuse is now off for that repository.
-          runbook: docs/runbook.md#vetoreusewaswrong
+          runbook: docs/how-to/runbook.md#vetoreusewaswrong

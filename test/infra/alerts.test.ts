@@ -20,6 +20,6 @@ test.for(rules)("$alert has a case of firing, a case of silence and an entry in 
     .tests.flatMap((scenario) => scenario.alert_rule_test ?? [])
     .filter(({ alertname }) => alertname === rule.alert);
   expect(new Set(cases.map(({ exp_alerts }) => exp_alerts.length > 0))).toEqual(new Set([true, false]));
-  expect(rule.annotations.runbook).toBe(`docs/runbook.md#${rule.alert.toLowerCase()}`);
-  expect(read("docs/runbook.md")).toContain(`\n## ${rule.alert}\n`);
+  expect(rule.annotations.runbook).toBe(`docs/how-to/runbook.md#${rule.alert.toLowerCase()}`);
+  expect(read("docs/how-to/runbook.md")).toContain(`\n## ${rule.alert}\n`);
 });

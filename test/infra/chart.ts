@@ -5,7 +5,7 @@ import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { blocksOf, run } from "./programs.ts";
 
 /** The docs' example, which turns every part on. */
-const [DOCUMENTED] = blocksOf("docs/kubernetes.md", "yaml");
+const DOCUMENTED = blocksOf("docs/how-to/deploying.md", "yaml").find((block) => block.includes("serviceMonitor"));
 export const OWN_SECRET = {
   existing: "",
   values: { "redis-url": "a", token: "b", "signing-key": "c\nd", "secrets-key": "e", "forge-key": "f" },

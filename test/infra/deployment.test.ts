@@ -1,4 +1,4 @@
-// The compose file's fleet, started by the steps of docs/deploying.md, under a real Prometheus.
+// The compose file's fleet, started by the steps of docs/how-to/deploying.md, under a real Prometheus.
 import { mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -71,7 +71,7 @@ test("the fleet reviews commits in the sandbox, and every query of the dashboard
   const { panels } = JSON.parse(read("infra/grafana/dashboards/veto.json"));
   const queries = [
     ...panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr)),
-    ...blocksOf("docs/metrics.md", "promql"),
+    ...blocksOf("docs/reference/metrics.md", "promql"),
   ];
   expect(queries.length).toBeGreaterThan(30);
   const withoutData = async () => {
@@ -93,8 +93,8 @@ test("a healthy fleet meets no alert's condition, and every metric that the rule
   expect((await prometheus("rules")).groups[0].rules).toHaveLength(rules.length);
 });
 
-test("docs/metrics.md lists exactly the metrics that are exported, with their types and labels", async () => {
-  const rows = [...read("docs/metrics.md").matchAll(/^\| `(veto_\w+)` \| (\w+) \|(.*?)\|/gm)];
+test("docs/reference/metrics.md lists exactly the metrics that are exported, with their types and labels", async () => {
+  const rows = [...read("docs/reference/metrics.md").matchAll(/^\| `(veto_\w+)` \| (\w+) \|(.*?)\|/gm)];
   const documented = rows.map(([, name, type, labels]) => [name, type, (labels.match(/\w+/g) ?? []).sort()]);
   await review("measured", { measured: "" });
   const exported = async () => {

@@ -1,4 +1,4 @@
-// The last two steps of docs/github-actions.md, against a real fleet and a stand-in for `gh`.
+// The last two steps of docs/how-to/verifying.md, against a real fleet and a stand-in for `gh`.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -17,7 +17,7 @@ esac
 `;
 
 test("the documented workflow fails on a vetoed pull request, posts why, and answers a merge group", async () => {
-  const [submit, comment] = parse(blocksOf("docs/github-actions.md", "yaml")[0]).jobs.review.steps.slice(-2);
+  const [submit, comment] = parse(blocksOf("docs/how-to/verifying.md", "yaml")[0]).jobs.review.steps.slice(-2);
   const { client, url } = await fleetForTest();
   const repo = createRepository({ ".veto.yml": "test: { run: test ! -e broken }\n" });
   const [head, queued] = [repo.branch("fork", { broken: "yes" }), repo.branch("queued", { fine: "" })];

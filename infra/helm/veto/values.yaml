@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these.
+# docs/how-to/deploying.md explains these.
 image:
   # Required: where you pushed the build of infra/Dockerfile.
   repository: ""

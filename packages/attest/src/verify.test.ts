@@ -105,7 +105,7 @@ test.each([
 
 test("OpenSSL accepts the signature, by the recipe in the docs", () => {
   const cwd = scratchFolder();
-  const docs = readFileSync(new URL("../../../docs/verifying.md", import.meta.url), "utf8");
+  const docs = readFileSync(new URL("../../../docs/how-to/verifying.md", import.meta.url), "utf8");
   const [recipe] = /^\{ printf 'DSSEv1.*\nopenssl .*$/m.exec(docs);
   writeFiles(cwd, {
     "statement.json": Buffer.from(envelope.payload, "base64"),

@@ -16,13 +16,13 @@ function onSteps(appliesTo: (step: Step, rules: Rules) => boolean): OnSteps {
   };
 }
 
-/** Every check, in the order in which they run. This drives the worker, `decide` and the table in docs/checks.md. */
+/** Every check, in the order in which they run. This drives the worker, `decide` and the table in docs/reference/reasons.md. */
 export const CHECKS = [
   {
     name: "bundle",
     needs: "task",
     kinds: ["bundle"],
-    when: "the task is a [bundle](idkmesh.md)",
+    when: "the task is a [bundle](integrations.md#idkmesh)",
     reasons: ["digest_mismatch", "log_missing", "log_invalid", "evidence_unbound", "candidate_failed"],
   },
   {

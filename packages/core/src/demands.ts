@@ -20,7 +20,7 @@ export interface CheckRule {
   mayBeSkipped?(rules: Rules, subject: Subject, name: string): boolean;
   /** For a check that builds on the runs of some steps: which. */
   appliesTo?(step: Step, rules: Rules): boolean;
-  /** For docs/checks.md: when it runs, and what it can object with. */
+  /** For docs/reference/reasons.md: when it runs, and what it can object with. */
   when: string;
   reasons: readonly ReasonCode[];
 }

@@ -1,7 +1,7 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
-/** Every limit on input. docs/api.md lists them. */
+/** Every limit on input. docs/reference/api.md lists them. */
 export const LIMITS = {
   patchBytes: 64 * MB,
   /** A larger diff is judged, but not kept for people to read. */

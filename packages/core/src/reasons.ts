@@ -11,7 +11,7 @@ const change = (advice: string): ReasonInfo => ({ owner: "change", advice });
 const repository = (advice: string): ReasonInfo => ({ owner: "repository", advice });
 const environment = (advice: string): ReasonInfo => ({ owner: "environment", advice });
 
-/** The one catalogue behind the types, the metric labels and docs/reasons.md. Codes are added, never removed. */
+/** The one catalogue behind the types, the metric labels and docs/reference/reasons.md. Codes are added, never removed. */
 export const REASONS = {
   review_rejected: reviewer("Address the reviewer's reasons, then ask for a new review."),
   review_invalid: reviewer("Have the reviewer answer with exactly one complete JSON object that has a `pass` key."),

@@ -1,6 +1,6 @@
 import type { WARNABLE } from "./reasons.ts";
 
-/** Every warning that is not also a reason, and what it means. It drives the types and docs/reasons.md. */
+/** Every warning that is not also a reason, and what it means. It drives the types and docs/reference/reasons.md. */
 export const WARNINGS = {
   score_clamped: "The reviewer's score was outside 0..1.",
   score_defaulted: "The reviewer's score was not a finite number.",

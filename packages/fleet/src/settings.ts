@@ -52,7 +52,7 @@ const variablesSchema = z.object({
   VETO_MAX_TIMEOUT_S: number.positive().default(7200),
 });
 
-/** docs/settings.md describes each variable. */
+/** docs/reference/settings.md describes each variable. */
 export interface Settings {
   dataFolder: string;
   /** Without it, the private Redis of `veto up`. */

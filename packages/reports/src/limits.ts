@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-/** Every limit on what a test run writes for Veto to read. docs/reports.md lists them. */
+/** Every limit on what a test run writes for Veto to read. docs/reference/runners.md lists them. */
 export const REPORT_LIMITS = {
   /** All the files of one report together. */
   bytes: 64 * MB,

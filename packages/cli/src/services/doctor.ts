@@ -25,10 +25,16 @@ const PATIENCE_MS = 20_000;
 
 const EXAMINATIONS: Record<string, { examine: Examine; fix: string }> = {
   git: { examine: examineGit, fix: "Install git 2.38 or later, as with `apt-get install git`." },
-  sandbox: { examine: examineSandbox, fix: "docs/sandbox.md says what bubblewrap needs on each kind of host." },
+  sandbox: {
+    examine: examineSandbox,
+    fix: "docs/reference/sandbox.md says what bubblewrap needs on each kind of host.",
+  },
   images: { examine: examineImages, fix: "Install them, as with `apt-get install skopeo umoci`." },
-  services: { examine: examineServices, fix: "Install util-linux, for nsenter. docs/services.md has the details." },
-  reuse: { examine: examineReuse, fix: "docs/faster-reviews.md says what watching a command needs." },
+  services: {
+    examine: examineServices,
+    fix: "Install util-linux, for nsenter. docs/how-to/environment.md has the details.",
+  },
+  reuse: { examine: examineReuse, fix: "docs/explanation/reuse.md says what watching a command needs." },
   redis: { examine: examineRedis, fix: "Check VETO_REDIS_URL, or unset it to let `veto up` run a Redis of its own." },
   store: { examine: examineStore, fix: "Check VETO_STORE and, for S3, the AWS_ settings and the bucket." },
   disk: { examine: examineDisk, fix: "Run `veto gc`, or move VETO_DATA to a larger disk." },
@@ -67,7 +73,7 @@ async function examineSandbox(_settings: Settings, env: NodeJS.ProcessEnv): Prom
   const limits = Object.entries(enforcement).map(([limit, means]) => `${limit}: ${means}`);
   const trees = overlays
     ? "with overlays"
-    : "without overlays, so each tree is copied (docs/sandbox.md says what they need)";
+    : "without overlays, so each tree is copied (docs/reference/sandbox.md says what they need)";
   return `${kind}, ${trees}\n${limits.join(", ")}`;
 }
 

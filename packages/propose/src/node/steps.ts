@@ -9,7 +9,7 @@ import { type Setting, suiteSteps } from "./suite-steps.ts";
 
 const CLEANS_UP = /^(rm|rimraf|del|shx rm) /;
 const UNKNOWN_RUNNER =
-  "The runner is not one that init knows, so only the exit code is judged. See docs/runners.md for a report.";
+  "The runner is not one that init knows, so only the exit code is judged. See docs/reference/runners.md for a report.";
 
 /** Deals the parts of the test script out to steps. */
 export async function stepsFrom(
