@@ -136,7 +136,7 @@ export type FindingTask = z.output<typeof findingTask>;
 /** Checks a task from outside. Throws InputError. */
 export function parseTask(value: unknown, what = "task"): Task {
   const task = validate(taskSchema, foldKind(value), what, LIMITS.taskValues);
-  assertNoToken({ policy: task.policy }, what);
+  assertNoToken({ policy: task.policy, commands: "commands" in task && task.commands }, what);
   const objection = objectionTo(task);
   if (objection) throw new InputError(`${what}: ${objection}`);
   const excess = excessOf(task);

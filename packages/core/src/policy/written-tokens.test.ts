@@ -33,3 +33,8 @@ test("a token is refused without repeating it, in a file, a command or a task", 
   for (const attempt of attempts)
     expect(attempt).toThrow(/^(?!.*aB3).*bootstrap\.run: holds a token for npm.*veto secret set/);
 });
+
+test("a task whose command holds a token is refused, so that the token is never stored", () => {
+  const commands = { test: `NPM_TOKEN=${token("npm_")} npm test` };
+  expect(() => parseTask({ kind: "commit", repo: "/a", head: "b", commands })).toThrow(/commands\.test: holds a token/);
+});

@@ -20,6 +20,7 @@ const TOKENS: [issuer: string, pattern: RegExp][] = [
 
 /** The fields that reach a shell. A test's name or a path may well hold a made-up token. */
 const COMMAND_FIELDS = ["run", "select", "ready"];
+const COMMAND_SECTIONS = ["env", "commands"];
 
 export interface WrittenToken {
   path: string[];
@@ -32,7 +33,7 @@ export function tokensWrittenIn(value: unknown, path: string[] = []): WrittenTok
   if (typeof value === "object" && value !== null) {
     return Object.entries(value).flatMap(([field, member]) => tokensWrittenIn(member, [...path, field]));
   }
-  const reachesShell = COMMAND_FIELDS.includes(path.at(-1) ?? "") || path.at(-2) === "env";
+  const reachesShell = COMMAND_FIELDS.includes(path.at(-1) ?? "") || COMMAND_SECTIONS.includes(path.at(-2) ?? "");
   const [issuer] = (typeof value === "string" && reachesShell && TOKENS.find(([, token]) => token.test(value))) || [];
   const advice = "Revoke it, store a new one with `veto secret set`, and name that in bootstrap.secrets";
   return issuer
