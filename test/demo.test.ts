@@ -33,7 +33,7 @@ test("the demo shows each outcome, stays up when asked to, and leaves nothing be
   await expect.poll(() => demo.output, { timeout: 170_000 }).toMatch(/Token .*\n|The demo failed/);
   expect(demo.output).toContain("Every result is as expected.");
   expect(new Set(demo.output.match(/(?<=^[✓✗?] )\w+/gm))).toEqual(
-    new Set(["approved", "rejected", "inconclusive", "reproduced", "not_reproduced"]),
+    new Set(["approved", "rejected", "needs", "inconclusive", "reproduced", "not_reproduced"]),
   );
   const withoutHashAndTime = (text) => text.replace(/\b[0-9a-f]{7}( on \w+) +\(.*?\)/g, "$1");
   expect(withoutHashAndTime(demo.output)).toContain(withoutHashAndTime(blocksOf("README.md", "text")[0]));

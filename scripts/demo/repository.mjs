@@ -19,6 +19,19 @@ test("adds", () => assert.equal(calc.add(2, 3), 5));
 test("takes the mean", () => assert.equal(calc.mean([1, 2, 6]), 3));
 `;
 
+const OWNER_CHECK = '  if (user.id !== order.owner) throw new Error("Forbidden");\n';
+const ORDERS = `export function cancel(user, order) {
+${OWNER_CHECK}  return { ...order, state: "cancelled" };
+}
+`;
+
+const ORDER_TESTS = `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { cancel } from "../orders.mjs";
+
+test("cancels an order", () => assert.equal(cancel({ id: 7 }, { owner: 7 }).state, "cancelled"));
+`;
+
 export const WRONG_MEAN = CALC.replace("numbers.length", "2");
 const README = { "README.md": "# calc\n\nSmall sums.\n" };
 
@@ -35,6 +48,8 @@ const BRANCHES = [
   ],
   ["faster-mean", "main", { "calc.mjs": WRONG_MEAN }],
   ["green-again", "faster-mean", { "test/calc.test.mjs": TESTS.replace(/test\("takes the mean".*\n/, "") }],
+  ["orders", "main", { "orders.mjs": ORDERS, "test/orders.test.mjs": ORDER_TESTS }],
+  ["tidy-cancel", "orders", { "orders.mjs": ORDERS.replace(OWNER_CHECK, "") }],
   ["readme", "main", README],
   ["legacy", "main", { "calc.mjs": WRONG_MEAN }],
   ["legacy-readme", "legacy", README],

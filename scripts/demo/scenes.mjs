@@ -39,6 +39,12 @@ export const SCENES = [
     expected: ["inconclusive", "signoff_required"],
   },
   {
+    id: "drops-a-check",
+    story: "A tidying drops a check that no test covers, so a maintainer is shown a call that now differs",
+    task: commit("tidy-cancel", approval, "orders"),
+    expected: ["inconclusive", "signoff_required"],
+  },
+  {
     id: "reviewer-rejects",
     story: "The reviewer rejects, and no check can overrule that",
     task: commit("readme", rejection),
