@@ -14,8 +14,6 @@ import { signoffSchema } from "./signoff.ts";
 import { timeSchema } from "./time.ts";
 import { tolerant } from "./tolerant.ts";
 
-export * from "./access/audit.ts";
-
 export const STATES = ["queued", "running", "done"] as const;
 export type State = (typeof STATES)[number];
 

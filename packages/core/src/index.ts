@@ -1,6 +1,76 @@
-export * from "./account.ts";
-export * from "./api.ts";
-export * from "./behaviour.ts";
+export {
+  type AuditEntry,
+  type AuditEvent,
+  type AuditEventPage,
+  type AuditFilter,
+  type AuditPage,
+  auditEntrySchema,
+  auditEventPageSchema,
+  auditEventSchema,
+  auditFilterSchema,
+  auditPageSchema,
+  isAboutReviews,
+  matchesAuditFilter,
+  type NewAuditEntry,
+} from "./access/audit.ts";
+export {
+  ACCOUNT_FILES_SHOWN,
+  type Account,
+  type AccountBlob,
+  type AccountRange,
+  accountBlobSchema,
+  accountLine,
+  FILE_STATUSES,
+  type FileStatus,
+  listFiles,
+  meaningOf,
+} from "./account.ts";
+export {
+  type Caller,
+  callerSchema,
+  keysSchema,
+  type NewToken,
+  newTokenSchema,
+  type Problem,
+  type PublicKey,
+  problemSchema,
+  type Receipt,
+  type ReviewFilter,
+  type ReviewPage,
+  type ReviewStatus,
+  type ReviewSummary,
+  receiptSchema,
+  receiptsSchema,
+  repositoriesSchema,
+  reviewFilterSchema,
+  reviewPageSchema,
+  reviewStatusSchema,
+  reviewSummarySchema,
+  SCOPES,
+  type Scope,
+  type Sequel,
+  type SeriesView,
+  STATES,
+  type State,
+  type Stats,
+  type StatsWindow,
+  sequelSchema,
+  seriesViewSchema,
+  signInForgesSchema,
+  statsSchema,
+  type Tenant,
+  type TenantSettings,
+  type TokenInfo,
+  type TokenRequest,
+  tenantInfoSchema,
+  tenantSettingsSchema,
+  tenantsSchema,
+  tokenInfoSchema,
+  tokenRequestSchema,
+  tokensSchema,
+  WINDOWS,
+} from "./api.ts";
+export type { Behaviour, Witness } from "./behaviour.ts";
 export { CHECKS } from "./checks.ts";
 export { type Decision, decide } from "./decide.ts";
 export { type CheckRule, demandedNames, type Need, whyUnmet } from "./demands.ts";
@@ -27,13 +97,74 @@ export {
   flakyTestSchema,
   flakyTestsSchema,
 } from "./flaky.ts";
-export * from "./forge-api.ts";
-export * from "./give-signoff.ts";
+export {
+  type EventPage,
+  type EventQuery,
+  eventPageSchema,
+  eventQuerySchema,
+  eventSchema,
+  FORGE_KINDS,
+  type ForgeInfo,
+  type ForgeKind,
+  type ForgeRequest,
+  type Freeze,
+  type FreezeRequest,
+  forgeInfoSchema,
+  forgeNameSchema,
+  forgeRequestSchema,
+  forgesSchema,
+  freezeRequestSchema,
+  freezesSchema,
+  type GateCheck,
+  gateChecksSchema,
+  type MergeQueue,
+  mergeQueueSchema,
+  mergeQueuesSchema,
+  type NewWebhook,
+  newWebhookSchema,
+  type ReviewEvent,
+  repositoryQuerySchema,
+  type WatchInfo,
+  type WatchRequest,
+  type WebhookInfo,
+  type WebhookRequest,
+  watchInfoSchema,
+  watchRequestSchema,
+  webAddressSchema,
+  webhookInfoSchema,
+  webhookRequestSchema,
+  webhooksSchema,
+} from "./forge-api.ts";
+export {
+  giveSignoff,
+  itemsToSignOff,
+  NothingToSignOff,
+  type SignoffRecords,
+  type SignoffRequest,
+  signoffRequestSchema,
+  signoffsChanged,
+  signoffsFor,
+  signoffsHeld,
+  signoffsOn,
+  signoffsToWithdraw,
+  takeBackSignoff,
+  type WithdrawalRequest,
+  withdrawalRequestSchema,
+} from "./give-signoff.ts";
 export { type ImageReference, imagePrefixSchema, isImageAllowed, parseImage } from "./image.ts";
-export * from "./inbox.ts";
+export { changeName, changeNameAhead, inboxAmong, inboxRow } from "./inbox.ts";
 export { parseJson } from "./json.ts";
 export { LIMITS } from "./limits.ts";
-export * from "./live.ts";
+export {
+  type LiveLog,
+  liveLogQuerySchema,
+  liveLogSchema,
+  progressSchema,
+  type ReviewProgress,
+  type WorkerInfo,
+  workerSchema,
+  workersSchema,
+} from "./live.ts";
 export {
   type CheckResult,
   type Envelope,
@@ -69,7 +200,17 @@ export {
   workerLabelSchema,
 } from "./policy/schema.ts";
 export { checkNameOf, RERUN_S, runsTests, type Step, stepNamed, stepsOf, TEST_STEP } from "./policy/steps.ts";
-export * from "./presentation.ts";
+export {
+  branchNames,
+  commandLine,
+  flakeSideOf,
+  lineRanges,
+  messageBesideWitness,
+  needsSignoff,
+  placeOf,
+  signoffCommandFor,
+  visible,
+} from "./presentation.ts";
 export {
   Fault,
   OWNERS,
@@ -116,10 +257,21 @@ export {
   warningSchema,
 } from "./report.ts";
 export { retryOf } from "./retry.ts";
-export * from "./secrets.ts";
-export * from "./series.ts";
+export {
+  SECRET_BYTES,
+  type Secret,
+  type SecretInfo,
+  type SecretKey,
+  type SecretReading,
+  type SecretRequest,
+  secretInfoSchema,
+  secretKeySchema,
+  secretRequestSchema,
+  secretsSchema,
+} from "./secrets.ts";
+export { type SeriesEntry, seriesEntrySchema, standingOf, toSeriesEntry } from "./series.ts";
 export { type Signoff, type SignoffItem, type SignoffState, signoffItem, signoffSchema } from "./signoff.ts";
-export * from "./summary.ts";
+export { matchesFilter, summarizeAssignment, summarizeManifest, summarizeSeries } from "./summary.ts";
 export {
   type BundleTask,
   blobsOf,
