@@ -42,7 +42,7 @@ export interface RootImage {
 }
 
 export interface TreeSpec {
-  /** Host folders that make up the tree, later ones on top. Their content is never written. */
+  /** Host folders that make up the tree, later ones on top. Their content is never written, but see `borrowLayer`. */
   layers: string[];
   /** Host folders shown read-only at absolute paths outside the tree, such as a repository's objects. */
   mounts?: { source: string; target: string }[];

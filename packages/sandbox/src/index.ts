@@ -10,3 +10,4 @@ export { eraseSecrets } from "./secrets/erase.ts";
 export { removeTree } from "./tree/remove.ts";
 export { prepareImage } from "./view/image-root.ts";
 export { TREE as SANDBOX_TREE } from "./view/layout.ts";
+export { borrowLayer } from "./process/other-user.ts";

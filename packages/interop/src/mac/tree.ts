@@ -13,7 +13,7 @@ import {
   writeSandboxGit,
 } from "@veto/git";
 import type { Sandbox } from "@veto/sandbox";
-import { leaseFolder } from "@veto/sandbox";
+import { borrowLayer, leaseFolder } from "@veto/sandbox";
 import type { Checkout } from "./checkout.ts";
 import type { Host } from "./host.ts";
 
@@ -41,8 +41,9 @@ export async function withTree<Result>(
     });
     const layer = join(lease.folder, "commit");
     const isCommitted = await writeCommit(mirror, head, layer);
+    const untracked = await borrowLayer(checkout.folder, join(lease.folder, "checkout"));
     sandbox = await driver.open({
-      layers: [checkout.folder, await writeGitCover(join(lease.folder, "cover")), layer],
+      layers: [untracked, await writeGitCover(join(lease.folder, "cover")), layer],
       mounts: [{ source: mirror.objectsFolder, target: OBJECTS }],
       // A virtualenv in the checkout names it by its path on the host.
       alias: checkout.folder,

@@ -61,6 +61,13 @@ export async function giveLayer(folder: string): Promise<void> {
   if (statSync(folder).uid !== OTHER_USER) await giveTree(folder);
 }
 
+/** A folder that is not Veto's own, as a layer. Under root that is a copy at `spare`, since layers change hands. */
+export async function borrowLayer(folder: string, spare: string): Promise<string> {
+  if (!needsOtherUser()) return folder;
+  await system("cp", "-a", "--no-preserve=ownership", "--reflink=auto", `${folder}/.`, spare);
+  return spare;
+}
+
 /** For a few files, in less time than a process takes to start. */
 export function giveSmallTree(folder: string): void {
   giveEntry(folder);
