@@ -23,7 +23,7 @@ export class ChangedCode {
   /** The lines at which the change removes or replaces code. */
   readonly #losses: number[];
 
-  /** `settled` holds the lines that old and new agree on, or that a person is asked about for differing. */
+  /** `settled` holds the lines that old and new agree on, or that a person is asked about already. */
   constructor(
     readonly file: ChangedPath,
     readonly edited: EditedFile,

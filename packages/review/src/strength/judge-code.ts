@@ -26,6 +26,8 @@ interface Fates {
   survivors: Mutant[];
 }
 
+/** The checks whose items have a person judge what a line does, so that it needs no second item. */
+const READ_AS_CODE = ["compare", "tricks"];
 const DOES_SOMETHING = /^(value|effect)$/;
 
 export function isInDoubt({ earlier, rules }: SandboxContext): boolean {
@@ -65,8 +67,8 @@ export const judgeCode = oncePerChange(async (context: SandboxContext, steps: Ju
 async function changedCode(context: SandboxContext, probes: Probes): Promise<ChangedCode[]> {
   const { change, earlier, rules } = context;
   const blocks = groupBy(probes.blocks, ({ path }) => [path]);
-  const compared = earlier.filter(({ name }) => name === "compare").flatMap((seen) => askedBy(seen, rules));
-  const settled = new Covered([...vouchedBy(earlier), ...compared]);
+  const asked = earlier.filter(({ name }) => READ_AS_CODE.includes(name)).flatMap((seen) => askedBy(seen, rules));
+  const settled = new Covered([...vouchedBy(earlier), ...asked.filter(({ objection }) => objection.item?.kind !== "hides_code")]);
   const files: ChangedCode[] = [];
   for (const file of (await triage(context)).code) {
     const own = blocks.get(pathOf(file));
