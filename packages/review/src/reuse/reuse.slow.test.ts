@@ -242,3 +242,13 @@ test("a file that has often passed is blamed after fewer reruns, until it is see
   await project.review({ "src/a.txt": "good, but unlucky" });
   expect(await rerunsFor("bad 3")).toBe(atFirst);
 });
+
+test("a step that asks git needs no new control once its review has landed", async () => {
+  const { branch, reviewHead, review, repo } = await warm(SUITE, {
+    test: { ...SHELL_TESTS, isolated: false, run: `git status >&2; ${SHELL_TESTS.run}` },
+  });
+  const head = branch({ "README.md": "# Landed\n" });
+  await reviewHead(head);
+  repo.git("merge", "-q", head);
+  expect((await review({ "README.md": "# Next\n" })).ran).toEqual(["tests head"]);
+});

@@ -192,12 +192,14 @@ export class Reuse {
     const lead = await this.#nearest(job);
     if (!lead) return undefined;
     const isSameTree = lead.scene.tree === scene.tree;
-    // A green control only shows which tests the change has removed, and the same files give the same tests.
-    const isControl = request.side === "base" && isSameTree && !lead.result.inputs && isGreen(lead.result.run);
-    if (holds(lead) || isControl) {
+    if (holds(lead)) {
       const from = lead.from && (isSameTree || request.side === "base" ? lead.from : lead.scene.tree);
       return { ...job, result: lead.result, from, isReused: true };
     }
+    // A green control only shows which tests the change has removed, and the same files give the same tests.
+    // It keeps its own scene, since it is not known to be true of this one.
+    if (request.side === "base" && isSameTree && isGreen(lead.result.run))
+      return { ...job, scene: lead.scene, result: lead.result, from: lead.from, isReused: true };
     const narrowing = await this.#plan(job, lead);
     const result = narrowing && (await this.narrower.run(step, request, narrowing));
     if (!narrowing || !result) return undefined;
