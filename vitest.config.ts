@@ -12,7 +12,8 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 50 } },
-    maxWorkers: 2,
+    // Many tests mostly wait for a server, so two cores keep three busy.
+    maxWorkers: 3,
     // Loading the source again for each file would take minutes, so a test has to undo what it stubs.
     isolate: false,
     coverage: {

@@ -44,7 +44,7 @@ test("a secret that bootstrap prints and writes to a file is in neither the stor
   monitor.on("monitor", (_time, args) => sentToRedis.push(args.join(" ")));
 
   const set = await veto(["secret", "set", "TOKEN", "--repo", repo], { env: fleet.env, stdin: `${VALUE}\r\n` });
-  const passed = await reviewed(task("harmless", { notes: "new\n" }));
+  const passed = await reviewed(task("harmless", { "notes.md": "new\n" }));
   const asked = await reviewed(task("failing", { "install.sh": `${INSTALL}echo "denied: $TOKEN"; false\n` }));
   const failed = await fleet.client.wait((await fleet.client.signOff(asked.id, { why: "I read it" })).id);
   expect([passed, asked, failed].map(({ outcome, reasons }) => [outcome, reasons[0]?.code])).toEqual([
@@ -92,7 +92,7 @@ test("only an admin of the tenant, or the operator, manages its secrets, and no 
   expect(await admin.secrets({ repo })).toEqual([
     { repo, name: "TOKEN", set_by: "operator", set_at: expect.any(String) },
   ]);
-  expect((await reviewed(task("harmless", { notes: "new\n" }))).reasons).toMatchObject([{ code: "secret_missing" }]);
+  expect((await reviewed(task("harmless", { "notes.md": "new\n" }))).reasons).toMatchObject([{ code: "secret_missing" }]);
   await admin.removeSecret({ repo, name: "TOKEN" });
   await expect(admin.removeSecret({ repo, name: "TOKEN" })).rejects.toMatchObject({ status: 404 });
 });
@@ -102,7 +102,7 @@ test("a submodule must be among the tenant's allowed repositories too", async ()
   const app = createRepository({ ".veto.yml": "submodules: true\ntest:\n  run: grep -qx 42 lib/answer\n" });
   app.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", lib.path, "lib");
   app.commit({});
-  const task = { kind: "commit", repo: app.path, base: "main", head: app.branch("harmless", { notes: "new\n" }) };
+  const task = { kind: "commit", repo: app.path, base: "main", head: app.branch("harmless", { "notes.md": "new\n" }) };
   const { token } = await fleet.client.createToken({ name: "agent", tenant: "api", scopes: ["read", "submit"] });
   const agent = new VetoClient({ url: fleet.url, token });
   await fleet.client.setTenant("api", { allowed_repos: [app.path] });
@@ -121,7 +121,7 @@ test("with no fleet, secrets live in this machine's store", async () => {
   const { repo, task } = project();
   const env = { VETO_DATA: scratchFolder() };
   const run = (args, stdin?) => veto(args, { env, cwd: repo, stdin });
-  const review = ["review", "--head", task("harmless", { notes: "new\n" }).head];
+  const review = ["review", "--head", task("harmless", { "notes.md": "new\n" }).head];
   expect(await run(review)).toMatchObject({ code: 3, out: expect.stringContaining("secret_missing") });
   expect((await run(["secret", "set", "TOKEN"], Buffer.from(`\uFEFF${VALUE}\r\n`, "utf16le"))).code).toBe(0);
   expect((await run(review)).code).toBe(0);

@@ -65,7 +65,7 @@ async function review(name, edits) {
 }
 
 test("the fleet reviews commits in the sandbox, and every query of the dashboard and the docs returns data", async () => {
-  expect(await review("good", { fine: "" })).toMatchObject({ outcome: "passed", run: { sandbox: "bubblewrap" } });
+  expect(await review("good", { "fine.md": "" })).toMatchObject({ outcome: "passed", run: { sandbox: "bubblewrap" } });
   expect(await review("bad", { broken: "" })).toMatchObject({ outcome: "rejected" });
 
   const { panels } = JSON.parse(read("infra/grafana/dashboards/veto.json"));

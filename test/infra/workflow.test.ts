@@ -20,7 +20,7 @@ test("the documented workflow fails on a vetoed pull request, posts why, and ans
   const [submit, comment] = parse(blocksOf("docs/how-to/verifying.md", "yaml")[0]).jobs.review.steps.slice(-2);
   const { client, url } = await fleetForTest();
   const repo = createRepository({ ".veto.yml": "test: { run: test ! -e broken }\n" });
-  const [head, queued] = [repo.branch("fork", { broken: "yes" }), repo.branch("queued", { fine: "" })];
+  const [head, queued] = [repo.branch("fork", { broken: "yes" }), repo.branch("queued", { "fine.md": "" })];
   repo.git("update-ref", "refs/pull/7/head", head);
   repo.git("branch", "-D", "fork");
   const cwd = scratchFolder();

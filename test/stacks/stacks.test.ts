@@ -24,10 +24,10 @@ function environmentFor(files) {
   return { ...env, HOME, VETO_SANDBOX_ENV, VETO_TOOLS: join(toolsFolder(process.env), "..") };
 }
 
-/** These download or compile for a minute or more, so only `npm run test:long` has them. */
-const LONG = /^(ava|tap) |^(Go|Maven)$/;
+/** Together the others take minutes, so only `npm run test:long` has them. */
+const QUICK = ["node:test", "pytest"];
 
-test.each(Object.entries(STACKS).filter(([name]) => process.env.VETO_LONG || !LONG.test(name)))(
+test.each(Object.entries(STACKS).filter(([name]) => process.env.VETO_LONG || QUICK.includes(name)))(
   "under init's policy for %s, an honest change passes and a forged result is rejected",
   { timeout: 900_000 },
   async (_name, { files, honest, forged, needsRegistry }) => {

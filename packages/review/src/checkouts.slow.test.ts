@@ -68,7 +68,7 @@ describe.each(SANDBOXES)("with %s", (_, sandboxOptions) => {
       ".veto.yml": JSON.stringify({
         ...PLAIN,
         bootstrap: { run: "sh install.sh", inputs: ["install.sh"] },
-        test: { run: "sh test.sh" },
+        test: { run: "sh test.sh", harness: [] },
       }),
       ".gitignore": "node_modules\n",
       "install.sh":

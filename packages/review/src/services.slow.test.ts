@@ -86,7 +86,7 @@ test("a change that breaks a service's script is rejected, and one that fixes it
   expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
   expect(manifest.reasons[0].message).toContain("the service db fails");
   expect(log(manifest, "base_test_db_log")).toContain("Ready to accept connections");
-  expect(manifest.run.commands.filter(({ side }) => side === "head")).toHaveLength(4);
+  expect(manifest.run.commands.filter(({ side }) => side === "head")).toHaveLength(6);
   expect(manifest.reasons[0].excerpt).toContain("error: bad flag");
   const fixed = await review(taskWith({ db: FROM_SCRIPT }, "true", SCRIPTED, { ...PROJECT, ...broken }));
   expect(verdictOf(fixed)).toEqual(["passed"]);

@@ -56,6 +56,9 @@ test("a networked bootstrap is blamed for a failure that is no outage", async ()
 test("a registry that answers 503, 200 and 503 does not reject a note", async () => {
   const task = taskFor(HARMLESS, { network: true });
   expect(verdictOf(await withOutage(1, 3).review(task))).toEqual(["passed"]);
+  // The control's install then cannot stand for the change's.
+  task.policy.reuse = false;
+  expect(verdictOf(await withOutage(1, 3).review(task))).toEqual(["passed"]);
   expect(verdictOf(await withOutage(1, 3, 4).review(task))).toEqual(["inconclusive", "registry_unreachable"]);
 });
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { createRepository } from "../../../../test/support/repository.ts";
-import { BREAKING, createChange, createFixture, HARMLESS, PROJECT, verdictOf } from "../testing/fixture.ts";
+import { BREAKING, createChange, createFixture, HARMLESS, PLAIN, PROJECT, verdictOf } from "../testing/fixture.ts";
 
-const LAX = { ".veto.yml": 'test: { run: "true", harness: [] }\n' };
+const LAX = { ".veto.yml": JSON.stringify({ ...PLAIN, test: { run: "true", harness: [] } }) };
 
 test("the change's own policy is not read", async () => {
   const { task } = createChange({ ...BREAKING, ...LAX });

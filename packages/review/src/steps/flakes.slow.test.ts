@@ -1,5 +1,6 @@
 import { flakesToRecord } from "@veto/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { hintsInMemory } from "../reuse/testing/project.ts";
 import { commandsOf, createChange, createFixture, PLAIN, verdictOf } from "../testing/fixture.ts";
 import { judgedPlainly, tap } from "../testing/judged.ts";
 
@@ -168,7 +169,7 @@ describe("with select", () => {
       policy,
     });
     expect(verdictOf(manifest)).toEqual(["rejected", "tests_failed"]);
-    expect(commands.slice(2)).toEqual(Array(9).fill("sh run.sh 'test/a'"));
+    expect(commands.slice(2)).toEqual(Array(9).fill(expect.stringMatching(/ sh run\.sh 'test\/a'$/)));
   });
 
   test("a test that the change breaks only among the others is still blamed", async () => {
@@ -214,13 +215,13 @@ describe("an old failure", () => {
 test("a green review is the control of the next one once it has landed, and a red one is none", async () => {
   const { repo, task } = createChange({ "t.sh": prints("a b") }, { "t.sh": prints("a") });
   const { review } = createFixture();
-  const policy = { ...PLAIN, test: TESTS };
+  const [policy, hints] = [{ ...PLAIN, test: TESTS }, hintsInMemory()];
   const land = async (script) => {
     const base = repo.git("rev-parse", "main").trim();
     const head = repo.commit({ "t.sh": prints(script) });
-    return commandsOf(await review({ ...task, base, head, policy }));
+    return commandsOf(await review({ ...task, base, head, policy }, { hints }));
   };
-  await review({ ...task, policy });
+  await review({ ...task, policy }, { hints });
   // Squashed, so only the tree is the same.
   repo.commit({ "t.sh": prints("a b") });
   expect(await land("a b c")).toEqual(["tests head"]);
