@@ -1,6 +1,7 @@
 import {
   accountLine,
   type Manifest,
+  messageBesideWitness,
   placeOf,
   REASONS,
   type Reason,
@@ -121,7 +122,8 @@ function headline(finding: { name: string; message?: string; file?: string; line
 function itemEntry(item: SignoffItem, signers: Signers | undefined): string {
   const witness = item.witness ? `<br>${witnessLine(item.witness)}` : "";
   const who = signers ? `<br>For ${describeSigners(signers, code)}.` : "";
-  return `${headline(item)}${witness}${who}${block(item.excerpt, { language: "diff", whole: true })}`;
+  const title = headline({ ...item, message: messageBesideWitness(item) });
+  return `${title}${witness}${who}${block(item.excerpt, { language: "diff", whole: true })}`;
 }
 
 function witnessLine({ call, old, new: now }: Witness): string {

@@ -3,6 +3,7 @@ import {
   EXIT_CODES,
   flakeSideOf,
   type Manifest,
+  messageBesideWitness,
   type NamedTests,
   placeOf,
   type Reason,
@@ -42,7 +43,7 @@ export function manifestAsMarkdown(manifest: Manifest, where: Where): string[] {
   const log = logs ? ` · Full log: ${code(logs, 1000)}` : "";
   const open = (signoff?.needed ?? []).map(
     (item) =>
-      `${itemTitle(item)}: ${code(item.message, 500)}${witnessed(item.witness)}${block(item.excerpt)}\n\n  ${code(signoffCommand(manifest, item, where), 1000)}`,
+      `${itemTitle(item)}: ${code(messageBesideWitness(item), 500)}${witnessed(item.witness)}${block(item.excerpt)}\n\n  ${code(signoffCommand(manifest, item, where), 1000)}`,
   );
   const given = (signoff?.given ?? []).map((item) => `${itemTitle(item)}, by ${code(item.by)}: ${code(item.why, 500)}`);
   return [

@@ -3,6 +3,7 @@ import {
   EXIT_CODES,
   flakeSideOf,
   type Manifest,
+  messageBesideWitness,
   placeOf,
   type Reason,
   type SignoffItem,
@@ -46,7 +47,7 @@ export function manifestAsText(manifest: Manifest, { color, where }: { color: bo
     ...reasons.flatMap((reason, index) => reasonLines(withoutRepeat(reason), reasons[index + 1], colors)),
     ...group("To sign off", signoff?.needed, (item) => [
       ...itemLines(item),
-      hanging("      ", item.message),
+      hanging("      ", messageBesideWitness(item)),
       ...(item.witness ? witnessed(item.witness) : []),
       ...quoted(item.excerpt, 6),
       hanging("      → ", signoffCommand(manifest, item, where)),
