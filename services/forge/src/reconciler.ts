@@ -113,9 +113,6 @@ export class Reconciler {
     const standings = worstByHead(context);
     for (const [number, tracked] of pulls) {
       const inputs = (): string => digestInputs(context, tracked, standings.get(tracked.pull.head));
-      await this.#retries.step(`verify ${number}`, this.#doubted.delete(number), () =>
-        writeStatus(context, tracked, { verify: true }),
-      );
       const isDue = !this.#unread.has(number) && tracked.published !== inputs();
       await this.#retries.step(`publish ${number}`, isDue, async () => {
         // A comment whose answer was lost may exist, and only reading can tell.
@@ -123,6 +120,10 @@ export class Reconciler {
         await publish(context, tracked);
         tracked.published = inputs();
       });
+      // After the comment, so that nobody who sees a new status reads an old comment.
+      await this.#retries.step(`verify ${number}`, this.#doubted.delete(number), () =>
+        writeStatus(context, tracked, { verify: true }),
+      );
       if (tracked.pull.state !== "open" && tracked.published === inputs()) pulls.delete(number);
     }
   }
