@@ -4,7 +4,7 @@ import type { Touch, Trace, TracedProcess } from "@veto/sandbox";
 import { addTouch, foldersAbove, joinReads, noReads, parentOf, type Reads } from "@veto/workspace";
 import { splitJestTurns } from "./jest-turns.ts";
 import { findPrebundled } from "./prebundled.ts";
-import { withoutPytestSearch } from "./pytest-search.ts";
+import { isNodeRunner, withoutSearch } from "./searches.ts";
 import { ancestorsOf, findNamedTests, findVitestWorkers, type TestProcess } from "./test-processes.ts";
 
 /** What a run of a step depends on. */
@@ -124,17 +124,19 @@ class SharedPart {
 
   add(process: TracedProcess): void {
     const { shared, runner, tests } = this.#inputs;
+    const touched = withoutSearch(process);
     if (tests.size === 0) {
-      for (const [path, touch] of withoutPytestSearch(process))
-        if (!path.startsWith("/")) addTouch(shared, path, touch);
+      for (const [path, touch] of touched) if (!path.startsWith("/")) addTouch(shared, path, touch);
       return;
     }
     this.#inputs.areNamed ||= process.args.some((word) => this.#testNames.has(posix.basename(word)));
-    for (const [path, touch] of process.touched) {
+    const onlySearches = isNodeRunner(process);
+    for (const [path, touch] of touched) {
       // What the run has put outside the tree follows from what it read inside.
       if (path.startsWith("/") || this.#isForTests(process, path, touch)) continue;
       addTouch((touch.times[0] ?? 0) > this.#lastAt ? runner : shared, path, { ...touch, listedAt: [] });
-      for (const at of touch.listedAt) this.#addListing(process, path, at);
+      if (!onlySearches) for (const at of touch.listedAt) this.#addListing(process, path, at);
+      else if (touch.listedAt.length > 0) runner.listed.add(path);
     }
   }
 

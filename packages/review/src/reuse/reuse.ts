@@ -201,6 +201,8 @@ export class Reuse {
     if (request.side === "base" && isSameTree && isGreen(lead.result.run))
       return { ...job, scene: lead.scene, result: lead.result, from: lead.from, isReused: true };
     const narrowing = await this.#plan(job, lead);
+    // The same files may have to run on the base, which then finds its builds in place.
+    if (narrowing?.anchor === "base") await this.#prepare(step, { side: "base" });
     const result = narrowing && (await this.narrower.run(step, request, narrowing));
     if (!narrowing || !result) return undefined;
     if (request.side === "head" && narrowing.anchor === "base") this.#narrowed.set(step.name, narrowing);
