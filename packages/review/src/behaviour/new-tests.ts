@@ -96,11 +96,12 @@ export class NewTests implements Tests {
   async #select(): Promise<JudgedStep[]> {
     const { context } = this;
     const files = new Set<string | undefined>();
-    for (const path of this.changedTests) {
-      const loading = await context.testSide.importers.head.testsLoading(path);
+    const fixed = this.steps.flatMap(({ comparison }) => comparison?.fixed ?? []).map(({ file }) => file);
+    // A test that others inherit runs in their files, and not in its own.
+    for (const path of new Set([...this.changedTests, ...fixed])) {
+      const loading = path === undefined ? [] : await context.testSide.importers.head.testsLoading(path);
       for (const file of loading.length > 0 ? loading : [undefined]) files.add(file);
     }
-    for (const { file } of this.steps.flatMap(({ comparison }) => comparison?.fixed ?? [])) files.add(file);
     const known = [...files].filter((file) => file !== undefined);
     const some: JudgedStep[] = [];
     for (const judged of known.length === files.size ? this.steps : []) {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { languageOf, resolveImports } from "@veto/syntax";
 import type { Sources } from "../repository/sources.ts";
-import { mayHoldTests } from "./names.ts";
+import { hasTestName, mayHoldTests } from "./names.ts";
 
 /** Of the files that might import one, so many are parsed. */
 const MAX_CANDIDATES = 200;
@@ -45,7 +45,8 @@ export class Importers {
       const isCandidate = this.looksLikeTest(file) || mayHoldTests(file);
       const holdsTests = isCandidate && Boolean((await this.sources.outline(file))?.tests.length);
       if (holdsTests) tests.push(file);
-      if ((holdsTests && this.looksLikeTest(file)) || followed++ >= MAX_FOLLOWED) continue;
+      // Under any other name, its tests may be there for others to inherit.
+      if ((holdsTests && hasTestName(file)) || followed++ >= MAX_FOLLOWED) continue;
       for (const importer of await this.of(file)) reached.add(importer);
     }
     return tests;

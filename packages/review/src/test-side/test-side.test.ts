@@ -51,6 +51,15 @@ test("the tests that load a module are found through other modules and through a
   ]);
 });
 
+test("tests that others inherit are found in the files that inherit them", async () => {
+  const files = {
+    "tests/shared.py": "class Shared:\n    def test_clear(self):\n        assert self.kind()\n",
+    "tests/test_fifo.py": "from tests.shared import Shared\n\n\ndef test_order():\n    assert Shared\n",
+  };
+  const { importers } = contextOf(POLICY, files, {}).testSide;
+  expect(await importers.head.testsLoading("tests/shared.py")).toContain("tests/test_fifo.py");
+});
+
 async function restored(...trees) {
   const { change, testSide } = contextOf(POLICY, ...trees);
   const { edits } = await restoreTestSide(change, await testSide.split());
