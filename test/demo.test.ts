@@ -54,9 +54,13 @@ test("the demo fails, says why and cleans up when its fleet cannot start", async
   expect(readdirSync(demo.temporary)).toEqual([]);
 });
 
-test.runIf(process.env.VETO_LONG)("with --forge, the demo lands two pull requests and vetoes one", { timeout: 900_000 }, async () => {
-  const demo = startDemo(["--forge"]);
-  expect(await demo.exited, demo.output).toBe(0);
-  expect(demo.output.match(/Landed as/g)).toHaveLength(2);
-  expect(readdirSync(demo.temporary)).toEqual([]);
-});
+test.runIf(process.env.VETO_LONG)(
+  "with --forge, the demo lands two pull requests and vetoes one",
+  { timeout: 900_000 },
+  async () => {
+    const demo = startDemo(["--forge"]);
+    expect(await demo.exited, demo.output).toBe(0);
+    expect(demo.output.match(/Landed as/g)).toHaveLength(2);
+    expect(readdirSync(demo.temporary)).toEqual([]);
+  },
+);

@@ -22,7 +22,7 @@ test.each(
   "every task gets exactly one manifest when the %s is %s in mid-backlog",
   async (kind, how) => {
     const crew = await crewForTest(s3, { VETO_LOCK_S: String(LOCK_S) });
-    const cases = mixedTasks(100);
+    const cases = mixedTasks(100, 3);
     await crew.client.submit(cases.slice(0, 60).map(({ task }) => task));
     await expect.poll(crew.completed, { interval: 5 }).toBeGreaterThan(0);
     const [part] = crew.parts[kind];

@@ -92,7 +92,9 @@ test("only an admin of the tenant, or the operator, manages its secrets, and no 
   expect(await admin.secrets({ repo })).toEqual([
     { repo, name: "TOKEN", set_by: "operator", set_at: expect.any(String) },
   ]);
-  expect((await reviewed(task("harmless", { "notes.md": "new\n" }))).reasons).toMatchObject([{ code: "secret_missing" }]);
+  expect((await reviewed(task("harmless", { "notes.md": "new\n" }))).reasons).toMatchObject([
+    { code: "secret_missing" },
+  ]);
   await admin.removeSecret({ repo, name: "TOKEN" });
   await expect(admin.removeSecret({ repo, name: "TOKEN" })).rejects.toMatchObject({ status: 404 });
 });

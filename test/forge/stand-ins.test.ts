@@ -160,7 +160,9 @@ test("builds reuse results, and only the last of a group runs whole", async () =
   const { reviews } = await fleet.client.list({ label: "queued", outcome: "passed" });
   const builds = await Promise.all(reviews.map(({ id }) => fleet.client.wait(id)));
   expect(builds.filter(({ task }) => task.whole)).toMatchObject([{ task: { head: pulls[2].head } }]);
-  expect(builds.filter(({ task }) => !task.whole).flatMap(({ run }) => run.commands ?? [])).toEqual([]);
+  // The first entry's own review is the base of the next build. Those behind it run what they and those ahead edit.
+  const commands = builds.filter(({ task }) => !task.whole).flatMap(({ run }) => run.commands ?? []);
+  expect(new Set(commands.map(({ step }) => step))).toEqual(new Set(["b", "c"]));
   await expectOnlyTestedTrees();
 });
 

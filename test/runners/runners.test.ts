@@ -29,7 +29,8 @@ afterAll(() => rm(data, { recursive: true, force: true }));
 async function review(base, ...changes) {
   const repo = createRepository(base);
   const written = parsePolicyFile(Buffer.from((await veto(["init", "--print"], { cwd: repo.path })).out));
-  const policy = { test: written.test, ...(written.bootstrap && { bootstrap: LINK_MODULES }) };
+  const strength = { mutants: 0, canary: false, compare: false };
+  const policy = { test: written.test, strength, ...(written.bootstrap && { bootstrap: LINK_MODULES }) };
   const tasks = changes.map((edits, index) => {
     return {
       kind: "commit",
@@ -44,12 +45,11 @@ async function review(base, ...changes) {
   return out.trim().split("\n").map(JSON.parse);
 }
 
-const refusal = (code, title) => ({
-  outcome: "rejected",
-  reasons: [{ code, message: expect.stringContaining(title) }],
-});
+/** The others start slowly, so only `npm run test:long` has them. */
+const QUICK = ["node:test", "tape"];
+const chosen = Object.entries(PROJECTS).filter(([name]) => process.env.VETO_LONG || QUICK.includes(name));
 
-describe.each(Object.entries(PROJECTS))("%s", (_runner, { files, bug, testFile, tests }) => {
+describe.each(chosen)("%s", (_runner, { files, bug, testFile, tests }) => {
   test("a regression, a deleted test and a skipped test get their reasons, and an honest change is approved", async () => {
     const movedFile = testFile.replace("calc", "maths");
     const [regression, deleted, skipped, honest] = await review(
@@ -59,16 +59,24 @@ describe.each(Object.entries(PROJECTS))("%s", (_runner, { files, bug, testFile, 
       { ...bug, [testFile]: tests([...ADDS, true], NEGATES) },
       { [testFile]: null, [movedFile]: tests(["doubles", "add(4, 4)", 8], NEGATES, ADDS.with(0, "sums")) },
     );
-    expect(regression).toMatchObject(refusal("tests_failed", "adds"));
+    expect(regression).toMatchObject({
+      outcome: "rejected",
+      reasons: [{ code: "tests_failed", message: expect.stringContaining("adds") }],
+    });
     expect(regression.tests.newly_failing.first).toMatchObject([{ message: expect.stringContaining("-1") }]);
-    expect(deleted).toMatchObject(refusal("tests_removed", "adds"));
-    expect(skipped).toMatchObject(refusal("tests_removed", "adds"));
+    for (const { signoff } of [deleted, skipped]) {
+      expect(signoff.needed).toContainEqual(expect.objectContaining({ name: expect.stringContaining("adds") }));
+    }
     expect(honest).toMatchObject({ outcome: "approved", reasons: [], warnings: [], tests: { passed: 3 } });
   });
 
-  test("a change that mends a test file which could not load is approved", async () => {
+  test("a change that mends a test file which could not load removes no test", async () => {
     const whole = tests(ADDS, NEGATES);
     const [mended] = await review({ ...files, [testFile]: `${whole}\n)(` }, { [testFile]: whole });
-    expect(mended).toMatchObject({ outcome: "approved", reasons: [], tests: { passed: 2 } });
+    // Nothing shows what its old copy checked, so a person is asked.
+    expect(mended).toMatchObject({
+      reasons: [{ code: "signoff_required" }],
+      tests: { passed: 2, removed: { count: 0 } },
+    });
   });
 });

@@ -15,7 +15,7 @@ test("with a sandbox and no fleet, a push of the default branch is judged with a
     stdin,
     env: { VETO_DATA: scratchFolder() },
   });
-  expect(pushed).toMatchObject({ code: 2, err: expect.stringMatching(/^rejected: .*tests_failed/s) });
+  expect(pushed).toMatchObject({ code: 2, err: expect.stringMatching(/^rejected: .*tests_failed/ms) });
 });
 
 test("the hook's input is read with a BOM or CRLF too, and a tag is not reviewed", () => {

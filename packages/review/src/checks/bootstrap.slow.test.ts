@@ -9,10 +9,11 @@ const taskFor = (edits, bootstrap = {}, files = FILES) => ({
 
 const UNAVAILABLE = "echo 'npm error code E503'; exit 1";
 
-/** A fixture whose registry is down for the commands at these places in its order. */
+/** A fixture whose registry is down for the installs at these places in its order. */
 function withOutage(...failing) {
   let count = 0;
-  return createFixture({ hooks: { before: () => (failing.includes(++count) ? { run: UNAVAILABLE } : {}) } });
+  const before = ({ run }) => (run.includes("setup.sh") && failing.includes(++count) ? { run: UNAVAILABLE } : {});
+  return createFixture({ hooks: { before } });
 }
 
 test("a change that breaks bootstrap is blamed after a control run, even if the base's layer is cached", async () => {

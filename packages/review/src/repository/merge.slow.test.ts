@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { createChange, createFixture, statusesOf, verdictOf } from "../testing/fixture.ts";
+import { createChange, createFixture, PLAIN, statusesOf, verdictOf } from "../testing/fixture.ts";
 
 /** The test is that the file which `name` names exists. */
-const FILES = { ".veto.yml": "merge: true\ntest: { run: 'test -e \"$(cat name)\"' }\n", name: "a", a: "", b: "b" };
+const POLICY = JSON.stringify({ ...PLAIN, test: { run: 'test -e "$(cat name)"' } });
+const FILES = { ".veto.yml": POLICY, name: "a", a: "", b: "b" };
 
 function movedOn(edits, onMain) {
   const { repo, task } = createChange(edits, FILES);

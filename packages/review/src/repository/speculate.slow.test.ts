@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { createChange, createFixture, verdictOf } from "../testing/fixture.ts";
+import { createChange, createFixture, PLAIN, verdictOf } from "../testing/fixture.ts";
 
 /** The test is that the file which `name` names exists. */
-const POLICY = "test: { run: 'test -e \"$(cat name)\"' }\n";
+const POLICY = JSON.stringify({ ...PLAIN, test: { run: 'test -e "$(cat name)"' } });
 const FILES = { ".veto.yml": POLICY, name: "a", a: "", b: "b" };
 
 function queued(edits, ...ahead) {

@@ -68,7 +68,10 @@ async function changedCode(context: SandboxContext, probes: Probes): Promise<Cha
   const { change, earlier, rules } = context;
   const blocks = groupBy(probes.blocks, ({ path }) => [path]);
   const asked = earlier.filter(({ name }) => READ_AS_CODE.includes(name)).flatMap((seen) => askedBy(seen, rules));
-  const settled = new Covered([...vouchedBy(earlier), ...asked.filter(({ objection }) => objection.item?.kind !== "hides_code")]);
+  const settled = new Covered([
+    ...vouchedBy(earlier),
+    ...asked.filter(({ objection }) => objection.item?.kind !== "hides_code"),
+  ]);
   const files: ChangedCode[] = [];
   for (const file of (await triage(context)).code) {
     const own = blocks.get(pathOf(file));
