@@ -91,9 +91,8 @@ export function startForgeService(fleet: Fleet, publicUrl = fleet.settings.publi
       for (const settings of await connections.ownerWatches(connection.name)) {
         const { owner } = settings;
         const options = { ...settings, public_url: publicUrl ?? settings.public_url };
-        const names = await watching.repositories(owner, settings.except).catch(noteFailure(connection, owner));
-        const watched = new Set((await connections.watches(connection.name)).map(({ repository }) => repository));
-        for (const name of names?.filter((one) => !watched.has(one)) ?? []) {
+        const names = await watching.unwatched(owner, settings.except).catch(noteFailure(connection, owner));
+        for (const name of names ?? []) {
           const { watch } = (await watching.watch(name, options).catch(noteFailure(connection, name))) ?? {};
           if (!watch) continue;
           const entry = { by: `forge:${watch.forge}`, target: watch.forge, repo: watch.address };

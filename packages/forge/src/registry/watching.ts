@@ -126,6 +126,19 @@ export class Watching {
     return names.filter((name) => !except.some((other) => isNamedBy(name, other)));
   }
 
+  /** Those of them that are not watched yet. One that is watched under its former name keeps its own settings. */
+  async unwatched(owner: string, except: string[]): Promise<string[]> {
+    const names = await this.repositories(owner, except);
+    const watches = await new Connections(this.#access).watches(this.#connection.name);
+    const watched = new Set(watches.map(({ repository }) => repository));
+    for (const { repository } of watches) {
+      if (!isNamedBy(repository, `${owner}/*`) || names.includes(repository)) continue;
+      const present = await this.#forge.repository(repository).describe().catch(whyRefused);
+      if (typeof present !== "string") watched.add(present.name);
+    }
+    return names.filter((name) => !watched.has(name));
+  }
+
   #credentials() {
     return new Connections(this.#access).credentialsOf(this.#connection);
   }
