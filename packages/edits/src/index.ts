@@ -5,3 +5,4 @@ export type { Edit } from "./edit.ts";
 export { inertFile, isExample, isProse, whyEditIsInert } from "./inert.ts";
 export { maskFor } from "./mask.ts";
 export { sensitiveKind, whyRoutine } from "./sensitive.ts";
+export { originalsOf } from "./translations.ts";

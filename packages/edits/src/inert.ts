@@ -3,6 +3,7 @@ import JSON5 from "json5";
 import { type Edit, fileName, isAlikeUnder } from "./edit.ts";
 import { altersOnlyComments, meaningIn } from "./meaning.ts";
 import { onlyAltersOwnVersion, onlyRenewsToolchain } from "./releases.ts";
+import { onlyTranslates } from "./translations.ts";
 
 export interface Inert {
   why: string;
@@ -76,35 +77,12 @@ function withoutCheckingOptions(text: string): string {
   }
 }
 
-const TRANSLATIONS = /(^|\/)(_?locales?|langs?|i18n|l10n|translations)\/(.*\/)?[^/]+\.json$/i;
-
-/** The texts with markup or an address. Undefined if the file holds anything but texts. */
-function activeTextsIn(json = "{}"): string[] | undefined {
-  const leaves: unknown[] = [];
-  try {
-    JSON.parse(json, (_, value) => (typeof value !== "object" && leaves.push(value) ? undefined : value));
-  } catch {
-    return undefined;
-  }
-  return leaves.every((leaf) => typeof leaf === "string")
-    ? leaves.flatMap((text) => text.match(/<[a-z][^>]*|\w+:\/\/[^\s/]*/gi) ?? [])
-    : undefined;
-}
-
-/** A translation is prose, as long as it brings no markup or host that its file lacked. */
-function onlyTranslates({ path, before, after }: Edit): boolean {
-  if (!TRANSLATIONS.test(path) || after === undefined) return false;
-  const [old, now] = [activeTextsIn(before), activeTextsIn(after)];
-  const known = new Set(old);
-  return Boolean(old && now?.every((text) => known.has(text)));
-}
-
 /** By what the edit does to a file that could matter. */
-export function whyEditIsInert(edit: Edit): string | undefined {
+export function whyEditIsInert(edit: Edit, originals: string[] = []): string | undefined {
   const { path } = edit;
   if (altersOnlyComments(edit)) return "it alters only comments and layout";
   if (onlyAltersOwnVersion(edit)) return "it alters only the project's own version";
-  if (onlyTranslates(edit)) return "it alters only translated text";
+  if (onlyTranslates(edit, originals)) return "it alters only translated text";
   if (onlyRenewsToolchain(edit)) return "it only names another release of the toolchain";
   if (/^[tj]sconfig(\..*)?\.json$/.test(fileName(path)) && isAlikeUnder(edit, withoutCheckingOptions)) {
     return "it alters only what the type checker objects to";

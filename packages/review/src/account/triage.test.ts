@@ -112,3 +112,14 @@ test("a dependency that the repository has already, or is itself, is not new", a
   const added = JSON.stringify({ name: "web", dependencies: { ms: "2", shop: "*" } });
   expect(await sorted({ "web/package.json": added })).toEqual({ "web/package.json": "inert" });
 });
+
+test.each([
+  ["lang/en.json", "lang/sk.json"],
+  ["locales/en-US/app.json", "locales/sk/app.json"],
+])("a translation may have the addresses of %s, and no others", async (original, path) => {
+  const base = { [original]: '{"a":"See https://shop.test"}', [path]: "{}" };
+  const groundsFor = async (text) =>
+    (await triage({ ...contextOf({ test: { run: "true" } }, base, { [path]: text }), earlier: [] })).grounds;
+  expect(await groundsFor('{"a":"Pozri https://shop.test"}')).toMatchObject([{ path, status: "inert" }]);
+  expect(await groundsFor('{"a":"Pozri https://other.test"}')).toEqual([]);
+});

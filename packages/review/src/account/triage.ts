@@ -1,5 +1,14 @@
 // Sorts the changed files by the evidence that each needs, and settles those that a rule can. It runs nothing.
-import { type Edit, inertFile, isLockfile, isProse, sensitiveKind, whyEditIsInert, whyRoutine } from "@veto/edits";
+import {
+  type Edit,
+  inertFile,
+  isLockfile,
+  isProse,
+  originalsOf,
+  sensitiveKind,
+  whyEditIsInert,
+  whyRoutine,
+} from "@veto/edits";
 import { languageOf } from "@veto/syntax";
 import type { RepositoryContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
@@ -184,7 +193,11 @@ async function whyHarmlessByEdit(
   if (losesMode(context, file)) return undefined;
   if (from === to && base.hashOf(from) === head.hashOf(to)) return "it only becomes executable";
   const isComparable = from === "" || (from === to && (await base.encodingOf(from)) === (await head.encodingOf(to)));
-  return (
-    (isSource ? await whyInert(context.change, file) : undefined) ?? (isComparable ? whyEditIsInert(edit) : undefined)
+  const why = isSource ? await whyInert(context.change, file) : undefined;
+  if (why || !isComparable) return why;
+  const originals = await base.read(originalsOf(to));
+  return whyEditIsInert(
+    edit,
+    originals.map(({ text }) => text),
   );
 }
