@@ -81,12 +81,24 @@ const waivers: Advice = ({ commits }, _policy, generated) => {
   ];
 };
 
+/** For a file that is asked about again and again, by the kind of its items. Other kinds are asked about on purpose. */
+const REMEDIES: [kinds: string[], advice: string][] = [
+  [["untested_code", "unchecked"], "Give it tests or, if nobody need read it, list it in `paths.unread`."],
+  [
+    ["harness_changed", "assertion_changed"],
+    "If it is neither a test nor a tool's settings, leave it out of `files` and `harness`.",
+  ],
+];
+
 const questions: Advice = ({ commits }, _policy, generated) => {
   const least = Math.max(3, commits.length / 10);
-  return frequent(commits, least, (commit) => askedFiles(commit).filter((file) => !matcherOf(generated)(file))).map(
-    ([file, count]) =>
-      `${oneLine(file)} needed a sign-off in ${count} commits. If it is neither a test nor a tool's settings, leave it out of \`files\` and \`harness\`; if it is source, test it more.`,
-  );
+  return REMEDIES.flatMap(([kinds, advice]) => {
+    const filesOf = ({ items }: Reviewed): string[] =>
+      items.flatMap(({ kind, file }) => (file && kinds.includes(kind) && !matcherOf(generated)(file) ? file : []));
+    return frequent(commits, least, filesOf).map(
+      ([file, count]) => `${oneLine(file)} needed a sign-off in ${count} commits. ${advice}`,
+    );
+  });
 };
 
 const flakes: Advice = ({ commits }) =>
