@@ -282,7 +282,6 @@ export {
   type FindingTask,
   type PatchTask,
   PRIORITIES,
-  type Priority,
   parseTask,
   repoOf,
   type Task,

@@ -3,7 +3,6 @@ import { z } from "zod";
 
 /** Why an earlier attempt did not finish: a reason's code, or `worker_lost`. */
 export const faultSchema = z.object({ code: z.string(), message: z.string(), at: z.iso.datetime() });
-export type LastFault = z.infer<typeof faultSchema>;
 
 export const progressSchema = z
   .object({

@@ -11,7 +11,6 @@ import { repoSchema } from "./repo.ts";
 import { validate } from "./validate.ts";
 
 export const PRIORITIES = ["high", "normal", "low"] as const;
-export type Priority = (typeof PRIORITIES)[number];
 
 export const CONFIDENCES = ["low", "medium", "high"] as const;
 export type Confidence = (typeof CONFIDENCES)[number];
