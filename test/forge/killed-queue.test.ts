@@ -57,8 +57,11 @@ test("of 30 queued pull requests exactly the good ones land, each tested, throug
     if (!number || !(await turn("release"))) return;
     upsets.retargets += 1;
     await sleep(awayMs);
-    await turn("main");
-    await repo.say(users.lead, number, "/veto merge");
+    if (await turn("main")) return repo.say(users.lead, number, "/veto merge");
+    // Gitea turns no pull request to a branch that has its head, so it must have landed there in that moment.
+    await repo.fetchMain();
+    await repo.git("merge-base", "--is-ancestor", (await repo.pull(number)).head.sha, "main");
+    await repo.api("PATCH", `/pulls/${number}`, { state: "closed" }, users.author).catch(() => undefined);
   }
 
   // A life ends at a random moment after the service has got on a little, so that a slow machine sees as many kills.
