@@ -40,7 +40,8 @@ async function partitionableCrew() {
   const [s3, server] = await Promise.all([s3ForTest(), sentinelForTest({ settings: { user }, downAfterMs: 3000 })]);
   const toStore = await proxyForTest(Number(new URL(s3.env.AWS_ENDPOINT_URL).port));
   const endpoint = `http://127.0.0.1:${toStore.port}`;
-  const crew = await crewForTest(s3, { AWS_ENDPOINT_URL: endpoint, AWS_ENDPOINT_URL_S3: endpoint }, server);
+  const env = { AWS_ENDPOINT_URL: endpoint, AWS_ENDPOINT_URL_S3: endpoint, VETO_SENTINEL_PASSWORD: REDIS_PASSWORD };
+  const crew = await crewForTest(s3, env, server);
   const behind = (part, proxies) => ({
     ...part,
     cut: () => proxies.map((proxy) => proxy.cut(part.name)),
@@ -108,8 +109,10 @@ test("recovery times, with the default settings", { timeout: 3_600_000 }, async 
   const crew = await crewForTest(await s3ForTest());
   const seconds = {};
   const note = (name, value) => (seconds[name] = [...(seconds[name] ?? []), value]);
-  const [repo, held] = [checkedRepository(), heldCommand()];
+  const repo = checkedRepository();
   for (let round = 0; round < 3; round += 1) {
+    // A command that has passed before would not run.
+    const held = heldCommand();
     const [{ id }] = await crew.client.submit([repo.task("good", { commands: held.commands })]);
     await expect.poll(held.pids).toHaveLength(1);
     const [first] = held.pids();
