@@ -110,6 +110,6 @@ function setsFor({ state, outcome, reason, owner, finished_since, finished_until
 /** Lets Redis pass over most rows that cannot match. Only plain ASCII is spelled alike in a row's JSON and in Lua's lower case. */
 function textsFor({ kind, outcome, reason, owner, repo, series, label = [], q }: ReviewFilter): string[] {
   const repoName = repo && normalizeRepo(repo).split("/").at(-1);
-  const words = [kind, outcome, reason, owner, repoName, series, label, q].join(" ").match(/\w+/g) ?? [];
+  const words = [kind, outcome, reason, owner, repoName, series, label, q].join(" ").match(/[\w-]+/g) ?? [];
   return [...new Set(words.map((word) => word.toLowerCase()))].slice(0, MOST_TEXTS);
 }
