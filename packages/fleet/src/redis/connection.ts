@@ -5,6 +5,7 @@ import { ABSENT_KEY } from "../ledger/layout.ts";
 import { Unavailable, within } from "../service/index.ts";
 import { describeAddress, type RedisAddress } from "./address.ts";
 import { CONNECT_TIMEOUT_MS, type LinkOptions, openLink, SILENCE_MS } from "./link.ts";
+import { Replicas } from "./replicas.ts";
 import { throwUnavailable } from "./script.ts";
 
 /** Tasks are refused before Redis is full, since finishing those in flight takes room too. */
@@ -18,7 +19,7 @@ export class Connection {
   readonly redis: Redis;
   readonly address: RedisAddress;
   #lastError = "not connected";
-  #hasReplica = false;
+  readonly #replicas = new Replicas();
   #slot: number | undefined;
 
   constructor(address: RedisAddress) {
@@ -70,7 +71,7 @@ export class Connection {
     if (fieldOf(info, "cluster_enabled") === "1" && !this.address.seeds) {
       throw new InputError("this Redis is part of a cluster; start VETO_REDIS_URL with redis+cluster://");
     }
-    this.#hasReplica = /^slave\d+:.*state=online/m.test(info);
+    this.#replicas.see(info, performance.now());
     if (fieldOf(info, "role") !== "master") throw new Unavailable("this Redis is a replica");
     if (refusal) throw new (REFUSALS.test(refusal) ? InputError : Unavailable)(`Redis refuses writes: ${refusal}`);
   }
@@ -89,11 +90,14 @@ export class Connection {
       throw new Unavailable(`Redis is full (${inMb(usedBytes)} of ${inMb(maxBytes)})`);
   }
 
-  /** Where a replica may take over at any moment, waits until one has what was written so far. Throws Unavailable. */
+  /** Where a replica may take over at any moment, waits until each has what was written so far. Throws Unavailable. */
   async replicated(): Promise<void> {
-    if (!this.#hasReplica || !(this.address.sentinels ?? this.address.seeds)) return;
-    const replicas = await (await this.#primary()).wait(1, REPLICATION_MS).catch(throwUnavailable);
+    const { needed } = this.#replicas;
+    if (needed === 0 || !(this.address.sentinels ?? this.address.seeds)) return;
+    const replicas = await (await this.#primary()).wait(needed, REPLICATION_MS).catch(throwUnavailable);
     if (replicas === 0) throw new Unavailable("redis: no replica has confirmed the write");
+    if (replicas < needed)
+      throw new Unavailable("redis: a replica has not confirmed the write, and may have taken over");
   }
 
   async isPersistent(): Promise<boolean> {
