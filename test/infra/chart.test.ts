@@ -35,7 +35,7 @@ test("each service gets only its own keys, real flags and documented settings, a
   expect(holders("forge-key").sort()).toEqual(["forge", "producer"]);
   expect(envOf(pods.finalizer).VETO_INDEX_SIZE).toBe("2000000");
   expect([envOf(pods.worker).VETO_DRAIN_S, pods.worker.spec.terminationGracePeriodSeconds]).toEqual(["7200", 7215]);
-  const docs = ["settings", "store", "secrets", "kubernetes"].map((page) => read(`docs/${page}.md`)).join();
+  const docs = ["settings", "store"].map((page) => read(`docs/reference/${page}.md`)).join();
   for (const pod of Object.values(pods)) {
     expect(Object.keys(envOf(pod)).filter((name) => !docs.includes(name))).toEqual([]);
     const { args } = pod.spec.containers[0];

@@ -81,7 +81,7 @@ test("only approved and passed are a success, and only rejected is a failure", (
 test("it leads with the account, and shows a witness, who can answer, the code and the first intended changes", () => {
   const witness = { call: "cancel(9)", old: "threw", new: "returns true" };
   const { body } = render({
-    ...asking([{ item: "a", name: "cancel", witness }]),
+    ...asking([{ item: "a", name: "cancel", message: "No test pins it.", witness }]),
     account: { lines: { tested: 290, inert: 18, asked: 4, waived: 0 } },
     behaviour: { intended: Array(7).fill({ file: "shop.js", ...witness }) },
   });
