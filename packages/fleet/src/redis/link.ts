@@ -25,15 +25,17 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
     ...options,
   };
   const link = seeds
-    ? (new Cluster(seeds, {
-        redisOptions: common,
-        clusterRetryStrategy: again,
-        // A link that only waits for jobs or notices gets no error that would tell it of a failover.
-        slotsRefreshInterval: CONNECT_TIMEOUT_MS,
-        enableOfflineQueue: options.enableOfflineQueue ?? true,
-        // A certificate is for the name, not for its address.
-        dnsLookup: (host, done) => done(null, host),
-      }) as unknown as Redis)
+    ? (closable(
+        new Cluster(seeds, {
+          redisOptions: common,
+          clusterRetryStrategy: again,
+          // A link that only waits for jobs or notices gets no error that would tell it of a failover.
+          slotsRefreshInterval: CONNECT_TIMEOUT_MS,
+          enableOfflineQueue: options.enableOfflineQueue ?? true,
+          // A certificate is for the name, not for its address.
+          dnsLookup: (host, done) => done(null, host),
+        }),
+      ) as unknown as Redis)
     : new Redis({
         ...common,
         retryStrategy: again,
@@ -49,6 +51,18 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
   link.defineCommand = (name, script) => define(name, { ...script, lua: evenWhenFull(script.lua) });
   // The monitor reports an outage once. Each link would report it four times a second.
   return link.on("error", () => undefined);
+}
+
+/**
+ * A redirection that arrives while a cluster's client closes adds a node to it, and the client then never ends.
+ * BullMQ closes its copy of a link in each failover, and fetches no job until that copy has ended.
+ */
+function closable(cluster: Cluster): Cluster {
+  const duplicate = cluster.duplicate.bind(cluster);
+  cluster.duplicate = (...changes) => closable(duplicate(...changes));
+  return cluster.on("+node", (node: Redis) => {
+    if (cluster.status === "disconnecting") node.disconnect();
+  });
 }
 
 /** One copy for all links, since BullMQ's scripts come to most of a megabyte. */
