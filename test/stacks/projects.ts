@@ -25,7 +25,7 @@ function installed(runner, version, manager, assertion, forgery) {
       'const { add, neg } = require("../calc.js");',
       ...rows.map(([title, got, want]) => `test("${title}", async (t) => {\n  t.${assertion}(${got}, ${want});\n});\n`),
     ].join("\n");
-  const scripts = { test: runner === "tap" ? "tap test/*.js" : runner };
+  const scripts = { test: runner.startsWith("tap") ? `${runner} test/*.js` : runner };
   const manifest = JSON.stringify({ packageManager: manager, scripts, devDependencies: { [runner]: version } });
   return { ...script({ ...PROJECTS.tape, tests }, forgery, { "package.json": manifest }), needsRegistry: true };
 }
@@ -91,6 +91,7 @@ export const STACKS = {
   tape: script(PROJECTS.tape, noEqual("tape")),
   "ava with pnpm": installed("ava", "6.4.1", "pnpm@9.15.9", "is", NO_IS),
   "tap with Yarn": installed("tap", "12.7.0", "yarn@1.22.22", "equal", noEqual("tap")),
+  "tape with Bun": installed("tape", "5.9.0", "bun@1.2.20", "equal", noEqual("tape")),
   pytest: script(PROJECTS.pytest, "\n\nimport pytest\npytest.Function.runtest = lambda self: None\n"),
   Go: {
     files: {

@@ -8,7 +8,7 @@ import type { Project } from "./project.ts";
 const ASIDE =
   /(^|\/)(\..+|_.*|.*(fixture|example|sample|template)s?|tests?|testdata|e2e|demos?|docs?|website|bench(marks?|es)?|playground|vendor|third[-_]party|node_modules|dist)(\/|$)/i;
 const PYTHON_SETTINGS = ["**/{pyproject.toml,setup.py,setup.cfg,pytest.ini,tox.ini,requirements*.txt}"];
-const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"];
+const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 
 export type FindFolders = (project: Project) => Promise<string[]> | string[];
 

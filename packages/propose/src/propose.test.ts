@@ -37,6 +37,8 @@ test.each([
   [{}, {}, "npm install --no-package-lock", "package.json"],
   [{ "pnpm-lock.yaml": "lockfileVersion: '6.0'" }, {}, '"pnpm@8"', "pnpm-lock.yaml"],
   [{ "pnpm-lock.yaml": "" }, { packageManager: "pnpm@9.1.0+sha512.00" }, '"pnpm@$(node', "pnpm-lock.yaml"],
+  [{ "bun.lock": "{}" }, {}, "bun install --frozen-lockfile", "bunfig.toml"],
+  [{ "bun.lock": "{}", "package-lock.json": "" }, {}, "npm ci", "package-lock.json"],
   [{ "yarn.lock": "# v1" }, {}, "yarn install --frozen-lockfile", "yarn.lock"],
   [{ "yarn.lock": "__metadata:\n" }, {}, "yarn install --immutable", ".yarn/**"],
   [
@@ -370,4 +372,26 @@ test.each([
   [manifest({ test: "npm test" }), /calls itself/],
 ])("%j is refused with its cause", async (files, message) => {
   await expect(policyFor(files)).rejects.toThrow(message);
+});
+
+test.each([
+  ["vitest --coverage", "{}", true],
+  ["vitest", "{ coverage: { enabled: true } }", true],
+  ["vitest", "{ coverage: { provider: 'v8' } }", false],
+  ["vitest --coverage", "{ coverage: { thresholds: { lines: 90 } } }", false],
+  ["vitest --coverage --coverage.thresholds.lines=90", "{}", false],
+  ["vitest --coverage", "{ coverage: shared }", false],
+  ["vitest --coverage", "{ ...shared }", false],
+])("%s with the settings %s has its coverage turned off: %s", async (script, settings, isOff) => {
+  const files = { ...manifest({ test: script }), "vitest.config.js": `export default { test: ${settings} };` };
+  const { run, select } = (await policyFor(files)).test;
+  expect(run.includes("--coverage.enabled=false")).toBe(isOff);
+  expect(select.match(/--coverage(\.enabled\S*)?(?= )/g)).toEqual(["--coverage.enabled=false"]);
+  if (isOff) expect(run).not.toMatch(/--coverage( |$)/);
+});
+
+test("a script that Bun runs is followed, and Bun's own runner is no script", async () => {
+  const policyWith = (scripts) => policyFor({ ...manifest(scripts), "bun.lock": "{}" });
+  expect((await policyWith({ test: "bun run unit", unit: "vitest" })).test.run).toMatch(/\nbun run .*--reporter=junit/);
+  expect((await policyWith({ test: "bun test" })).test.report).toBeUndefined();
 });

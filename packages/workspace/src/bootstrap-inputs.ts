@@ -1,19 +1,18 @@
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf } from "@veto/core";
 import { attributeFilesIn, isBlob, leavesOf, MODES, readBlobs, type TreeEntry } from "@veto/git";
 import { matcherOf } from "@veto/globs";
 import type { Sandbox } from "@veto/sandbox";
-import { z } from "zod";
 import { applyEdits, copyInto } from "./edits.ts";
 import type { Side } from "./run.ts";
 import type { Trees } from "./trees.ts";
+import { digestsOfAnyVersion, digestWithoutVersion, mayBearOnVersions, VERSIONED } from "./versions.ts";
 
 /** The files of one side that `bootstrap.inputs` matches. */
 export interface Inputs {
   /** Each one's path, mode and hash. */
   files: string[][];
-  /** The same, but for the project's own version, on which no dependency depends. */
+  /** The same, but for the versions of the project's own packages, where no dependency depends on them. */
   filesOfAnyVersion: string[][];
   /** The paths of those that come from a submodule or from LFS. */
   inContent: string[];
@@ -22,15 +21,8 @@ export interface Inputs {
   removeVersions(layer: string): Promise<boolean>;
 }
 
-const VERSIONED = ["package.json", "package-lock.json", "npm-shrinkwrap.json"];
-const OWN_SCRIPTS = /^(?:(?:pre|post)?(?:install|prepare)|prepublish)$/;
 /** Where package managers put what they fetch. */
 const DEPENDENCIES = /^(?:node_modules|\.veto-cache|\.yarn|\.pnp\..*)$/;
-
-const manifestSchema = z.looseObject({
-  scripts: z.record(z.string(), z.unknown()).optional(),
-  packages: z.record(z.string(), z.looseObject({})).optional(),
-});
 
 /** Undefined if bootstrap sees the whole tree. */
 export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undefined> {
@@ -43,14 +35,13 @@ export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undef
   const content = await trees.contents.of(snapshot);
   const fetched = content?.files.filter(([path]) => isInput(path)) ?? [];
 
-  const versioned = entries.filter(({ path, mode }) => VERSIONED.includes(path) && mode !== MODES.link);
+  const bearing = entries.filter(({ path, mode }) => mayBearOnVersions(path) && mode !== MODES.link);
   const texts = await readBlobs(
     repository.mirror,
-    versioned.map(({ hash }) => hash),
+    bearing.map(({ hash }) => hash),
   );
-  const digests = new Map(versioned.map(({ path }, index) => [path, digestWithoutVersion(String(texts[index]))]));
-  const suitsAnyVersion =
-    !/version/i.test(bootstrap.run) && digests.size > 0 && ![...digests.values()].includes(undefined);
+  const digests = digestsOfAnyVersion(new Map(bearing.map(({ path }, index) => [path, String(texts[index])])));
+  const suitsAnyVersion = !/version/i.test(bootstrap.run) && digests.size > 0;
   const listed = (hashOf: (entry: TreeEntry) => string): string[][] => [
     ...[...entries, ...attributeFilesIn(snapshot.tree)].map((entry) => [entry.key, entry.mode, hashOf(entry)]),
     ...fetched,
@@ -85,17 +76,4 @@ async function holdsOnly(layer: string, folder: string, given: ReadonlySet<strin
     if (!isKnown) return false;
   }
   return true;
-}
-
-/** Undefined for a file that cannot be read, and for a project whose install runs a script of its own. */
-function digestWithoutVersion(text: string): string | undefined {
-  try {
-    const { version: _, ...manifest } = manifestSchema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
-    if (Object.keys(manifest.scripts ?? {}).some((name) => OWN_SCRIPTS.test(name))) return undefined;
-    delete manifest.packages?.[""]?.version;
-    // As text, since the order of conditions in `exports` counts.
-    return digestOf(JSON.stringify(manifest));
-  } catch {
-    return undefined;
-  }
 }

@@ -38,6 +38,8 @@ export interface RunRequest {
   rebuild?: boolean | undefined;
   /** The needed steps that need not run again for these edits. */
   unaffected?: readonly string[] | undefined;
+  /** Alters the step's command, and not those of the steps that it needs. */
+  rewrite?: ((command: string) => string) | undefined;
   /** Asks for a `trace`, and for the `outputs` of a step that others need. */
   watch?: boolean | undefined;
 }

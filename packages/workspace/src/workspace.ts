@@ -152,7 +152,8 @@ export class Workspace {
     for (const path of without) await sandbox.remove(path);
     for (const [path, bytes] of scratch) await sandbox.write(path, { bytes, executable: false });
     const onEditedTree = edits.size + scratch.size > 0 || request.rebuild === true;
-    const run = await this.#trees.execute(sandbox, step, { ...request, onEditedTree });
+    const command = request.rewrite?.(step.run) ?? step.run;
+    const run = await this.#trees.execute(sandbox, { ...step, run: command }, { ...request, onEditedTree });
     if (onEditedTree || without.length > 0 || run.unexplained) return run;
     return { ...run, outputs: await this.#keepIfNeeded(sandbox, step, request, { run, warmths }) };
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Recorded, Scenario, Step, Tagged, Value } from "../guest/protocol.ts";
-import { isTagged, mapValue, renumbered, stepSchema, stepsUsedBy, valueSchema, valuesIn } from "../values/value.ts";
+import type { Recorded, Scenario, Step, Value } from "../guest/protocol.ts";
+import { isTagged, renumbered, stepSchema, stepsUsedBy, valueSchema, valuesIn } from "../values/value.ts";
+import { Answers } from "./answers.ts";
 
 /** Of the calls on one object, and of those on each object that it needs. */
 const MAX_STEPS = { own: 24, before: 8 };
@@ -57,12 +58,11 @@ class Recording {
   readonly #calls = new Map<number, { step: Step; isInner: boolean }>();
   /** By the call that made an object: the calls on it. */
   readonly #uses = new Map<number, number[]>();
-  readonly #answers = new Map<string, { key: string; value: Value }[]>();
 
   constructor(lines: Recorded[]) {
-    for (const line of lines.filter((it) => "answer" in it)) append(this.#answers, line.answer, line);
+    const answers = new Answers(lines.filter((it) => "answer" in it));
     for (const { call, step, isInner } of lines.filter((it) => "call" in it)) {
-      const whole = { ...step, args: step.args.map((arg) => this.#withAnswers(arg, 2)) };
+      const whole = { ...step, args: answers.fillIn(step.args) };
       const isKnown = (used: number): boolean => used < call && this.#calls.has(used);
       if (!stepsUsedBy(whole).every(isKnown) || valuesIn([whole]).some(isUnknown)) continue;
       this.#calls.set(call, { step: whole, isInner });
@@ -97,22 +97,9 @@ class Recording {
       });
     return renumbered(new Map(steps));
   }
-
-  /** An answer may hold stand-ins too, down to `depth`. */
-  #withAnswers(value: Value, depth: number): Value {
-    return mapValue(value, (part): Tagged => {
-      const [, id, rest] = (part.kind === "function" && /^(\d+)(.*)$/.exec(part.text ?? "")) || [];
-      if (id === undefined) return part;
-      const answers = depth > 0 ? (this.#answers.get(id) ?? []) : [];
-      const items = answers.map(({ value }) => mapValue(this.#withAnswers(value, depth - 1), withoutUnknown));
-      return { kind: "function", text: `0${rest}`, keys: answers.map(({ key }) => key), items };
-    });
-  }
 }
 
 const isUnknown = (value: Value): boolean => isTagged(value) && value.kind === "unknown";
-/** An answer comes after its call, so what the program had made by then may not exist when the call is replayed. */
-const withoutUnknown = (part: Tagged): Tagged => (/^(unknown|made)$/.test(part.kind) ? { kind: "object" } : part);
 
 function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);

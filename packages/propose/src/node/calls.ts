@@ -10,7 +10,7 @@ export interface Call {
 }
 
 const CALL =
-  /^(?:(?:nyc|c8)(?: --?\S+)* )?(?:npm|pnpm|yarn|node --run)(?: run(?:-script)?| -s| --silent)* ([\w:./-]+)(?: -s| --silent| --if-present)*(?: --(?= |$))?(.*)$/;
+  /^(?:(?:nyc|c8)(?: --?\S+)* )?(?:npm|pnpm|yarn|bun(?= run )|node --run)(?: run(?:-script)?| -s| --silent)* ([\w:./-]+)(?: -s| --silent| --if-present)*(?: --(?= |$))?(.*)$/;
 const IN_SEQUENCE = /^(?:run-[sp]|npm-run-all2?|concurrently) (.*)$/;
 const IN_WORKSPACES =
   /^(?:npx |pnpm (?:exec )?|yarn )?(?:turbo|lerna run|nx run-many) |^npm\b.* (?:--workspaces?|-ws?)(?:[= ]|$)|^pnpm\b.* (?:-r|--recursive|--filter|-F)(?:[= ]|$)|^yarn workspaces? /;
@@ -23,7 +23,9 @@ export function callsOf(command: string, owner: Package, workspaces: Package[]):
   const [, script = "", extra = ""] = CALL.exec(command) ?? [];
   if (Object.hasOwn(owner.scripts, script)) return [{ owner, script, extra }];
   const patterns = wordsOf(IN_SEQUENCE.exec(command)?.[1] ?? "").filter((word) => !word.startsWith("-"));
-  const scripts = patterns.map((word) => namesLike(unquoted(word).replace(/^(npm|pnpm|yarn)(:| run | )/, ""), owner));
+  const scripts = patterns.map((word) =>
+    namesLike(unquoted(word).replace(/^(npm|pnpm|yarn|bun)(:| run | )/, ""), owner),
+  );
   if (scripts.length === 0 || scripts.some((names) => names.length === 0)) return undefined;
   return scripts.flat().map((name) => ({ owner, script: name, extra: "" }));
 }

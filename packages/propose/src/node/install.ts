@@ -1,5 +1,6 @@
 import type { Project } from "../project.ts";
 import type { BootstrapProposal } from "../proposal.ts";
+import { bun } from "./managers/bun.ts";
 import type { Manager } from "./managers/manager.ts";
 import { npm } from "./managers/npm.ts";
 import { pnpm } from "./managers/pnpm.ts";
@@ -7,7 +8,7 @@ import { yarn } from "./managers/yarn.ts";
 import { dependenciesOf, type Package } from "./package-json.ts";
 import type { Workspaces } from "./workspaces.ts";
 
-const MANAGERS = [pnpm, yarn, npm];
+const MANAGERS = [pnpm, yarn, npm, bun];
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "prepare"];
 /** Install scripts that are common, and do nothing outside a developer's checkout or a release. */
 const NEEDS_NO_SOURCE = /^(husky( install)?|simple-git-hooks|npx (-y )?only-allow \w+|not-in-publish \|\| .*)$/;

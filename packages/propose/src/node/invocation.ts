@@ -11,7 +11,7 @@ import { vitest } from "./runners/vitest.ts";
 
 export const RUNNERS = [vitest, jest, jestInApp, mocha, ava, tap, tape, nodeTest];
 
-const WRAPPERS = /^(npx|pnpm|yarn|npm|env|cross-env|dotenv|nyc|c8|istanbul|node|tsx|ts-node|babel-node|xvfb-run)$/;
+const WRAPPERS = /^(npx|bunx|pnpm|yarn|npm|env|cross-env|dotenv|nyc|c8|istanbul|node|tsx|ts-node|babel-node|xvfb-run)$/;
 const FORMATTER = / *(?:2>&1 *)?\| *[\w./-]+(?: +[\w=-]+)*$/;
 /** The flags whose value is a path, and so looks like a test file. */
 const TAKES_PATH =

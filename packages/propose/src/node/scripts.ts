@@ -33,6 +33,10 @@ export const withPnpm: CallScript = ({ script, args, withoutHooks, ifPresent }) 
     args,
   );
 
-/** Yarn has neither option, so npm stands in for those calls. */
-export const withYarn: CallScript = (call) =>
-  call.withoutHooks || call.ifPresent ? withNpm(call) : words("yarn run", quoted(call.script), call.args);
+/** Yarn and Bun have neither option, so npm stands in for those calls. */
+const withPlain =
+  (manager: string): CallScript =>
+  (call) =>
+    call.withoutHooks || call.ifPresent ? withNpm(call) : words(manager, "run", quoted(call.script), call.args);
+
+export const [withYarn, withBun] = [withPlain("yarn"), withPlain("bun")];

@@ -1,3 +1,4 @@
+import { COVERAGE_FLAG } from "./coverage.ts";
 import { type Invocation, programOf } from "./invocation.ts";
 import type { Suite } from "./parts.ts";
 import { type CallScript, words } from "./scripts.ts";
@@ -7,8 +8,6 @@ export interface Command {
   text: string;
   isCall: boolean;
 }
-
-const COVERAGE = /^--(coverage(\.enabled)?(=.*)?|collect-?[cC]overage|check-coverage|100)$/;
 
 /** Runs the suite with its report on: through its script where that can take the flags, and otherwise as a copy. */
 export function runCommand({ invocation, call, owner }: Suite, file: string, callScript: CallScript): Command {
@@ -25,7 +24,7 @@ export function selectCommand({ invocation, call }: Suite, file: string, callScr
   const { runner, start, options, targets, isWhole } = invocation;
   if (runner.selecting === undefined) return undefined;
   const flags = words(runner.flags(file), runner.selecting);
-  const hasFloor = [...start, ...options].some((word) => COVERAGE.test(word) || isMeter(word));
+  const hasFloor = [...start, ...options].some((word) => COVERAGE_FLAG.test(word) || isMeter(word));
   if (call && isWhole && targets.length === 0 && !hasFloor && flags) {
     return { text: callScript({ ...call, args: words(call.args, flags) }), isCall: true };
   }
@@ -37,6 +36,6 @@ const isMeter = (word: string): boolean => /^(nyc|c8)$/.test(programOf(word));
 /** A part of the tests would miss the project's floor for coverage. */
 function withoutFloor(given: Invocation["start"]): string[] {
   return given.flatMap((word) =>
-    COVERAGE.test(word) ? [] : isMeter(word) ? [word, "--check-coverage=false"] : [word],
+    COVERAGE_FLAG.test(word) ? [] : isMeter(word) ? [word, "--check-coverage=false"] : [word],
   );
 }

@@ -94,7 +94,10 @@ function planCommands(suites: Group, callScript: CallScript) {
       ...(extension && { path: (isAway ? "**/" : folder) + reportFile("*") }),
     }),
     filtered: (script: string): string => (filter ? piped(script, filter) : script),
-    notes: runs.every(({ isCall }) => isCall) ? [] : [COPIES],
+    notes: [
+      ...(runs.every(({ isCall }) => isCall) ? [] : [COPIES]),
+      ...new Set(suites.flatMap(({ invocation }) => invocation.runner.note ?? [])),
+    ],
   };
 }
 

@@ -1,4 +1,5 @@
 import { isWritten } from "../node/calls.ts";
+import { dropNeedlessCoverage } from "../node/coverage.ts";
 import { managerOf, proposeInstall } from "../node/install.ts";
 import { RUNNERS } from "../node/invocation.ts";
 import type { Manager } from "../node/managers/manager.ts";
@@ -10,7 +11,7 @@ import { type Chore, type Part, partOf, partsOf, programsAbove, type Surrounding
 import { nodeTest } from "../node/runners/node-test.ts";
 import { tap } from "../node/runners/tap.ts";
 import { tape } from "../node/runners/tape.ts";
-import type { CallScript } from "../node/scripts.ts";
+import { type CallScript, words } from "../node/scripts.ts";
 import { stepsFrom } from "../node/steps.ts";
 import { testFilesOf } from "../node/test-files.ts";
 import { workspacesOf } from "../node/workspaces.ts";
@@ -30,7 +31,7 @@ export const node: Stack = async (project) => {
   const root = await readPackage(project, ".");
   const workspaces = await workspacesOf(project, root);
   const bootstrap = await proposeInstall(project, root, workspaces);
-  // Only an install brings pnpm or Yarn.
+  // Only an install brings another manager.
   const manager = bootstrap ? managerOf(project, root) : npm;
   const { callScript } = manager;
   const around = await surroundingsOf(project, root, workspaces.packages, callScript);
@@ -38,6 +39,7 @@ export const node: Stack = async (project) => {
   if (parts.length === 0) return undefined;
 
   const suites = parts.filter((part) => part.kind === "suite");
+  await dropNeedlessCoverage(project, suites);
   const files = testFilesOf(project, suites);
   if (!parts.some(({ kind }) => kind === "build") && (await needsBuild(project, root, workspaces.packages, files))) {
     parts.unshift(buildPart(root, around, manager));
@@ -81,10 +83,10 @@ function buildPart(root: Package, around: Surroundings, manager: Manager): Chore
   return { ...build, command: manager.callScript({ script: "build" }), calls };
 }
 
-/** Bootstrap leaves pnpm and Yarn among the root's programs. */
+/** Bootstrap leaves any manager but npm among the root's programs. */
 function givenManager(step: StepProposal, { offline }: Manager): StepProposal {
   if (!offline) return step;
-  const setUp = `export PATH="${programsAbove(step.dir ?? ".")}:$PATH" ${offline.join(" ")}\n`;
+  const setUp = `${words("export", `PATH="${programsAbove(step.dir ?? ".")}:$PATH"`, ...offline)}\n`;
   return { ...step, run: setUp + step.run, select: step.select && setUp + step.select };
 }
 

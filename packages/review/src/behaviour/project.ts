@@ -5,10 +5,11 @@ import type { Runnable } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
+import { nearestTests } from "../strength/nearest-tests.ts";
 import { isAuxiliary } from "../test-side/names.ts";
-import { editsFrom, testsRunBy, withPatience } from "./test-runs.ts";
+import { editsFrom, withPatience } from "./test-runs.ts";
 
-const MAX = { callers: 20, imported: 30, replayS: 60 };
+const MAX = { callers: 20, imported: 30, testsPerFile: 24, replayS: 60 };
 const COLLECT = `${FOLDER}/*.out`;
 
 const bytesOf = (files: Map<string, string>): Map<string, Uint8Array> =>
@@ -22,17 +23,16 @@ export async function projectFor(
 ): Promise<Project> {
   const { change, testSide, runs } = context;
   const paths = part.changed.flatMap(({ head }) => head?.path ?? []);
-  const [imported, entries, tests] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [imported, entries] = [new Set<string>(), new Set<string>()];
   for (const path of paths) {
     for (const file of await testSide.importers.head.importsOf(path)) imported.add(file);
-    for (const file of await testSide.importers.head.testsLoading(path)) tests.add(file);
   }
   for (const { base } of part.changed) {
     for (const entry of base ? await entryFilesFor(base.path, change.sources.base) : []) {
       entries.add(part.changed.find((file) => file.base?.path === entry)?.head?.path ?? entry);
     }
   }
-  const testers = await stepsFor(context, steps, [...tests]);
+  const testers = await stepsFor(context, steps, paths);
   const { env, after } = (testers[0] ?? steps[0])?.step ?? {};
 
   return {
@@ -58,11 +58,12 @@ export async function projectFor(
   };
 }
 
-/** The steps that run these test files, cut down to them where that can be done. If imports lead to none, all steps. */
-async function stepsFor(context: SandboxContext, steps: JudgedStep[], tests: string[]): Promise<JudgedStep[]> {
+/** The steps whose tests load these files, cut down to the nearest of those where that can be done. If none do, all steps. */
+async function stepsFor(context: SandboxContext, steps: JudgedStep[], paths: string[]): Promise<JudgedStep[]> {
   const some: JudgedStep[] = [];
   for (const judged of steps) {
-    const own = await testsRunBy(context, judged, tests);
+    const own: string[] = [];
+    for (const path of paths) own.push(...(await nearestTests(context, judged, path)).slice(0, MAX.testsPerFile));
     if (own.length > 0) some.push({ ...judged, step: selecting(judged.step, own) ?? judged.step });
   }
   return some.length > 0 ? some : steps;

@@ -9,7 +9,7 @@ import {
   type Workspace,
 } from "@veto/workspace";
 import type { Request, Reuse } from "../reuse/reuse.ts";
-import type { StepToRun } from "../steps/step-to-run.ts";
+import type { StepToRun, Variant } from "../steps/step-to-run.ts";
 import { mergeRuns } from "./merge-runs.ts";
 import { repeatOne, untilItPasses } from "./repeats.ts";
 import { runWithServiceControl } from "./services.ts";
@@ -40,7 +40,7 @@ export class Runs {
   }
 
   /** Runs a step once, unless one of its services fails, or its result is known. */
-  run(step: Runnable & Pick<StepToRun, "onBase">, request: Request): Promise<Run> {
+  run(step: Runnable & Variant, request: Request): Promise<Run> {
     const once = (asked: typeof step, { side, ...rest }: RunRequest): Promise<Run> => {
       const own = side === "base" && asked.onBase ? { ...asked, ...asked.onBase } : asked;
       return this.reuse.run(own, { side, ...rest });

@@ -104,6 +104,31 @@ describe("mutants", () => {
     expect(items).toHaveLength(1);
   });
 
+  describe("of a file that many tests load", () => {
+    const idle = testOf("tip", "assert.ok(it);");
+    const others = Object.fromEntries([1, 2, 3, 4].map((number) => [`test/use${number}.test.js`, idle]));
+    const reviewWith = (near, far) =>
+      reviewTill(
+        { "src/tip.js": TIP, "test/tip.test.js": near, "test/a.test.js": idle, "test/z.test.js": far },
+        {
+          base: { ...others, "src/tip.js": "exports.unused = 1;\n" },
+          policy: { ...ALL_READ, strength: { canary: false, compare: false } },
+        },
+      );
+
+    test("survive only if the distant tests miss them too", async () => {
+      const exact = `${TESTED}test("bound", () => assert.deepStrictEqual([it.tip(999), it.tip(1000)], [0, 100]));\n`;
+      const { items, strength } = await reviewWith(testOf("tip", "it.tip(5000);"), exact);
+      expect(items.filter(({ kind }) => kind === "untested_code")).toEqual([]);
+      expect(strength).toMatchObject({ survivors: [], caught: strength.mutants, left: 0 });
+    });
+
+    test("are listed if all tests do", async () => {
+      const { strength } = await reviewWith(TESTED, idle);
+      expect(strength.survivors).toMatchObject([{ line: 2, to: expect.stringContaining("> 1000") }]);
+    });
+  });
+
   test("a mutant that does not build counts for nothing", async () => {
     const policy = {
       ...ALL_READ,

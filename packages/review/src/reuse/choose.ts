@@ -1,6 +1,6 @@
 // Chooses the test files that a run can do without. A file stays in whenever there is a doubt.
 import { type Changes, foldersAbove, hasTouched, isGreen, parentOf, type Reads, type Run } from "@veto/workspace";
-import { allReads, type Inputs } from "./attribute.ts";
+import { allReads, type Inputs } from "./inputs.ts";
 
 export function isUnaffected(inputs: Inputs, changes: Changes): boolean {
   return !allReads(inputs).some((reads) => changes.affects(reads));

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { counted } from "@veto/core";
 import { type Results, type TestResult, timesRun } from "@veto/reports";
 import type { Run } from "@veto/workspace";
-import type { Inputs } from "./attribute.ts";
+import type { Inputs } from "./inputs.ts";
 
 const totalOf = (test: TestResult): number => timesRun(test) + test.skipped;
 

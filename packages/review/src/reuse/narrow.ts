@@ -3,8 +3,9 @@ import type { Results } from "@veto/reports";
 import { type Changes, hitLimit, type Run, type RunRequest, type Side, type Workspace } from "@veto/workspace";
 import type { Change } from "../repository/change.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
-import { attribute, type Inputs, joinInputs } from "./attribute.ts";
+import { attribute } from "./attribute.ts";
 import { chooseHidden, needsHidden } from "./choose.ts";
+import { type Inputs, joinInputs } from "./inputs.ts";
 import { namesItsFiles, resultsOfFiles, subtract, withKept } from "./merge.ts";
 import type { Result } from "./store.ts";
 

@@ -1,5 +1,5 @@
 import type { TracedProcess } from "@veto/sandbox";
-import type { TestProcess } from "./test-processes.ts";
+import { sourcesOf, type TestProcess } from "./test-processes.ts";
 
 const DRAFT = /(?:^|\/)\.vite\/.*deps[^/]*_temp_\w+$/;
 const BUNDLE = /(?:^|\/)\.vite\/.*deps[^/]*\//;
@@ -34,7 +34,8 @@ export function findPrebundled(
   for (const path of settings) sources.delete(path);
   return {
     sources: to < firstTestAt ? sources : new Set(),
-    loadsThem: ({ process, modules, isOpaque }) =>
-      isOpaque === true || [...process.touched.keys(), ...(modules?.values() ?? [])].some((path) => BUNDLE.test(path)),
+    loadsThem: (worker) =>
+      worker.isOpaque === true ||
+      [...worker.process.touched.keys(), ...sourcesOf(worker)].some((path) => BUNDLE.test(path)),
   };
 }

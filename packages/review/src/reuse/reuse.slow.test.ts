@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { PRELUDE } from "../testing/till.ts";
 import { createProject, SHELL_TESTS } from "./testing/project.ts";
 
 const NOTE = { "NOTES.md": "A note.\n" };
@@ -181,6 +182,15 @@ describe("an install", () => {
       expect((await review(manifest(version), { policy })).ran[0]).toBe("bootstrap head");
   });
 
+  test("is not repeated for another version of a workspace, which the tests then see", async () => {
+    const lib = (version) => ({ "lib/package.json": JSON.stringify({ name: "lib", version }) });
+    const bootstrap = { run: "mkdir node_modules && ln -s ../lib node_modules/", inputs: ["**/package.json"] };
+    const files = { ...manifest("1.0.0", { dependencies: { lib: "workspace:*" } }), ...lib("1.0.0") };
+    const { review, fixture } = await warm(files, { bootstrap, test: { run: "cat node_modules/lib/package.json" } });
+    const bumped = await review(lib("1.0.1"));
+    expect([bumped.ran, fixture.log(bumped)]).toEqual([["tests head"], expect.stringContaining("1.0.1")]);
+  });
+
   test("that sees the whole tree is repeated only if something that it read changes", async () => {
     const policy = { bootstrap: { run: "cp schema generated" }, test: { run: "grep -q good generated" } };
     const { review } = await warm({ schema: "good\n" }, policy);
@@ -251,4 +261,30 @@ test("a step that asks git needs no new control once its review has landed", asy
   await reviewHead(head);
   repo.git("merge", "-q", head);
   expect((await review({ "README.md": "# Next\n" })).ran).toEqual(["tests head"]);
+});
+
+test.each([
+  ["src", 1],
+  ["dist", 2],
+])("where the tests load %s, the build runs %i times for a change and its canary", async (folder, times) => {
+  const source = (value) => ({ "src/a.js": `exports.a = () => ${value};\n` });
+  const run = "node --test --test-reporter=tap";
+  const spec = `${PRELUDE}const { a } = require("../${folder}/a.js");\ntest("a", () => {\n  assert.strictEqual(a(), 2);\n});\n`;
+  const policy = {
+    steps: { build: { run: "mkdir -p dist && cp src/a.js dist/" } },
+    test: { run: `${run} test/*.js`, select: `${run} {files}`, report: { format: "tap" }, needs: ["build"] },
+    strength: { canary: true, mutants: 0, compare: false },
+    paths: {},
+  };
+  let builds = 0;
+  const before = ({ run: command }) => {
+    if (command.includes("cp src")) builds += 1;
+    return {};
+  };
+  const { review } = createProject({ ...source("2"), "test/a.test.js": spec }, policy, { hooks: { before } });
+  await review(source("1 + 1"));
+  builds = 0;
+  const { ran } = await review(source("3 - 1"));
+  expect(ran).toContain("canary head");
+  expect(builds).toBe(times);
 });

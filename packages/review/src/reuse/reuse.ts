@@ -2,11 +2,11 @@ import { checkNameOf, digestOf, stepsOf } from "@veto/core";
 import { entryAt, type Tree } from "@veto/git";
 import { blocked, isGreen, type Run, type Runnable, type RunRequest, type Side, type Workspace } from "@veto/workspace";
 import type { Review } from "../options.ts";
-import type { StepToRun } from "../steps/step-to-run.ts";
+import type { StepToRun, Variant } from "../steps/step-to-run.ts";
 import { differenceBetween } from "./audit.ts";
 import { isUnaffected } from "./choose.ts";
 import { Earlier, type Lead } from "./earlier.ts";
-import { runEdited, type Unedited } from "./edited.ts";
+import { runEdited, type Unedited, withFewerBuilds } from "./edited.ts";
 import { asReused } from "./merge.ts";
 import type { Narrower, Narrowing } from "./narrow.ts";
 import { countPasses, flakeMark, passesOfFile } from "./passes.ts";
@@ -30,9 +30,9 @@ interface Job {
 type Found = Finding & Job & { isReused?: boolean };
 
 /** Raise it when what a result depends on is worked out in another way. */
-const METHOD = 1;
+const METHOD = 2;
 
-const nameOf = (side: Side, { after, name }: StepToRun): string =>
+const nameOf = (side: Side, { after = [], name }: Runnable): string =>
   [side, ...after.map((need) => need.name), name].join(" ");
 
 /** Runs the policy's steps, and leaves out whatever an earlier run has shown and the change cannot affect. */
@@ -56,19 +56,20 @@ export class Reuse {
     this.#earlier = new Earlier(this.#store, workspaces.base);
   }
 
-  /** A rerun, a selection of files and any command that is not the policy's run just as they are asked for. */
-  async run(asked: Runnable, request: Request): Promise<Run> {
+  /** A rerun, a selection of files and any command that is not the policy's always run, and run as they are. */
+  async run(asked: Runnable & Variant, request: Request): Promise<Run> {
     const { side, label, edits, scratch, rebuild, collect } = request;
     const workspace = this.workspaces[side];
     const own = scratch?.size || rebuild ? undefined : this.#policyStep(asked, side);
-    if (!own) return workspace.run(asked, request);
-    const step = { ...own, timeout_s: asked.timeout_s, coverage: asked.coverage };
+    const step = own && { ...own, timeout_s: asked.timeout_s, coverage: asked.coverage };
     if (edits?.size) {
-      const found = this.#found.get(nameOf(side, step));
+      const found = asked.overlay ? undefined : this.#found.get(nameOf(side, asked));
       if (!found || !(await this.isAllowed())) return workspace.run(asked, request);
       const unedited = { own: found.result, needed: found.needed };
+      if (!step) return workspace.run(asked, withFewerBuilds(workspace, request, unedited, asked.selected));
       return runEdited({ workspace, narrower: this.narrower }, step, request, unedited);
     }
+    if (!step) return workspace.run(asked, request);
     const isItsCheck = label === checkNameOf(own) && asked.timeout_s === own.timeout_s && collect === undefined;
     return isItsCheck ? this.#runStep(step, request) : workspace.run(asked, request);
   }
@@ -267,9 +268,8 @@ export class Reuse {
 
   #described({ result, needed, request, isReused }: Found): Run {
     const run = isReused ? asReused(result.run) : result.run;
-    const below = needed.flatMap(([, { inputs }]) => inputs ?? []);
-    if (!result.inputs || below.length < needed.length) return run;
-    return { ...run, reads: describeReads(this.#treeOf(request.side), result.inputs, below) };
+    const reads = describeReads(this.#treeOf(request.side), result, needed);
+    return reads ? { ...run, reads } : run;
   }
 
   #treeOf(side: Side): Tree {

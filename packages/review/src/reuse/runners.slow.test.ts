@@ -1,14 +1,16 @@
 import { resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { createProject } from "./testing/project.ts";
 
 const MODULES = resolve("node_modules");
+const BOOTSTRAP = { run: `mkdir node_modules && ln -s ${MODULES}/* node_modules/`, inputs: ["package.json"] };
+const ENV = { PATH: `${MODULES}/.bin:${process.env.PATH}` };
 
 /** Reviews edits in turn, and gives the test files that ran for each. */
 async function filesThatRun(files, step, edits) {
-  const bootstrap = { run: `mkdir node_modules && ln -s ${MODULES}/* node_modules/`, inputs: ["package.json"] };
-  const env = { PATH: `${MODULES}/.bin:${process.env.PATH}` };
-  const { review, fixture } = createProject(files, { bootstrap, test: { ...step, isolated: true } }, { env });
+  const policy = { bootstrap: BOOTSTRAP, test: { ...step, isolated: true } };
+  const { review, fixture } = createProject(files, policy, { env: ENV });
   const ran = [];
   for (const edit of edits) {
     const manifest = await review({ [edit]: `${files[edit]}// An edit.\n` });
@@ -37,6 +39,47 @@ test("under vitest, a test depends on the modules that its worker was handed, ho
     "bundled",
     "bundled computed idle plain",
   ]);
+});
+
+test("a step that runs vitest in several packages tells each one's search and set-up from its tests", async () => {
+  const spec = (body) => `import { test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
+  const packageOf = (name) => ({
+    [`${name}/package.json`]: '{ "type": "module" }\n',
+    [`${name}/vitest.config.js`]: 'export default { test: { globalSetup: "./set-up.js" } };\n',
+    [`${name}/set-up.js`]: 'import "./src/early.js";\nexport default () => {};\n',
+    [`${name}/src/early.js`]: "export const early = 1;\n",
+    [`${name}/src/own.js`]: "export const own = 1;\n",
+    [`${name}/test/${name}1.test.js`]: spec('await import("../src/own.js"); await import("../src/early.js");'),
+    [`${name}/test/${name}2.test.js`]: spec(""),
+  });
+  const files = { "package.json": "{}\n", ...packageOf("a"), ...packageOf("b"), ...packageOf("c") };
+  const flags = "--reporter=default --reporter=junit --outputFile.junit=report.xml --passWithNoTests";
+  const run = `for name in a b c; do (cd $name && node ../node_modules/vitest/vitest.mjs run ${flags}) || exit; done`;
+  const step = { run, report: { format: "junit", path: "*/report.xml" } };
+  expect(await filesThatRun(files, step, ["c/src/own.js", "b/src/early.js"])).toEqual(["c1", "a1 a2 b1 b2 c1 c2"]);
+});
+
+test("under vitest, a mutant's run ends at its first failed test", async () => {
+  const twice = (body) => ({ "src/twice.js": `export function twice(a) {\n  return ${body};\n}\n` });
+  const spec = 'for (const a of [1, 2, 3]) test("of " + a, () => expect(twice(a)).toBe(a + a));\n';
+  const imports = 'import { expect, test } from "vitest";\nimport { twice } from "../src/twice.js";\n';
+  const flags = "--reporter=default --reporter=junit --outputFile.junit=report.xml --bail=0";
+  const step = {
+    run: `node node_modules/vitest/vitest.mjs run ${flags}`,
+    report: { format: "junit", path: "report.xml" },
+  };
+  const policy = {
+    bootstrap: BOOTSTRAP,
+    test: step,
+    paths: {},
+    strength: { mutants: 1, canary: false, compare: false },
+  };
+  const logs = [];
+  const after = (_, { log }) => void logs.push(String(log));
+  const files = { "package.json": '{ "type": "module" }\n', ...twice("a * 2"), "test/twice.test.js": imports + spec };
+  const { review } = createProject(files, policy, { env: ENV, hooks: { after } });
+  expect((await review(twice("2 * a"))).strength).toMatchObject({ mutants: 1, caught: 1 });
+  expect(stripVTControlCharacters(logs.at(-1))).toMatch(/Tests +1 failed/);
 });
 
 test("under jest, a test depends on the modules of its turn, and all depend on what outlasts a turn", async () => {

@@ -1,22 +1,33 @@
 import type { Tree } from "@veto/git";
-import { Changes, type StepReads } from "@veto/workspace";
-import { allReads, type Inputs } from "./attribute.ts";
+import { Changes, type Reads, type StepReads } from "@veto/workspace";
+import { type Needed, thoseThatReach } from "./builds.ts";
 import { isUnaffected } from "./choose.ts";
+import { allReads, type Inputs } from "./inputs.ts";
+import type { Result } from "./store.ts";
 
-/** What checks may ask of a step's inputs, and of those of the steps that it needs. */
-export function describeReads(tree: Tree, own: Inputs, needed: Inputs[]): StepReads {
-  const common = [own.shared, own.runner, ...needed.flatMap(allReads)];
-  const isOpenedForAll = (path: string): boolean => common.some(({ opened }) => opened.has(path));
+const inputsOf = (needed: Needed): Inputs[] => needed.flatMap(([, { inputs }]) => inputs ?? []);
+const isOpenedIn = (reads: Reads[], path: string): boolean => reads.some(({ opened }) => opened.has(path));
+
+/** What checks may ask of a step's inputs, and of those of the steps that it needs. Undefined unless all are known. */
+export function describeReads(tree: Tree, result: Result, needed: Needed): StepReads | undefined {
+  const [own, builds] = [result.inputs, inputsOf(needed)];
+  if (!own || builds.length < needed.length) return undefined;
+  let forAllTests: Reads[] | undefined;
+  const isOpenedForAll = (path: string): boolean => {
+    forAllTests ??= [own.shared, own.runner, ...inputsOf(thoseThatReach(result, needed)).flatMap(allReads)];
+    return isOpenedIn(forAllTests, path);
+  };
   let byPath: Map<string, string[]> | undefined;
   const testsOpening = (path: string): string[] => {
     byPath ??= indexTests(own);
     return byPath.get(path) ?? [];
   };
   return {
-    opened: (path) => isOpenedForAll(path) || testsOpening(path).length > 0,
+    opened: (path) =>
+      isOpenedIn([own.shared, own.runner, ...builds.flatMap(allReads)], path) || testsOpening(path).length > 0,
     wouldNotice(edits) {
       const changes = new Changes().addEdits(tree, edits);
-      return ![own, ...needed].every((inputs) => isUnaffected(inputs, changes));
+      return ![own, ...builds].every((inputs) => isUnaffected(inputs, changes));
     },
     testsOpening: (path) => (own.tests.size === 0 || isOpenedForAll(path) ? undefined : testsOpening(path)),
   };

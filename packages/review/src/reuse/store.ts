@@ -14,7 +14,7 @@ import {
 import { z } from "zod";
 import { Hint } from "../hint.ts";
 import type { Review } from "../options.ts";
-import type { Inputs } from "./attribute.ts";
+import type { Inputs } from "./inputs.ts";
 import type { Passes } from "./passes.ts";
 
 /** A step's run, and what it depends on. Without `inputs`, that is all of the tree. */

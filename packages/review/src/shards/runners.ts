@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ResolvedCommits, Rules } from "@veto/core";
-import { type Run, runFromBytes, type Side } from "@veto/workspace";
+import { type Run, type RunRequest, runFromBytes, type Side } from "@veto/workspace";
 import type { Runs, StepToRun } from "../blame/runs.ts";
 import { asCallerError } from "../caller-error.ts";
 import type { Offer, Review } from "../options.ts";
@@ -11,6 +11,8 @@ const POLL_MS = 20;
 export interface SharedRequest {
   side: Side;
   label: string;
+  /** Another worker does without it. */
+  rewrite?: RunRequest["rewrite"];
   edits?: ReadonlyMap<string, { bytes: Uint8Array; executable: boolean }> | undefined;
 }
 

@@ -16,5 +16,5 @@ export function selecting(step: StepToRun, files: readonly string[], most = MAX_
   const run = step.select.replaceAll("{files}", () => words);
   const onBase = step.onBase && selecting(step.onBase, files, most);
   if (Buffer.byteLength(run) > MAX_COMMAND_BYTES || (step.onBase && !onBase)) return undefined;
-  return { ...step, run, onBase, coverage: undefined };
+  return { ...step, run, onBase, selected: distinct, coverage: undefined };
 }

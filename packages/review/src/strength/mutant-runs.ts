@@ -1,7 +1,7 @@
 import type { Rules } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import { countOf, isBuildFailure } from "@veto/reports";
-import type { Mutant } from "@veto/syntax";
+import { groupBy, type Mutant } from "@veto/syntax";
 import { type Edits, hitLimit, type Run } from "@veto/workspace";
 import { type Plan, repeatOne } from "../blame/repeats.ts";
 import type { StepToRun } from "../blame/runs.ts";
@@ -11,7 +11,8 @@ import { finderOf } from "../compare/finder.ts";
 import type { SharedRequest } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
-import { runsIn } from "./hosts.ts";
+import { failingFast } from "./fail-fast.ts";
+import { nearestTests } from "./nearest-tests.ts";
 
 /** `unbuilt` if the edited code did not compile, and `unclear` if the run failed for a reason that says nothing of it. */
 export type Fate = "caught" | "survived" | "unbuilt" | "unclear";
@@ -24,6 +25,8 @@ interface Trial {
 
 /** A mutant that loops for ever is stopped after so many times the run of the change. */
 const PATIENCE = { factor: 4, atLeastS: 10 };
+/** So many test files get the first try, where several times as many load the mutated file. */
+const NEAR = { files: 2, among: 6 };
 const COVERAGE_FLOOR = /coverage.{0,80}(threshold|not met|not reached|fail-under)/i;
 
 /** Whether bootstrap could have installed or compiled a copy of the file, which an edit of the file does not reach. */
@@ -33,8 +36,7 @@ export function isSeenByBootstrap({ bootstrap }: Rules, path: string): boolean {
 
 /** Runs the tests on broken copies of the change: those that load the mutated file where that is known, and otherwise all. */
 export class MutantRuns {
-  /** By file. Undefined where the whole suite has to run. */
-  readonly #selections = new Map<string, Promise<Selection | undefined>>();
+  /** Whether each selection passes on the unbroken code, by its command. */
   readonly #baselines = new Map<string, Promise<boolean>>();
 
   constructor(
@@ -48,15 +50,22 @@ export class MutantRuns {
     return Math.max(1, ...(await Promise.all(this.steps.map(({ step }) => this.context.runners.countFor(step)))));
   }
 
-  /** With `isThorough`, it survives only if it survives every whole suite. */
-  async fateOf(mutant: Mutant, { isThorough, rebuild }: { isThorough: boolean; rebuild: boolean }): Promise<Fate> {
-    const { head } = this.context.change.sources;
-    const { path, start, end, replacement } = mutant;
-    const text = (await head.text(path)) ?? "";
-    const edits = new Map([[path, await head.fileWith(path, text.slice(0, start) + replacement + text.slice(end))]]);
-    if (!this.#selections.has(path)) this.#selections.set(path, this.#select(path));
-    const selection = await this.#selections.get(path);
-    const fate = selection && (await this.#run(selection.judged, selection.step, { edits, rebuild }));
+  /** Under the few test files that are likeliest to catch it. Undefined where few load its file anyway. */
+  async fateNearby(mutant: Mutant, rebuild: boolean): Promise<Fate | undefined> {
+    for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
+      const files = await nearestTests(this.context, judged, mutant.path);
+      const loading = judged.head.reads?.testsOpening(mutant.path) ?? files;
+      if (files.length === 0 || loading.length < NEAR.among) continue;
+      const trial = { edits: await this.#editsFor([mutant]), rebuild };
+      return this.#fateUnder(judged, files.slice(0, NEAR.files), trial);
+    }
+    return undefined;
+  }
+
+  /** Of mutants that do not overlap, all at once. With `isThorough`, they survive only if they survive every whole suite. */
+  async fateOf(mutants: Mutant[], { isThorough, rebuild }: { isThorough: boolean; rebuild: boolean }): Promise<Fate> {
+    const edits = await this.#editsFor(mutants);
+    const fate = await this.#fateByImports([...edits.keys()], { edits, rebuild });
     return fate && (fate !== "survived" || !isThorough) ? fate : this.fateOfEdits(edits, { rebuild });
   }
 
@@ -69,33 +78,53 @@ export class MutantRuns {
     return "survived";
   }
 
-  async #select(path: string): Promise<Selection | undefined> {
-    // Where the step's run has shown which tests open the file, only those run anyway.
-    const steps = this.steps.filter(({ step, head }) => step.select !== undefined && !head.reads?.testsOpening(path));
-    for (const judged of steps) {
-      const hasRun = runsIn(this.context, judged);
-      const files: string[] = [];
-      for (const file of await this.context.testSide.importers.head.testsLoading(path))
-        if (await hasRun(file)) files.push(file);
-      const step = selecting(judged.step, files);
-      if (!step) continue;
-      // Files that fail alone, or that `select` cannot run, would seem to catch every mutant.
-      const passes =
-        this.#baselines.get(step.run) ??
-        this.#run(judged, step, { edits: undefined }).then((fate) => fate === "survived");
-      this.#baselines.set(step.run, passes);
-      if (await passes) return { judged, step };
+  async #editsFor(mutants: Mutant[]): Promise<Edits> {
+    const { head } = this.context.change.sources;
+    const edits = new Map();
+    for (const [path, own] of groupBy(mutants, (mutant) => [mutant.path])) {
+      let text = (await head.text(path)) ?? "";
+      for (const { start, end, replacement } of own.toSorted((one, other) => other.start - one.start))
+        text = text.slice(0, start) + replacement + text.slice(end);
+      edits.set(path, await head.fileWith(path, text));
+    }
+    return edits;
+  }
+
+  /** Undefined unless imports lead from each file to tests of one step, and `select` can run those. */
+  async #fateByImports(paths: string[], trial: Trial): Promise<Fate | undefined> {
+    for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
+      // Where the step's run has shown which tests open the files, only those run anyway.
+      if (paths.every((path) => judged.head.reads?.testsOpening(path))) continue;
+      const loading: string[][] = [];
+      for (const path of paths) loading.push(await nearestTests(this.context, judged, path));
+      const fate = loading.every((files) => files.length > 0) && (await this.#fateUnder(judged, loading.flat(), trial));
+      if (fate) return fate;
     }
     return undefined;
+  }
+
+  /** Undefined for files that fail alone, or that `select` cannot run, since they would seem to catch every mutant. */
+  async #fateUnder(judged: JudgedStep, files: string[], trial: Trial): Promise<Fate | undefined> {
+    const step = selecting(judged.step, files);
+    if (!step || (await this.#baselines.get(step.run)) === false) return undefined;
+    const fate = await this.#run(judged, step, trial);
+    if (fate === "survived") return fate;
+    const passes =
+      this.#baselines.get(step.run) ?? this.#run(judged, step, { edits: undefined }).then((it) => it === "survived");
+    this.#baselines.set(step.run, passes);
+    return (await passes) ? fate : undefined;
   }
 
   async #run({ head }: JudgedStep, step: StepToRun, { edits, rebuild }: Trial): Promise<Fate> {
     const { runs, runners } = this.context;
     const timeout_s = Math.min(step.timeout_s, Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000));
+    // An old failure or a flake would end the run before the tests that matter.
+    const isSteady = [...(head.report?.value?.values() ?? [])].every(({ failed, flaky }) => failed === 0 && !flaky);
+    const rewrite = isSteady ? failingFast : undefined;
     const runWith = (files: Edits | undefined, seconds: number): Promise<Run> => {
       const limited = { ...step, timeout_s: seconds, coverage: undefined };
       // The control has to really run, and a rerun is never taken from an earlier result.
-      const request = { side: "head", label: edits && !files ? "rerun" : this.label } as const;
+      const request = { side: "head", label: edits && !files ? "rerun" : this.label, rewrite } as const;
       if (!rebuild && canBeShared(files)) return runners.run(limited, { ...request, edits: files });
       return runs.run(limited, { ...request, edits: files, rebuild });
     };
@@ -108,11 +137,6 @@ export class MutantRuns {
     const patient = await runWith(edits, step.timeout_s);
     return hitLimit(patient) ? "unclear" : fateIn(patient, head);
   }
-}
-
-interface Selection {
-  judged: JudgedStep;
-  step: StepToRun;
 }
 
 /** Another worker can be sent new contents, but no removal and no file of the base. */

@@ -102,7 +102,7 @@ export const programProbes = oncePerChange(async (context: RepositoryContext) =>
 /** Only the test files that open these, where the step's own run has shown which do. */
 function stepReaching({ step, head: { reads } }: JudgedStep, paths: string[]): StepToRun {
   const files = paths.map((path) => reads?.testsOpening(path));
-  return (files.every((some) => some !== undefined) && selecting(step, files.flat())) || step;
+  return (files.every((some) => some !== undefined) && selecting(step, files.flat(), Number.POSITIVE_INFINITY)) || step;
 }
 
 async function isImportedByTests({ testSide }: SandboxContext, steps: JudgedStep[], path: string): Promise<boolean> {

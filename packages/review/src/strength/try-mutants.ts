@@ -11,7 +11,13 @@ const UNBUILT_PER_MUTANT = 1;
 const holds = (outer: Mutant, inner: Mutant): boolean =>
   outer.path === inner.path && outer.start <= inner.start && inner.end <= outer.end;
 
+const overlap = (one: Mutant, other: Mutant): boolean =>
+  one.path === other.path && one.start <= other.end && other.start <= one.end;
+
 type Tally = Record<"mutants" | "caught" | "unbuilt" | "left", number>;
+
+/** `put off` where the nearest tests do not catch a mutant that is only advice. The other tests get those all at once. */
+type Outcome = Fate | "put off";
 
 /** Runs the mutants in their order, until the policy's number or its time is used up. `installed` files need bootstrap again. */
 export async function tryMutants(
@@ -23,36 +29,71 @@ export async function tryMutants(
   const { mutants: wanted, budget_s } = context.rules.strength;
   const deadline = performance.now() + budget_s * 1000;
   const runs = new MutantRuns(context, steps, "mutant");
-  const tally = { mutants: 0, caught: 0, unbuilt: 0, left: 0 };
-  const [survivors, caught]: [Mutant[], Mutant[]] = [[], []];
-  const isMoot = (mutant: Mutant): boolean => survivors.some((outer) => isQuestion(outer) && holds(outer, mutant));
+  const outcomes = new Map<Mutant, Outcome>();
+  const those = (...some: Outcome[]): Mutant[] => [...outcomes].flatMap(([it, was]) => (some.includes(was) ? it : []));
+  const isMoot = (mutant: Mutant): boolean => those("survived").some((it) => isQuestion(it) && holds(it, mutant));
+  const tryOne = async (mutant: Mutant): Promise<Outcome> => {
+    const [isThorough, rebuild] = [isQuestion(mutant), installed.has(mutant.path)];
+    const nearby = await runs.fateNearby(mutant, rebuild);
+    if (nearby === "survived" && !isThorough) return "put off";
+    return nearby && nearby !== "survived" ? nearby : runs.fateOf([mutant], { isThorough, rebuild });
+  };
   // Idle workers run the next mutants ahead. Their fates count in order, so the verdict is that of one worker.
-  const fates = new Map<Mutant, Promise<Fate>>();
-  const start = (mutant: Mutant): Promise<Fate> => {
-    const fate =
-      fates.get(mutant) ?? runs.fateOf(mutant, { isThorough: isQuestion(mutant), rebuild: installed.has(mutant.path) });
-    fates.set(mutant, fate);
-    fate.catch(() => undefined);
-    return fate;
+  const started = new Map<Mutant, Promise<Outcome>>();
+  const start = (mutant: Mutant): Promise<Outcome> => {
+    const outcome = started.get(mutant) ?? tryOne(mutant);
+    started.set(mutant, outcome);
+    outcome.catch(() => undefined);
+    return outcome;
   };
   // Bootstrap runs only in the review's own slot.
   const width = installed.size > 0 ? 1 : await runs.width();
+  let left = 0;
   try {
     for (const [index, mutant] of all.entries()) {
       if (isMoot(mutant)) continue;
-      if (tally.mutants >= wanted || tally.unbuilt > UNBUILT_PER_MUTANT * wanted || performance.now() > deadline) {
-        tally.left += 1;
+      const unbuilt = those("unbuilt", "unclear").length;
+      const room = wanted - (outcomes.size - unbuilt);
+      if (room <= 0 || unbuilt > UNBUILT_PER_MUTANT * wanted || performance.now() > deadline) {
+        left += 1;
         continue;
       }
-      const batch = all.slice(index, index + Math.min(width, wanted - tally.mutants));
-      for (const next of batch) if (!isMoot(next)) void start(next);
-      const fate = await start(mutant);
-      tally[fate === "caught" || fate === "survived" ? "mutants" : "unbuilt"] += 1;
-      if (fate === "caught") caught.push(mutant);
-      if (fate === "survived") survivors.push(mutant);
+      for (const next of all.slice(index, index + Math.min(width, room))) if (!isMoot(next)) void start(next);
+      outcomes.set(mutant, await start(mutant));
     }
   } finally {
-    await Promise.allSettled(fates.values());
+    await Promise.allSettled(started.values());
   }
-  return { tally: { ...tally, caught: caught.length }, survivors, caught };
+  for (const [mutant, fate] of await tryTogether(runs, those("put off"), installed, deadline))
+    outcomes.set(mutant, fate);
+  const [survivors, caught] = [those("survived"), those("caught")];
+  const tally = {
+    mutants: survivors.length + caught.length,
+    caught: caught.length,
+    unbuilt: those("unbuilt", "unclear").length,
+    left: left + those("put off").length,
+  };
+  return { tally, survivors, caught };
+}
+
+/** What its nearest tests miss, the others mostly miss too, and one run shows that for all such mutants. */
+async function tryTogether(
+  runs: MutantRuns,
+  mutants: Mutant[],
+  installed: ReadonlySet<string>,
+  deadline: number,
+): Promise<Map<Mutant, Fate>> {
+  const fates = new Map<Mutant, Fate>();
+  const apart = mutants.filter((it, index) => !mutants.slice(0, index).some((other) => overlap(it, other)));
+  const groups = [apart, ...mutants.filter((it) => !apart.includes(it)).map((it) => [it])];
+  for (const group of groups) {
+    if (group.length === 0 || performance.now() > deadline) continue;
+    const fate = await runs.fateOf(group, {
+      isThorough: false,
+      rebuild: group.some(({ path }) => installed.has(path)),
+    });
+    if (fate === "survived" || group.length === 1) for (const mutant of group) fates.set(mutant, fate);
+    else groups.push(...group.map((it) => [it]));
+  }
+  return fates;
 }

@@ -20,6 +20,10 @@ export interface Runner {
   selecting?: string;
   /** It gives each test file a process or a module registry of its own, unless a flag or a setting matches `unless`. */
   isolates?: { unless?: RegExp; settings?: string[] } | undefined;
+  /** The flag that turns its coverage off, and what in its settings turns that on, or may make it fail a run. */
+  coverage?: { off: string; isOn: RegExp; mayHaveFloor: RegExp; settings: string[] };
+  /** For a comment above its step. */
+  note?: string;
   /** The flag with which it passes in a workspace whose tests have all been left out, since their results are reused. */
   mayFindNone?: string;
   /** A command that its output goes through, so that a test has the same name whichever files run. */

@@ -1,5 +1,7 @@
 import type { Runner } from "./runner.ts";
 
+const SETTINGS = ["**/{vite,vitest}*.{js,cjs,mjs,ts,cts,mts,json}"];
+
 export const vitest: Runner = {
   name: "vitest",
   program: /^vitest$/,
@@ -12,7 +14,15 @@ export const vitest: Runner = {
   isolates: {
     unless:
       /--no-(isolate|threads)|\b(isolate|threads)["']?\s*[:= ]\s*(?!true\b)[\w!(]|single-?(Thread|Fork)(?!["']?\s*[:=]\s*false)/i,
-    settings: ["**/{vite,vitest}*.{js,cjs,mjs,ts,cts,mts,json}"],
+    settings: SETTINGS,
+  },
+  coverage: {
+    off: "--coverage.enabled=false",
+    isOn: /\bcoverage["']?\s*:\s*\{[^{}]*\benabled["']?\s*:\s*true/,
+    // Settings that are imported may hold one too.
+    mayHaveFloor:
+      /thresholds|\b(lines|branches|functions|statements|100)["']?\s*[:=]|--coverage\.100|mergeConfig|\.\.\.(?!configDefaults|coverageConfigDefaults)\w|\bcoverage["']?\s*(,|:\s*\w)|export\s*\{|--config/,
+    settings: SETTINGS,
   },
   mayFindNone: "--passWithNoTests",
   files: ["**/*.test.*", "**/*.spec.*", "**/__snapshots__/**"],

@@ -65,7 +65,7 @@ const TOOLS: Tool[] = [
 const CALLER = /\b(?:npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently|node(?= --run))\b(.*)/;
 /** An install that names packages runs none of the tree's own scripts. */
 const INSTALLS =
-  /\b(?:npm (?:ci|i|install)|pnpm (?:i|install)|yarn(?: install)?)(?!.*--ignore-scripts)(?: +(?:--[\w-]+[ =][^\s-]\S*|-\S+|\d?>\S*))*[\s)}]*$/;
+  /\b(?:npm (?:ci|i|install)|(?:pnpm|bun) (?:i|install)|yarn(?: install)?)(?!.*--ignore-scripts)(?: +(?:--[\w-]+[ =][^\s-]\S*|-\S+|\d?>\S*))*[\s)}]*$/;
 
 const scriptsCalledBy: Harness["scriptsCalledBy"] = async (command, folders, files) => {
   const words = [
