@@ -32,7 +32,8 @@ export interface Project {
   imported: string[];
   /** The files whose exports are those of a package. */
   entries: string[];
-  sides: Record<Side, Readable>;
+  /** `read` gets many files at the cost of one. */
+  sides: Record<Side, Readable & { read(paths: string[]): Promise<Source[]> }>;
   /** Where commands see the tree. */
   root: string;
   /** Runs the change's tests with these sources in place, and these files added. Gives the texts of `FOLDER/*.out`. */

@@ -47,17 +47,18 @@ export class Worlds {
     return world;
   }
 
-  async #share(pending: string[]): Promise<void> {
+  async #share(paths: string[]): Promise<void> {
     const { head } = this.project.sides;
-    for (const path of pending) {
-      if (this.#changed.has(path) || this.#seen.has(path) || this.#seen.size >= MAX_MODULES) continue;
-      this.#seen.add(path);
-      const text = LOADABLE.test(path) ? await head.text(path) : undefined;
-      if (text === undefined) continue;
+    const unseen = [...new Set(paths)].filter((path) => !this.#changed.has(path) && !this.#seen.has(path));
+    const level = unseen.slice(0, MAX_MODULES - this.#seen.size);
+    for (const path of level) this.#seen.add(path);
+    const next: string[] = [];
+    for (const { path, text } of await head.read(level.filter((it) => LOADABLE.test(it)))) {
       const module = await this.#link(path, text, head);
       this.shared[path] = module;
-      pending.push(...Object.values(module.links));
+      next.push(...Object.values(module.links));
     }
+    if (next.length > 0) await this.#share(next);
   }
 
   async #link(path: string, text: string, files: Readable): Promise<World["modules"][string]> {
