@@ -74,7 +74,8 @@ export class Narrower {
     const { side } = request;
     const run = await this.workspaces[side].run(step, { ...request, without: hidden, watch: true });
     // More tests would not have helped.
-    if (hitLimit(run) || run.ending === "blocked") return { run: { ...run, trace: undefined } };
+    if (hitLimit(run) || run.ending === "blocked" || (await this.#isBrokenByEdits(step, request, narrowing, run)))
+      return { run: { ...run, trace: undefined } };
     const fresh = this.inputsOf(step, side, run, hidden);
     if (!fresh || run.unexplained || !run.report?.value) return undefined;
     const joined = joinInputs(earlier.inputs, fresh, hidden);
@@ -91,6 +92,14 @@ export class Narrower {
     // A control with a failure runs again.
     if (part.exitCode !== 0) this.#parts.delete(keyOf(step, "base", narrowing.hidden));
     return kept ? { ...withKept(part, kept, narrowing.hidden, narrowing.earlier.run), cached: false } : undefined;
+  }
+
+  /** Whether edits of the code, and not the lack of some test files, have made a run fail as a whole, as by a crash. */
+  async #isBrokenByEdits(step: StepToRun, request: RunRequest, narrowing: Narrowing, run: Run): Promise<boolean> {
+    const { earlier, changes, hidden } = narrowing;
+    const isCode = (path: string): boolean => !earlier.inputs.tests.has(path) && !changes.hasRemoved(path);
+    if (!run.unexplained || !request.edits?.size || ![...request.edits.keys()].every(isCode)) return false;
+    return !(await this.#partOn(request.side, step, "baseline", hidden)).unexplained;
   }
 
   async #keptResults(step: StepToRun, label: string | undefined, narrowing: Narrowing): Promise<Results | undefined> {

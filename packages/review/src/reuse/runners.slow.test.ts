@@ -114,3 +114,22 @@ test("pytest's search for tests does not make the docs an input, and a test that
   expect((await review({ "README.md": "3\n", "docs/guide.md": "3\n" })).ran).toEqual([]);
   expect((await review({ "docs/measured.md": "4\n" })).ran).toEqual(["tests head"]);
 });
+
+test("a mutant that crashes the few test files that load it does not have all the others run", async () => {
+  const halve = (body) => ({ "src/halve.js": `export function halve(a) {\n  return ${body};\n}\n` });
+  const spec = (body) => `import { test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
+  const crashes = 'if ((await import("../src/halve.js")).halve(4) !== 2) process.kill(process.pid, "SIGKILL");';
+  const files = {
+    "package.json": '{ "type": "module" }\n',
+    ...halve("a / 2"),
+    "test/halve.test.js": spec(crashes),
+    "test/idle.test.js": spec(""),
+  };
+  const run = "node node_modules/vitest/vitest.mjs run --reporter=junit";
+  const step = { run, report: { format: "junit" }, isolated: true };
+  const strength = { mutants: 1, canary: false, compare: false };
+  const { review } = createProject(files, { bootstrap: BOOTSTRAP, test: step, paths: {}, strength }, { env: ENV });
+  const manifest = await review(halve("a * 0.5"));
+  expect(manifest.strength).toMatchObject({ mutants: 1, caught: 1 });
+  expect(manifest.ran.filter((name) => name === "mutant head")).toHaveLength(1);
+});

@@ -12,7 +12,7 @@ import type { SharedRequest } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
 import { failingFast } from "./fail-fast.ts";
-import { nearestTests } from "./nearest-tests.ts";
+import { besideIt, nearestTests } from "./nearest-tests.ts";
 
 /** `unbuilt` if the edited code did not compile, and `unclear` if the run failed for a reason that says nothing of it. */
 export type Fate = "caught" | "survived" | "unbuilt" | "unclear";
@@ -57,7 +57,7 @@ export class MutantRuns {
       const loading = judged.head.reads?.testsOpening(mutant.path) ?? files;
       if (files.length === 0 || loading.length < NEAR.among) continue;
       const trial = { edits: await this.#editsFor([mutant]), rebuild };
-      return this.#fateUnder(judged, files.slice(0, NEAR.files), trial);
+      return this.#fateUnder(judged, besideIt(mutant.path, files).slice(0, NEAR.files), trial);
     }
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { foldersAbove } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { stemOf } from "../test-side/importers.ts";
@@ -16,4 +17,10 @@ export async function nearestTests(context: SandboxContext, judged: JudgedStep, 
       .includes(stemOf(path));
   const rankOf = (file: string): number => Number(isEdited(file)) + 2 * Number(isNamesake(file));
   return files.sort((one, other) => rankOf(other) - rankOf(one));
+}
+
+/** Those in the innermost folder above the file that has any. Another package's tests would need a build of this one. */
+export function besideIt(path: string, tests: string[]): string[] {
+  const within = [...foldersAbove(path)].map((folder) => tests.filter((test) => test.startsWith(`${folder}/`)));
+  return within.find((some) => some.length > 0) ?? tests;
 }
