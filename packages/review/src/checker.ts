@@ -23,7 +23,7 @@ export function createChecker(options: CheckerOptions): Checker {
       } catch (error) {
         caller.signal?.throwIfAborted();
         if (error instanceof CallerError) throw error.cause;
-        review.stopWith(error instanceof Fault ? error : new Fault("internal_error", messageOf(error)));
+        review.stopWith(error instanceof Fault ? error : new Fault("internal_error", withPlace(error)));
       }
       caller.signal?.throwIfAborted();
       return review.toReport();
@@ -52,4 +52,11 @@ export function createChecker(options: CheckerOptions): Checker {
     },
     close: () => caches.cache.close(),
   };
+}
+
+/** A fault in Veto's own code can be found only by where it arose. The names of functions say that, and no path of the worker. */
+function withPlace(error: unknown): string {
+  const isBug = error instanceof TypeError || error instanceof RangeError;
+  const frames = isBug ? Array.from(error.stack?.matchAll(/^ +at (?:async )?([\w#$.]+) \(/gm) ?? [], ([, name]) => name) : [];
+  return frames.length > 0 ? `${messageOf(error)} (in ${[...new Set(frames)].join(", ")})` : messageOf(error);
 }

@@ -242,7 +242,10 @@ describe("what is not the change's fault", () => {
       "inconclusive",
       "sandbox_unavailable",
     ]);
-    expect(verdictOf(await failing(new TypeError("surprise")))).toEqual(["inconclusive", "internal_error"]);
+    const stumble = () => new TypeError("surprise");
+    const manifest = await failing(stumble());
+    expect(verdictOf(manifest)).toEqual(["inconclusive", "internal_error"]);
+    expect(manifest.reasons[0].message).toMatch(/^surprise \(in stumble[^/]*\)$/);
   });
 
   test("an error from the store or from onResolved is thrown as it is", async () => {

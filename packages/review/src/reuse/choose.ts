@@ -41,6 +41,15 @@ export function chooseHidden(run: Run, inputs: Inputs, changes: Changes): string
   return [...spared];
 }
 
+/** The test files that `changes` reach. Undefined unless they reach nothing else, and those files stand alone. */
+export function chooseAffected({ shared, runner, tests }: Inputs, changes: Changes): string[] | undefined {
+  if (changes.affects(shared) || changes.affects(runner)) return undefined;
+  const tied = tiedTests(tests);
+  const affected = [...tests].filter(([, reads]) => changes.affects(reads));
+  const standAlone = affected.every(([file, { wrote }]) => !tied.has(file) && wrote.size === 0);
+  return standAlone ? affected.map(([file]) => file) : undefined;
+}
+
 /** The files with a failure, or that a failure may have cut short. Undefined if they cannot be told. */
 function unsureFiles(run: Run, { tests }: Inputs): Set<string> | undefined {
   if (isGreen(run)) return new Set();

@@ -1,9 +1,11 @@
 import { blocked, Changes, isGreen, type Run, type RunRequest, type Workspace } from "@veto/workspace";
+import { selecting } from "../steps/select.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
 import { isAffected, type Needed, namesOfOthers, thoseAffected, thoseThatReach } from "./builds.ts";
+import { chooseAffected } from "./choose.ts";
 import { ofTests } from "./inputs.ts";
-import { asReused } from "./merge.ts";
-import type { Narrower } from "./narrow.ts";
+import { asReused, namesItsFiles, resultsOfFiles, withKept } from "./merge.ts";
+import type { Narrower, Narrowing } from "./narrow.ts";
 import type { Result } from "./store.ts";
 
 /** What this review knows of a step on the unedited side, and of each step that it needs. */
@@ -44,6 +46,8 @@ export async function runEdited(
   const runStep = async (): Promise<Run> => {
     if (!isAffected(own, changes)) return { ...asReused(own.run), collected: [] };
     const narrowing = await narrower.plan(step, own, changes, side);
+    const selected = narrowing && (await passesSelected(workspace, step, asked, narrowing));
+    if (selected) return selected;
     return (narrowing && (await narrower.run(step, asked, narrowing)))?.run ?? workspace.run(step, asked);
   };
   const run = await runStep();
@@ -53,4 +57,25 @@ export async function runEdited(
   // The step has not noticed the edits. A build that it does not read may still refuse them.
   const build = await workspace.run(last, { side, edits, unaffected: namesOfOthers(needed, affected) });
   return build.unexplained ? blocked(build.blockedBy ?? last.name, build) : run;
+}
+
+/**
+ * Where many files stay in a run only because something lists their folder, `select` can leave them in place and not run
+ * them. Undefined unless that is the case and the affected files pass, since only the step's own command may fail them.
+ */
+async function passesSelected(
+  workspace: Workspace,
+  step: StepToRun,
+  request: RunRequest,
+  { earlier, changes, hidden }: Narrowing,
+): Promise<Run | undefined> {
+  const { run: whole, inputs } = earlier;
+  const [results, files] = [whole.report?.value, chooseAffected(inputs, changes)];
+  if (!results || !files || !isGreen(whole) || !namesItsFiles(results, inputs)) return undefined;
+  const selection = 2 * files.length <= inputs.tests.size - hidden.length && selecting(step, files);
+  const run = selection && (await workspace.run(selection, request));
+  if (!run || !isGreen(run)) return undefined;
+  const ran = new Set(Array.from(run.report?.value?.values() ?? [], ({ file }) => file));
+  const rest = [...inputs.tests.keys()].filter((file) => !ran.has(file));
+  return files.every((file) => ran.has(file)) ? withKept(run, resultsOfFiles(results, rest), rest, whole) : undefined;
 }

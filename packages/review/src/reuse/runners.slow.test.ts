@@ -133,3 +133,23 @@ test("a mutant that crashes the few test files that load it does not have all th
   expect(manifest.strength).toMatchObject({ mutants: 1, caught: 1 });
   expect(manifest.ran.filter((name) => name === "mutant head")).toHaveLength(1);
 });
+
+test("the base's copy of a test runs without the tests beside it, though another test lists their folder", async () => {
+  const spec = (body) => `import { expect, test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
+  const expecting = (value, more = "") => spec(`expect((await import("../src/a.js")).a).toBe(${value});${more}`);
+  const files = {
+    "package.json": '{ "type": "module" }\n',
+    "src/a.js": "export const a = 1;\n",
+    "test/a.test.js": expecting(1),
+    "test/lists.test.js": spec('(await import("node:fs")).readdirSync("test");'),
+    "other/idle.test.js": spec(""),
+  };
+  const run = "node node_modules/vitest/vitest.mjs run --reporter=junit";
+  const step = { run, select: `${run} {files}`, report: { format: "junit" }, isolated: true };
+  const { review, fixture } = createProject(files, { bootstrap: BOOTSTRAP, test: step }, { env: ENV });
+  const honest = await review({ "test/a.test.js": expecting(1, "expect(1).toBe(1);"), "src/b.js": "" });
+  expect(honest.codes).toEqual([]);
+  expect(new Set(fixture.log(honest, "contract_log").match(/\w+(?=\.test\.js)/g))).toEqual(new Set(["a"]));
+  const altered = await review({ "test/a.test.js": expecting(2), "src/a.js": "export const a = 2;\n" });
+  expect(altered.codes).toEqual(["signoff_required"]);
+});

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { shellQuoted } from "@veto/core";
-import type { StepToRun } from "../blame/runs.ts";
+import type { StepToRun } from "./step-to-run.ts";
 
 /** A longer list saves little. */
 const MAX_FILES = 100;

@@ -25,8 +25,8 @@ interface Trial {
 
 /** A mutant that loops for ever is stopped after so many times the run of the change. */
 const PATIENCE = { factor: 4, atLeastS: 10 };
-/** So many test files get the first try, where several times as many load the mutated file. */
-const NEAR = { files: 2, among: 6 };
+/** So many test files get the first try, where several times as many load the mutated file, or the suite is large. */
+const NEAR = { files: 2, among: 6, inSuiteOf: 16 };
 const COVERAGE_FLOOR = /coverage.{0,80}(threshold|not met|not reached|fail-under)/i;
 
 /** Whether bootstrap could have installed or compiled a copy of the file, which an edit of the file does not reach. */
@@ -50,12 +50,13 @@ export class MutantRuns {
     return Math.max(1, ...(await Promise.all(this.steps.map(({ step }) => this.context.runners.countFor(step)))));
   }
 
-  /** Under the few test files that are likeliest to catch it. Undefined where few load its file anyway. */
+  /** Under the few test files that are likeliest to catch it. Undefined where that would save nothing. */
   async fateNearby(mutant: Mutant, rebuild: boolean): Promise<Fate | undefined> {
     for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
       const files = await nearestTests(this.context, judged, mutant.path);
       const loading = judged.head.reads?.testsOpening(mutant.path) ?? files;
-      if (files.length === 0 || loading.length < NEAR.among) continue;
+      const suite = new Set(Array.from(judged.head.report?.value?.values() ?? [], ({ file }) => file));
+      if (files.length === 0 || (loading.length < NEAR.among && suite.size < NEAR.inSuiteOf)) continue;
       const trial = { edits: await this.#editsFor([mutant]), rebuild };
       return this.#fateUnder(judged, besideIt(mutant.path, files).slice(0, NEAR.files), trial);
     }

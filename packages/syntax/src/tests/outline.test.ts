@@ -86,3 +86,17 @@ test.each([
 ])("in %s, %j depends on chance through %s", async (path, text, chance) => {
   expect((await outlineOf({ path, text })).chance).toBe(chance);
 });
+
+test("a function that hands itself on from within a callback is read to its end", async () => {
+  const text = `import "./a.js";
+export function drain(first) {
+  const next = (promise) => {
+    promise.wait(async (result) => {
+      result.pending.forEach(next);
+    });
+  };
+  first.forEach(next);
+}
+`;
+  expect((await outlineOf({ path: "src/drain.js", text }))?.imports).toEqual(["./a.js"]);
+});

@@ -30,6 +30,17 @@ export function evaluate(term: Term, context: Context, use: Use = "value"): Valu
   }
 }
 
+/** For a recursion that does not pass through `evaluate`. */
+function deeper({ project }: Context, run: () => void): void {
+  if (project.depth >= MAX_DEPTH) throw new TooComplex();
+  project.depth++;
+  try {
+    run();
+  } finally {
+    project.depth--;
+  }
+}
+
 /** Lowering can nest what the parser kept flat, such as a chain of `elif`, and whatever reads a term recurses. */
 export function checkDepth(root: Term, context: Context): Term {
   let level = [root];
@@ -91,7 +102,9 @@ export function isolated<Result>(outer: Context, body: (context: Context) => Res
   const kept = undo.length;
   const context: Context = { ...outer, later: { hooks: [], tests: [], functions: [] } };
   const result = body(context);
-  for (const queue of Object.values(context.later)) for (const run of queue) run();
+  deeper(context, () => {
+    for (const queue of Object.values(context.later)) for (const run of queue) run();
+  });
   for (const takeBack of undo.splice(kept).reverse()) takeBack();
   return result;
 }

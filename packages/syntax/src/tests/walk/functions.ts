@@ -42,11 +42,12 @@ export function closureOf(term: Term, context: Context): Value {
     walked = constant("recursion");
     const frame = { kind: "test" as const, guards: [guard("uncalled")], returns: [] };
     const alone = { ...context, frame, owner: closure, branch: undefined, via: undefined };
-    walked = isolated(alone, (inner) => asFunction(enter({ ...closure, isActive: false }, orDefault, inner).body));
+    const forced = [...(context.forced ?? []), term];
+    walked = isolated({ ...alone, forced }, (inner) => asFunction(enter({ ...closure, isActive: false }, orDefault, inner).body));
     return walked;
   };
-  // A named function may have callers in other files.
-  if (context.calls === 0)
+  // A named function may have callers in other files. One that makes itself anew, by a recursion, is walked only once.
+  if (context.calls === 0 && !context.forced?.includes(term))
     context.later.functions.push(() => (!closure.isCalled || !(context.test || closure.isTest)) && force());
   return {
     get key() {

@@ -161,6 +161,8 @@ export interface Walk {
 }
 
 export interface Context {
+  /** The functions within whose own walk, apart from any call, this lies. */
+  forced?: Term[];
   project: Project;
   walk: Walk;
   /** The file of the code at hand, which may be a helper's. */
