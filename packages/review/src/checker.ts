@@ -57,6 +57,8 @@ export function createChecker(options: CheckerOptions): Checker {
 /** A fault in Veto's own code can be found only by where it arose. The names of functions say that, and no path of the worker. */
 function withPlace(error: unknown): string {
   const isBug = error instanceof TypeError || error instanceof RangeError;
-  const frames = isBug ? Array.from(error.stack?.matchAll(/^ +at (?:async )?([\w#$.]+) \(/gm) ?? [], ([, name]) => name) : [];
+  const frames = isBug
+    ? Array.from(error.stack?.matchAll(/^ +at (?:async )?([\w#$.]+) \(/gm) ?? [], ([, name]) => name)
+    : [];
   return frames.length > 0 ? `${messageOf(error)} (in ${[...new Set(frames)].join(", ")})` : messageOf(error);
 }

@@ -43,7 +43,9 @@ export function closureOf(term: Term, context: Context): Value {
     const frame = { kind: "test" as const, guards: [guard("uncalled")], returns: [] };
     const alone = { ...context, frame, owner: closure, branch: undefined, via: undefined };
     const forced = [...(context.forced ?? []), term];
-    walked = isolated({ ...alone, forced }, (inner) => asFunction(enter({ ...closure, isActive: false }, orDefault, inner).body));
+    walked = isolated({ ...alone, forced }, (inner) =>
+      asFunction(enter({ ...closure, isActive: false }, orDefault, inner).body),
+    );
     return walked;
   };
   // A named function may have callers in other files. One that makes itself anew, by a recursion, is walked only once.
