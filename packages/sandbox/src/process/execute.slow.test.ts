@@ -167,12 +167,13 @@ test("a worker that is paused past a timeout, while output fills the pipe, repor
   const run = `${sleep} & until [ -e go ]; do sleep 0.05; done; head -c 1000000 /dev/zero; wait`;
   const { start, scratch } = workerHome();
   const worker = start({ options: { overlays: false }, commands: [{ run, timeoutMs: 4000 }] });
+  const output = text(worker.stdout);
   await expect.poll(sleepers).toHaveLength(1);
   worker.kill("SIGSTOP");
   writeFileSync(join(scratch, readdirSync(scratch)[0], "tree/go"), "");
   await setTimeout(4000);
   worker.kill("SIGCONT");
-  expect(await text(worker.stdout)).toMatch(/"fault":"sandbox_unavailable","message":"the worker was paused for/);
+  expect(await output).toMatch(/"fault":"sandbox_unavailable","message":"the worker was paused for/);
 });
 
 test("an ordinary user's command on a shared loopback has no rights, and is not on the host's network", async () => {
