@@ -1,5 +1,6 @@
 // Where a repository's projects lie. The root is ".".
 import { posix } from "node:path";
+import { MANAGERS } from "./node/install.ts";
 import { readPackage } from "./node/package-json.ts";
 import { workspacesOf } from "./node/workspaces.ts";
 import type { Project } from "./project.ts";
@@ -8,7 +9,7 @@ import type { Project } from "./project.ts";
 const ASIDE =
   /(^|\/)(\..+|_.*|.*(fixture|example|sample|template)s?|tests?|testdata|e2e|demos?|docs?|website|bench(marks?|es)?|playground|vendor|third[-_]party|node_modules|dist)(\/|$)/i;
 const PYTHON_SETTINGS = ["**/{pyproject.toml,setup.py,setup.cfg,pytest.ini,tox.ini,requirements*.txt}"];
-const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
+const LOCKFILES = MANAGERS.flatMap(({ lockfiles }) => lockfiles);
 
 export type FindFolders = (project: Project) => Promise<string[]> | string[];
 

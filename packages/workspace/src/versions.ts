@@ -29,11 +29,11 @@ export function digestsOfAnyVersion(texts: ReadonlyMap<string, string>): Map<str
   const asked = new Set([...manifests.values()].flatMap(namesAskedByVersion));
   const isCopied = [...texts.values()].some((text) => COPIES.test(text));
   const digests = new Map<string, string>();
-  for (const [path, text] of texts) {
+  for (const [path, manifest] of manifests) {
     if (SETTINGS.includes(path)) continue;
-    const digest = digestWithoutVersion(text);
+    const digest = digestOfRest(manifest);
     if (digest === undefined && VERSIONED.includes(path)) return new Map();
-    const counts = isOfWorkspace(path) && (isCopied || asked.has(manifests.get(path)?.name ?? ""));
+    const counts = isOfWorkspace(path) && (isCopied || asked.has(manifest?.name ?? ""));
     if (digest !== undefined && !counts) digests.set(path, digest);
   }
   return digests;
@@ -41,7 +41,11 @@ export function digestsOfAnyVersion(texts: ReadonlyMap<string, string>): Map<str
 
 /** Undefined for a file that cannot be read, and for a package whose install runs a script of its own. */
 export function digestWithoutVersion(text: string): string | undefined {
-  const manifest = manifestIn(text);
+  return digestOfRest(manifestIn(text));
+}
+
+/** It takes the version out of `manifest`. */
+function digestOfRest(manifest: Manifest | undefined): string | undefined {
   if (!manifest || Object.keys(manifest.scripts ?? {}).some((name) => OWN_SCRIPTS.test(name))) return undefined;
   delete manifest.version;
   delete manifest.packages?.[""]?.version;

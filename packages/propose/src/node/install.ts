@@ -8,7 +8,7 @@ import { yarn } from "./managers/yarn.ts";
 import { dependenciesOf, type Package } from "./package-json.ts";
 import type { Workspaces } from "./workspaces.ts";
 
-const MANAGERS = [pnpm, yarn, npm, bun];
+export const MANAGERS = [pnpm, yarn, npm, bun];
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "prepare"];
 /** Install scripts that are common, and do nothing outside a developer's checkout or a release. */
 const NEEDS_NO_SOURCE = /^(husky( install)?|simple-git-hooks|npx (-y )?only-allow \w+|not-in-publish \|\| .*)$/;

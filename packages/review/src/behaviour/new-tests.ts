@@ -5,7 +5,8 @@ import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
-import { editsFrom, testsRunBy, withPatience } from "./test-runs.ts";
+import { testsRunBy } from "../strength/hosts.ts";
+import { editsFrom, withPatience } from "./test-runs.ts";
 
 /** The tests that fail in a run and pass on the change. With `isWhole`, some did not even get to run. */
 interface Failures {

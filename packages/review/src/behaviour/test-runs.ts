@@ -2,7 +2,6 @@ import type { Edits } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { runsIn } from "../strength/hosts.ts";
 
 /** A run on edited sources is stopped after so many times the run of the change. */
 const PATIENCE = { factor: 6, atLeastS: 30 };
@@ -10,13 +9,6 @@ const PATIENCE = { factor: 6, atLeastS: 30 };
 export function withPatience({ step, head }: JudgedStep): StepToRun {
   const seconds = Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000);
   return { ...step, timeout_s: Math.min(step.timeout_s, seconds), coverage: undefined };
-}
-
-export async function testsRunBy(context: SandboxContext, judged: JudgedStep, tests: string[]): Promise<string[]> {
-  const hasRun = runsIn(context, judged);
-  const own: string[] = [];
-  for (const path of tests) if (await hasRun(path)) own.push(path);
-  return own;
 }
 
 /** Null removes a file. */

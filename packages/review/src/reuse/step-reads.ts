@@ -12,6 +12,7 @@ const isOpenedIn = (reads: Reads[], path: string): boolean => reads.some(({ open
 export function describeReads(tree: Tree, result: Result, needed: Needed): StepReads | undefined {
   const [own, builds] = [result.inputs, inputsOf(needed)];
   if (!own || builds.length < needed.length) return undefined;
+  const outsideTests = [own.shared, own.runner, ...builds.flatMap(allReads)];
   let forAllTests: Reads[] | undefined;
   const isOpenedForAll = (path: string): boolean => {
     forAllTests ??= [own.shared, own.runner, ...inputsOf(thoseThatReach(result, needed)).flatMap(allReads)];
@@ -23,8 +24,7 @@ export function describeReads(tree: Tree, result: Result, needed: Needed): StepR
     return byPath.get(path) ?? [];
   };
   return {
-    opened: (path) =>
-      isOpenedIn([own.shared, own.runner, ...builds.flatMap(allReads)], path) || testsOpening(path).length > 0,
+    opened: (path) => isOpenedIn(outsideTests, path) || testsOpening(path).length > 0,
     wouldNotice(edits) {
       const changes = new Changes().addEdits(tree, edits);
       return ![own, ...builds].every((inputs) => isUnaffected(inputs, changes));

@@ -80,3 +80,10 @@ export function runsIn({ change }: SandboxContext, { head }: JudgedStep): (path:
     return tests.length > 0 && (!results || files.has(path) || tests.some(({ title }) => holdsTitle(names, title)));
   };
 }
+
+export async function testsRunBy(context: SandboxContext, judged: JudgedStep, tests: string[]): Promise<string[]> {
+  const hasRun = runsIn(context, judged);
+  const own: string[] = [];
+  for (const path of tests) if (await hasRun(path)) own.push(path);
+  return own;
+}

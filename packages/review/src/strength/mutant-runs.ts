@@ -1,7 +1,7 @@
 import type { Rules } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import { countOf, isBuildFailure } from "@veto/reports";
-import { groupBy, type Mutant } from "@veto/syntax";
+import { edited, groupBy, type Mutant } from "@veto/syntax";
 import { type Edits, hitLimit, type Run } from "@veto/workspace";
 import { type Plan, repeatOne } from "../blame/repeats.ts";
 import type { StepToRun } from "../blame/runs.ts";
@@ -83,9 +83,8 @@ export class MutantRuns {
     const { head } = this.context.change.sources;
     const edits = new Map();
     for (const [path, own] of groupBy(mutants, (mutant) => [mutant.path])) {
-      let text = (await head.text(path)) ?? "";
-      for (const { start, end, replacement } of own.toSorted((one, other) => other.start - one.start))
-        text = text.slice(0, start) + replacement + text.slice(end);
+      const replacements = own.map(({ start, end, replacement }) => ({ start, end, text: replacement }));
+      const text = edited((await head.text(path)) ?? "", replacements);
       edits.set(path, await head.fileWith(path, text));
     }
     return edits;
