@@ -79,13 +79,18 @@ export class Changes {
   }
 
   /** Whether a command that read this may do otherwise now. */
-  affects({ opened, looked, listed, moved }: Reads): boolean {
+  affects(reads: Reads): boolean {
+    return this.firstAffecting(reads) !== undefined;
+  }
+
+  /** One of the paths through which it may. */
+  firstAffecting({ opened, looked, listed, moved }: Reads): string | undefined {
     const isReshaped = (path: string): boolean => this.#reshaped.has(path) || this.#isInSubtree(path);
-    for (const path of opened) if (this.#edited.has(path) || isReshaped(path)) return true;
-    for (const path of looked) if (isReshaped(path)) return true;
-    for (const path of listed) if (this.#relisted.has(path) || isReshaped(path)) return true;
-    for (const path of moved) if (this.#above.has(path) || this.#edited.has(path) || isReshaped(path)) return true;
-    return false;
+    for (const path of opened) if (this.#edited.has(path) || isReshaped(path)) return path;
+    for (const path of looked) if (isReshaped(path)) return path;
+    for (const path of listed) if (this.#relisted.has(path) || isReshaped(path)) return path;
+    for (const path of moved) if (this.#above.has(path) || this.#edited.has(path) || isReshaped(path)) return path;
+    return undefined;
   }
 
   /** `mode` is that of the file on one side, if it is there, and `other` is the tree on the other side. */

@@ -48,7 +48,8 @@ export async function runEdited(
     const narrowing = await narrower.plan(step, own, changes, side);
     const selected = narrowing && (await passesSelected(workspace, step, asked, narrowing));
     if (selected) return selected;
-    return (narrowing && (await narrower.run(step, asked, narrowing)))?.run ?? workspace.run(step, asked);
+    const narrowed = narrowing && (await narrower.run(step, asked, narrowing));
+    return typeof narrowed === "object" ? narrowed.run : workspace.run(step, asked);
   };
   const run = await runStep();
   const [last] = affected.findLast((need) => !rebuilt.includes(need)) ?? [];

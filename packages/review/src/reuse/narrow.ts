@@ -4,10 +4,11 @@ import { type Changes, hitLimit, type Run, type RunRequest, type Side, type Work
 import type { Change } from "../repository/change.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
 import { attribute } from "./attribute.ts";
-import { chooseHidden, needsHidden } from "./choose.ts";
+import { chooseHidden } from "./choose.ts";
 import { type Inputs, joinInputs } from "./inputs.ts";
 import { namesItsFiles, resultsOfFiles, subtract, withKept } from "./merge.ts";
 import type { Result } from "./store.ts";
+import { whyHiddenMatter } from "./why-whole.ts";
 
 /** A run of a step without some of its test files. */
 export interface Narrowing {
@@ -68,8 +69,8 @@ export class Narrower {
     return { earlier: { run, inputs }, changes, hidden, anchor };
   }
 
-  /** Undefined if the run turns out not to stand for a whole one. */
-  async run(step: StepToRun, request: RunRequest, narrowing: Narrowing): Promise<Result | undefined> {
+  /** If the run turns out not to stand for a whole one, it gives the reason. */
+  async run(step: StepToRun, request: RunRequest, narrowing: Narrowing): Promise<Result | string> {
     const { earlier, changes, hidden } = narrowing;
     const { side } = request;
     const run = await this.workspaces[side].run(step, { ...request, without: hidden, watch: true });
@@ -77,12 +78,15 @@ export class Narrower {
     if (hitLimit(run) || run.ending === "blocked" || (await this.#isBrokenByEdits(step, request, narrowing, run)))
       return { run: { ...run, trace: undefined } };
     const fresh = this.inputsOf(step, side, run, hidden);
-    if (!fresh || run.unexplained || !run.report?.value) return undefined;
+    if (run.unexplained || !run.report?.value) return "a run without some failed, and no failed test explains why";
+    if (!fresh) return "a run without some could not be watched";
     const joined = joinInputs(earlier.inputs, fresh, hidden);
-    if (needsHidden({ earlier: earlier.inputs, fresh, joined }, hidden, changes)) return undefined;
+    const why = whyHiddenMatter({ earlier: earlier.inputs, fresh, joined }, hidden, changes);
+    if (why) return why;
     if (!request.edits?.size) this.#parts.set(keyOf(step, side, hidden), { ...run, trace: undefined });
     const kept = await this.#keptResults(step, request.label, narrowing);
-    return kept && { run: withKept(run, kept, hidden, earlier.run), inputs: joined };
+    if (!kept) return "the report does not tell which results are whose";
+    return { run: withKept(run, kept, hidden, earlier.run), inputs: joined };
   }
 
   /** The step on the base, with a run of this review for each file that the change's run has run. */

@@ -96,6 +96,25 @@ describe("a test file", () => {
     expect([second.codes, second.tests]).toMatchObject([FAILED, { passed: 5, failed: 1, reused: 5 }]);
   });
 
+  test("stays in place for one that lists its folder only if that one runs", async () => {
+    const counts = { "test/f.test.sh": "grep -q good src/f.txt && test $(ls test | wc -l) = 6\n" };
+    const { review } = await warm({ ...SUITE, ...counts });
+    expect((await review({ "src/a.txt": "good too\n" })).tests).toMatchObject({ passed: 6, reused: 5 });
+    expect((await review({ "src/f.txt": "good too\n" })).tests).toMatchObject({ passed: 6, reused: 0 });
+  });
+
+  test("runs with all others for a reason that the log gives", async () => {
+    const test = { ...SHELL_TESTS, run: `. ./settings; ${SHELL_TESTS.run}` };
+    const { review, fixture } = await warm({ ...SUITE, settings: "A=1\n" }, { test });
+    const firstLine = async (edits) => fixture.log(await review(edits)).split("\n")[0];
+    expect(await firstLine({ settings: "A=2\n" })).toBe(
+      '[veto] All test files ran, since "settings" has changed, and was read for all of them.',
+    );
+    expect(await firstLine({ "test/a.test.sh": "cat test/f.test.sh || true\n" })).toBe(
+      '[veto] All test files ran, since in a run without some, test/a.test.sh used "test/f.test.sh".',
+    );
+  });
+
   test("is never reused on its own unless the step is isolated", async () => {
     const { review } = await warm(SUITE, { test: { ...SHELL_TESTS, isolated: false } });
     expect((await review({ "src/a.txt": "good too\n" })).tests).toMatchObject({ passed: 6, reused: 0 });

@@ -12,6 +12,7 @@ import type { Narrower, Narrowing } from "./narrow.ts";
 import { countPasses, flakeMark, passesOfFile } from "./passes.ts";
 import { describeReads } from "./step-reads.ts";
 import { type Finding, ResultStore, type Scene } from "./store.ts";
+import { whyAllDepend, withReason } from "./why-whole.ts";
 
 /** With `fresh`, whatever may tell the two sides apart has to run in this review. */
 export type Request = RunRequest & { fresh?: boolean | undefined };
@@ -43,6 +44,8 @@ export class Reuse {
   readonly #found = new Map<string, Found>();
   /** By step, where only some of its test files ran on the change. */
   readonly #narrowed = new Map<string, Narrowing>();
+  /** Why a job has to run with all its test files, although an earlier run has told them apart. */
+  readonly #whyWhole = new WeakMap<Job, string | undefined>();
   #isOn: Promise<boolean> | undefined;
 
   constructor(
@@ -205,7 +208,10 @@ export class Reuse {
     // The same files may have to run on the base, which then finds its builds in place.
     if (narrowing?.anchor === "base") await this.#prepare(step, { side: "base" });
     const result = narrowing && (await this.narrower.run(step, request, narrowing));
-    if (!narrowing || !result) return undefined;
+    if (!narrowing || typeof result !== "object") {
+      this.#whyWhole.set(job, typeof result === "string" ? result : whyAllDepend(lead.result.inputs, lead.changes));
+      return undefined;
+    }
     if (request.side === "head" && narrowing.anchor === "base") this.#narrowed.set(step.name, narrowing);
     const ran = { files: result.inputs?.tests.keys() ?? [], hidden: narrowing.hidden };
     const passes = countPasses(lead.result.passes, result.run, this.#treeOf(request.side), ran);
@@ -243,7 +249,7 @@ export class Reuse {
     const inputs = this.narrower.inputsOf(step, side, run);
     const earlier = run.report && (await this.#isOnHere()) ? (await this.#nearest(job))?.result.passes : undefined;
     const passes = countPasses(earlier, run, this.#treeOf(side), { files: inputs?.tests.keys() ?? [] });
-    const result = { run: { ...run, trace: undefined }, inputs, passes };
+    const result = { run: { ...withReason(run, this.#whyWhole.get(job)), trace: undefined }, inputs, passes };
     if (side === "head" && this.#isAskedWhole() && (await this.#isOnHere())) await this.#audit(job, run);
     return { ...job, result };
   }

@@ -59,6 +59,26 @@ test("a step that runs vitest in several packages tells each one's search and se
   expect(await filesThatRun(files, step, ["c/src/own.js", "b/src/early.js"])).toEqual(["c1", "a1 a2 b1 b2 c1 c2"]);
 });
 
+test("vitest's projects may search the same folders, and a set-up that lists one keeps its tests in place", async () => {
+  const spec = (body) => `import { test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
+  const projects = [
+    ["**/*.test.js"],
+    ["test/twice/**/*.test.js", "test/twice/deep/b.test.js"],
+    ["test/twice/deep/*"],
+  ].map((include, at) => ({ test: { name: `project${at}`, include } }));
+  const settings = { test: { projects, globalSetup: "./set-up.js" } };
+  const files = {
+    "package.json": '{ "type": "module" }\n',
+    "vitest.config.js": `export default ${JSON.stringify(settings)};\n`,
+    "set-up.js": 'import { readdirSync } from "node:fs";\nexport default () => void readdirSync("test/listed");\n',
+    "src/own.js": "export const own = 1;\n",
+    "test/own.test.js": spec('await import("../src/own.js");'),
+    ...Object.fromEntries(["twice/a", "twice/deep/b", "listed/c"].map((name) => [`test/${name}.test.js`, spec("")])),
+  };
+  const step = { run: "node node_modules/vitest/vitest.mjs run --reporter=junit", report: { format: "junit" } };
+  expect(await filesThatRun(files, step, ["src/own.js"])).toEqual(["c own"]);
+});
+
 test("under vitest, a mutant's run ends at its first failed test", async () => {
   const twice = (body) => ({ "src/twice.js": `export function twice(a) {\n  return ${body};\n}\n` });
   const spec = 'for (const a of [1, 2, 3]) test("of " + a, () => expect(twice(a)).toBe(a + a));\n';
@@ -134,14 +154,15 @@ test("a mutant that crashes the few test files that load it does not have all th
   expect(manifest.ran.filter((name) => name === "mutant head")).toHaveLength(1);
 });
 
-test("the base's copy of a test runs without the tests beside it, though another test lists their folder", async () => {
+test("the base's copy of a test runs without the tests beside it, though the settings list their folder", async () => {
   const spec = (body) => `import { expect, test } from "vitest";\ntest("holds", async () => { ${body} });\n`;
   const expecting = (value, more = "") => spec(`expect((await import("../src/a.js")).a).toBe(${value});${more}`);
   const files = {
     "package.json": '{ "type": "module" }\n',
     "src/a.js": "export const a = 1;\n",
     "test/a.test.js": expecting(1),
-    "test/lists.test.js": spec('(await import("node:fs")).readdirSync("test");'),
+    "vitest.config.js": 'import { readdirSync } from "node:fs";\nreaddirSync("test");\nexport default {};\n',
+    "test/beside.test.js": spec(""),
     "other/idle.test.js": spec(""),
   };
   const run = "node node_modules/vitest/vitest.mjs run --reporter=junit";

@@ -39,3 +39,21 @@ export function isNodeRunner({ args: [program = "", ...args], touched }: TracedP
   if (!/(?:^|\/)node$/.test(program) || !args.includes("--test")) return false;
   return ![...touched].some(([path, { use }]) => use === "opened" && SCRIPT_IN_TREE.test(path));
 }
+
+/**
+ * vitest searches for the tests of all its projects at once, and opens no file meanwhile. The result takes the times at
+ * which it listed a folder, and keeps one for each such stretch.
+ */
+export function oncePerSearch({ touched }: TracedProcess): (times: number[]) => number[] {
+  const events = [...touched.values()].flatMap(({ use, times: [first = 0], listedAt }) =>
+    use === "opened" ? [{ at: first, isOpening: true }] : listedAt.map((at) => ({ at, isOpening: false })),
+  );
+  const stretchAt = new Map<number, number>();
+  let stretch = 0;
+  for (const { at, isOpening } of events.sort((one, other) => one.at - other.at)) {
+    if (isOpening) stretch += 1;
+    else stretchAt.set(at, stretch);
+  }
+  const stretchOf = (at = 0): number => stretchAt.get(at) ?? -at;
+  return (times) => times.filter((at, index) => index === 0 || stretchOf(at) !== stretchOf(times[index - 1]));
+}

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Touch, TracedProcess } from "@veto/sandbox";
 import { addTouch, foldersAbove, parentOf } from "@veto/workspace";
 import type { Inputs } from "./inputs.ts";
-import { isNodeRunner, withoutSearch } from "./searches.ts";
+import { isNodeRunner, oncePerSearch, withoutSearch } from "./searches.ts";
 import { ancestorsOf, isIdleVitest, sourcesOf, type TestProcess } from "./test-processes.ts";
 
 /** Other files, such as style sheets, can be copied into a module without being one. */
@@ -62,11 +62,12 @@ export class SharedPart {
       this.#loaders.set(process, { files: new Set(), firstAt: NEVER });
     this.#inputs.areNamed ||= process.args.some((word) => this.#testNames.has(posix.basename(word)));
     const onlySearches = isNodeRunner(process);
+    const distinct = this.#loaders.has(process) ? oncePerSearch(process) : (times: number[]): number[] => times;
     for (const [path, touch] of touched) {
       // What the run has put outside the tree follows from what it read inside.
       if (path.startsWith("/") || this.#isForTests(process, path, touch)) continue;
       addTouch((touch.times[0] ?? 0) > this.#lastAt ? runner : shared, path, { ...touch, listedAt: [] });
-      if (!onlySearches) for (const at of touch.listedAt) this.#addListing(process, path, at);
+      if (!onlySearches) for (const at of distinct(touch.listedAt)) this.#addListing(process, path, at);
       else if (touch.listedAt.length > 0) runner.listed.add(path);
     }
   }

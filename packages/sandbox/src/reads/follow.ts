@@ -9,7 +9,7 @@ import { addTouch, type Touch, type Trace, type TracedProcess, TraceIncomplete }
 
 interface Running extends TracedProcess {
   cwd: string;
-  /** The folders that it is in the midst of listing. */
+  /** The descriptors that it is in the midst of listing. Its threads may list one folder at the same time. */
   listing: Set<string>;
 }
 
@@ -68,7 +68,7 @@ class Follower {
     if (WITHOUT_PATH.test(name)) return;
     if (name === "ptrace") this.#trace.couldNotDebug = true;
     else if (name === "fchdir") running.cwd = hasFailed ? running.cwd : (descriptorPath(args) ?? unseen(call));
-    else if (name.startsWith("getdents")) this.#list(running, descriptorPath(args) ?? unseen(call), result);
+    else if (name.startsWith("getdents")) this.#list(running, call);
     else {
       const operand = firstOperand(args);
       if (operand) this.#use(running, call, operand, hasFailed);
@@ -105,7 +105,7 @@ class Follower {
       running.cwd = path;
     } else unseen(call);
     // Only an empty folder can be removed.
-    if (name === "rmdir" || operand.rest === "AT_REMOVEDIR") this.#list(running, path, "");
+    if (name === "rmdir" || operand.rest === "AT_REMOVEDIR") this.#noteListing(running, path);
   }
 
   #open(running: Running, path: string, flags: string, result: string): void {
@@ -134,12 +134,18 @@ class Follower {
   }
 
   /** One listing takes several calls, of which the last returns nothing. */
-  #list(running: Running, path: string, result: string): void {
-    if (result === "0") running.listing.delete(path);
-    else if (mayMatter(path) && !running.listing.has(path)) {
-      running.listing.add(path);
-      this.#note(running, path, { use: "looked", listedAt: [this.#at] });
+  #list(running: Running, call: Call): void {
+    const path = descriptorPath(call.args) ?? unseen(call);
+    const descriptor = `${Number.parseInt(call.args, 10)} ${path}`;
+    if (call.result === "0") running.listing.delete(descriptor);
+    else if (!running.listing.has(descriptor)) {
+      running.listing.add(descriptor);
+      this.#noteListing(running, path);
     }
+  }
+
+  #noteListing(running: Running, path: string): void {
+    if (mayMatter(path)) this.#note(running, path, { use: "looked", listedAt: [this.#at] });
   }
 
   #touch(running: Running, path: string, use: Touch["use"], wrote = false): void {
