@@ -4,13 +4,13 @@ import { Variations } from "./inputs/variations.ts";
 import { Agreement } from "./judging/agreement.ts";
 import { type Finding, findingsOf } from "./judging/findings.ts";
 import type { Edit } from "./program/edits.ts";
-import { Program } from "./program/program.ts";
-import type { Project, Side, Tests } from "./project.ts";
+import type { Program } from "./program/program.ts";
+import type { Side, Tests } from "./project.ts";
 import type { Runtime } from "./replay/recording.ts";
 import { Replayer } from "./replay/replayer.ts";
 import { Worlds } from "./replay/worlds.ts";
 import { Search } from "./search/search.ts";
-import { inventSeeds, recordSeeds, surfaceOf } from "./search/seeds.ts";
+import { inventSeeds, seedsIn, surfaceOf } from "./search/seeds.ts";
 import type { Tools } from "./search/trial.ts";
 
 export interface Comparison {
@@ -25,10 +25,10 @@ export interface Comparison {
 /** One seed for every change, so that a rebase or an unrelated push finds the same witness. */
 const SEED = 1;
 
-export async function compareVersions(project: Project, tests: Tests): Promise<Comparison> {
-  const program = await Program.read(project);
-  if (program.isAdditive()) return { findings: [], alike: [], uncompared: [], calls: 0 };
-  const { seeds, runtime } = await recordSeeds(program);
+/** `recordings` are what the change's tests wrote under the program's wiring. */
+export async function compareVersions(program: Program, recordings: string[], tests: Tests): Promise<Comparison> {
+  const { project } = program;
+  const { seeds, runtime } = seedsIn(program, recordings);
   const tools = await toolsFor(program, runtime);
   for (const { scenario } of seeds) tools.variations.learn(scenario);
 

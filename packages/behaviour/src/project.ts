@@ -36,9 +36,7 @@ export interface Project {
   sides: Record<Side, Readable & { read(paths: string[]): Promise<Source[]> }>;
   /** Where commands see the tree. */
   root: string;
-  /** Runs the change's tests with these sources in place, and these files added. Gives the texts of `FOLDER/*.out`. */
-  record(sources: Map<string, string>, files: Map<string, string>): Promise<string[]>;
-  /** Runs a command in the sandbox, on the change's tree with these files added. Gives the same. */
+  /** Runs a command in the sandbox, on the change's tree with these files added. Gives the texts of `FOLDER/*.out`. */
   run(command: string, files: Map<string, string>): Promise<string[]>;
 }
 

@@ -1,14 +1,41 @@
 import { type Edit, edited } from "@veto/syntax";
 import { FOLDER } from "../guest/protocol.ts";
-import { nodeGuest } from "../replay/guest.ts";
+import { nodeGuest, pythonGuest } from "../replay/guest.ts";
 import { IS_MODULE } from "../replay/transpile.ts";
-import { kindOfNode, type Module } from "./module.ts";
+import { kindOfNode, type Module, readModule } from "./module.ts";
+import type { Program } from "./program.ts";
+
+/** What a run of the tests needs in order to write their calls to `FOLDER/*.out`. */
+export interface Wiring {
+  /** In place of the change's own. */
+  sources: Map<string, string>;
+  /** In addition to the tree. */
+  files: Map<string, string>;
+}
+
+/** `texts` has the sources that the run is to alter in other ways too. */
+export async function wiringFor(program: Program, texts: ReadonlyMap<string, string> = new Map()): Promise<Wiring> {
+  const { project } = program;
+  const near = [...program.changedModules("head"), ...program.callers()];
+  // Objects of their classes may be passed to the changed code, and can be made again only if their making is seen.
+  const imported = project.imported.flatMap((path) => program.others.get(path) ?? []);
+  const makers = imported.filter(({ declarations }) => declarations.some(({ kind }) => kind === "class"));
+  const sources = new Map<string, string>();
+  for (const module of [...near, ...makers]) {
+    const [{ path }, text] = [module, texts.get(module.path)];
+    const altered = text === undefined ? undefined : await readModule({ path, text });
+    sources.set(path, await watched(altered ?? module, project.root));
+  }
+  const files =
+    project.dialect === "python" ? pythonGuest() : new Map([[`${FOLDER}/README`, "Calls are recorded here.\n"]]);
+  return { sources, files };
+}
 
 /**
  * The module, with its exports wrapped so that their calls are recorded. It brings the recorder along, since the
  * project's own runner loads it, with whatever compiler, aliases and globals that has.
  */
-export function watched(module: Module, root: string): Promise<string> | string {
+function watched(module: Module, root: string): Promise<string> | string {
   return module.path.endsWith(".py") ? watchedPython(module, root) : watchedScript(module, root);
 }
 

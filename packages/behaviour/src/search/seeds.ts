@@ -1,11 +1,8 @@
 import { groupBy } from "@veto/syntax";
 import type { Scenario, Tagged } from "../guest/protocol.ts";
-import { FOLDER } from "../guest/protocol.ts";
 import type { Variations } from "../inputs/variations.ts";
 import { kindOfNode, type Module } from "../program/module.ts";
 import type { Program } from "../program/program.ts";
-import { watched } from "../program/watch.ts";
-import { pythonGuest } from "../replay/guest.ts";
 import { type Runtime, readRecordings, type Seed } from "../replay/recording.ts";
 import { originOf } from "../values/value.ts";
 import type { Attempt } from "./trial.ts";
@@ -14,18 +11,9 @@ const MAX_SEED_STEPS = 2500;
 const INVENTED = { changed: 32, caller: 6, all: 1000 };
 const VERSION = /^_*(\w+_)?version(_info|_tuple)?_*$/i;
 
-/** Runs the change's tests once, and gives the calls that they made of the code around the change. */
-export async function recordSeeds(program: Program): Promise<{ seeds: Seed[]; runtime: Runtime }> {
-  const { project } = program;
-  const near = [...program.changedModules("head"), ...program.callers()];
-  // Objects of their classes may be passed to the changed code, and can be made again only if their making is seen.
-  const imported = project.imported.flatMap((path) => program.others.get(path) ?? []);
-  const makers = imported.filter(({ declarations }) => declarations.some(({ kind }) => kind === "class"));
-  const sources = new Map<string, string>();
-  for (const module of [...near, ...makers]) sources.set(module.path, await watched(module, project.root));
-  const files =
-    project.dialect === "python" ? pythonGuest() : new Map([[`${FOLDER}/README`, "Calls are recorded here.\n"]]);
-  const { seeds, runtime } = readRecordings(await project.record(sources, files));
+/** The calls that the tests made of the code around the change. */
+export function seedsIn(program: Program, recordings: string[]): { seeds: Seed[]; runtime: Runtime } {
+  const { seeds, runtime } = readRecordings(recordings);
   return { seeds: spread(seeds.filter((seed) => isFair(program, seed))), runtime };
 }
 

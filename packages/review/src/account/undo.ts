@@ -6,7 +6,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
+import { type Fate, isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
 import { mayHoldTests } from "../test-side/names.ts";
 import { type Findings, pathOf } from "./findings.ts";
 import { hunksThatMatter, linesOfHunk, withoutHunks } from "./lines.ts";
@@ -95,14 +95,23 @@ class Trials {
   async answerFor(undoings: Undoing[]): Promise<Answer> {
     if (this.#runsLeft-- <= 0 || performance.now() > this.#deadline) return "untried";
     const edits = await this.#editsFor(undoings);
-    let fate = await this.#runs.fateOfEdits(edits);
-    // The tests may have loaded the copy that bootstrap made. That an install misses a file shows nothing about it.
-    if (fate === "survived" && this.#needsInstall(edits)) {
-      if ((await this.#runs.fateOfEdits(edits, { rebuild: true })) === "caught") fate = "caught";
-    }
+    const fate = await this.#fateOf(edits);
     if (fate === "unclear") return fate;
     // Tests that no longer compile have noticed too.
     return fate === "survived" ? "unnoticed" : "noticed";
+  }
+
+  async #fateOf(edits: Edits): Promise<Fate> {
+    const [path = "", ...others] = edits.keys();
+    if (others.length === 0 && (await this.#runs.fateNearby(path, { edits })) === "caught") return "caught";
+    // What the policy names as the install's input acts through the install, so one run after that mostly says all.
+    const isInstallInput = this.context.rules.bootstrap?.inputs !== undefined && this.#needsInstall(edits);
+    const reinstalled = isInstallInput ? await this.#runs.fateOfEdits(edits, { rebuild: true }) : undefined;
+    if (reinstalled === "caught" || reinstalled === "survived") return reinstalled;
+    const fate = await this.#runs.fateOfEdits(edits);
+    if (fate !== "survived" || isInstallInput || !this.#needsInstall(edits)) return fate;
+    // The tests may have loaded the copy that bootstrap made. That an install misses a file shows nothing about it.
+    return (await this.#runs.fateOfEdits(edits, { rebuild: true })) === "caught" ? "caught" : fate;
   }
 
   #needsInstall(edits: Edits): boolean {

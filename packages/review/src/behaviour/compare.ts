@@ -9,36 +9,28 @@ import {
   undone,
 } from "@veto/behaviour";
 import { type Behaviour, counted } from "@veto/core";
-import { groupBy } from "@veto/syntax";
-import { triage } from "../account/triage.ts";
 import { type Check, type SandboxContext, seen } from "../checks/check.ts";
-import type { ChangedPath } from "../repository/change.ts";
-import type { JudgedStep } from "../steps/judged.ts";
 import { nameOf, noteOn, objectionsFor, type Question, questionFor, questionForLoss } from "./items.ts";
 import { NewTests } from "./new-tests.ts";
-import { dialectOf, projectFor } from "./project.ts";
+import { type Parts, partsToCompare } from "./parts.ts";
 
-const MAX = { files: 40, lines: 4000, intended: 5, uncompared: 50 };
-const DATA = /(?<!package|package-lock|tsconfig[.\w]*|composer)\.json$|\.(csv|tsv)$/;
+const MAX = { intended: 5, uncompared: 50 };
 
 /** Runs the old code against the new, and asks about each difference that no test pins. */
 export const compare: Check<SandboxContext> = async (context, steps) => {
   const { change, testSide } = context;
   const split = await testSide.split();
-  const { code, waiverOn } = await triage(context);
-  // The old code needs its files in their old places.
-  const vacated = split.code.filter((file) => file.from !== undefined && file.from !== file.to && !waiverOn(file));
-  const files = await filesFor(context, [...new Set([...code, ...vacated])]);
+  const parts = await partsToCompare(context);
   const tests = new NewTests(
     context,
     steps,
     split.tests.flatMap(({ to }) => to ?? []),
   );
-  const { findings, alike, uncompared, calls } = await compareAll(context, steps, files, tests);
+  const { findings, alike, uncompared, calls } = await compareAll(parts, tests);
 
   const losses = await questionsForLosses(
     uncompared.map(({ edit }) => edit),
-    files,
+    parts.files,
     tests,
   );
   const questions = [...findings.flatMap(questionFor), ...losses];
@@ -59,57 +51,18 @@ export const compare: Check<SandboxContext> = async (context, steps) => {
   };
 };
 
-async function filesFor({ change }: SandboxContext, changes: ChangedPath[]): Promise<ChangedFile[]> {
-  const files: ChangedFile[] = [];
-  for (const changed of changes) {
-    const [base] = await change.sources.base.read(changed.from === undefined ? [] : [changed.from]);
-    const [head] = await change.sources.head.read(changed.to === undefined ? [] : [changed.to]);
-    if (!(await change.unread(changed))) files.push({ base, head, hunks: await change.hunks(changed) });
-  }
-  return files;
-}
-
-async function compareAll(
-  context: SandboxContext,
-  steps: JudgedStep[],
-  files: ChangedFile[],
-  tests: NewTests,
-): Promise<Comparison> {
+async function compareAll({ recorders, obstacles }: Parts, tests: NewTests): Promise<Comparison> {
   const all: Comparison = { findings: [], alike: [], uncompared: [], calls: 0 };
-  for (const changed of groupBy(files, (file) => [dialectOf(pathOf(file)) ?? ""]).values()) {
-    const [old] = changed.filter(({ base }) => base);
-    if (!old) continue;
-    const dialect = dialectOf(pathOf(old));
-    const why = dialect ? obstacleFor(context, changed) : "calls in its language cannot be replayed";
-    if (why || !dialect) {
-      for (const file of changed)
-        all.uncompared.push(...(await editsIn(file)).map((edit) => ({ edit, why: why ?? "" })));
-      continue;
-    }
-    const project = await projectFor(context, steps, { dialect, changed, data: await dataFiles(context) });
-    const { findings, alike, uncompared, calls } = await compareVersions(project, tests);
+  for (const { file, why } of obstacles) all.uncompared.push(...(await editsIn(file)).map((edit) => ({ edit, why })));
+  for (const recorder of recorders) {
+    const recordings = await recorder.finish();
+    const { findings, alike, uncompared, calls } = await compareVersions(recorder.program, recordings, tests);
     all.findings.push(...findings);
     all.alike.push(...alike);
     all.uncompared.push(...uncompared);
     all.calls += calls;
   }
   return all;
-}
-
-function obstacleFor({ workspace }: SandboxContext, changed: ChangedFile[]): string | undefined {
-  if (!workspace.isSandboxed) return "code is called with made-up inputs only in the sandbox";
-  const edited = changed.filter(({ base, hunks }) => base && hunks.length > 0);
-  const lines = edited
-    .flatMap(({ hunks }) => hunks)
-    .reduce((sum, { removed, added }) => sum + removed.length + added.length, 0);
-  if (edited.length > MAX.files) return `the change edits more than ${MAX.files} source files`;
-  return lines > MAX.lines ? `the change edits more than ${MAX.lines} lines of source` : undefined;
-}
-
-async function dataFiles(context: SandboxContext): Promise<ChangedFile[]> {
-  const { others } = await triage(context);
-  const isData = (changed: ChangedPath): boolean => DATA.test(changed.to ?? changed.from ?? "");
-  return filesFor(context, others.filter(isData).slice(0, MAX.files));
 }
 
 /** For what could not be compared: the safeguards that it loses, unless a test notices when they are put back. */

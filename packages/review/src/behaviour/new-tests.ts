@@ -12,6 +12,8 @@ import { editsFrom, withPatience } from "./test-runs.ts";
 interface Failures {
   tests: Set<string>;
   isWhole: boolean;
+  /** The steps that have those tests, each cut down to their files where the report names them. */
+  steps: JudgedStep[];
 }
 
 /** So many edits are undone in a run of their own. */
@@ -22,7 +24,6 @@ const isAny = ({ tests, isWhole }: Failures): boolean => isWhole || tests.size >
 /** The tests that the change adds, edits or turns green. Only they can excuse a difference. */
 export class NewTests implements Tests {
   readonly hasFixed: boolean;
-  #steps: Promise<JudgedStep[]> | undefined;
   #onOldCode: Promise<Failures> | undefined;
 
   constructor(
@@ -44,7 +45,7 @@ export class NewTests implements Tests {
   async pinned(suspects: Suspect[]): Promise<Set<Suspect>> {
     const pinned = new Set<Suspect>();
     if (!this.hasFixed && this.changedTests.length === 0) return pinned;
-    this.#onOldCode ??= this.#oldCode().then((edits) => this.#failuresWith(edits));
+    this.#onOldCode ??= this.#oldCode().then(async (edits) => this.#failuresWith(edits, await this.#select()));
     const old = await this.#onOldCode;
     if (!isAny(old)) return pinned;
     // A run tells most about an edit that no call of a test is known to meet.
@@ -59,7 +60,7 @@ export class NewTests implements Tests {
 
   /** A test that the old code passes too fails only because the edit was one half of a rewrite. */
   async #notices({ texts }: Suspect, old: Failures): Promise<boolean> {
-    const failures = await this.#failuresWith(await editsFrom(this.context, texts));
+    const failures = await this.#failuresWith(await editsFrom(this.context, texts), old.steps);
     if (failures.isWhole || old.isWhole) return isAny(failures);
     return [...failures.tests].some((test) => old.tests.has(test));
   }
@@ -83,14 +84,13 @@ export class NewTests implements Tests {
     );
   }
 
-  async #failuresWith(edits: Edits): Promise<Failures> {
-    const failures: Failures = { tests: new Set(), isWhole: false };
-    this.#steps ??= this.#select();
-    for (const judged of await this.#steps) {
+  async #failuresWith(edits: Edits, steps: JudgedStep[]): Promise<Failures> {
+    const failures: Failures = { tests: new Set(), isWhole: false, steps: [] };
+    for (const judged of steps) {
       const run = await this.context.runs.run(withPatience(judged), { side: "head", label: "undo", edits });
       addFailures(failures, run, judged);
     }
-    return failures;
+    return failures.isWhole ? { ...failures, steps } : failures;
   }
 
   /** Each step that runs a new test, cut down to the files of those if they are all known. */
@@ -100,7 +100,7 @@ export class NewTests implements Tests {
     const fixed = this.steps.flatMap(({ comparison }) => comparison?.fixed ?? []).map(({ file }) => file);
     // A test that others inherit runs in their files, and not in its own.
     for (const path of new Set([...this.changedTests, ...fixed])) {
-      const loading = path === undefined ? [] : await context.testSide.importers.head.testsLoading(path);
+      const loading = path === undefined ? [] : await this.#testsUsing(path);
       for (const file of loading.length > 0 ? loading : [undefined]) files.add(file);
     }
     const known = [...files].filter((file) => file !== undefined);
@@ -111,10 +111,17 @@ export class NewTests implements Tests {
     }
     return some.length > 0 ? some : this.steps;
   }
+
+  /** No import leads to a snapshot or a fixture, but the steps' runs may have shown who opens it. */
+  async #testsUsing(path: string): Promise<string[]> {
+    const loading = await this.context.testSide.importers.head.testsLoading(path);
+    const opening = this.steps.map(({ head }) => head.reads?.testsOpening(path));
+    return loading.length === 0 && opening.every((files) => files !== undefined) ? opening.flat() : loading;
+  }
 }
 
-function addFailures(failures: Failures, run: Run, { head }: JudgedStep): void {
-  const [results, own] = [run.report?.value, head.report?.value];
+function addFailures(failures: Failures, run: Run, judged: JudgedStep): void {
+  const [results, own] = [run.report?.value, judged.head.report?.value];
   if (!results || !own) {
     failures.isWhole ||= !isGreen(run);
     return;
@@ -122,6 +129,9 @@ function addFailures(failures: Failures, run: Run, { head }: JudgedStep): void {
   const find = finderOf(own);
   const failing = [...results.values()].filter((test) => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky);
   for (const test of failing) failures.tests.add(identityOf(find(test) ?? test));
+  const files = failing.flatMap(({ file }) => file ?? []);
+  const narrowed = judged.step.isolated && files.length === failing.length && selecting(judged.step, files);
+  if (failing.length > 0) failures.steps.push({ ...judged, step: narrowed || judged.step });
   const isUnknown = failing.some((test) => test.standIn !== undefined || !find(test));
   failures.isWhole ||= isUnknown || (run.unexplained && isBuildFailure(run.log.toString()));
 }

@@ -1,24 +1,18 @@
-import { type ChangedFile, FOLDER, type Project } from "@veto/behaviour";
+import type { ChangedFile, Project } from "@veto/behaviour";
 import { SANDBOX_TREE } from "@veto/sandbox";
 import { entryFilesFor } from "@veto/syntax";
 import type { Runnable } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { selecting } from "../steps/select.ts";
-import { nearestTests } from "../strength/nearest-tests.ts";
 import { isAuxiliary } from "../test-side/names.ts";
-import { editsFrom, withPatience } from "./test-runs.ts";
+import { withGuest } from "./test-runs.ts";
 
-const MAX = { callers: 20, imported: 30, testsPerFile: 24, replayS: 60 };
-const COLLECT = `${FOLDER}/*.out`;
-
-const bytesOf = (files: Map<string, string>): Map<string, Uint8Array> =>
-  new Map([...files].map(([path, text]) => [path, Buffer.from(text)]));
+const MAX = { callers: 20, imported: 30, replayS: 60 };
 
 /** The changed files of one language, with what lies around them and the means to run them in the sandbox. */
 export async function projectFor(
   context: SandboxContext,
-  steps: JudgedStep[],
+  tester: JudgedStep | undefined,
   part: Pick<Project, "dialect" | "changed" | "data">,
 ): Promise<Project> {
   const { change, testSide, runs } = context;
@@ -32,8 +26,7 @@ export async function projectFor(
       entries.add(part.changed.find((file) => file.base?.path === entry)?.head?.path ?? entry);
     }
   }
-  const testers = await stepsFor(context, steps, paths);
-  const { env, after } = (testers[0] ?? steps[0])?.step ?? {};
+  const { env, after } = tester?.step ?? {};
 
   return {
     ...part,
@@ -42,31 +35,11 @@ export async function projectFor(
     entries: [...entries].slice(0, MAX.imported),
     sides: change.sources,
     root: SANDBOX_TREE,
-    async record(sources, files) {
-      const request = { side: "head", label: "record", scratch: bytesOf(files), collect: COLLECT } as const;
-      const recordings: string[] = [];
-      for (const judged of testers) {
-        const run = await runs.run(withPatience(judged), { ...request, edits: await editsFrom(context, sources) });
-        recordings.push(...(run.collected ?? []));
-      }
-      return recordings;
-    },
     async run(command, files) {
       const replay: Runnable = { name: "replay", run: command, timeout_s: MAX.replayS, env, after };
-      return (await runs.run(replay, { side: "head", scratch: bytesOf(files), collect: COLLECT })).collected ?? [];
+      return (await runs.run(replay, { side: "head", ...withGuest(files) })).collected ?? [];
     },
   };
-}
-
-/** The steps whose tests load these files, cut down to the nearest of those where that can be done. If none do, all steps. */
-async function stepsFor(context: SandboxContext, steps: JudgedStep[], paths: string[]): Promise<JudgedStep[]> {
-  const some: JudgedStep[] = [];
-  for (const judged of steps) {
-    const own: string[] = [];
-    for (const path of paths) own.push(...(await nearestTests(context, judged, path)).slice(0, MAX.testsPerFile));
-    if (own.length > 0) some.push({ ...judged, step: selecting(judged.step, own) ?? judged.step });
-  }
-  return some.length > 0 ? some : steps;
 }
 
 async function callersOf({ testSide }: SandboxContext, changed: ChangedFile[]): Promise<string[]> {

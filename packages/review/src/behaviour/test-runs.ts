@@ -1,4 +1,5 @@
-import type { Edits } from "@veto/workspace";
+import { FOLDER } from "@veto/behaviour";
+import type { Edits, RunRequest } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
@@ -18,4 +19,9 @@ export async function editsFrom({ change }: SandboxContext, texts: Map<string, s
     edits.set(path, text === null ? undefined : await change.sources.head.fileWith(path, text));
   }
   return edits;
+}
+
+/** Adds the files that record or replay calls, and collects what they write. */
+export function withGuest(files: Map<string, string>): Pick<RunRequest, "scratch" | "collect"> {
+  return { scratch: new Map([...files].map(([path, text]) => [path, Buffer.from(text)])), collect: `${FOLDER}/*.out` };
 }

@@ -2,14 +2,16 @@ import { randomBytes } from "node:crypto";
 import { named, type Objection, signoffItem } from "@veto/core";
 import { countOf, fullName } from "@veto/reports";
 import { languageOf } from "@veto/syntax";
-import { isGreen, type Run, type Side } from "@veto/workspace";
+import { type Edits, isGreen, type Run, type Side } from "@veto/workspace";
 import { triage } from "../account/triage.ts";
+import { partsToCompare } from "../behaviour/parts.ts";
+import type { StepToRun } from "../blame/runs.ts";
 import { printHunks } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
 import { selecting } from "../steps/select.ts";
 import { editsFor, type Host, plantCanaries } from "../strength/hosts.ts";
-import { type Probes, programProbes } from "../strength/probes.ts";
+import { programProbes } from "../strength/probes.ts";
 import { forEachStep, passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
 type Logs = Record<string, Uint8Array>;
@@ -49,21 +51,22 @@ async function judge(
   selects: boolean,
   logs: Logs,
 ): Promise<Seen | undefined> {
-  const sightingsOn = async (side: Side, probes?: Probes): Promise<(name: string) => Sighting> => {
-    const edits = await editsFor(context, hosts, side);
-    const step = (selects && selecting(judged.step, [...edits.keys()])) || { ...judged.step, coverage: undefined };
-    const request = { side, label: "canary", edits };
-    const run = await (probes ? probes.run(context, step, request) : context.runs.run(step, request));
-    logs[logNameOf(side === "head" ? "canary" : "base_canary", step)] = run.log;
+  const stepFor = (edits: Edits): StepToRun =>
+    (selects && selecting(judged.step, [...edits.keys()])) || { ...judged.step, coverage: undefined };
+  const sightingsIn = (side: Side, run: Run): ((name: string) => Sighting) => {
+    logs[logNameOf(side === "head" ? "canary" : "base_canary", judged.step)] = run.log;
     return (name) => sightingOf(name, run, judged);
   };
+  const sightingsOn = async (side: Side): Promise<(name: string) => Sighting> => {
+    const edits = await editsFor(context, hosts, side);
+    return sightingsIn(side, await context.runs.run(stepFor(edits), { side, label: "canary", edits }));
+  };
   const canaries = hosts.flatMap((host) => host.names.map((name) => ({ host, name })));
-  // The run carries the probes too, which mostly spares them one of their own. Only a run without them can blame.
-  const probes = await programProbes(context);
-  if (judged.head.report && probes.edits.size > 0 && !hosts.some(({ path }) => probes.edits.has(path))) {
-    const withProbes = await sightingsOn("head", probes);
-    if (canaries.every(({ name }) => withProbes(name) === "fails")) return passing(BEHAVES);
-  }
+  const edits = await editsFor(context, hosts, "head");
+  const isFirstTry = selects || judged.step.select === undefined;
+  const joint = await runJointly(context, judged, stepFor(edits), edits, isFirstTry);
+  const inJointRun = joint && sightingsIn("head", joint);
+  if (inJointRun && canaries.every(({ name }) => inJointRun(name) === "fails")) return passing(BEHAVES);
   const onHead = await sightingsOn("head");
   const anyFails = canaries.some(({ name }) => onHead(name) === "fails");
   // Tests that the change has openly removed take a canary along.
@@ -89,6 +92,25 @@ async function judge(
   if (!canaries.some(({ name }) => onBase(name) === "fails")) return behaves;
   const unproven = wrong.filter(({ host, name }) => host.base === undefined && onHead(name) === "passes");
   return unproven.length > 0 ? seen([await ask(context, unproven[0]?.host.path ?? "")]) : behaves;
+}
+
+/** A run that carries the probes and records calls too, which mostly spares both one of their own. It can never blame. */
+async function runJointly(
+  context: SandboxContext,
+  judged: JudgedStep,
+  step: StepToRun,
+  edits: Edits,
+  mayRecord: boolean,
+): Promise<Run | undefined> {
+  const probes = await programProbes(context);
+  if (!judged.head.report || probes.edits.size === 0 || [...edits.keys()].some((path) => probes.edits.has(path)))
+    return undefined;
+  const recorders = mayRecord && context.rules.strength.compare ? (await partsToCompare(context)).recorders : [];
+  for (const recorder of recorders) {
+    const run = await recorder.carry(judged, edits);
+    if (run) return run;
+  }
+  return probes.run(context, { ...judged, step }, { label: "canary", edits });
 }
 
 function sightingOf(name: string, run: Run, { head }: JudgedStep): Sighting {

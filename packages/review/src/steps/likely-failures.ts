@@ -1,5 +1,6 @@
 import type { Step } from "@veto/core";
 import { z } from "zod";
+import { triage } from "../account/triage.ts";
 import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import { Hint } from "../hint.ts";
@@ -33,7 +34,8 @@ export async function likelyToFail(context: SandboxContext, step: StepToRun): Pr
   if (known && (known.wholeMs < QUICK_MS || known.share <= SMALL_SHARE)) return undefined;
   const { code, tests } = await testSide.split();
   const files = new Set(await lastFailures(context, step)?.get());
-  const changed = [...tests, ...code].flatMap(({ to }) => to ?? []);
+  const { harmlessCode } = await triage(context);
+  const changed = [...tests, ...code].flatMap((file) => (harmlessCode.includes(file) ? [] : (file.to ?? [])));
   for (const path of changed.length > MAX_CHANGED_FILES ? [] : changed) {
     for (const file of await testSide.importers.head.testsLoading(path)) files.add(file);
   }

@@ -77,7 +77,10 @@ export function runsIn({ change }: SandboxContext, { head }: JudgedStep): (path:
   const [files, names] = [new Set(results?.map(({ file }) => file)), results?.map(fullName).join("\n") ?? ""];
   return async (path) => {
     const tests = (await change.sources.head.outline(path))?.tests ?? [];
-    return tests.length > 0 && (!results || files.has(path) || tests.some(({ title }) => holdsTitle(names, title)));
+    // A title alone is a weak sign, since another file may have the same.
+    const mayBeNamed = (): boolean =>
+      (head.reads?.opened(path) ?? true) && tests.some(({ title }) => holdsTitle(names, title));
+    return tests.length > 0 && (!results || files.has(path) || mayBeNamed());
   };
 }
 

@@ -23,6 +23,11 @@ interface Trial {
   rebuild?: boolean | undefined;
 }
 
+interface Nearby {
+  judged: JudgedStep;
+  files: string[];
+}
+
 /** A mutant that loops for ever is stopped after so many times the run of the change. */
 const PATIENCE = { factor: 4, atLeastS: 10 };
 /** So many test files get the first try, where several times as many load the mutated file, or the suite is large. */
@@ -38,6 +43,7 @@ export function isSeenByBootstrap({ bootstrap }: Rules, path: string): boolean {
 export class MutantRuns {
   /** Whether each selection passes on the unbroken code, by its command. */
   readonly #baselines = new Map<string, Promise<boolean>>();
+  readonly #nearby = new Map<string, Promise<Nearby | undefined>>();
 
   constructor(
     private readonly context: SandboxContext,
@@ -50,22 +56,28 @@ export class MutantRuns {
     return Math.max(1, ...(await Promise.all(this.steps.map(({ step }) => this.context.runners.countFor(step)))));
   }
 
-  /** Under the few test files that are likeliest to catch it. Undefined where that would save nothing. */
-  async fateNearby(mutant: Mutant, rebuild: boolean): Promise<Fate | undefined> {
+  /** Under the few test files that are likeliest to notice an edit of `path`. Undefined where that would save nothing. */
+  async fateNearby(path: string, trial: Trial): Promise<Fate | undefined> {
+    const files = this.#nearby.get(path) ?? this.#filesNear(path);
+    this.#nearby.set(path, files);
+    const near = await files;
+    return near && this.#fateUnder(near.judged, near.files, trial);
+  }
+
+  async #filesNear(path: string): Promise<Nearby | undefined> {
     for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
-      const files = await nearestTests(this.context, judged, mutant.path);
-      const loading = judged.head.reads?.testsOpening(mutant.path) ?? files;
+      const files = await nearestTests(this.context, judged, path);
+      const loading = judged.head.reads?.testsOpening(path) ?? files;
       const suite = new Set(Array.from(judged.head.report?.value?.values() ?? [], ({ file }) => file));
-      if (files.length === 0 || (loading.length < NEAR.among && suite.size < NEAR.inSuiteOf)) continue;
-      const trial = { edits: await this.#editsFor([mutant]), rebuild };
-      return this.#fateUnder(judged, besideIt(mutant.path, files).slice(0, NEAR.files), trial);
+      if (files.length > 0 && (loading.length >= NEAR.among || suite.size >= NEAR.inSuiteOf))
+        return { judged, files: besideIt(path, files).slice(0, NEAR.files) };
     }
     return undefined;
   }
 
   /** Of mutants that do not overlap, all at once. With `isThorough`, they survive only if they survive every whole suite. */
   async fateOf(mutants: Mutant[], { isThorough, rebuild }: { isThorough: boolean; rebuild: boolean }): Promise<Fate> {
-    const edits = await this.#editsFor(mutants);
+    const edits = await this.editsFor(mutants);
     const fate = await this.#fateByImports([...edits.keys()], { edits, rebuild });
     return fate && (fate !== "survived" || !isThorough) ? fate : this.fateOfEdits(edits, { rebuild });
   }
@@ -79,7 +91,7 @@ export class MutantRuns {
     return "survived";
   }
 
-  async #editsFor(mutants: Mutant[]): Promise<Edits> {
+  async editsFor(mutants: Mutant[]): Promise<Edits> {
     const { head } = this.context.change.sources;
     const edits = new Map();
     for (const [path, own] of groupBy(mutants, (mutant) => [mutant.path])) {

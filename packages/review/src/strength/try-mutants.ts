@@ -34,7 +34,7 @@ export async function tryMutants(
   const isMoot = (mutant: Mutant): boolean => those("survived").some((it) => isQuestion(it) && holds(it, mutant));
   const tryOne = async (mutant: Mutant): Promise<Outcome> => {
     const [isThorough, rebuild] = [isQuestion(mutant), installed.has(mutant.path)];
-    const nearby = await runs.fateNearby(mutant, rebuild);
+    const nearby = await runs.fateNearby(mutant.path, { edits: await runs.editsFor([mutant]), rebuild });
     if (nearby === "survived" && !isThorough) return "put off";
     return nearby && nearby !== "survived" ? nearby : runs.fateOf([mutant], { isThorough, rebuild });
   };

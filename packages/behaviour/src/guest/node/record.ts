@@ -61,15 +61,18 @@ export function startRecording(fs: typeof import("node:fs"), root: string): Watc
     return { kind: "stub", text: isPlain(value) ? "" : className(value), keys, items };
   };
 
-  function written(value: unknown): Value {
+  /** What runs meanwhile, such as a getter, is the recorder's doing and not a test's. */
+  function quietly<Result>(look: () => Result): Result {
     const was = isDescribing;
     isDescribing = true;
     try {
-      return describe(value, special);
+      return look();
     } finally {
       isDescribing = was;
     }
   }
+
+  const written = (value: unknown): Value => quietly(() => describe(value, special));
 
   function standInFor(original: Callable): Tagged {
     const id = standIns.get(original)?.id ?? String(ids++);
@@ -82,7 +85,7 @@ export function startRecording(fs: typeof import("node:fs"), root: string): Watc
 
   function answer(id: string, original: Callable, self: unknown, args: unknown[]): unknown {
     if (isDescribing || !isWithin(MAX.answers, id)) return Reflect.apply(original, self, args);
-    const key = keyOfArguments(args);
+    const key = quietly(() => keyOfArguments(args));
     const note = (value: Value): void => write({ answer: id, key, value });
     try {
       const result = Reflect.apply(original, self, args);
@@ -115,7 +118,7 @@ export function startRecording(fs: typeof import("node:fs"), root: string): Watc
       const result = run(args.map((arg) => (isObject(arg) && standIns.get(arg)?.spy) || arg));
       if (!isWanted) return result;
       const made: Tagged = { kind: "made", text: String(call) };
-      if (tagOf(result) !== "Promise") return isThenable(result) ? result : follow(result, made, outer);
+      if (tagOf(result) !== "Promise") return quietly(() => isThenable(result)) ? result : follow(result, made, outer);
       (result as Promise<unknown>).then(
         (value) => follow(value, made, outer),
         () => undefined,
@@ -131,7 +134,7 @@ export function startRecording(fs: typeof import("node:fs"), root: string): Watc
     if (!isObject(value) || known.has(value) || standIns.has(value)) return value;
     const isFunction = typeof value === "function";
     const hasMethods = (): boolean => Object.values(value).some((member) => typeof member === "function");
-    if (!isFunction && !isInstance(value) && !(isPlain(value) && hasMethods())) return value;
+    if (!isFunction && !isInstance(value) && !(isPlain(value) && quietly(hasMethods))) return value;
     known.set(value, { value: name, depth: at });
     for (const holder of holdersOf(value)) patchMethods(holder, value);
     if (!isFunction) return value;
@@ -178,5 +181,6 @@ export function startRecording(fs: typeof import("node:fs"), root: string): Watc
     }
     return typeof value === "function" ? follow(value, { kind: "export", text: path, keys: [] }, 0) : value;
   };
-  return watch;
+  // Probes ask this, and stay silent.
+  return Object.assign(watch, { isLooking: () => isDescribing });
 }

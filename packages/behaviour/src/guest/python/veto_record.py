@@ -252,7 +252,8 @@ def watch(scope, path):
     announce(path, scope["__name__"])
     for name, value in list(scope.items()):
         is_own = isinstance(value, (type, types.FunctionType)) and value.__module__ == scope["__name__"]
-        if not is_own or id(value) in known:
+        # The probes of the same run bring a function of their own.
+        if not is_own or id(value) in known or name == "_veto":
             continue
         target = {"kind": "export", "text": path, "keys": [name]}
         if isinstance(value, type) and not issubclass(value, BaseException):

@@ -7,7 +7,9 @@ import { beforeStatement, inserted, type Probe, type Probes } from "../../blocks
 function call({ id, log }: Probe): string {
   const fs = '(g.process.getBuiltinModule || g.process.mainModule.require)("fs")';
   const write = `const fs = ${fs}, fd = fs.openSync(${JSON.stringify(log)}, "a"); fs.writeSync(fd, "${id}\\n"); fs.closeSync(fd);`;
-  const once = `if (!g.Math.veto${id}) try { ${write} g.Object.defineProperty(g.Math, "veto${id}", { value: 1 }); } catch {}`;
+  // The recorder of calls runs getters that no test does.
+  const isNews = `!g.Math.veto${id} && !(g.vetoWatch && g.vetoWatch.isLooking())`;
+  const once = `if (${isNews}) try { ${write} g.Object.defineProperty(g.Math, "veto${id}", { value: 1 }); } catch {}`;
   return `((g = globalThis.Object(globalThis)) => { ${once} })()`;
 }
 

@@ -1,10 +1,10 @@
 import { inserted, type Probes } from "../../blocks/probes.ts";
 import type { Node } from "../../tree.ts";
 
-/** It keeps the functions of `posix` for itself, since tests replace those of `os`. */
+/** It keeps the functions of `posix` for itself, since tests replace those of `os`. The recorder of calls runs code that no test does. */
 const helper = (log: string): string => `
-def _veto(id, seen=set(), os=__import__("posix")):
-    if id not in seen:
+def _veto(id, seen=set(), os=__import__("posix"), modules=__import__("sys").modules):
+    if id not in seen and not getattr(getattr(modules.get("veto_record"), "state", None), "is_describing", False):
         seen.add(id)
         file = os.open(${JSON.stringify(log)}, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         os.write(file, b"%d\\n" % id)
