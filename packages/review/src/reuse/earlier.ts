@@ -1,5 +1,6 @@
 import { readTree, type Tree } from "@veto/git";
 import { Changes, isGreen, type Workspace } from "@veto/workspace";
+import { isUnaffected } from "./choose.ts";
 import type { Finding, ResultStore, Scene } from "./store.ts";
 
 /** A finding of an earlier run, and how a scene differs from the one that it is true of. */
@@ -40,4 +41,13 @@ export class Earlier {
       .addListings(finding.scene.outputs, scene.outputs);
     return { ...finding, changes };
   }
+}
+
+/** Whether all of an earlier result is true of the scene. A failure never is. */
+export function holds(lead: Lead): boolean {
+  return isGreen(lead.result.run) && readsTheSame(lead);
+}
+
+export function readsTheSame({ result: { inputs }, changes }: Lead): boolean {
+  return inputs ? isUnaffected(inputs, changes) : changes.isEmpty;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { counted } from "@veto/core";
-import { type Results, type TestResult, timesRun } from "@veto/reports";
+import { countOf, type Results, type TestResult, timesRun } from "@veto/reports";
 import type { Run } from "@veto/workspace";
 import type { Inputs } from "./inputs.ts";
 
@@ -67,7 +67,10 @@ export function withKept(run: Run, kept: Results, hidden: readonly string[], ear
 
 /** An earlier run, as the result of one that is not made. */
 export function asReused(run: Run): Run {
-  const note = "[veto] This did not run, since all that it read is as it was for this earlier run:\n";
+  const results = run.report?.value ?? new Map();
+  const failed = countOf(results, "failed");
+  const what = failed > 0 ? "Only the failing files of this ran again" : "This did not run";
+  const note = `[veto] ${what}, since all that it read is as it was for this earlier run:\n`;
   const log = Buffer.concat([Buffer.from(note), run.log]);
-  return { ...run, log, cached: true, reused: countTests(run.report?.value) };
+  return { ...run, log, cached: true, reused: countTests(results) - failed };
 }

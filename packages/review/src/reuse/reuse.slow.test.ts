@@ -84,6 +84,36 @@ describe("a whole step", () => {
   });
 });
 
+describe("a suite that is not isolated, with a test that fails on the base", () => {
+  const each = (files) =>
+    `set -- ${files}; echo 1..$#; for f; do sh $f >&2 && echo "ok - $f" || { printf "not ok - $f\\n  ---\\n  location: '$f:1:1'\\n  ...\\n"; s=1; }; done; exit $s`;
+  const step = { run: each("test/*.test.sh"), select: each("{files}"), report: { format: "tap" } };
+  const MORE = Object.fromEntries([1, 2, 3, 4].map((n) => [`test/${n}.test.sh`, "true\n"]));
+  const RED = { ...SUITE, ...MORE, "src/f.txt": "bad\n" };
+  const wholeRuns = ({ ran }) => ran.filter((command) => command.startsWith("tests"));
+
+  test("runs only the failing file again, unless the change reaches the suite", async () => {
+    const { review } = await warm(RED, { test: step });
+    const docs = await review({ "README.md": "# New\n" });
+    expect([docs.outcome, docs.tests, wholeRuns(docs)]).toMatchObject([
+      "passed",
+      { passed: 9, failed: 1, reused: 9 },
+      [],
+    ]);
+    const honest = await review({ "src/a.txt": "good too\n" });
+    expect([honest.outcome, wholeRuns(honest)]).toEqual(["passed", ["tests head"]]);
+    const breaking = await review({ "src/a.txt": "bad\n" });
+    expect([breaking.codes, wholeRuns(breaking)]).toEqual([FAILED, ["tests head", "tests base"]]);
+  });
+
+  test("runs whole where that test passes alone", async () => {
+    const leaking = { "test/a.test.sh": ": > /tmp/left\n", "test/f.test.sh": "test ! -e /tmp/left\n" };
+    const { review } = await warm({ ...SUITE, ...MORE, ...leaking }, { test: step });
+    const docs = await review({ "README.md": "# New\n" });
+    expect([docs.tests, wholeRuns(docs)[0]]).toMatchObject([{ passed: 9, failed: 1, reused: 0 }, "tests head"]);
+  });
+});
+
 describe("a test file", () => {
   test("runs only if the change reaches it, also on a base that was itself put together", async () => {
     const { review, repo, fixture } = await warm(SUITE);

@@ -4,11 +4,11 @@ import { blocked, isGreen, type Run, type Runnable, type RunRequest, type Side, 
 import type { Review } from "../options.ts";
 import type { StepToRun, Variant } from "../steps/step-to-run.ts";
 import { differenceBetween } from "./audit.ts";
-import { isUnaffected } from "./choose.ts";
-import { Earlier, type Lead } from "./earlier.ts";
+import { Earlier, holds, type Lead, readsTheSame } from "./earlier.ts";
 import { runEdited, type Unedited, withFewerBuilds } from "./edited.ts";
 import { asReused } from "./merge.ts";
 import type { Narrower, Narrowing } from "./narrow.ts";
+import { failsAlike } from "./old-failures.ts";
 import { countPasses, flakeMark, passesOfFile } from "./passes.ts";
 import { describeReads } from "./step-reads.ts";
 import { type Finding, ResultStore, type Scene } from "./store.ts";
@@ -122,6 +122,8 @@ export class Reuse {
     const { side, fresh } = request;
     const known = this.#found.get(nameOf(side, step));
     if (known && !fresh && isGreen(known.result.run)) return this.#described(known);
+    if (known && side === "base" && !known.isReused && !known.result.run.cached && (await this.#failsAgain(known)))
+      return this.#described(known);
     const job = await this.#prepare(step, request);
     if ("ending" in job) return job;
     const narrowing = fresh ? this.#narrowed.get(step.name) : undefined;
@@ -196,15 +198,17 @@ export class Reuse {
     const lead = await this.#nearest(job);
     if (!lead) return undefined;
     const isSameTree = lead.scene.tree === scene.tree;
-    if (holds(lead)) {
+    const narrowing = holds(lead) ? undefined : await this.#plan(job, lead);
+    const stands = async (): Promise<boolean> =>
+      isGreen(lead.result.run) || (!narrowing && (await this.#failsAgain({ ...job, result: lead.result })));
+    if (readsTheSame(lead)) {
       const from = lead.from && (isSameTree || request.side === "base" ? lead.from : lead.scene.tree);
-      return { ...job, result: lead.result, from, isReused: true };
-    }
-    // A green control only shows which tests the change has removed, and the same files give the same tests.
-    // It keeps its own scene, since it is not known to be true of this one.
-    if (request.side === "base" && isSameTree && isGreen(lead.result.run))
+      if (await stands()) return { ...job, result: lead.result, from, isReused: true };
+    } else if (request.side === "base" && isSameTree && (await stands())) {
+      // A control's passes only show which tests the change has removed, and the same files give the same tests.
+      // It keeps its own scene, since it is not known to be true of this one.
       return { ...job, scene: lead.scene, result: lead.result, from: lead.from, isReused: true };
-    const narrowing = await this.#plan(job, lead);
+    }
     // The same files may have to run on the base, which then finds its builds in place.
     if (narrowing?.anchor === "base") await this.#prepare(step, { side: "base" });
     const result = narrowing && (await this.narrower.run(step, request, narrowing));
@@ -216,6 +220,10 @@ export class Reuse {
     const ran = { files: result.inputs?.tests.keys() ?? [], hidden: narrowing.hidden };
     const passes = countPasses(lead.result.passes, result.run, this.#treeOf(request.side), ran);
     return { ...job, result: { ...result, passes }, from: lead.scene.tree };
+  }
+
+  async #failsAgain({ step, request: { side }, result }: Found): Promise<boolean> {
+    return (await this.isAllowed()) && failsAlike(this.workspaces[side], step, side, result.run);
   }
 
   /** The change's run is the base's too if it read no file that differs. The trace shows that, and cannot be forged. */
@@ -300,9 +308,4 @@ export class Reuse {
   async isAllowed(): Promise<boolean> {
     return !this.#isAskedWhole() && (await this.#isOnHere());
   }
-}
-
-/** Whether all of an earlier result is true of the scene. A failure never is. */
-function holds({ result: { run, inputs }, changes }: Lead): boolean {
-  return isGreen(run) && (inputs ? isUnaffected(inputs, changes) : changes.isEmpty);
 }

@@ -123,6 +123,8 @@ test("under jest, a test depends on the modules of its turn, and all depend on w
 test("pytest's search for tests does not make the docs an input, and a test that measures them does", async () => {
   const files = {
     "README.md": "1\n",
+    // With this, pytest asks for the size of each test file before it looks at the docs.
+    "pytest.ini": "[pytest]\ntestpaths = tests\n",
     "docs/guide.md": "1\n",
     "docs/measured.md": "1\n",
     "tests/test_a.py": "import os\n\n\ndef test_size():\n    assert os.path.getsize('docs/measured.md') > 0\n",

@@ -23,8 +23,8 @@ export function withoutSearch(process: TracedProcess): Map<string, Touch> {
 function pytestSearch({ args, touched }: TracedProcess): IsSearched | undefined {
   if (!args.slice(0, 3).some((word) => /(?:^|\/)py\.?test$/.test(word))) return undefined;
   let firstTestAt = Number.POSITIVE_INFINITY;
-  for (const [path, { use, times }] of touched) {
-    if (use === "opened" && PYTHON_TEST.test(path)) firstTestAt = Math.min(firstTestAt, times[0] ?? 0);
+  for (const [path, { openedAt }] of touched) {
+    if (openedAt !== undefined && PYTHON_TEST.test(path)) firstTestAt = Math.min(firstTestAt, openedAt);
   }
   return (path, { times }) => PROSE.test(path) && times.every((at) => at < firstTestAt);
 }
@@ -45,8 +45,8 @@ export function isNodeRunner({ args: [program = "", ...args], touched }: TracedP
  * which it listed a folder, and keeps one for each such stretch.
  */
 export function oncePerSearch({ touched }: TracedProcess): (times: number[]) => number[] {
-  const events = [...touched.values()].flatMap(({ use, times: [first = 0], listedAt }) =>
-    use === "opened" ? [{ at: first, isOpening: true }] : listedAt.map((at) => ({ at, isOpening: false })),
+  const events = [...touched.values()].flatMap(({ openedAt, listedAt }) =>
+    openedAt === undefined ? listedAt.map((at) => ({ at, isOpening: false })) : [{ at: openedAt, isOpening: true }],
   );
   const stretchAt = new Map<number, number>();
   let stretch = 0;

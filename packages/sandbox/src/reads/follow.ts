@@ -156,7 +156,8 @@ class Follower {
   #note({ touched }: Running, path: string, touch: Pick<Touch, "use"> & Partial<Touch>): void {
     // A copy, since a slice would keep its whole chunk of the trace in memory.
     const key = touched.has(path) ? path : Buffer.from(path).toString();
-    addTouch(touched, key, { times: [this.#at], wrote: false, listedAt: [], ...touch });
+    const openedAt = touch.use === "opened" ? this.#at : undefined;
+    addTouch(touched, key, { times: [this.#at], openedAt, wrote: false, listedAt: [], ...touch });
   }
 }
 

@@ -7,6 +7,8 @@ export interface Touch {
   use: (typeof USES)[number];
   /** When the process touched it, in order. */
   times: number[];
+  /** When it first opened it, which may be long after it asked for its size. */
+  openedAt?: number | undefined;
   wrote: boolean;
   /** When the process listed this folder. */
   listedAt: number[];
@@ -45,6 +47,7 @@ export function addTouch(touched: Map<string, Touch>, path: string, touch: Touch
   const isInOrder = (known.times.at(-1) ?? 0) <= (touch.times[0] ?? 0);
   for (const at of touch.times) known.times.push(at);
   if (!isInOrder) known.times.sort((one, other) => one - other);
+  if (touch.openedAt !== undefined) known.openedAt = Math.min(touch.openedAt, known.openedAt ?? touch.openedAt);
   known.wrote ||= touch.wrote;
   for (const at of touch.listedAt) known.listedAt.push(at);
 }
