@@ -13,6 +13,9 @@ export class Program {
   /** The names of what is edited, and of all that uses it. */
   readonly affected = new Set<string>();
   readonly #affectedNodes = new Set<Node>();
+  /** Each of thousands of recorded calls asks these of its function. */
+  readonly #offered = new Map<string, boolean>();
+  readonly #adapted = new Map<string, boolean>();
 
   static async read(project: Project): Promise<Program> {
     const versions = new Map<ChangedFile, Partial<Record<Side, Version>>>();
@@ -132,9 +135,11 @@ export class Program {
   /** Whether a package offers this name to others. */
   isPublic(path: string, name: string): boolean {
     const { entries, dialect } = this.project;
-    if (dialect === "python")
-      return entries.length > 0 && !/(^|\/)_(?!_init__)/.test(path) && this.#isOffered(name, path);
-    return this.#isOffered(name, path);
+    if (dialect === "python" && (entries.length === 0 || /(^|\/)_(?!_init__)/.test(path))) return false;
+    const key = JSON.stringify([path, name]);
+    const isOffered = this.#offered.get(key) ?? this.#isOffered(name, path);
+    this.#offered.set(key, isOffered);
+    return isOffered;
   }
 
   #isOffered(name: string, path: string): boolean {
@@ -151,6 +156,12 @@ export class Program {
 
   /** Whether the change also edits a use of the name, so that the two sides may agree on different things. */
   isAdapted(name: string): boolean {
+    const isAdapted = this.#adapted.get(name) ?? this.#editsUseOf(name);
+    this.#adapted.set(name, isAdapted);
+    return isAdapted;
+  }
+
+  #editsUseOf(name: string): boolean {
     const use = new RegExp(
       `(?<![\\w$]|(function\\*?|def|class|const|let|var) )${name.replace(/\W/g, "\\$&")}(?![\\w$]| = |\\(.*\\)[^;()]*\\{$)`,
       "m",

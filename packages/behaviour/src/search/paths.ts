@@ -29,8 +29,8 @@ export class Paths {
   /** The names of the affected points that it hits, sorted. */
   takenBy(trial: Trial): string[] {
     const hitsOn = (side: Side): string[] =>
-      [...(trial.runs[side]?.hits ?? [])].flatMap((id) => (this.#affected[side].has(id) ? `${side[0]}${id}` : []));
-    const taken = this.#taken.get(trial) ?? SIDES.flatMap(hitsOn).sort();
+      [...(trial.runs[side]?.hits ?? [])].filter((id) => this.#affected[side].has(id)).map((id) => `${side[0]}${id}`);
+    const taken = this.#taken.get(trial) ?? hitsOn("base").concat(hitsOn("head")).sort();
     this.#taken.set(trial, taken);
     return taken;
   }

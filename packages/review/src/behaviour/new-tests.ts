@@ -1,12 +1,13 @@
 import type { Suspect, Tests } from "@veto/behaviour";
 import { identityOf, isBuildFailure } from "@veto/reports";
-import { type Edits, isGreen, type Run } from "@veto/workspace";
+import { type Edits, isGreen, type Run, type RunRequest } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
 import { testsRunBy } from "../strength/hosts.ts";
-import { editsFrom, withPatience } from "./test-runs.ts";
+import { Patience } from "../strength/patience.ts";
+import { editsFrom } from "./test-runs.ts";
 
 /** The tests that fail in a run and pass on the change. With `isWhole`, some did not even get to run. */
 interface Failures {
@@ -24,6 +25,7 @@ const isAny = ({ tests, isWhole }: Failures): boolean => isWhole || tests.size >
 /** The tests that the change adds, edits or turns green. Only they can excuse a difference. */
 export class NewTests implements Tests {
   readonly hasFixed: boolean;
+  readonly #patience = new Patience();
   #onOldCode: Promise<Failures> | undefined;
 
   constructor(
@@ -87,8 +89,10 @@ export class NewTests implements Tests {
   async #failuresWith(edits: Edits, steps: JudgedStep[]): Promise<Failures> {
     const failures: Failures = { tests: new Set(), isWhole: false, steps: [] };
     for (const judged of steps) {
-      const run = await this.context.runs.run(withPatience(judged), { side: "head", label: "undo", edits });
-      addFailures(failures, run, judged);
+      const within = (request: Omit<RunRequest, "side">) => (timeout_s: number) =>
+        this.context.runs.run({ ...judged.step, timeout_s, coverage: undefined }, { ...request, side: "head" });
+      const run = await this.#patience.run(judged, within({ label: "undo", edits }), within({ label: "rerun" }));
+      if (run) addFailures(failures, run, judged);
     }
     return failures.isWhole ? { ...failures, steps } : failures;
   }

@@ -4,7 +4,7 @@ import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 
-/** A run on edited sources is stopped after so many times the run of the change. */
+/** A run that records calls is stopped after so many times the run of the change. */
 const PATIENCE = { factor: 6, atLeastS: 30 };
 
 export function withPatience({ step, head }: JudgedStep): StepToRun {

@@ -17,6 +17,7 @@ const QUICK_MS = 2000;
 const SMALL_SHARE = 1 / 2;
 /** So many shards find any failure about as soon. */
 const ENOUGH_SHARDS = 4;
+const LEAST_LIMIT_S = 30;
 const MAX_CHANGED_FILES = 10;
 const MAX_REMEMBERED = 100;
 
@@ -40,7 +41,10 @@ export async function likelyToFail(context: SandboxContext, step: StepToRun): Pr
     for (const file of await testSide.importers.head.testsLoading(path)) files.add(file);
   }
   const first = [...files].filter((file) => all.has(file) && change.sources.base.hashOf(file));
-  return selecting({ ...step, must_pass: [] }, first.slice(0, all.size * GREATEST_SHARE));
+  // A hang is judged in the whole run, so this one need not wait for the step's limit too.
+  const usualS = known ? (2 * known.wholeMs) / 1000 : step.timeout_s * GREATEST_SHARE;
+  const timeout_s = Math.min(step.timeout_s, Math.max(LEAST_LIMIT_S, usualS));
+  return selecting({ ...step, must_pass: [], timeout_s }, first.slice(0, all.size * GREATEST_SHARE));
 }
 
 export async function rememberFailures(context: SandboxContext, { step, comparison }: JudgedStep): Promise<void> {

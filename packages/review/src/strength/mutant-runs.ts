@@ -3,7 +3,6 @@ import { matcherOf } from "@veto/globs";
 import { countOf, isBuildFailure } from "@veto/reports";
 import { edited, groupBy, type Mutant } from "@veto/syntax";
 import { type Edits, hitLimit, type Run } from "@veto/workspace";
-import { type Plan, repeatOne } from "../blame/repeats.ts";
 import type { StepToRun } from "../blame/runs.ts";
 import { anyRan } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
@@ -13,6 +12,7 @@ import type { JudgedStep } from "../steps/judged.ts";
 import { selecting } from "../steps/select.ts";
 import { failingFast } from "./fail-fast.ts";
 import { besideIt, nearestTests } from "./nearest-tests.ts";
+import { Patience } from "./patience.ts";
 
 /** `unbuilt` if the edited code did not compile, and `unclear` if the run failed for a reason that says nothing of it. */
 export type Fate = "caught" | "survived" | "unbuilt" | "unclear";
@@ -28,8 +28,6 @@ interface Nearby {
   files: string[];
 }
 
-/** A mutant that loops for ever is stopped after so many times the run of the change. */
-const PATIENCE = { factor: 4, atLeastS: 10 };
 /** So many test files get the first try, where several times as many load the mutated file, or the suite is large. */
 const NEAR = { files: 2, among: 6, inSuiteOf: 16 };
 const COVERAGE_FLOOR = /coverage.{0,80}(threshold|not met|not reached|fail-under)/i;
@@ -43,6 +41,7 @@ export function isSeenByBootstrap({ bootstrap }: Rules, path: string): boolean {
 export class MutantRuns {
   /** Whether each selection passes on the unbroken code, by its command. */
   readonly #baselines = new Map<string, Promise<boolean>>();
+  readonly #patience = new Patience();
   readonly #nearby = new Map<string, Promise<Nearby | undefined>>();
 
   constructor(
@@ -127,9 +126,8 @@ export class MutantRuns {
     return (await passes) ? fate : undefined;
   }
 
-  async #run({ head }: JudgedStep, step: StepToRun, { edits, rebuild }: Trial): Promise<Fate> {
-    const { runs, runners } = this.context;
-    const timeout_s = Math.min(step.timeout_s, Math.max(PATIENCE.atLeastS, (PATIENCE.factor * head.durationMs) / 1000));
+  async #run(judged: JudgedStep, step: StepToRun, { edits, rebuild }: Trial): Promise<Fate> {
+    const [{ runs, runners }, { head }] = [this.context, judged];
     // An old failure or a flake would end the run before the tests that matter.
     const isSteady = [...(head.report?.value?.values() ?? [])].every(({ failed, flaky }) => failed === 0 && !flaky);
     const rewrite = isSteady ? failingFast : undefined;
@@ -140,14 +138,11 @@ export class MutantRuns {
       if (!rebuild && canBeShared(files)) return runners.run(limited, { ...request, edits: files });
       return runs.run(limited, { ...request, edits: files, rebuild });
     };
-    const run = await runWith(edits, timeout_s);
-    if (!hitLimit(run) || !edits) return fateIn(run, head);
-    // A slow machine would catch every mutant, so the unbroken code has to keep the same limit, here and now.
-    const keepsLimit = async (): Promise<boolean> => !hitLimit(await runWith(undefined, timeout_s));
-    const control: Plan = (side, { base }) => side === "base" && base?.passed === 0 && base.failed === 0;
-    if ((await repeatOne(keepsLimit, control)) !== "unproven") return "caught";
-    const patient = await runWith(edits, step.timeout_s);
-    return hitLimit(patient) ? "unclear" : fateIn(patient, head);
+    const unbroken = (seconds: number): Promise<Run> => runWith(undefined, seconds);
+    const run = edits
+      ? await this.#patience.run({ ...judged, step }, (seconds) => runWith(edits, seconds), unbroken)
+      : await unbroken(step.timeout_s);
+    return run ? fateIn(run, head) : "unclear";
   }
 }
 
