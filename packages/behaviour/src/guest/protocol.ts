@@ -68,6 +68,8 @@ export interface Plan {
   freshWorlds: number;
   /** A step that takes longer hangs. */
   patienceMs: number;
+  /** Each world may write so much. A run whose line does not fit is left out, so that the others can still be read. */
+  bytesPerWorld: number;
   /** Python: the files whose lines are traced, the name of each file's module, and the search path. */
   traced: string[];
   names: Record<string, string>;

@@ -8,6 +8,9 @@ import { nodeGuest, pythonGuest } from "./guest.ts";
 import { parseLine, type Runtime } from "./recording.ts";
 import type { Worlds } from "./worlds.ts";
 
+/** Less than a run's files may hold to be collected. */
+const MAX_OUTPUT_BYTES = 30 * 2 ** 20;
+
 const flag = z.boolean().optional();
 const callSchema = z.object({
   name: z.string(),
@@ -68,7 +71,8 @@ export class Replayer {
     const runs = scenarios.map(() => worlds.map(() => new Runs()));
     if (scenarios.length === 0) return runs;
     const { names, searchPath } = this.runtime;
-    const usual = { times: 1, freshWorlds: 0, patienceMs: 400, traced: [] };
+    const bytesPerWorld = Math.floor(MAX_OUTPUT_BYTES / worlds.length);
+    const usual = { times: 1, freshWorlds: 0, patienceMs: 400, traced: [], bytesPerWorld };
     const plan: Plan = { ...usual, ...settings, worlds, modules: this.worlds.shared, scenarios, names, searchPath };
     const { command, files } = await this.#program();
     files.set(`${FOLDER}/plan.json`, JSON.stringify(plan));

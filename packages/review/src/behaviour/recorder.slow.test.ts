@@ -61,3 +61,15 @@ test("in Python too, the recording spares the probes a run", async () => {
   });
   expect([codes, withoutReplays(ran)]).toEqual([[], ["record:head"]]);
 });
+
+test("results too large to read all leave the others to be compared", async () => {
+  const page = (limit) =>
+    `exports.page = (n) => ({ isLast: n ${limit} 500, rows: Array(12).fill("x".repeat(9000)) });\n`;
+  const calls =
+    "for (let n = 400; n < 500; n++) assert.ok(!page(n).isLast);\n  for (let n = 500; n < 700; n++) page(n);";
+  const spec = `${PRELUDE}const { page } = require("../src/page.js");\ntest("pages", () => {\n  ${calls}\n});\n`;
+  const base = { "src/page.js": page(">="), "test/page.test.js": spec };
+  const policy = { paths: {}, strength: { mutants: 0, canary: false } };
+  const { items } = await reviewTill({ "src/page.js": page(">") }, { base, policy });
+  expect(items).toMatchObject([{ kind: "behaviour_changed", witness: { call: "page(500)" } }]);
+});

@@ -1,19 +1,17 @@
 // A step's failure is never taken from an earlier run. Where nothing that it read has changed, a run of the failing files shows it anew.
-import { countOf } from "@veto/reports";
 import type { Run, Side, Workspace } from "@veto/workspace";
 import { selecting } from "../steps/select.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
 
-/** Whether each test in the files with a failure does now, through `select`, just what it did in `earlier`. */
+/** Whether each test that failed in `earlier` fails now too, when `select` runs only the files of those. */
 export async function failsAlike(workspace: Workspace, step: StepToRun, side: Side, earlier: Run): Promise<boolean> {
   const before = earlier.report?.value;
   if (!before || earlier.unexplained) return false;
-  const failing = [...before.values()].filter(({ failed }) => failed > 0);
-  const files = failing.flatMap(({ file }) => file ?? []);
+  const failing = [...before].filter(([, { failed }]) => failed > 0);
+  const files = failing.flatMap(([, { file }]) => file ?? []);
   const selection = files.length === failing.length && selecting(step, files);
   // Watched as the earlier run was, since that can decide a race.
   const run = selection && (await workspace.run(selection, { side, label: "rerun", watch: true }));
-  const now = run && !run.unexplained && run.report?.value;
-  if (!now || countOf(now, "failed") !== countOf(before, "failed")) return false;
-  return [...now].every(([identity, { failed }]) => failed === before.get(identity)?.failed);
+  const now = run && !run.unexplained ? run.report?.value : undefined;
+  return now !== undefined && failing.every(([identity, { failed }]) => failed === now.get(identity)?.failed);
 }

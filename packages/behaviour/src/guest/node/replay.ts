@@ -35,7 +35,7 @@ export async function replay(root: string, isCareful: boolean): Promise<void> {
     writeFiles(root, world);
     const modules = { ...plan.modules, ...world.modules };
     let loader: Loader | undefined;
-    let hangs = 0;
+    let [hangs, room, last] = [0, plan.bytesPerWorld, ""];
     for (const [index, scenario] of plan.scenarios.entries()) {
       for (let time = 0; time < plan.times && hangs < MAX_HANGS; time++) {
         if (!loader || worldIndex < plan.freshWorlds) loader = new Loader(root, modules, (point) => play?.hit(point));
@@ -46,7 +46,9 @@ export async function replay(root: string, isCareful: boolean): Promise<void> {
         const outcome = await play.run(scenario, loader, world.moves);
         outcome.reads.push(...[...loader.loaded.keys()].slice(known));
         if (outcome.results.at(-1)?.ending === "hangs") hangs++;
-        writeSync(output, `${worldIndex}\t${index}\t${[...play.hits]}\t${JSON.stringify(outcome)}\n`);
+        const line = `${worldIndex}\t${index}\t${[...play.hits]}\t${JSON.stringify(outcome)}\n`;
+        if (line !== last && Buffer.byteLength(line) <= room) room -= writeSync(output, line);
+        last = line;
       }
     }
   }

@@ -15,6 +15,20 @@ def members_of(value):
 
 def observe(top, is_own):
     """`is_own(type)` tells the classes of the tree from those of libraries."""
+    # A property may make a new object of its own class, whose properties would do so again, without end.
+    computing = set()
+
+    def member_of(value, key, inner):
+        kind = type(value)
+        if not isinstance(getattr(kind, key, None), property):
+            return read(lambda: getattr(value, key), inner)
+        if kind in computing:
+            return read(lambda: getattr(value, key), lambda it: type(it).__name__ if is_own(type(it)) else inner(it))
+        computing.add(kind)
+        try:
+            return read(lambda: getattr(value, key), inner)
+        finally:
+            computing.discard(kind)
 
     def special(value, inner):
         if isinstance(value, Stub):
@@ -34,7 +48,7 @@ def observe(top, is_own):
         if not is_function(value) and not is_own(type(value)):
             return {"kind": "instance", "text": type(value).__name__, "keys": ["repr"], "items": [foreign(value)]}
         keys = members_of(value)
-        items = [read(lambda key=key: getattr(value, key), inner) for key in keys]
+        items = [member_of(value, key, inner) for key in keys]
         if isinstance(value, collections.abc.Collection):
             keys.append("[...]")
             items.append(read(lambda: contents_of(value), inner))

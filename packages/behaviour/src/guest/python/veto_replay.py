@@ -59,11 +59,17 @@ def run_world(plan, files, world_index, output):
         with contextlib.suppress(BaseException):
             Play.current.load(path)
 
+    end, last = os.fstat(output).st_size + plan["bytesPerWorld"], None
+
     def run(index, seed):
+        nonlocal last
         play = Play(ROOT, plan, world)
         outcome = play.run(plan["scenarios"][index], seed)
         hits = ",".join(map(str, play.hits))
-        os.write(output, f"{world_index}\t{index}\t{hits}\t{json.dumps(outcome, separators=(',', ':'))}\n".encode())
+        line = f"{world_index}\t{index}\t{hits}\t{json.dumps(outcome, separators=(',', ':'))}\n".encode()
+        if line != last and os.fstat(output).st_size + len(line) <= end:
+            os.write(output, line)
+        last = line
         return outcome["results"][-1]["ending"] != "hangs"
 
     hangs = 0
