@@ -14,6 +14,7 @@ export { entryFilesFor, followMoves, resolveImports } from "./imports/resolve.ts
 export type { Language, Layout } from "./languages/language.ts";
 export { LANGUAGES, languageOf } from "./languages/list.ts";
 export { type Mutant, mutantsOf } from "./mutants/mutants.ts";
+export { MUTANT_VARIABLE, withSwitches } from "./mutants/switches.ts";
 export { type Parsed, parse } from "./parse.ts";
 export { placesIn } from "./places.ts";
 export type { Files, Readable, Source } from "./source.ts";

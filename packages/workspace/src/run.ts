@@ -38,6 +38,8 @@ export interface RunRequest {
   rebuild?: boolean | undefined;
   /** The needed steps that need not run again for these edits. */
   unaffected?: readonly string[] | undefined;
+  /** What the needed steps make of these edits is kept for the review's later runs that are given the very same `edits`. */
+  sharesBuilds?: boolean | undefined;
   /** Alters the step's command, and not those of the steps that it needs. */
   rewrite?: ((command: string) => string) | undefined;
   /** Asks for a `trace`, and for the `outputs` of a step that others need. */
@@ -56,6 +58,8 @@ export interface StepReads {
   opened(path: string): boolean;
   /** Whether these edits could alter what it does. That covers listed folders, and names that were looked for. */
   wouldNotice(edits: Edits): boolean;
+  /** Whether it reads what a step that it needs has made of this file. */
+  isBuiltFrom(path: string): boolean;
   /** The only test files that can depend on this file's content. Undefined if that is not known of single tests. */
   testsOpening(path: string): string[] | undefined;
 }

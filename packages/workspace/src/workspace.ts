@@ -20,6 +20,8 @@ export class Workspace {
   readonly #bootstraps = new Map<Side, Built>();
   /** What the last of some steps wrote, when they ran in that order. */
   readonly #layers = new Map<string, string>();
+  /** By edits, and then by the steps that ran on them: what those wrote, or the run that they blocked. */
+  readonly #sharedBuilds = new WeakMap<Edits, Map<string, string | Run>>();
 
   /** Has the change checked out and confirmed before `work` runs anything, and lets out nothing that a lost cache could have caused. */
   static async with<Result>(
@@ -89,9 +91,12 @@ export class Workspace {
       }
       stack.push(this.#layers.get(key) ?? "");
     }
-    return this.#trees.inSandbox(
-      () => driver.open({ layers: stack, mounts }),
-      (sandbox) => this.#runIn(sandbox, step, { ...request, edits }, { again, warmths }),
+    const open = (): Promise<Sandbox> => driver.open({ layers: stack, mounts });
+    const shared = request.sharesBuilds && again.length > 0 && (await this.#buildOnce(open, again, request, edits));
+    if (typeof shared === "object") return shared;
+    if (shared) stack.push(shared);
+    return this.#trees.inSandbox(open, (sandbox) =>
+      this.#runIn(sandbox, step, { ...request, edits }, { again: shared ? [] : again, warmths }),
     );
   }
 
@@ -136,6 +141,40 @@ export class Workspace {
     return edits.size > 0 ? needed.filter(({ name }) => !unaffected.includes(name)) : [];
   }
 
+  async #buildOnce(
+    open: () => Promise<Sandbox>,
+    steps: Runnable[],
+    { side, edits: asked }: RunRequest,
+    edits: Edits,
+  ): Promise<string | Run> {
+    const builds = this.#sharedBuilds.get(asked ?? edits) ?? new Map<string, string | Run>();
+    this.#sharedBuilds.set(asked ?? edits, builds);
+    const key = keyOf(side, steps);
+    const known = builds.get(key);
+    if (known) return known;
+    const run = await this.#trees.inSandbox(open, async (sandbox) => {
+      const last = await this.#editAndBuild(sandbox, side, edits, steps);
+      if (!last) throw new Error("a shared build has no step");
+      if (!last.unexplained) builds.set(key, (await keepAsLayer(sandbox, this.options.repository.leases)).content);
+      return last;
+    });
+    const built = builds.get(key) ?? run;
+    builds.set(key, built);
+    return built;
+  }
+
+  /** Gives the run of the last of the steps, or a blocked one if any fails. */
+  async #editAndBuild(sandbox: Sandbox, side: Side, edits: Edits, steps: Runnable[]): Promise<Run | undefined> {
+    const { repository } = this.#trees.options;
+    await applyEdits(sandbox, repository, this.#trees.snapshot(side).tree, await this.#trees.contents.fillIn(edits));
+    let run: Run | undefined;
+    for (const need of steps) {
+      run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
+      if (run.unexplained) return blocked(need.name, run);
+    }
+    return run;
+  }
+
   async #runIn(
     sandbox: Sandbox,
     step: Runnable,
@@ -143,12 +182,8 @@ export class Workspace {
     { again, warmths }: { again: Runnable[]; warmths: Warmth[] },
   ): Promise<Run> {
     const { side, edits, scratch = new Map<string, Uint8Array>(), without = [] } = request;
-    const { repository } = this.#trees.options;
-    await applyEdits(sandbox, repository, this.#trees.snapshot(side).tree, await this.#trees.contents.fillIn(edits));
-    for (const need of again) {
-      const run = await this.#trees.execute(sandbox, need, { side, onEditedTree: true });
-      if (run.unexplained) return blocked(need.name, run);
-    }
+    const build = await this.#editAndBuild(sandbox, side, edits, again);
+    if (build?.unexplained) return build;
     for (const path of without) await sandbox.remove(path);
     for (const [path, bytes] of scratch) await sandbox.write(path, { bytes, executable: false });
     const onEditedTree = edits.size + scratch.size > 0 || request.rebuild === true;

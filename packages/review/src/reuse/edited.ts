@@ -37,7 +37,7 @@ export async function runEdited(
   request: RunRequest,
   { own, needed }: Unedited,
 ): Promise<Run> {
-  const { side, edits } = request;
+  const { side, edits, sharesBuilds } = request;
   const changes = changesOf(workspace, request);
   const affected = thoseAffected(needed, changes);
   const rebuilt = thoseThatReach(own, affected);
@@ -56,7 +56,7 @@ export async function runEdited(
   if (!last || !isGreen(run)) return run;
 
   // The step has not noticed the edits. A build that it does not read may still refuse them.
-  const build = await workspace.run(last, { side, edits, unaffected: namesOfOthers(needed, affected) });
+  const build = await workspace.run(last, { side, edits, sharesBuilds, unaffected: namesOfOthers(needed, affected) });
   return build.unexplained ? blocked(build.blockedBy ?? last.name, build) : run;
 }
 

@@ -13,11 +13,12 @@ export function describeReads(tree: Tree, result: Result, needed: Needed): StepR
   const [own, builds] = [result.inputs, inputsOf(needed)];
   if (!own || builds.length < needed.length) return undefined;
   const outsideTests = [own.shared, own.runner, ...builds.flatMap(allReads)];
-  let forAllTests: Reads[] | undefined;
-  const isOpenedForAll = (path: string): boolean => {
-    forAllTests ??= [own.shared, own.runner, ...inputsOf(thoseThatReach(result, needed)).flatMap(allReads)];
-    return isOpenedIn(forAllTests, path);
+  let reaching: Reads[] | undefined;
+  const isBuiltFrom = (path: string): boolean => {
+    reaching ??= inputsOf(thoseThatReach(result, needed)).flatMap(allReads);
+    return isOpenedIn(reaching, path);
   };
+  const isOpenedForAll = (path: string): boolean => isOpenedIn([own.shared, own.runner], path) || isBuiltFrom(path);
   let byPath: Map<string, string[]> | undefined;
   const testsOpening = (path: string): string[] => {
     byPath ??= indexTests(own);
@@ -25,6 +26,7 @@ export function describeReads(tree: Tree, result: Result, needed: Needed): StepR
   };
   return {
     opened: (path) => isOpenedIn(outsideTests, path) || testsOpening(path).length > 0,
+    isBuiltFrom,
     wouldNotice(edits) {
       const changes = new Changes().addEdits(tree, edits);
       return ![own, ...builds].every((inputs) => isUnaffected(inputs, changes));

@@ -17,10 +17,12 @@ import { Patience } from "./patience.ts";
 /** `unbuilt` if the edited code did not compile, and `unclear` if the run failed for a reason that says nothing of it. */
 export type Fate = "caught" | "survived" | "unbuilt" | "unclear";
 
-interface Trial {
+export interface Trial {
   edits: Edits | undefined;
   /** Bootstrap runs again on the edited tree. */
   rebuild?: boolean | undefined;
+  /** The edits hold several mutants, and these lines of shell turn on one of them, or none. */
+  switching?: { on: string; off: string } | undefined;
 }
 
 interface Nearby {
@@ -81,10 +83,18 @@ export class MutantRuns {
     return fate && (fate !== "survived" || !isThorough) ? fate : this.fateOfEdits(edits, { rebuild });
   }
 
+  /** Under the nearest tests that can be told. A test that resets its variables turns the mutant off, so surviving proves nothing. */
+  async fateWhenSwitched(path: string, trial: Trial): Promise<Fate> {
+    const fate = (await this.fateNearby(path, trial)) ?? (await this.#fateByImports([path], trial));
+    return fate ?? this.fateOfEdits(trial.edits ?? new Map(), trial);
+  }
+
   /** Under every whole suite that could notice them. */
-  async fateOfEdits(edits: Edits, { rebuild = false } = {}): Promise<Fate> {
+  async fateOfEdits(edits: Edits, { rebuild, switching }: Omit<Trial, "edits"> = {}): Promise<Fate> {
     for (const judged of this.steps.filter(({ head }) => rebuild || (head.reads?.wouldNotice(edits) ?? true))) {
-      const fate = await this.#run(judged, judged.step, { edits, rebuild });
+      const trial = { edits, rebuild, switching };
+      const fate = await this.#run(judged, judged.step, trial);
+      if (fate === "caught" && switching && !(await this.#passesUnbroken(judged, judged.step, trial))) return "unclear";
       if (fate !== "survived") return fate;
     }
     return "survived";
@@ -117,26 +127,33 @@ export class MutantRuns {
   /** Undefined for files that fail alone, or that `select` cannot run, since they would seem to catch every mutant. */
   async #fateUnder(judged: JudgedStep, files: string[], trial: Trial): Promise<Fate | undefined> {
     const step = selecting(judged.step, files);
-    if (!step || (await this.#baselines.get(step.run)) === false) return undefined;
+    if (!step || (await this.#baselines.get(baselineKey(step, trial))) === false) return undefined;
     const fate = await this.#run(judged, step, trial);
-    if (fate === "survived") return fate;
-    const passes =
-      this.#baselines.get(step.run) ?? this.#run(judged, step, { edits: undefined }).then((it) => it === "survived");
-    this.#baselines.set(step.run, passes);
-    return (await passes) ? fate : undefined;
+    if (fate === "survived" || (trial.switching && fate === "unbuilt")) return fate;
+    return (await this.#passesUnbroken(judged, step, trial)) ? fate : undefined;
   }
 
-  async #run(judged: JudgedStep, step: StepToRun, { edits, rebuild }: Trial): Promise<Fate> {
+  #passesUnbroken(judged: JudgedStep, step: StepToRun, trial: Trial): Promise<boolean> {
+    const key = baselineKey(step, trial);
+    const { edits, switching } = trial;
+    const unbroken = switching ? { edits, switching: { ...switching, on: switching.off } } : { edits: undefined };
+    const passes = this.#baselines.get(key) ?? this.#run(judged, step, unbroken).then((it) => it === "survived");
+    this.#baselines.set(key, passes);
+    return passes;
+  }
+
+  async #run(judged: JudgedStep, step: StepToRun, { edits, rebuild, switching }: Trial): Promise<Fate> {
     const [{ runs, runners }, { head }] = [this.context, judged];
     // An old failure or a flake would end the run before the tests that matter.
     const isSteady = [...(head.report?.value?.values() ?? [])].every(({ failed, flaky }) => failed === 0 && !flaky);
-    const rewrite = isSteady ? failingFast : undefined;
+    const rewrite = (command: string): string => (switching?.on ?? "") + (isSteady ? failingFast(command) : command);
+    const sharesBuilds = switching !== undefined;
     const runWith = (files: Edits | undefined, seconds: number): Promise<Run> => {
       const limited = { ...step, timeout_s: seconds, coverage: undefined };
       // The control has to really run, and a rerun is never taken from an earlier result.
       const request = { side: "head", label: edits && !files ? "rerun" : this.label, rewrite } as const;
-      if (!rebuild && canBeShared(files)) return runners.run(limited, { ...request, edits: files });
-      return runs.run(limited, { ...request, edits: files, rebuild });
+      if (!rebuild && !sharesBuilds && canBeShared(files)) return runners.run(limited, { ...request, edits: files });
+      return runs.run(limited, { ...request, edits: files, rebuild, sharesBuilds });
     };
     const unbroken = (seconds: number): Promise<Run> => runWith(undefined, seconds);
     const run = edits
@@ -145,6 +162,8 @@ export class MutantRuns {
     return run ? fateIn(run, head) : "unclear";
   }
 }
+
+const baselineKey = ({ name, run }: StepToRun, { switching }: Trial): string => [name, Boolean(switching), run].join();
 
 /** Another worker can be sent new contents, but no removal and no file of the base. */
 function canBeShared(edits: Edits | undefined): edits is SharedRequest["edits"] {

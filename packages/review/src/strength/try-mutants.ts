@@ -2,6 +2,7 @@ import type { Mutant } from "@veto/syntax";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { type Fate, MutantRuns } from "./mutant-runs.ts";
+import { switchedTrials } from "./switches.ts";
 
 /** Code that no test needs at all is a question. Any other survivor is advice. */
 export const isQuestion = ({ kind }: Mutant): boolean => kind === "function" || kind === "branch";
@@ -29,11 +30,18 @@ export async function tryMutants(
   const { mutants: wanted, budget_s } = context.rules.strength;
   const deadline = performance.now() + budget_s * 1000;
   const runs = new MutantRuns(context, steps, "mutant");
+  const switched = await switchedTrials(context, steps, all.slice(0, (1 + UNBUILT_PER_MUTANT) * wanted));
   const outcomes = new Map<Mutant, Outcome>();
   const those = (...some: Outcome[]): Mutant[] => [...outcomes].flatMap(([it, was]) => (some.includes(was) ? it : []));
   const isMoot = (mutant: Mutant): boolean => those("survived").some((it) => isQuestion(it) && holds(it, mutant));
   const tryOne = async (mutant: Mutant): Promise<Outcome> => {
     const [isThorough, rebuild] = [isQuestion(mutant), installed.has(mutant.path)];
+    const trial = rebuild ? undefined : switched.get(mutant);
+    const shared = trial && (await runs.fateWhenSwitched(mutant.path, trial));
+    if (shared === "caught") return shared;
+    if (shared === "survived") return isThorough ? runs.fateOf([mutant], { isThorough, rebuild }) : "put off";
+    // One mutant that does not compile spoils the build for all.
+    if (shared) switched.clear();
     const nearby = await runs.fateNearby(mutant.path, { edits: await runs.editsFor([mutant]), rebuild });
     if (nearby === "survived" && !isThorough) return "put off";
     return nearby && nearby !== "survived" ? nearby : runs.fateOf([mutant], { isThorough, rebuild });
@@ -46,8 +54,8 @@ export async function tryMutants(
     outcome.catch(() => undefined);
     return outcome;
   };
-  // Bootstrap runs only in the review's own slot.
-  const width = installed.size > 0 ? 1 : await runs.width();
+  // Bootstrap runs only in the review's own slot, and a shared build lies only there.
+  const width = installed.size + switched.size > 0 ? 1 : await runs.width();
   let left = 0;
   try {
     for (const [index, mutant] of all.entries()) {
