@@ -64,6 +64,8 @@ export interface Plan {
   scenarios: Scenario[];
   /** How often each scenario runs in each world, with other random numbers each time. */
   times: number;
+  /** The same for the worlds after the fresh ones. */
+  laterTimes: number;
   /** In so many of the first worlds, the program is loaded anew for each run. */
   freshWorlds: number;
   /** A step that takes longer hangs. */

@@ -56,7 +56,7 @@ function common(one: Outcome, other: Outcome): Outcome {
   return { ...one, results, state };
 }
 
-export type Settings = Partial<Pick<Plan, "times" | "freshWorlds" | "patienceMs" | "traced">>;
+export type Settings = Partial<Pick<Plan, "times" | "laterTimes" | "freshWorlds" | "patienceMs" | "traced">>;
 
 /** Runs scenarios in the sandbox, in several worlds at a time. */
 export class Replayer {
@@ -72,7 +72,14 @@ export class Replayer {
     if (scenarios.length === 0) return runs;
     const { names, searchPath } = this.runtime;
     const bytesPerWorld = Math.floor(MAX_OUTPUT_BYTES / worlds.length);
-    const usual = { times: 1, freshWorlds: 0, patienceMs: 400, traced: [], bytesPerWorld };
+    const usual = {
+      times: 1,
+      laterTimes: settings.times ?? 1,
+      freshWorlds: 0,
+      patienceMs: 400,
+      traced: [],
+      bytesPerWorld,
+    };
     const plan: Plan = { ...usual, ...settings, worlds, modules: this.worlds.shared, scenarios, names, searchPath };
     const { command, files } = await this.#program();
     files.set(`${FOLDER}/plan.json`, JSON.stringify(plan));

@@ -98,7 +98,13 @@ export class Witnesses {
       SIDES.some((side) => [...(runs[side]?.texts ?? [])].some((text) => text.endsWith('"isRandom":true}')));
     const times = this.search.isSteady && !this.search.differing().some(drawsNumbers) ? 1 : UNSTEADY_TIMES;
     const fresh = [sides.base, sides.head, sides.base];
-    const settings = { times, freshWorlds: fresh.length, patienceMs: PATIENCE_TO_CONFIRM_MS };
+    // The other worlds only show which edit causes a difference that these three have confirmed.
+    const settings = {
+      times,
+      laterTimes: Math.min(times, 2),
+      freshWorlds: fresh.length,
+      patienceMs: PATIENCE_TO_CONFIRM_MS,
+    };
     return (await replayer.run(scenarios, [...fresh, ...others], settings)).map(([base, head, again, ...rest]) => {
       for (const text of again?.texts ?? []) base?.texts.add(text);
       return base && head ? [base, head, ...rest] : [];

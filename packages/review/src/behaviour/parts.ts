@@ -37,7 +37,9 @@ export const partsToCompare = oncePerChange(async (context: SandboxContext): Pro
     if (why || !dialect) continue;
     const testers = await testersOf(context, steps, changed);
     const data = await dataFiles(context);
-    const program = await Program.read(await projectFor(context, testers[0]?.judged, { dialect, changed, data }));
+    const program = await Program.read(
+      await projectFor(context, testers[0]?.judged ?? steps[0], { dialect, changed, data }),
+    );
     if (!program.isAdditive()) parts.recorders.push(new Recorder(context, program, testers));
   }
   return parts;

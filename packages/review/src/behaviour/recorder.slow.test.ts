@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { judged } from "../testing/judged.ts";
-import { PRELUDE, reviewTill } from "../testing/till.ts";
+import { PRELUDE, reviewTill, TILL } from "../testing/till.ts";
 
 const EVERY_CHECK = { paths: {}, strength: {} };
 const withoutReplays = (ran) => ran.filter((command) => /^(canary|record|probe):/.test(command));
@@ -72,4 +72,11 @@ test("results too large to read all leave the others to be compared", async () =
   const policy = { paths: {}, strength: { mutants: 0, canary: false } };
   const { items } = await reviewTill({ "src/page.js": page(">") }, { base, policy });
   expect(items).toMatchObject([{ kind: "behaviour_changed", witness: { call: "page(500)" } }]);
+});
+
+test("code that no test has read is compared with no run of the tests", async () => {
+  const base = { ...TILL, "src/idle.js": "exports.half = (n) => Math.floor(n / 2);\n" };
+  const policy = { paths: {}, strength: { mutants: 0, canary: false } };
+  const { ran } = await reviewTill({ "src/idle.js": "exports.half = (n) => Math.ceil(n / 2);\n" }, { base, policy });
+  expect([withoutReplays(ran), ran.includes("replay:head")]).toEqual([[], true]);
 });

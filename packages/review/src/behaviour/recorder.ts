@@ -20,26 +20,31 @@ export interface Tester {
 /** Of the test files that load one changed file. Under `isolated`, each costs a process. */
 const FILES = { nearest: 12, nearestIsolated: 3, all: 24 };
 
-/** The steps whose tests load these files. If none do, all steps. */
+/** The steps whose tests import these files. If none do, all steps that may read them. */
 export async function testersOf(
   context: SandboxContext,
   steps: JudgedStep[],
   changed: ChangedFile[],
 ): Promise<Tester[]> {
   const { base, head } = context.change.sources;
+  const paths = changed.flatMap((file) => file.head?.path ?? []);
   const testers: Tester[] = [];
   for (const judged of steps) {
     const most = judged.step.isolated ? FILES.nearestIsolated : FILES.nearest;
     const isNear = (file: string, place: number): boolean => place < most || base.hashOf(file) !== head.hashOf(file);
     const loading: string[][] = [];
-    for (const path of changed.flatMap((file) => file.head?.path ?? []))
-      loading.push((await nearestTests(context, judged, path)).slice(0, FILES.all));
+    for (const path of paths) {
+      const importing = await nearestTests(context, judged, path);
+      const files = importing.length > 0 ? importing : judged.head.reads?.testsOpening(path)?.toSorted();
+      loading.push(files?.slice(0, FILES.all) ?? []);
+    }
     const nearest = new Set(loading.flatMap((files) => files.filter(isNear)));
     const further = new Set(loading.flat().filter((file) => !nearest.has(file)));
     testers.push({ judged, nearest: [...nearest], further: [...further] });
   }
   const some = testers.filter(({ nearest }) => nearest.length > 0);
-  return some.length > 0 ? some : testers;
+  const mayRead = ({ judged }: Tester): boolean => paths.some((path) => judged.head.reads?.opened(path) ?? true);
+  return some.length > 0 ? some : testers.filter(mayRead);
 }
 
 /** Records the calls that the tests make of one program. Its runs carry the probes, and the first may carry canaries. */

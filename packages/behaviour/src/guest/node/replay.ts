@@ -34,10 +34,11 @@ export async function replay(root: string, isCareful: boolean): Promise<void> {
     play = undefined;
     writeFiles(root, world);
     const modules = { ...plan.modules, ...world.modules };
+    const times = worldIndex < plan.freshWorlds ? plan.times : plan.laterTimes;
     let loader: Loader | undefined;
     let [hangs, room, last] = [0, plan.bytesPerWorld, ""];
     for (const [index, scenario] of plan.scenarios.entries()) {
-      for (let time = 0; time < plan.times && hangs < MAX_HANGS; time++) {
+      for (let time = 0; time < times && hangs < MAX_HANGS; time++) {
         if (!loader || worldIndex < plan.freshWorlds) loader = new Loader(root, modules, (point) => play?.hit(point));
         const known = loader.loaded.size;
         surroundings.reset(time * 7919);

@@ -72,11 +72,10 @@ def run_world(plan, files, world_index, output):
         last = line
         return outcome["results"][-1]["ending"] != "hangs"
 
-    hangs = 0
+    hangs, is_fresh = 0, world_index < plan["freshWorlds"]
     for index in range(len(plan["scenarios"])):
-        for seed in range(plan["times"]):
+        for seed in range(plan["times" if is_fresh else "laterTimes"]):
             if hangs < MAX_HANGS:
-                is_fresh = world_index < plan["freshWorlds"]
                 hangs += not (in_child(lambda: run(index, seed)) if is_fresh else run(index, seed))
     return True
 
