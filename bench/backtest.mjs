@@ -1,6 +1,6 @@
 // Runs `veto backtest` for the benchmarks.
 import { execFile } from "node:child_process";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -23,6 +23,12 @@ export async function veto(folder, args, cwd = folder) {
     return error;
   });
   return stdout;
+}
+
+/** The text of the policy that `veto init` writes for a clone, or of the file VETO_BENCH_POLICY. */
+export function policyFor(repo) {
+  const file = process.env.VETO_BENCH_POLICY;
+  return file ? readFile(file, "utf8") : withFolder((folder) => veto(folder, ["init", "--print"], repo));
 }
 
 /** The commits of the summary, each with its manifest. It starts with empty caches. */

@@ -1,9 +1,8 @@
 // What reviews cost on the latest commits of real repositories, beside ordinary CI, and whether reuse alters a verdict.
 // VETO_BENCH_REPO lists their clones, with commas between. Each gets the policy that `veto init` writes, or VETO_BENCH_POLICY.
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { parse } from "yaml";
-import { backtest, veto, withFolder } from "./backtest.mjs";
+import { backtest, policyFor } from "./backtest.mjs";
 import { median } from "./fleet/rig.mjs";
 
 /** By the name of the clone's folder: what is compared, and the most that the ratio may be. */
@@ -19,19 +18,15 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const seconds = (ms) => `${Math.round(ms / 1000)} s`;
 
 export default async function history() {
-  const { VETO_BENCH_REPO: repos, VETO_BENCH_POLICY: policyFile, VETO_BENCH_COMMITS: commits } = process.env;
+  const { VETO_BENCH_REPO: repos, VETO_BENCH_COMMITS: commits } = process.env;
   if (!repos) console.error("The rows on real commits are left out: set VETO_BENCH_REPO.");
   const rows = [];
   for (const repo of repos?.split(",") ?? []) {
     const mark = MARKS[basename(repo)] ?? OTHERS;
-    const written = policyFile ? await readFile(policyFile, "utf8") : await initPolicy(repo);
+    const written = await policyFor(repo);
     rows.push(...(await measureHistory(repo, parse(written), { ...mark, count: Number(commits ?? mark.count) })));
   }
   return rows;
-}
-
-function initPolicy(repo) {
-  return withFolder((folder) => veto(folder, ["init", "--print"], repo));
 }
 
 async function measureHistory(repo, policy, { count, measure, most, worst = Infinity }) {

@@ -10,6 +10,7 @@ const ALL = [
   "install",
   "reuse",
   "history",
+  "interfaces",
   "fleet",
   "scaling",
   "thousand",

@@ -64,12 +64,12 @@ export interface Plan {
   scenarios: Scenario[];
   /** How often each scenario runs in each world, with other random numbers each time. */
   times: number;
-  /** The same for the worlds after the fresh ones. */
-  laterTimes: number;
   /** In so many of the first worlds, the program is loaded anew for each run. */
   freshWorlds: number;
   /** A step that takes longer hangs. */
   patienceMs: number;
+  /** What holds instead in the fresh worlds. */
+  whenFresh: Partial<Pick<Plan, "times" | "patienceMs">>;
   /** Each world may write so much. A run whose line does not fit is left out, so that the others can still be read. */
   bytesPerWorld: number;
   /** Python: the files whose lines are traced, the name of each file's module, and the search path. */

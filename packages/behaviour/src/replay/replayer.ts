@@ -32,6 +32,11 @@ export class Runs {
   readonly hits = new Set<number>();
   #outcome: Outcome | undefined;
 
+  /** Whether all the runs did the same. Only the first has to load the program, so what they read does not count. */
+  get isSteady(): boolean {
+    return new Set(Array.from(this.texts, (text) => text.slice(0, text.lastIndexOf(',"reads":[')))).size <= 1;
+  }
+
   /** What all the runs have in common. Undefined if there was none. */
   get outcome(): Outcome | undefined {
     if (this.#outcome) return this.#outcome;
@@ -56,7 +61,7 @@ function common(one: Outcome, other: Outcome): Outcome {
   return { ...one, results, state };
 }
 
-export type Settings = Partial<Pick<Plan, "times" | "laterTimes" | "freshWorlds" | "patienceMs" | "traced">>;
+export type Settings = Partial<Pick<Plan, "times" | "freshWorlds" | "whenFresh" | "traced">>;
 
 /** Runs scenarios in the sandbox, in several worlds at a time. */
 export class Replayer {
@@ -74,7 +79,7 @@ export class Replayer {
     const bytesPerWorld = Math.floor(MAX_OUTPUT_BYTES / worlds.length);
     const usual = {
       times: 1,
-      laterTimes: settings.times ?? 1,
+      whenFresh: {},
       freshWorlds: 0,
       patienceMs: 400,
       traced: [],

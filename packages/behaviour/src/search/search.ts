@@ -8,6 +8,8 @@ import type { Attempt, Tools, Trial } from "./trial.ts";
 
 /** The budget counts calls and not seconds, so that a busy machine finds the same witness as an idle one. */
 const BUDGET = { rounds: 3, callsPerRound: 1500, aimedPerRound: 500 };
+/** Looking at a large result takes longer than the call, so each so many characters of it count as one more. */
+const CHARS_PER_CALL = 2000;
 const MAX = { aimedPaths: 30, rarePoints: 20 };
 /** So many agreeing calls show that a guess at a type is one that the code can take. */
 const ENOUGH_FOR_A_GUESS = 10;
@@ -32,7 +34,7 @@ export class Search {
 
   async run(seeds: Attempt[]): Promise<void> {
     await this.#try(seeds);
-    this.isSteady = this.trials.every(({ runs }) => SIDES.every((side) => (runs[side]?.texts.size ?? 0) <= 1));
+    this.isSteady = this.trials.every(({ runs }) => SIDES.every((side) => runs[side]?.isSteady ?? true));
     for (let round = 1; round <= BUDGET.rounds; round++) {
       // The last round is for a change that has shown neither a difference nor all of its lines.
       if (round === BUDGET.rounds && (this.differing().length > 0 || this.paths.isAllHitBy(this.trials))) break;
@@ -82,7 +84,8 @@ export class Search {
     const attempts: Attempt[] = [];
     let calls = 0;
     const add = (parent: Trial | undefined, scenario: Scenario | undefined): void => {
-      calls += Math.ceil((scenario?.length || 1) / 2);
+      const [outcome = ""] = parent?.runs.base?.texts ?? [];
+      calls += Math.ceil((scenario?.length || 1) / 2) + Math.floor(outcome.length / CHARS_PER_CALL);
       if (scenario?.length) attempts.push({ scenario, blind: parent?.blind });
     };
     const aimed = this.#aimAt(nearest);

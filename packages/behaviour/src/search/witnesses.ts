@@ -8,7 +8,7 @@ import { sizeOf } from "../values/value.ts";
 import type { Search } from "./search.ts";
 import { calleeOf, type Tools, type Trial } from "./trial.ts";
 
-const MAX = { confirmed: 40, shrinkRounds: 4, withHistory: 8, histories: 6 };
+const MAX = { confirmed: 40, hanging: 2, shrinkRounds: 4, withHistory: 8, histories: 6 };
 /** Code that is not steady has to agree with itself so often. */
 const UNSTEADY_TIMES = 10;
 const PATIENCE_TO_CONFIRM_MS = 1500;
@@ -21,6 +21,9 @@ export interface Confirmed {
 }
 
 const differingPart = ({ verdict, scenario }: Trial): Scenario => (isDifference(verdict) ? verdict.scenario : scenario);
+
+const hangs = ({ verdict }: Trial): boolean =>
+  isDifference(verdict) && [verdict.old, verdict.now].some(({ ending }) => ending === "hangs");
 
 /** Turns the differences that a search met into witnesses: repeatable from a fresh start, and small. */
 export class Witnesses {
@@ -88,7 +91,10 @@ export class Witnesses {
     const rank = ({ trial, turn }: (typeof turns)[number]): number => (trial.isRecorded && turn === 0 ? -1 : turn);
     const own = turns.filter((it) => rank(it) < 0).slice(0, MAX.confirmed / 2);
     const rest = turns.filter((it) => !own.includes(it)).sort((a, b) => a.turn - b.turn);
-    return [...own, ...rest].slice(0, MAX.confirmed).map(({ trial }) => trial);
+    const ordered = [...own, ...rest].map(({ trial }) => trial);
+    // Each that hangs costs its whole patience in every world.
+    const hanging = new Set(ordered.filter(hangs).slice(MAX.hanging));
+    return ordered.filter((trial) => !hanging.has(trial)).slice(0, MAX.confirmed);
   }
 
   /** The base runs before the head and after it, so that a clock which moves in between shows as unsteady. */
@@ -99,12 +105,8 @@ export class Witnesses {
     const times = this.search.isSteady && !this.search.differing().some(drawsNumbers) ? 1 : UNSTEADY_TIMES;
     const fresh = [sides.base, sides.head, sides.base];
     // The other worlds only show which edit causes a difference that these three have confirmed.
-    const settings = {
-      times,
-      laterTimes: Math.min(times, 2),
-      freshWorlds: fresh.length,
-      patienceMs: PATIENCE_TO_CONFIRM_MS,
-    };
+    const whenFresh = { times, patienceMs: PATIENCE_TO_CONFIRM_MS };
+    const settings = { times: Math.min(times, 2), freshWorlds: fresh.length, whenFresh };
     return (await replayer.run(scenarios, [...fresh, ...others], settings)).map(([base, head, again, ...rest]) => {
       for (const text of again?.texts ?? []) base?.texts.add(text);
       return base && head ? [base, head, ...rest] : [];

@@ -34,22 +34,25 @@ export async function replay(root: string, isCareful: boolean): Promise<void> {
     play = undefined;
     writeFiles(root, world);
     const modules = { ...plan.modules, ...world.modules };
-    const times = worldIndex < plan.freshWorlds ? plan.times : plan.laterTimes;
+    const isFresh = worldIndex < plan.freshWorlds;
+    const { times, patienceMs } = { ...plan, ...(isFresh && plan.whenFresh) };
     let loader: Loader | undefined;
     let [hangs, room, last] = [0, plan.bytesPerWorld, ""];
     for (const [index, scenario] of plan.scenarios.entries()) {
       for (let time = 0; time < times && hangs < MAX_HANGS; time++) {
-        if (!loader || worldIndex < plan.freshWorlds) loader = new Loader(root, modules, (point) => play?.hit(point));
+        if (!loader || isFresh) loader = new Loader(root, modules, (point) => play?.hit(point));
         const known = loader.loaded.size;
         surroundings.reset(time * 7919);
-        play = new Play(surroundings, isCareful ? plan.patienceMs : undefined);
+        play = new Play(surroundings, isCareful ? patienceMs : undefined);
         beat?.();
         const outcome = await play.run(scenario, loader, world.moves);
         outcome.reads.push(...[...loader.loaded.keys()].slice(known));
-        if (outcome.results.at(-1)?.ending === "hangs") hangs++;
         const line = `${worldIndex}\t${index}\t${[...play.hits]}\t${JSON.stringify(outcome)}\n`;
         if (line !== last && Buffer.byteLength(line) <= room) room -= writeSync(output, line);
         last = line;
+        if (outcome.results.at(-1)?.ending !== "hangs") continue;
+        hangs++;
+        break;
       }
     }
   }

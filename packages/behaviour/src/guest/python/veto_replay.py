@@ -4,11 +4,12 @@ import contextlib
 import gc
 import json
 import os
+import py_compile
 import re
 import sys
 
 from veto_play import Play, take_over_surroundings
-from veto_values import FOLDER
+from veto_values import FOLDER, file_in_tree
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 MAX_HANGS = 4
@@ -48,8 +49,21 @@ def preload_libraries(files):
                 __import__(name)
 
 
+def keep_bytecode(names):
+    """Spares later children the compiling of these modules. It is checked by hash, since worlds swap sources."""
+    for name in names:
+        with contextlib.suppress(Exception):
+            module = sys.modules[name]
+            if file_in_tree(name, ROOT) and not os.path.exists(module.__cached__):
+                checked = py_compile.PycInvalidationMode.CHECKED_HASH
+                py_compile.compile(module.__file__, module.__cached__, doraise=True, invalidation_mode=checked)
+
+
 def run_world(plan, files, world_index, output):
     world = plan["worlds"][world_index]
+    is_fresh = world_index < plan["freshWorlds"]
+    if is_fresh:
+        plan = {**plan, **plan["whenFresh"]}
     write_files(world["files"])
     Play.current = Play(ROOT, plan, world)
     take_over_surroundings()
@@ -58,6 +72,9 @@ def run_world(plan, files, world_index, output):
         # The scenarios that need it say why it does not load.
         with contextlib.suppress(BaseException):
             Play.current.load(path)
+    loaded = set(sys.modules)
+    if plan["freshWorlds"]:
+        keep_bytecode(loaded)
 
     end, last = os.fstat(output).st_size + plan["bytesPerWorld"], None
 
@@ -70,13 +87,18 @@ def run_world(plan, files, world_index, output):
         if line != last and os.fstat(output).st_size + len(line) <= end:
             os.write(output, line)
         last = line
+        if is_fresh and seed == 0:
+            keep_bytecode(sys.modules.keys() - loaded)
         return outcome["results"][-1]["ending"] != "hangs"
 
-    hangs, is_fresh = 0, world_index < plan["freshWorlds"]
+    hangs = 0
     for index in range(len(plan["scenarios"])):
-        for seed in range(plan["times" if is_fresh else "laterTimes"]):
-            if hangs < MAX_HANGS:
-                hangs += not (in_child(lambda: run(index, seed)) if is_fresh else run(index, seed))
+        for seed in range(plan["times"]):
+            if hangs >= MAX_HANGS:
+                break
+            if not (in_child(lambda: run(index, seed)) if is_fresh else run(index, seed)):
+                hangs += 1
+                break
     return True
 
 
