@@ -9,8 +9,8 @@ import type { Search } from "./search.ts";
 import { calleeOf, type Tools, type Trial } from "./trial.ts";
 
 const MAX = { confirmed: 40, hanging: 2, shrinkRounds: 4, withHistory: 8, histories: 6 };
-/** Code that is not steady has to agree with itself so often. */
-const UNSTEADY_TIMES = 10;
+/** Code has to agree with itself so often. Even where it has been steady, a new input may reach a source of chance. */
+const TIMES = { steady: 4, unsteady: 10 };
 const PATIENCE_TO_CONFIRM_MS = 1500;
 
 export interface Confirmed {
@@ -102,11 +102,11 @@ export class Witnesses {
     const { replayer, sides } = this.tools;
     const drawsNumbers = ({ runs }: Trial): boolean =>
       SIDES.some((side) => [...(runs[side]?.texts ?? [])].some((text) => text.endsWith('"isRandom":true}')));
-    const times = this.search.isSteady && !this.search.differing().some(drawsNumbers) ? 1 : UNSTEADY_TIMES;
+    const isSteady = this.search.isSteady && !this.search.differing().some(drawsNumbers);
     const fresh = [sides.base, sides.head, sides.base];
     // The other worlds only show which edit causes a difference that these three have confirmed.
-    const whenFresh = { times, patienceMs: PATIENCE_TO_CONFIRM_MS };
-    const settings = { times: Math.min(times, 2), freshWorlds: fresh.length, whenFresh };
+    const whenFresh = { times: isSteady ? TIMES.steady : TIMES.unsteady, patienceMs: PATIENCE_TO_CONFIRM_MS };
+    const settings = { times: isSteady ? 1 : 2, freshWorlds: fresh.length, whenFresh };
     return (await replayer.run(scenarios, [...fresh, ...others], settings)).map(([base, head, again, ...rest]) => {
       for (const text of again?.texts ?? []) base?.texts.add(text);
       return base && head ? [base, head, ...rest] : [];

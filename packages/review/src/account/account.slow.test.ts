@@ -172,3 +172,17 @@ test("a policy may reject what it cannot account for, or only warn of it", async
   const warned = await review(head, { policy: { warn: ["change_unchecked"] } });
   expect([warned.codes, warned.warned, statuses(warned).Dockerfile]).toEqual([[], ["change_unchecked"], "waived"]);
 });
+
+test("an edit is not undone where that would only repeat the base's run", async () => {
+  const spec = `${PRELUDE}test("has a mode", () => {\n  assert.ok(require("node:fs").readFileSync("mode.ini", "utf8"));\n});\n`;
+  const review = (more) =>
+    reviewTill(
+      { "mode.ini": "mode = 2\n", "README.md": "# Modes\n", ...more },
+      { base: { ...TILL, "mode.ini": "mode = 1\n", "test/mode.test.js": spec }, policy: { paths: {} } },
+    );
+  const alone = await review();
+  const withTest = await review({ "test/mode.test.js": spec + spec.slice(PRELUDE.length).replace("has", "keeps") });
+  for (const { items } of [alone, withTest])
+    expect(items).toMatchObject([{ file: "mode.ini", message: "No test fails when this edit is undone." }]);
+  expect([alone, withTest].map(({ ran }) => ran.includes("undo:head"))).toEqual([false, true]);
+});

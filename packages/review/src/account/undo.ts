@@ -1,7 +1,7 @@
 // The evidence that any file can have: a test fails when its edit is undone.
 import { isManifest, whyEditIsInert } from "@veto/edits";
 import { testRangesOf, withTestsOf } from "@veto/syntax";
-import type { Edits } from "@veto/workspace";
+import { type Edits, isGreen } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
@@ -40,7 +40,8 @@ export async function undoEach(context: SandboxContext, steps: JudgedStep[], und
     else answers.set(undoing, "unread");
   }
   // If no test misses all of them, none misses one, and a single run has shown it.
-  const noneIsNoticed = read.length > 2 && (await trials.answerFor(read)) === "unnoticed";
+  const noneIsNoticed =
+    (await trials.leavesTheBase(read)) || (read.length > 2 && (await trials.answerFor(read)) === "unnoticed");
   for (const undoing of read) answers.set(undoing, noneIsNoticed ? "unnoticed" : await trials.answerFor([undoing]));
   for (const undoing of read.filter((one) => answers.get(one) === "noticed")) {
     for (const part of await partsOf(context, undoing)) {
@@ -90,6 +91,20 @@ class Trials {
   async mayNotice(undoing: Undoing): Promise<boolean> {
     const edits = await this.#editsFor([undoing]);
     return this.steps.some(({ head }) => this.#needsInstall(edits) || (head.reads?.wouldNotice(edits) ?? true));
+  }
+
+  /** Whether, with these undone, the tests would read just what they read in their green runs of the base. */
+  async leavesTheBase(undoings: Undoing[]): Promise<boolean> {
+    const { change } = this.context;
+    if (undoings.length === 0 || undoings.some(({ hunks, file }) => hunks || mayHoldTests(pathOf(file)))) return false;
+    const undone = new Set(undoings.map(({ file }) => file));
+    const others = change.changes
+      .filter((file) => !undone.has(file))
+      .flatMap(({ from, to }) => [from ?? [], to ?? []].flat());
+    const rest = change.filesOf("head", others);
+    const passesAlike = ({ base }: JudgedStep): boolean =>
+      base !== undefined && isGreen(base) && base.reads?.wouldNotice(rest) === false;
+    return !this.#needsInstall(rest) && this.steps.every(passesAlike);
   }
 
   async answerFor(undoings: Undoing[]): Promise<Answer> {

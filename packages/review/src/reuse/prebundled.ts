@@ -24,11 +24,13 @@ export function findPrebundled(
 
   const [sources, settings] = [new Set<string>(), new Set<string>()];
   for (const { touched } of processes.filter((process) => process === main || process.parent === main)) {
-    for (const [path, { use, times }] of touched) {
+    for (const [path, { use, times, openedAt }] of touched) {
       if (use === "looked" || !SOURCE.test(path) || testFiles.has(path)) continue;
       // A global set-up loads files at this point, and any of them may decide every test.
       if (times.some((at) => at > to && at < firstTestAt)) return none;
-      if ((times[0] ?? 0) <= to) ((times[0] ?? 0) >= from ? sources : settings).add(path);
+      // The search for a bundle's entry asks for its size before the bundling starts.
+      const readAt = openedAt ?? times[0] ?? 0;
+      if ((times[0] ?? 0) <= to) (readAt >= from && readAt <= to ? sources : settings).add(path);
     }
   }
   for (const path of settings) sources.delete(path);

@@ -34,8 +34,9 @@ test("under vitest, a test depends on the modules that its worker was handed, ho
     "test/idle.test.js": spec(""),
   };
   const step = { run: "node node_modules/vitest/vitest.mjs run --reporter=junit", report: { format: "junit" } };
-  expect(await filesThatRun(files, step, ["src/a.js", "src/inner.js", "src/limit.js"])).toEqual([
+  expect(await filesThatRun(files, step, ["src/a.js", "src/inner.js", "src/own.js", "src/limit.js"])).toEqual([
     "computed plain",
+    "bundled",
     "bundled",
     "bundled computed idle plain",
   ]);
