@@ -1,5 +1,6 @@
 import { accountBlobSchema } from "@veto/core";
 import { describe, expect, test } from "vitest";
+import { createProject, SHELL_TESTS } from "../reuse/testing/project.ts";
 import { CODE, edited, PRELUDE, reviewTill, TEST, TILL } from "../testing/till.ts";
 
 const STRENGTH = { mutants: 2, canary: false, compare: false };
@@ -184,5 +185,25 @@ test("an edit is not undone where that would only repeat the base's run", async 
   const withTest = await review({ "test/mode.test.js": spec + spec.slice(PRELUDE.length).replace("has", "keeps") });
   for (const { items } of [alone, withTest])
     expect(items).toMatchObject([{ file: "mode.ini", message: "No test fails when this edit is undone." }]);
-  expect([alone, withTest].map(({ ran }) => ran.includes("undo:head"))).toEqual([false, true]);
+  expect([alone, withTest].map(({ ran }) => ran.some((command) => command.startsWith("undo")))).toEqual([false, true]);
+});
+
+test("a setting that all tests read is undone by making the rest of the change on the base", async () => {
+  const files = {
+    "mode.vars": "MODE=1\n",
+    "test/a.test.sh": "true\n",
+    "test/b.test.sh": "true\n",
+    "test/c.test.sh": "true\n",
+  };
+  const step = { ...SHELL_TESTS, run: `set -a; . ./*.vars; ${SHELL_TESTS.run}` };
+  const ran = [];
+  const before = async ({ run }, sandbox) => void (run.includes(".vars") && ran.push(await sandbox.find("test/*")));
+  const project = createProject(files, { test: step, paths: {} }, { hooks: { before } });
+  const pinned = await project.review({ "mode.vars": "MODE=2\n", "test/new.test.sh": "test $MODE = 2\n" });
+  expect([pinned.codes, statuses(pinned)["mode.vars"]]).toEqual([[], "tested"]);
+  const loose = await project.review({ "mode.vars": "MODE=2\n", "test/new.test.sh": "test $MODE\n" });
+  expect(loose.signoff.needed).toMatchObject([{ kind: "unchecked", file: "mode.vars" }]);
+  expect(loose.ran.at(-1)).toBe("undo base");
+  // The last run is of the same files without the edits, since this report does not name them.
+  expect(ran.at(-2)).toEqual(["test/a.test.sh", "test/new.test.sh"]);
 });

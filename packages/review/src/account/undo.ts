@@ -40,8 +40,8 @@ export async function undoEach(context: SandboxContext, steps: JudgedStep[], und
     else answers.set(undoing, "unread");
   }
   // If no test misses all of them, none misses one, and a single run has shown it.
-  const noneIsNoticed =
-    (await trials.leavesTheBase(read)) || (read.length > 2 && (await trials.answerFor(read)) === "unnoticed");
+  const isWorthJoining = read.length > (trials.restOfChange(read) ? 1 : 2);
+  const noneIsNoticed = isWorthJoining && (await trials.answerFor(read)) === "unnoticed";
   for (const undoing of read) answers.set(undoing, noneIsNoticed ? "unnoticed" : await trials.answerFor([undoing]));
   for (const undoing of read.filter((one) => answers.get(one) === "noticed")) {
     for (const part of await partsOf(context, undoing)) {
@@ -93,32 +93,41 @@ class Trials {
     return this.steps.some(({ head }) => this.#needsInstall(edits) || (head.reads?.wouldNotice(edits) ?? true));
   }
 
-  /** Whether, with these undone, the tests would read just what they read in their green runs of the base. */
-  async leavesTheBase(undoings: Undoing[]): Promise<boolean> {
+  /**
+   * The rest of the change, as edits of the base, which give the same tree as these undoings. Where all tests read an
+   * undone file, as they do their settings, only those that the rest affects then have to run. Undefined otherwise.
+   */
+  restOfChange(undoings: Undoing[]): Edits | undefined {
     const { change } = this.context;
-    if (undoings.length === 0 || undoings.some(({ hunks, file }) => hunks || mayHoldTests(pathOf(file)))) return false;
+    const isReadByAll = ({ file }: Undoing): boolean =>
+      this.steps.some(({ head }) => head.reads?.testsOpening(pathOf(file)) === undefined);
+    const isWholeFile = ({ hunks, file }: Undoing): boolean => !hunks && !mayHoldTests(pathOf(file));
+    const hasSoundBase = ({ step, base }: JudgedStep): boolean =>
+      base?.reads !== undefined && isGreen(base) && !step.onBase;
+    if (!undoings.every(isWholeFile) || !undoings.some(isReadByAll) || !this.steps.every(hasSoundBase))
+      return undefined;
     const undone = new Set(undoings.map(({ file }) => file));
-    const others = change.changes
-      .filter((file) => !undone.has(file))
-      .flatMap(({ from, to }) => [from ?? [], to ?? []].flat());
-    const rest = change.filesOf("head", others);
-    const passesAlike = ({ base }: JudgedStep): boolean =>
-      base !== undefined && isGreen(base) && base.reads?.wouldNotice(rest) === false;
-    return !this.#needsInstall(rest) && this.steps.every(passesAlike);
+    const others = change.changes.filter((file) => !undone.has(file));
+    const rest = change.filesOf(
+      "head",
+      others.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
+    );
+    return this.#needsInstall(rest) ? undefined : rest;
   }
 
   async answerFor(undoings: Undoing[]): Promise<Answer> {
     if (this.#runsLeft-- <= 0 || performance.now() > this.#deadline) return "untried";
-    const edits = await this.#editsFor(undoings);
-    const fate = await this.#fateOf(edits);
+    const fate = await this.#fateOf(await this.#editsFor(undoings), this.restOfChange(undoings));
     if (fate === "unclear") return fate;
     // Tests that no longer compile have noticed too.
     return fate === "survived" ? "unnoticed" : "noticed";
   }
 
-  async #fateOf(edits: Edits): Promise<Fate> {
+  async #fateOf(edits: Edits, rest: Edits | undefined): Promise<Fate> {
     const [path = "", ...others] = edits.keys();
     if (others.length === 0 && (await this.#runs.fateNearby(path, { edits })) === "caught") return "caught";
+    // A failure there may be for another reason, such as git's index, so it has to show on the change too.
+    if (rest && (await this.#runs.fateOfEdits(rest, { side: "base" })) === "survived") return "survived";
     // What the policy names as the install's input acts through the install, so one run after that mostly says all.
     const isInstallInput = this.context.rules.bootstrap?.inputs !== undefined && this.#needsInstall(edits);
     const reinstalled = isInstallInput ? await this.#runs.fateOfEdits(edits, { rebuild: true }) : undefined;

@@ -2,7 +2,7 @@ import type { Rules } from "@veto/core";
 import { matcherOf } from "@veto/globs";
 import { countOf, isBuildFailure } from "@veto/reports";
 import { edited, groupBy, type Mutant } from "@veto/syntax";
-import { type Edits, hitLimit, type Run } from "@veto/workspace";
+import { type Edits, hitLimit, type Run, type Side } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
 import { anyRan } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
@@ -19,6 +19,8 @@ export type Fate = "caught" | "survived" | "unbuilt" | "unclear";
 
 export interface Trial {
   edits: Edits | undefined;
+  /** The side that they are made on. Default: the change. */
+  side?: Side | undefined;
   /** Bootstrap runs again on the edited tree. */
   rebuild?: boolean | undefined;
   /** The edits hold several mutants, and these lines of shell turn on one of them, or none. */
@@ -90,9 +92,10 @@ export class MutantRuns {
   }
 
   /** Under every whole suite that could notice them. */
-  async fateOfEdits(edits: Edits, { rebuild, switching }: Omit<Trial, "edits"> = {}): Promise<Fate> {
-    for (const judged of this.steps.filter(({ head }) => rebuild || (head.reads?.wouldNotice(edits) ?? true))) {
-      const trial = { edits, rebuild, switching };
+  async fateOfEdits(edits: Edits, how: Omit<Trial, "edits"> = {}): Promise<Fate> {
+    const { side = "head", rebuild, switching } = how;
+    const trial = { ...how, edits };
+    for (const judged of this.steps.filter((it) => rebuild || (it[side]?.reads?.wouldNotice(edits) ?? true))) {
       const fate = await this.#run(judged, judged.step, trial);
       if (fate === "caught" && switching && !(await this.#passesUnbroken(judged, judged.step, trial))) return "unclear";
       if (fate !== "survived") return fate;
@@ -142,7 +145,8 @@ export class MutantRuns {
     return passes;
   }
 
-  async #run(judged: JudgedStep, step: StepToRun, { edits, rebuild, switching }: Trial): Promise<Fate> {
+  async #run(judged: JudgedStep, step: StepToRun, trial: Trial): Promise<Fate> {
+    const { edits, side = "head", rebuild, switching } = trial;
     const [{ runs, runners }, { head }] = [this.context, judged];
     // An old failure or a flake would end the run before the tests that matter.
     const isSteady = [...(head.report?.value?.values() ?? [])].every(({ failed, flaky }) => failed === 0 && !flaky);
@@ -152,6 +156,7 @@ export class MutantRuns {
       const limited = { ...step, timeout_s: seconds, coverage: undefined };
       // The control has to really run, and a rerun is never taken from an earlier result.
       const request = { side: "head", label: edits && !files ? "rerun" : this.label, rewrite } as const;
+      if (files && side === "base") return runs.run(limited, { ...request, side, edits: files });
       if (!rebuild && !sharesBuilds && canBeShared(files)) return runners.run(limited, { ...request, edits: files });
       return runs.run(limited, { ...request, edits: files, rebuild, sharesBuilds });
     };
