@@ -17,6 +17,12 @@ const OTHERS = { count: 30, measure: medianReview, most: 0.5 };
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const seconds = (ms) => `${Math.round(ms / 1000)} s`;
 
+/** `verdict_digest` will not do, since it covers the policy, of which `reuse` is a part. */
+function verdictOf({ outcome, reasons, signoff, account, tests }) {
+  const [codes, items] = [reasons.map(({ code }) => code), signoff?.needed.map(({ digest }) => digest)];
+  return JSON.stringify([outcome, codes, items, account?.files, tests?.total, tests?.failed]);
+}
+
 export default async function history() {
   const { VETO_BENCH_REPO: repos, VETO_BENCH_COMMITS: commits } = process.env;
   if (!repos) console.error("The rows on real commits are left out: set VETO_BENCH_REPO.");
@@ -32,8 +38,8 @@ export default async function history() {
 async function measureHistory(repo, policy, { count, measure, most, worst = Infinity }) {
   const commits = (await backtest(repo, policy, ["--count", String(count)])).filter(({ plain_ms }) => plain_ms);
   const whole = await backtest(repo, { ...policy, reuse: false }, ["--count", String(count), "--no-baseline"]);
-  const verdicts = new Map(whole.map(({ head, manifest }) => [head, manifest.verdict_digest]));
-  const differing = commits.filter(({ head, manifest }) => verdicts.get(head) !== manifest.verdict_digest);
+  const verdicts = new Map(whole.map(({ head, manifest }) => [head, verdictOf(manifest)]));
+  const differing = commits.filter(({ head, manifest }) => verdicts.get(head) !== verdictOf(manifest));
   const { what, baseline, ratio, highest = 0 } = measure(commits, whole);
   const work = `${commits.length} successive commits of ${basename(repo)}, with every check on`;
   return [
