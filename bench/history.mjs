@@ -19,7 +19,7 @@ const seconds = (ms) => `${Math.round(ms / 1000)} s`;
 
 /** `verdict_digest` will not do, since it covers the policy, of which `reuse` is a part. */
 function verdictOf({ outcome, reasons, signoff, account, tests }) {
-  const [codes, items] = [reasons.map(({ code }) => code), signoff?.needed.map(({ digest }) => digest)];
+  const [codes, items] = [reasons.map(({ code }) => code), signoff?.needed.map(({ item }) => item)];
   return JSON.stringify([outcome, codes, items, account?.files, tests?.total, tests?.failed]);
 }
 
