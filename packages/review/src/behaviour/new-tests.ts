@@ -4,7 +4,7 @@ import { type Edits, isGreen, type Run, type RunRequest } from "@veto/workspace"
 import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { selecting } from "../steps/select.ts";
+import { selecting, selectingFilesOf } from "../steps/select.ts";
 import { testsRunBy } from "../strength/hosts.ts";
 import { Patience } from "../strength/patience.ts";
 import { editsFrom } from "./test-runs.ts";
@@ -133,8 +133,7 @@ function addFailures(failures: Failures, run: Run, judged: JudgedStep): void {
   const find = finderOf(own);
   const failing = [...results.values()].filter((test) => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky);
   for (const test of failing) failures.tests.add(identityOf(find(test) ?? test));
-  const files = failing.flatMap(({ file }) => file ?? []);
-  const narrowed = judged.step.isolated && files.length === failing.length && selecting(judged.step, files);
+  const narrowed = judged.step.isolated && selectingFilesOf(judged.step, failing);
   if (failing.length > 0) failures.steps.push({ ...judged, step: narrowed || judged.step });
   const isUnknown = failing.some((test) => test.standIn !== undefined || !find(test));
   failures.isWhole ||= isUnknown || (run.unexplained && isBuildFailure(run.log.toString()));

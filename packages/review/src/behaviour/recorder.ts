@@ -3,7 +3,7 @@ import { type Edits, hitLimit, type Run } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { selecting } from "../steps/select.ts";
+import { filesReportedBy, selecting } from "../steps/select.ts";
 import { testPathsOf } from "../steps/test-files.ts";
 import { nearestTests } from "../strength/nearest-tests.ts";
 import { type Probes, programProbes } from "../strength/probes.ts";
@@ -64,12 +64,13 @@ export class Recorder {
   /** Runs a step's nearest files together with the test files in `canaries`. Undefined if it has none. */
   async carry(judged: JudgedStep, canaries: Edits): Promise<Run | undefined> {
     const { nearest = [] } = this.testers.find((tester) => tester.judged === judged) ?? {};
+    if (nearest.length === 0) return undefined;
     const { sources } = await wiringFor(this.program);
-    if (nearest.length === 0 || [...canaries.keys()].some((path) => sources.has(path))) return undefined;
+    if ([...canaries.keys()].some((path) => sources.has(path))) return undefined;
     const step = selecting(judged.step, [...nearest, ...canaries.keys()]) ?? judged.step;
     const run = await this.#run(judged, step, await programProbes(this.context), canaries);
     // A runner may stop at the first canary.
-    const reported = new Set(Array.from(run.report?.value?.values() ?? [], ({ file }) => file));
+    const reported = filesReportedBy(run);
     const isComplete = reported.has(undefined) || nearest.every((file) => reported.has(file));
     if (run.collected?.length && (isComplete || hitLimit(run))) this.#keep(judged, step, run);
     return run;

@@ -1,5 +1,5 @@
 import { blocked, Changes, isGreen, type Run, type RunRequest, type Workspace } from "@veto/workspace";
-import { selecting } from "../steps/select.ts";
+import { filesReportedBy, selecting } from "../steps/select.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
 import { isAffected, type Needed, namesOfOthers, thoseAffected, thoseThatReach } from "./builds.ts";
 import { chooseAffected } from "./choose.ts";
@@ -76,7 +76,7 @@ async function passesSelected(
   const selection = 2 * files.length <= inputs.tests.size - hidden.length && selecting(step, files);
   const run = selection && (await workspace.run(selection, request));
   if (!run || !isGreen(run)) return undefined;
-  const ran = new Set(Array.from(run.report?.value?.values() ?? [], ({ file }) => file));
+  const ran = filesReportedBy(run);
   const rest = [...inputs.tests.keys()].filter((file) => !ran.has(file));
   return files.every((file) => ran.has(file)) ? withKept(run, resultsOfFiles(results, rest), rest, whole) : undefined;
 }

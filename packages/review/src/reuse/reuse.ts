@@ -198,13 +198,15 @@ export class Reuse {
     const lead = await this.#nearest(job);
     if (!lead) return undefined;
     const isSameTree = lead.scene.tree === scene.tree;
-    const narrowing = holds(lead) ? undefined : await this.#plan(job, lead);
+    const [isUnaltered, isControl] = [readsTheSame(lead), request.side === "base" && isSameTree];
+    const isSettled = isGreen(lead.result.run) && (isUnaltered || isControl);
+    const narrowing = isSettled ? undefined : await this.#plan(job, lead);
     const stands = async (): Promise<boolean> =>
-      isGreen(lead.result.run) || (!narrowing && (await this.#failsAgain({ ...job, result: lead.result })));
-    if (readsTheSame(lead)) {
+      isSettled || (!narrowing && (await this.#failsAgain({ ...job, result: lead.result })));
+    if (isUnaltered) {
       const from = lead.from && (isSameTree || request.side === "base" ? lead.from : lead.scene.tree);
       if (await stands()) return { ...job, result: lead.result, from, isReused: true };
-    } else if (request.side === "base" && isSameTree && (await stands())) {
+    } else if (isControl && (await stands())) {
       // A control's passes only show which tests the change has removed, and the same files give the same tests.
       // It keeps its own scene, since it is not known to be true of this one.
       return { ...job, scene: lead.scene, result: lead.result, from: lead.from, isReused: true };

@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { shellQuoted } from "@veto/core";
+import type { TestResult } from "@veto/reports";
+import type { Run } from "@veto/workspace";
 import type { StepToRun } from "./step-to-run.ts";
 
 /** A longer list saves little. */
@@ -17,4 +19,15 @@ export function selecting(step: StepToRun, files: readonly string[], most = MAX_
   const onBase = step.onBase && selecting(step.onBase, files, most);
   if (Buffer.byteLength(run) > MAX_COMMAND_BYTES || (step.onBase && !onBase)) return undefined;
   return { ...step, run, onBase, selected: distinct, coverage: undefined };
+}
+
+/** The same for the files of these tests. Undefined unless the report names the file of each. */
+export function selectingFilesOf(step: StepToRun, tests: readonly TestResult[]): StepToRun | undefined {
+  const files = tests.flatMap(({ file }) => file ?? []);
+  return files.length === tests.length ? selecting(step, files) : undefined;
+}
+
+/** It holds `undefined` if the report has a test without a file. */
+export function filesReportedBy({ report }: Run): Set<string | undefined> {
+  return new Set(Array.from(report?.value?.values() ?? [], ({ file }) => file));
 }

@@ -9,7 +9,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
 import type { SharedRequest } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { selecting } from "../steps/select.ts";
+import { filesReportedBy, selecting } from "../steps/select.ts";
 import { failingFast } from "./fail-fast.ts";
 import { besideIt, nearestTests } from "./nearest-tests.ts";
 import { Patience } from "./patience.ts";
@@ -71,7 +71,7 @@ export class MutantRuns {
     for (const judged of this.steps.filter(({ step }) => step.select !== undefined)) {
       const files = await nearestTests(this.context, judged, path);
       const loading = judged.head.reads?.testsOpening(path) ?? files;
-      const suite = new Set(Array.from(judged.head.report?.value?.values() ?? [], ({ file }) => file));
+      const suite = filesReportedBy(judged.head);
       if (files.length > 0 && (loading.length >= NEAR.among || suite.size >= NEAR.inSuiteOf))
         return { judged, files: besideIt(path, files).slice(0, NEAR.files) };
     }

@@ -1,5 +1,6 @@
 import { hitLimit, type Run } from "@veto/workspace";
 import type { JudgedStep } from "../steps/judged.ts";
+import { filesReportedBy } from "../steps/select.ts";
 
 /** Broken code is stopped after so many times the run of the unbroken, and later where that time is only a guess. */
 const PATIENCE = { factor: 4, atLeastS: 5, ifGuessedS: 10 };
@@ -32,7 +33,7 @@ export class Patience {
   #limitFor({ step, head }: JudgedStep): number {
     const usualMs = this.#usualMs.get(step.run);
     if (usualMs !== undefined) return Math.max(PATIENCE.atLeastS, (PATIENCE.factor * usualMs) / 1000);
-    const files = new Set(Array.from(head.report?.value?.values() ?? [], ({ file }) => file)).size;
+    const files = filesReportedBy(head).size;
     const share = step.selected ? Math.min(1, step.selected.length / files) : 1;
     return Math.max(PATIENCE.ifGuessedS, (PATIENCE.factor * share * head.durationMs) / 1000);
   }
