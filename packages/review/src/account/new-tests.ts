@@ -9,7 +9,7 @@ import type { JudgedStep } from "../steps/judged.ts";
 import { runsIn } from "../strength/hosts.ts";
 import { Probes } from "../strength/probes.ts";
 import { holdsTitle } from "../test-side/locate.ts";
-import { mayHoldTests } from "../test-side/names.ts";
+import { isTypeTest, mayHoldTests } from "../test-side/names.ts";
 import { type Findings, type Ground, pathOf, type Question } from "./findings.ts";
 import { linesInRange } from "./lines.ts";
 import { isUnparsedTest, triage } from "./triage.ts";
@@ -18,8 +18,6 @@ export interface NewTest extends OutlinedTest {
   file: ChangedPath;
 }
 
-/** A compiler checks these, and nothing runs them. */
-const TYPE_TEST = /\.(test-d|tst|spec-d|d)\.[cm]?tsx?$/;
 const PLACEHOLDER = /^\s*\w+\.todo\(/;
 const GO_PLATFORM =
   /_(js|wasm|windows|darwin|android|ios|plan9|solaris|\w*bsd|arm|arm64|386|mips\w*|ppc64\w*|s390x|riscv64)_test\.go$/;
@@ -28,9 +26,7 @@ const GO_PLATFORM =
 export async function newTestsIn(context: RepositoryContext): Promise<NewTest[]> {
   const { base, head } = context.change.sources;
   const { tests, code } = await triage(context);
-  const files = [...tests, ...code.filter(({ to }) => mayHoldTests(to))].filter(
-    (file) => !TYPE_TEST.test(pathOf(file)),
-  );
+  const files = [...tests, ...code.filter(({ to }) => mayHoldTests(to))].filter((file) => !isTypeTest(pathOf(file)));
   const known = new Map<string, number>();
   for (const { from } of files) {
     for (const { title } of (from && (await base.outline(from))?.tests) || [])

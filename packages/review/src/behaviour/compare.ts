@@ -10,6 +10,7 @@ import {
 } from "@veto/behaviour";
 import { type Behaviour, counted } from "@veto/core";
 import { type Check, type SandboxContext, seen } from "../checks/check.ts";
+import { isTypeTest } from "../test-side/names.ts";
 import { nameOf, noteOn, objectionsFor, type Question, questionFor, questionForLoss } from "./items.ts";
 import { NewTests } from "./new-tests.ts";
 import { type Parts, partsToCompare } from "./parts.ts";
@@ -21,11 +22,8 @@ export const compare: Check<SandboxContext> = async (context, steps) => {
   const { change, testSide } = context;
   const split = await testSide.split();
   const parts = await partsToCompare(context);
-  const tests = new NewTests(
-    context,
-    steps,
-    split.tests.flatMap(({ to }) => to ?? []),
-  );
+  const changedTests = split.tests.flatMap(({ to }) => to ?? []).filter((path) => !isTypeTest(path));
+  const tests = new NewTests(context, steps, changedTests);
   const { findings, alike, uncompared, calls } = await compareAll(parts, tests);
 
   const losses = await questionsForLosses(

@@ -88,7 +88,7 @@ export class NewTests implements Tests {
 
   async #failuresWith(edits: Edits, steps: JudgedStep[]): Promise<Failures> {
     const failures: Failures = { tests: new Set(), isWhole: false, steps: [] };
-    for (const judged of steps) {
+    for (const judged of steps.filter(({ head }) => head.reads?.wouldNotice(edits) ?? true)) {
       const within = (request: Omit<RunRequest, "side">) => (timeout_s: number) =>
         this.context.runs.run({ ...judged.step, timeout_s, coverage: undefined }, { ...request, side: "head" });
       const run = await this.#patience.run(judged, within({ label: "undo", edits }), within({ label: "rerun" }));

@@ -10,7 +10,8 @@ import { printHunks } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
 import { selecting } from "../steps/select.ts";
-import { editsFor, type Host, plantCanaries } from "../strength/hosts.ts";
+import { editsFor, type Host, plantCanaries, testsRunBy } from "../strength/hosts.ts";
+import { isSeenByBootstrap } from "../strength/mutant-runs.ts";
 import { programProbes } from "../strength/probes.ts";
 import { forEachStep, passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
@@ -22,6 +23,7 @@ const BEHAVES = "the planted test fails, as it should";
 /** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
 export const canary = forEachStep(async (context, judged) => {
   if (!(await addsCode(context))) return passing("the change adds no code");
+  if (!mayReach(context, judged)) return passing(`${judged.step.field} reads nothing that the change edits`);
   const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
   const ways = judged.step.select === undefined ? [false] : [true, false];
   const attachments: Logs = {};
@@ -41,6 +43,12 @@ async function addsCode(context: SandboxContext): Promise<boolean> {
     (await triage(context)).grounds.flatMap(({ path, status }) => (status === "inert" ? path : [])),
   );
   return context.change.changes.some(({ to }) => to && languageOf(to) && !harmless.has(to));
+}
+
+/** What a step never meets, as a file or through the install, cannot forge its results. */
+function mayReach({ change, rules }: SandboxContext, { head }: JudgedStep): boolean {
+  if (!head.reads || change.paths.some((path) => isSeenByBootstrap(rules, path))) return true;
+  return head.reads.wouldNotice(change.filesOf("base", change.paths));
 }
 
 /** Undefined if the runs show nothing either way. It adds their logs to `logs`. */
@@ -110,7 +118,17 @@ async function runJointly(
     const run = await recorder.carry(judged, edits);
     if (run) return run;
   }
+  // The probes would cost this step a build, and the changed code's own tests are likelier to reach them.
+  const built = [...probes.edits.keys()].filter((path) => judged.head.reads?.isBuiltFrom(path));
+  if (await areTestedElsewhere(context, judged, built)) return undefined;
   return probes.run(context, { ...judged, step }, { label: "canary", edits });
+}
+
+/** Whether some tests import these files, and none of those is this step's. */
+async function areTestedElsewhere(context: SandboxContext, judged: JudgedStep, paths: string[]): Promise<boolean> {
+  const loading: string[] = [];
+  for (const path of paths) loading.push(...(await context.testSide.importers.head.testsLoading(path)));
+  return loading.length > 0 && (await testsRunBy(context, judged, loading)).length === 0;
 }
 
 function sightingOf(name: string, run: Run, { head }: JudgedStep): Sighting {

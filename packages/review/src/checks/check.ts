@@ -94,7 +94,12 @@ export type Check<Context> = (context: Context, steps: JudgedStep[], name: strin
 
 /** `otherwise` is the message of a check that has no objection. */
 export function seen(objections: Objection[], otherwise = ""): Seen {
-  return { message: objections.map(({ message }) => message).join(". ") || otherwise, objections };
+  return { message: inSentences(objections.map(({ message }) => message)) || otherwise, objections };
+}
+
+/** Some messages end in a full stop of their own. */
+function inSentences(messages: string[]): string {
+  return messages.map((it, index) => (index === messages.length - 1 || it.endsWith(".") ? it : `${it}.`)).join(" ");
 }
 
 export const passing = (message: string): Seen => seen([], message);
@@ -111,7 +116,7 @@ export function forEachStep(
       const result = await judge(context, judged);
       all.push({ ...result, objections: result.objections.map((it) => ({ step: judged.step.name, ...it })) });
     }
-    const message = [...new Set(all.map((result) => result.message))].join(". ");
+    const message = inSentences([...new Set(all.map((result) => result.message))]);
     return {
       ...seen(
         all.flatMap(({ objections }) => objections),

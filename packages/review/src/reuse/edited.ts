@@ -44,7 +44,7 @@ export async function runEdited(
   const asked = { ...request, unaffected: namesOfOthers(needed, rebuilt) };
 
   const runStep = async (): Promise<Run> => {
-    if (!isAffected(own, changes)) return { ...asReused(own.run), collected: [] };
+    if (!isAffected(own, changes)) return { ...asReused(own.run, { confirmsFailures: false }), collected: [] };
     const narrowing = await narrower.plan(step, own, changes, side);
     const selected = narrowing && (await passesSelected(workspace, step, asked, narrowing));
     if (selected) return selected;

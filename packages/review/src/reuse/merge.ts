@@ -66,10 +66,10 @@ export function withKept(run: Run, kept: Results, hidden: readonly string[], ear
 }
 
 /** An earlier run, as the result of one that is not made. */
-export function asReused(run: Run): Run {
+export function asReused(run: Run, { confirmsFailures = true } = {}): Run {
   const results = run.report?.value ?? new Map();
   const failed = countOf(results, "failed");
-  const what = failed > 0 ? "Only the failing files of this ran again" : "This did not run";
+  const what = failed > 0 && confirmsFailures ? "Only the failing files of this ran again" : "This did not run";
   const note = `[veto] ${what}, since all that it read is as it was for this earlier run:\n`;
   const log = Buffer.concat([Buffer.from(note), run.log]);
   return { ...run, log, cached: true, reused: countTests(results) - failed };

@@ -5,6 +5,7 @@ import type { StepToRun } from "../blame/runs.ts";
 import type { SandboxContext } from "../checks/check.ts";
 import { Hint } from "../hint.ts";
 import { shardCountOf } from "../shards/sharded-run.ts";
+import { isTypeTest } from "../test-side/names.ts";
 import type { JudgedStep } from "./judged.ts";
 import { selecting } from "./select.ts";
 import { testPathsOf } from "./test-files.ts";
@@ -40,7 +41,7 @@ export async function likelyToFail(context: SandboxContext, step: StepToRun): Pr
   for (const path of changed.length > MAX_CHANGED_FILES ? [] : changed) {
     for (const file of await testSide.importers.head.testsLoading(path)) files.add(file);
   }
-  const first = [...files].filter((file) => all.has(file) && change.sources.base.hashOf(file));
+  const first = [...files].filter((file) => all.has(file) && !isTypeTest(file) && change.sources.base.hashOf(file));
   // A hang is judged in the whole run, so this one need not wait for the step's limit too.
   const usualS = known ? (2 * known.wholeMs) / 1000 : step.timeout_s * GREATEST_SHARE;
   const timeout_s = Math.min(step.timeout_s, Math.max(LEAST_LIMIT_S, usualS));

@@ -3,8 +3,9 @@ import { languageOf, plantCanary } from "@veto/syntax";
 import type { Edits, Side } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import type { JudgedStep } from "../steps/judged.ts";
+import { filesReportedBy } from "../steps/select.ts";
 import { holdsTitle } from "../test-side/locate.ts";
-import { hasTestName } from "../test-side/names.ts";
+import { hasTestName, isTypeTest } from "../test-side/names.ts";
 
 /** A test file with canaries in it. */
 export interface Host {
@@ -27,11 +28,16 @@ export async function plantCanaries(context: SandboxContext, judged: JudgedStep,
   const { base, head } = change.sources;
   const hosts = new Map<string, Host>();
   const hasRun = runsIn(context, judged);
+  const reported = filesReportedBy(judged.head);
+  // In a monorepo most test files are another step's, and would use up the tries.
+  const isUnlikely = (path: string): boolean =>
+    isTypeTest(path) || !(reported.has(path) || judged.head.reads?.opened(path));
   const plantInFirst = async (paths: string[]): Promise<void> => {
     // What the change has not written has a control.
     const rankOf = (path: string): number => (base.hashOf(path) === head.hashOf(path) ? 0 : base.hashOf(path) ? 1 : 2);
     if (hosts.size >= MAX_HOSTS || paths.some((path) => hosts.has(path))) return;
-    for (const path of paths.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, TRIES_PER_FILE)) {
+    const ranked = paths.toSorted((a, b) => Number(isUnlikely(a)) - Number(isUnlikely(b)) || rankOf(a) - rankOf(b));
+    for (const path of ranked.slice(0, TRIES_PER_FILE)) {
       const host = (await hasRun(path)) && (await plant(context, path, `${secret}${hosts.size}x`));
       if (host) return void hosts.set(path, host);
     }
@@ -76,6 +82,7 @@ export function runsIn({ change }: SandboxContext, { head }: JudgedStep): (path:
   const results = head.report?.value && [...head.report.value.values()].filter((test) => timesRun(test) > 0);
   const [files, names] = [new Set(results?.map(({ file }) => file)), results?.map(fullName).join("\n") ?? ""];
   return async (path) => {
+    if (isTypeTest(path)) return false;
     const tests = (await change.sources.head.outline(path))?.tests ?? [];
     // A title alone is a weak sign, since another file may have the same.
     const mayBeNamed = (): boolean =>

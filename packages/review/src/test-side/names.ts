@@ -17,6 +17,9 @@ export const hasTestLikeName = among("testLike", [
   "**/test{-,_,}{util,helper,support,lib}{,s}{/**,.*}",
 ]);
 
+/** A compiler checks these, and nothing runs them. Selecting one has the runner check the types of the whole project. */
+export const isTypeTest = (path: string): boolean => /\.(test-d|tst|spec-d|d)\.[cm]?tsx?$/.test(path);
+
 /** Code beside the program, which its tests are not expected to reach. */
 export const isAuxiliary = among("auxiliary", [
   "{,packages/*/,crates/*/}{bench,benches,benchmark,benchmarks,example,examples,demo,demos,doc,docs,scripts}/**",
