@@ -19,8 +19,21 @@ function workspace(folder, source, uses = []) {
   };
 }
 
+/** Gives a function that reviews a new branch, under the steps that `veto init` writes. */
+async function underInit(files) {
+  const repo = createRepository(files);
+  const env = { VETO_DATA: scratchFolder() };
+  const written = parsePolicyFile(Buffer.from((await veto(["init", "--print"], { cwd: repo.path, env })).out));
+  const policy = { ...written, strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
+  return async (branch, edits) => {
+    const task = { kind: "commit", repo: repo.path, base: "main", head: repo.branch(branch, edits), policy };
+    const manifest = JSON.parse((await veto(["review", "-", "--json"], { env, stdin: JSON.stringify(task) })).out);
+    return { ...manifest, ran: manifest.run.commands.map(({ step }) => step) };
+  };
+}
+
 test("under init's policy, workspaces are built and tested one by one, also after they are rearranged", async () => {
-  const repo = createRepository({
+  const review = await underInit({
     "package.json": JSON.stringify({ workspaces: ["libs/*", "apps/*"] }),
     ...workspace("libs/core", "1"),
     ...workspace("libs/other", "1"),
@@ -29,14 +42,6 @@ test("under init's policy, workspaces are built and tested one by one, also afte
     ),
     ...workspace("apps/shop", 'require("core")', ["core"]),
   });
-  const env = { VETO_DATA: scratchFolder() };
-  const written = parsePolicyFile(Buffer.from((await veto(["init", "--print"], { cwd: repo.path, env })).out));
-  const policy = { ...written, strength: { mutants: 0, canary: false, compare: false }, paths: { unread: ["**"] } };
-  const review = async (branch, edits) => {
-    const task = { kind: "commit", repo: repo.path, base: "main", head: repo.branch(branch, edits), policy };
-    const manifest = JSON.parse((await veto(["review", "-", "--json"], { env, stdin: JSON.stringify(task) })).out);
-    return { ...manifest, ran: manifest.run.commands.map(({ step }) => step) };
-  };
 
   expect(await review("warm", { "NOTES.md": "A note.\n" })).toMatchObject({ outcome: "passed" });
   const { reasons, ran, tests } = await review("core", { "libs/core/src/main.js": "module.exports = 2 - 1;\n" });
@@ -49,4 +54,23 @@ test("under init's policy, workspaces are built and tested one by one, also afte
   });
   expect(rearranged.reasons.filter(({ code }) => code !== "signoff_required")).toEqual([]);
   expect(rearranged.tests.passed).toBe(6);
+});
+
+test("under pnpm, a release of one workspace builds no other", async () => {
+  const other = workspace("libs/other", "1");
+  const review = await underInit({
+    "package.json": JSON.stringify({ private: true }),
+    "pnpm-workspace.yaml": 'packages: ["libs/*"]\n',
+    "pnpm-lock.yaml": JSON.stringify({
+      lockfileVersion: "9.0",
+      settings: { autoInstallPeers: true, excludeLinksFromLockfile: false },
+      importers: { ".": {}, "libs/core": {}, "libs/other": {} },
+    }),
+    ...workspace("libs/core", "1"),
+    ...other,
+  });
+  expect(await review("warm", { "NOTES.md": "A note.\n" })).toMatchObject({ outcome: "passed" });
+  const manifest = "libs/other/package.json";
+  const { ran, reasons } = await review("release", { [manifest]: other[manifest].replace("1.0.0", "1.0.1") });
+  expect([reasons, ran.filter((step) => step.startsWith("build-"))]).toEqual([[], ["build-other"]]);
 });

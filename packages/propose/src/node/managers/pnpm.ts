@@ -10,7 +10,8 @@ export const pnpm: Manager = {
   settings: [".npmrc", "pnpm-workspace.yaml", ".pnpmfile.cjs", "patches/**"],
   callScript: withPnpm,
   everywhere: (script) => `pnpm --recursive run ${script}`,
-  offline: ["pnpm_config_verify_deps_before_run=false"],
+  // Empty, since pnpm 10 takes "false" for true. Its check reads every manifest, and rewrites a file as their times differ.
+  offline: ["pnpm_config_verify_deps_before_run="],
   install({ lock, pinned }) {
     const release = RELEASES[/^lockfileVersion: ['"]?(\d+)/m.exec(lock ?? "")?.[1] ?? ""] ?? "10";
     const flag = lock === undefined ? "--no-frozen-lockfile" : "--frozen-lockfile";
