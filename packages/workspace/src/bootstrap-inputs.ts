@@ -14,6 +14,8 @@ export interface Inputs {
   files: string[][];
   /** The same, but for the versions of the project's own packages, where no dependency depends on them. */
   filesOfAnyVersion: string[][];
+  /** The paths of those in which the two differ. */
+  versioned: string[];
   /** The paths of those that come from a submodule or from LFS. */
   inContent: string[];
   writeTo(sandbox: Sandbox): Promise<void>;
@@ -49,6 +51,7 @@ export async function inputsOf(trees: Trees, side: Side): Promise<Inputs | undef
   return {
     files: listed(({ hash }) => hash),
     filesOfAnyVersion: listed(({ path, hash }) => (suitsAnyVersion && digests.get(path)) || hash),
+    versioned: suitsAnyVersion ? [...digests.keys()] : [],
     inContent: fetched.map(([path]) => path),
     async writeTo(sandbox) {
       await applyEdits(sandbox, repository, snapshot.tree, new Map(entries.map((entry) => [entry.path, entry])));

@@ -14,7 +14,14 @@ import { isGreen, type Run, type Side } from "./run.ts";
 import type { Trees } from "./trees.ts";
 
 /** What a command wrote, to lay over a tree. `run` is absent if it came from the cache, and `layer` if the run failed. */
-export type Built = { layer: Entry; key: string; run?: Run } | { layer?: undefined; key?: undefined; run: Run };
+export type Built = (Kept & { run?: Run }) | (Partial<Record<keyof Kept, undefined>> & { run: Run });
+
+interface Kept {
+  layer: Entry;
+  key: string;
+  /** The files whose versions it may depend on, although `keyByInputs` leaves those out. */
+  versioned: string[];
+}
 
 const KIND = "layers";
 const NOTE_FILE = "install.json";
@@ -50,13 +57,13 @@ export async function bootstrapLayer(
   if (!(found instanceof Entry)) return found;
   const note = await readNote(found);
   onHosts(note?.hosts ?? []);
-  return { layer: found, key: note?.key ?? name };
+  return install.describe(found, note?.key ?? name);
 }
 
-/** What stands for a side's install without building it. Undefined if it has no `inputs`. */
+/** What stands for a side's install without building it, apart from its `versioned` files. Undefined if it has no `inputs`. */
 export async function keyByInputs(trees: Trees, bootstrap: BootstrapPolicy, side: Side): Promise<string | undefined> {
   const inputs = await inputsOf(trees, side);
-  return inputs && new Install(trees, bootstrap, side, inputs).exactKey();
+  return inputs && new Install(trees, bootstrap, side, inputs).keyOfAnyVersion(inputs);
 }
 
 /** The policy's bootstrap on one side. */
@@ -86,7 +93,7 @@ class Install {
   async findLike(): Promise<Entry | undefined> {
     const { repository, rules } = this.trees.options;
     const { leases, mirror } = repository;
-    if (this.inputs) return leases.find(`${KIND}/${this.#keyOfAnyVersion(this.inputs)}`);
+    if (this.inputs) return leases.find(`${KIND}/${this.keyOfAnyVersion(this.inputs)}`);
     const { tree } = this.trees.snapshot(this.side);
     const names = rules.reuse ? leases.recentlyUsed(KIND).filter((name) => name.startsWith(this.#recipe)) : [];
     for (const name of names.slice(0, OTHERS_TRIED)) {
@@ -107,7 +114,7 @@ class Install {
     // and the layer will lie over a tree that bootstrap has not seen.
     const open = async (): Promise<Sandbox> =>
       trees.options.driver.open(inputs ? { layers: [] } : await trees.checkout(side));
-    let kept: { layer: Entry; key: string } | undefined;
+    let kept: Kept | undefined;
     const work = async (sandbox: Sandbox): Promise<Run> => {
       await inputs?.writeTo(sandbox);
       const secretValues = Object.fromEntries(trees.secrets.map(({ name, value }) => [name, value]));
@@ -121,7 +128,7 @@ class Install {
     return trees.inSandbox(open, work).then((run) => (kept ? { ...kept, run } : { run }));
   }
 
-  async #keep(sandbox: Sandbox, run: Run): Promise<{ layer: Entry; key: string }> {
+  async #keep(sandbox: Sandbox, run: Run): Promise<Kept> {
     const { trees, inputs } = this;
     const { leases } = trees.options.repository;
     // The layer goes over other commits, whose .git it must not cover.
@@ -131,7 +138,7 @@ class Install {
       await this.#eraseSecrets(folder, run);
       suitsAnyVersion = (await inputs?.removeVersions(folder)) === true;
     });
-    const key = inputs && suitsAnyVersion ? this.#keyOfAnyVersion(inputs) : await this.exactKey();
+    const key = inputs && suitsAnyVersion ? this.keyOfAnyVersion(inputs) : await this.exactKey();
     const saw = run.trace && {
       tree: trees.snapshot(this.side).tree.hash,
       git: await this.#gitListing(),
@@ -139,10 +146,15 @@ class Install {
     };
     await writeFile(join(layer.path, NOTE_FILE), toJson({ key, hosts: run.hosts?.reached ?? [], saw }));
     leases.publish(layer, `${KIND}/${key}`);
-    return { layer, key };
+    return this.describe(layer, key);
   }
 
-  #keyOfAnyVersion({ filesOfAnyVersion }: Inputs): string {
+  describe(layer: Entry, key: string): Kept {
+    const { inputs } = this;
+    return { layer, key, versioned: inputs && key !== this.keyOfAnyVersion(inputs) ? inputs.versioned : [] };
+  }
+
+  keyOfAnyVersion({ filesOfAnyVersion }: Inputs): string {
     return this.#recipe + shortDigest(filesOfAnyVersion);
   }
 

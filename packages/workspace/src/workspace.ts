@@ -125,6 +125,11 @@ export class Workspace {
     return digestOf([driver.toolchain, install, rules.limits, rules.submodules, rules.lfs]);
   }
 
+  /** Once a side is installed: the files that its commands depend on through that, and that `surroundings` leaves out. */
+  readThroughInstall(side: Side): readonly string[] {
+    return this.#bootstraps.get(side)?.versioned ?? [];
+  }
+
   /** The trees of the base and of its latest ancestors, the nearest first. */
   lineage(): Promise<string[]> {
     return this.#trees.lineage();

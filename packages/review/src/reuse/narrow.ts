@@ -49,7 +49,9 @@ export class Narrower {
   inputsOf(step: StepToRun, side: Side, run: Run, hidden: readonly string[] = []): Inputs | undefined {
     const reported = new Set([...(run.report?.value?.values() ?? [])].flatMap(({ file }) => file ?? []));
     const files = { mayBe: (path: string) => this.mayBeTest(step, path), reported, hidden };
-    return run.trace && attribute(run.trace, this.suits(step, side) ? files : undefined);
+    const inputs = run.trace && attribute(run.trace, this.suits(step, side) ? files : undefined);
+    for (const path of this.workspaces[side].readThroughInstall(side)) inputs?.shared.opened.add(path);
+    return inputs;
   }
 
   /** Undefined if the step has to run whole, or would gain nothing. */

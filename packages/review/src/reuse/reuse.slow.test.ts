@@ -240,6 +240,22 @@ describe("an install", () => {
     expect([bumped.ran, fixture.log(bumped)]).toEqual([["tests head"], expect.stringContaining("1.0.1")]);
   });
 
+  describe("of a workspace with another version", () => {
+    const lib = (version) => ({ "lib/package.json": JSON.stringify({ name: "lib", version }) });
+    const release = async (run, check) => {
+      const policy = { bootstrap: { run, inputs: ["**/package.json"] }, test: { run: check } };
+      return (await warm({ ...manifest("1.0.0"), ...lib("1.0.0") }, policy)).review(lib("1.0.1"));
+    };
+
+    test("leaves alone a step that reads nothing of it", async () => {
+      expect((await release("mkdir node_modules", "test -d node_modules")).ran).toEqual([]);
+    });
+
+    test("has each step run again if it has written anything else, which may state the version", async () => {
+      expect((await release("cp lib/package.json stamp", "grep -qF 1.0.0 stamp")).codes).toEqual(FAILED);
+    });
+  });
+
   test("that sees the whole tree is repeated only if something that it read changes", async () => {
     const policy = { bootstrap: { run: "cp schema generated" }, test: { run: "grep -q good generated" } };
     const { review } = await warm({ schema: "good\n" }, policy);
