@@ -6,7 +6,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { type Fate, isSeenByBootstrap, MutantRuns } from "../strength/mutant-runs.ts";
+import { type Fate, isSeenByBootstrap, MutantRuns, mayAffect } from "../strength/mutant-runs.ts";
 import { mayHoldTests } from "../test-side/names.ts";
 import { type Findings, pathOf } from "./findings.ts";
 import { hunksThatMatter, linesOfHunk, withoutHunks } from "./lines.ts";
@@ -90,7 +90,7 @@ class Trials {
 
   async mayNotice(undoing: Undoing): Promise<boolean> {
     const edits = await this.#editsFor([undoing]);
-    return this.steps.some(({ head }) => this.#needsInstall(edits) || (head.reads?.wouldNotice(edits) ?? true));
+    return this.steps.some((judged) => mayAffect(this.context.rules, judged, edits));
   }
 
   /**

@@ -11,7 +11,7 @@ import type { JudgedStep } from "../steps/judged.ts";
 import { logNameOf } from "../steps/names.ts";
 import { selecting } from "../steps/select.ts";
 import { editsFor, type Host, plantCanaries, testsRunBy } from "../strength/hosts.ts";
-import { isSeenByBootstrap } from "../strength/mutant-runs.ts";
+import { mayAffect } from "../strength/mutant-runs.ts";
 import { programProbes } from "../strength/probes.ts";
 import { forEachStep, passing, type SandboxContext, type Seen, seen } from "./check.ts";
 
@@ -23,7 +23,10 @@ const BEHAVES = "the planted test fails, as it should";
 /** Plants tests that must fail. A run that does not show them failing cannot be believed about the other tests either. */
 export const canary = forEachStep(async (context, judged) => {
   if (!(await addsCode(context))) return passing("the change adds no code");
-  if (!mayReach(context, judged)) return passing(`${judged.step.field} reads nothing that the change edits`);
+  const { change, rules } = context;
+  // What a step never meets cannot forge its results.
+  if (!mayAffect(rules, judged, change.filesOf("base", change.paths)))
+    return passing(`${judged.step.field} reads nothing that the change edits`);
   const hosts = await plantCanaries(context, judged, `t${randomBytes(6).toString("hex")}`);
   const ways = judged.step.select === undefined ? [false] : [true, false];
   const attachments: Logs = {};
@@ -43,12 +46,6 @@ async function addsCode(context: SandboxContext): Promise<boolean> {
     (await triage(context)).grounds.flatMap(({ path, status }) => (status === "inert" ? path : [])),
   );
   return context.change.changes.some(({ to }) => to && languageOf(to) && !harmless.has(to));
-}
-
-/** What a step never meets, as a file or through the install, cannot forge its results. */
-function mayReach({ change, rules }: SandboxContext, { head }: JudgedStep): boolean {
-  if (!head.reads || change.paths.some((path) => isSeenByBootstrap(rules, path))) return true;
-  return head.reads.wouldNotice(change.filesOf("base", change.paths));
 }
 
 /** Undefined if the runs show nothing either way. It adds their logs to `logs`. */

@@ -41,6 +41,11 @@ export function isSeenByBootstrap({ bootstrap }: Rules, path: string): boolean {
   return bootstrap !== undefined && (bootstrap.inputs === undefined || matcherOf(bootstrap.inputs)(path));
 }
 
+/** Whether edits could alter what a step does on the change, as files that it reads or through the install. */
+export function mayAffect(rules: Rules, { head }: JudgedStep, edits: Edits): boolean {
+  return [...edits.keys()].some((path) => isSeenByBootstrap(rules, path)) || (head.reads?.wouldNotice(edits) ?? true);
+}
+
 /** Runs the tests on broken copies of the change: those that load the mutated file where that is known, and otherwise all. */
 export class MutantRuns {
   /** Whether each selection passes on the unbroken code, by its command. */
