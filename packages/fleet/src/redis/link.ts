@@ -25,7 +25,7 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
     ...options,
   };
   const link = seeds
-    ? (closable(
+    ? (reopenable(
         new Cluster(seeds, {
           redisOptions: common,
           clusterRetryStrategy: again,
@@ -53,13 +53,23 @@ export function openLink({ seeds, ...address }: RedisAddress, options: LinkOptio
   return link.on("error", () => undefined);
 }
 
-/**
- * A redirection that arrives while a cluster's client closes adds a node to it, and the client then never ends.
- * BullMQ closes its copy of a link in each failover, and fetches no job until that copy has ended.
- */
-function closable(cluster: Cluster): Cluster {
+/** In each failover, BullMQ closes its copy of a link and connects it again. It fetches no job until both are over. */
+function reopenable(cluster: Cluster): Cluster {
   const duplicate = cluster.duplicate.bind(cluster);
-  cluster.duplicate = (...changes) => closable(duplicate(...changes));
+  cluster.duplicate = (...changes) => reopenable(duplicate(...changes));
+
+  // The client tries again when the nodes answer that the cluster is down, but never settles the first attempt.
+  const connect = cluster.connect.bind(cluster);
+  cluster.connect = () =>
+    new Promise((resolve, reject) => {
+      const fail = (): void => reject(new Error("Connection is closed."));
+      cluster.once("close", fail);
+      connect()
+        .then(resolve, reject)
+        .finally(() => cluster.off("close", fail));
+    });
+
+  // A redirection that arrives while the client closes adds a node to it, and the client would then never end.
   return cluster.on("+node", (node: Redis) => {
     if (cluster.status === "disconnecting") node.disconnect();
   });
