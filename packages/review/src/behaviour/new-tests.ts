@@ -1,5 +1,5 @@
 import type { Suspect, Tests } from "@veto/behaviour";
-import { identityOf, isBuildFailure } from "@veto/reports";
+import { identityOf, isBuildFailure, type TestResult } from "@veto/reports";
 import { type Edits, isGreen, type Run, type RunRequest } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
 import { finderOf } from "../compare/finder.ts";
@@ -7,6 +7,7 @@ import type { JudgedStep } from "../steps/judged.ts";
 import { selecting, selectingFilesOf } from "../steps/select.ts";
 import { testsRunBy } from "../strength/hosts.ts";
 import { Patience } from "../strength/patience.ts";
+import { isTypeTest } from "../test-side/names.ts";
 import { editsFrom } from "./test-runs.ts";
 
 /** The tests that fail in a run and pass on the change. With `isWhole`, some did not even get to run. */
@@ -22,6 +23,9 @@ export const MAX_UNDONE = 8;
 
 const isAny = ({ tests, isWhole }: Failures): boolean => isWhole || tests.size > 0;
 
+/** A test of types runs nothing, so it says nothing of behaviour. */
+const runsCode = ({ file }: TestResult): boolean => !isTypeTest(file ?? "");
+
 /** The tests that the change adds, edits or turns green. Only they can excuse a difference. */
 export class NewTests implements Tests {
   readonly hasFixed: boolean;
@@ -35,7 +39,7 @@ export class NewTests implements Tests {
   ) {
     // An exit code does not say whether the base was red. If nothing else notices an undoing, it was.
     this.hasFixed = steps.some(({ comparison }) =>
-      comparison ? comparison.fixed.length > 0 : changedTests.length === 0,
+      comparison ? comparison.fixed.some(runsCode) : changedTests.length === 0,
     );
   }
 
@@ -101,9 +105,9 @@ export class NewTests implements Tests {
   async #select(): Promise<JudgedStep[]> {
     const { context } = this;
     const files = new Set<string | undefined>();
-    const fixed = this.steps.flatMap(({ comparison }) => comparison?.fixed ?? []).map(({ file }) => file);
+    const fixed = this.steps.flatMap(({ comparison }) => comparison?.fixed ?? []).filter(runsCode);
     // A test that others inherit runs in their files, and not in its own.
-    for (const path of new Set([...this.changedTests, ...fixed])) {
+    for (const path of new Set([...this.changedTests, ...fixed.map(({ file }) => file)])) {
       const loading = path === undefined ? [] : await this.#testsUsing(path);
       for (const file of loading.length > 0 ? loading : [undefined]) files.add(file);
     }
@@ -131,7 +135,8 @@ function addFailures(failures: Failures, run: Run, judged: JudgedStep): void {
     return;
   }
   const find = finderOf(own);
-  const failing = [...results.values()].filter((test) => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky);
+  const failsAnew = (test: TestResult): boolean => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky;
+  const failing = [...results.values()].filter((test) => runsCode(test) && failsAnew(test));
   for (const test of failing) failures.tests.add(identityOf(find(test) ?? test));
   const narrowed = judged.step.isolated && selectingFilesOf(judged.step, failing);
   if (failing.length > 0) failures.steps.push({ ...judged, step: narrowed || judged.step });

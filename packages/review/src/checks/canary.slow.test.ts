@@ -44,10 +44,16 @@ describe("in a monorepo", () => {
 describe("a test of types", () => {
   // As under vitest, the report has the tests of such a file, which pass as long as it compiles.
   const runner = `for file; do case $file in
-    *.test-d.ts) grep -q number two.js || r=not; sed -n "s/^ *test(\\"\\(.*\\)\\".*/$r ok - \\1/p" $file | sed 's/^ //';;
-    *) ${NODE} $file | grep -E '^(not )?ok' | sed -E 's/ok [0-9]+/ok/';; esac; done > out
-    echo 1..$(wc -l < out); cat out; ! grep -q '^not' out`;
-  const step = { run: "sh run.sh test/*", select: "sh run.sh {files}", report: { format: "tap" } };
+    *.test-d.ts) grep -q number two.js && r=ok || r='not ok'; sed -n "s/^ *test(\\"\\(.*\\)\\".*/$r - \\1/p" $file;;
+    *) ${NODE} $file | grep -E '^(not )?ok' | sed -E 's/ok [0-9]+/ok/';; esac |
+    sed -E "s|^ok - (.*)|<testcase file='$file' name='\\1'/>|; s|^not ok - (.*)|<testcase file='$file' name='\\1'><failure/></testcase>|"
+    done > out
+    echo "<testsuite>$(cat out)</testsuite>" > report.xml; ! grep -q failure out`;
+  const step = {
+    run: "sh run.sh test/*",
+    select: "sh run.sh {files}",
+    report: { format: "junit", path: "report.xml" },
+  };
   const base = { "run.sh": runner, "two.js": source("2"), "test/two.test.js": spec("two", "../two.js") };
   const ofTypes = { "test/two.test-d.ts": spec("is a number", "../two.js") };
 
@@ -57,11 +63,16 @@ describe("a test of types", () => {
     expect([codes, canaries(ran), tests.passed]).toEqual([[], ["canary:head"], 2]);
   });
 
-  test("pins no difference in behaviour", async () => {
+  const anotherTest = { "test/other.test.js": spec("other", "../two.js") };
+  test.each([
+    ["that is new", {}, ofTypes, step],
+    ["that turns green", ofTypes, {}, step],
+    ["that runs beside a new test", {}, { ...ofTypes, ...anotherTest }, { ...step, select: undefined }],
+  ])("%s pins no difference in behaviour", async (_, before, after, test) => {
     const { items } = await judged({
-      base: { ...base, "two.js": "exports.two = (n = 5) => Math.min(n, 2);\n" },
-      head: { ...ofTypes, "two.js": "exports.two = (n = 5) => Math.max(Math.min(n, 2), 1) /* number */;\n" },
-      policy: { test: step, strength: { mutants: 0 } },
+      base: { ...base, ...before, "two.js": "exports.two = (n = 5) => Math.min(n, 2);\n" },
+      head: { ...after, "two.js": "exports.two = (n = 5) => Math.max(Math.min(n, 2), 1) /* number */;\n" },
+      policy: { test, strength: { mutants: 0 } },
     });
     expect(items.map(({ kind }) => kind)).toContain("behaviour_changed");
   });
