@@ -2,6 +2,7 @@ import { digestOf, stepsOf } from "@veto/core";
 import type { Results } from "@veto/reports";
 import { type Changes, hitLimit, type Run, type RunRequest, type Side, type Workspace } from "@veto/workspace";
 import type { Change } from "../repository/change.ts";
+import { filesReportedBy } from "../steps/select.ts";
 import type { StepToRun } from "../steps/step-to-run.ts";
 import { attribute } from "./attribute.ts";
 import { chooseHidden } from "./choose.ts";
@@ -47,7 +48,7 @@ export class Narrower {
   }
 
   inputsOf(step: StepToRun, side: Side, run: Run, hidden: readonly string[] = []): Inputs | undefined {
-    const reported = new Set([...(run.report?.value?.values() ?? [])].flatMap(({ file }) => file ?? []));
+    const reported = new Set([...filesReportedBy(run)].filter((file) => file !== undefined));
     const files = { mayBe: (path: string) => this.mayBeTest(step, path), reported, hidden };
     const inputs = run.trace && attribute(run.trace, this.suits(step, side) ? files : undefined);
     for (const path of this.workspaces[side].readThroughInstall(side)) inputs?.shared.opened.add(path);

@@ -22,7 +22,7 @@ describe("a whole step", () => {
   test("is reused until something that it read changes", async () => {
     const run =
       "cat data/value link/x && test ! -e absent && ls listed | wc -l | grep -qx 1 && test -s sized && ./tool";
-    const { review, repo } = await warm(
+    const { review, repo, fixture } = await warm(
       {
         ...{ "data/value": "1\n", "data/other": "1\n", "listed/one": "1\n", sized: "1\n" },
         ...{
@@ -37,6 +37,7 @@ describe("a whole step", () => {
     );
     const unread = await review({ "README.md": "# New\n", "data/other": "2\n", "listed/one": "2\n", "data/new": "" });
     expect([unread.outcome, unread.ran, unread.run.reused]).toEqual(["passed", [], ["test"]]);
+    expect(fixture.log(unread)).toMatch(/^\[veto\] This did not run, since/);
     const read = {
       "a file": { "data/value": "2\n" },
       "a file behind a link": { "real/x": "2\n" },
@@ -93,8 +94,9 @@ describe("a suite that is not isolated, with a test that fails on the base", () 
   const wholeRuns = ({ ran }) => ran.filter((command) => command.startsWith("tests"));
 
   test("runs only the failing file again, unless the change reaches the suite", async () => {
-    const { review } = await warm(RED, { test: step });
+    const { review, fixture } = await warm(RED, { test: step });
     const docs = await review({ "README.md": "# New\n" });
+    expect(fixture.log(docs)).toMatch(/^\[veto\] Only the failing files of this ran again, since/);
     expect([docs.outcome, docs.tests, wholeRuns(docs)]).toMatchObject([
       "passed",
       { passed: 9, failed: 1, reused: 9 },
