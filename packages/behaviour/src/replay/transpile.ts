@@ -1,12 +1,12 @@
-import type { Source } from "@veto/syntax";
+import { edited, parse, type Source } from "@veto/syntax";
 
 export const IS_MODULE = /^\s*(import\s*[\w{*"']|export\s)/m;
 
 /** Strips the types, and turns imports into calls of `require`. Lines keep their numbers. Throws on a syntax error. */
 export async function toCommonJs({ path, text }: Source, { keepsDynamicImport = false } = {}): Promise<string> {
   if (path.endsWith(".json")) return `module.exports = JSON.parse(${JSON.stringify(text)});`;
-  const script = text.replace(/^#!/, "//");
   const isTyped = /\.[cm]?tsx?$/.test(path);
+  const script = (isTyped ? await withFieldsEnded({ path, text }) : text).replace(/^#!/, "//");
   if (!isTyped && !path.endsWith("x") && !IS_MODULE.test(script)) return script;
   const { transform } = await import("./sucrase.ts");
   // A module that makes a `require` of its own would hide the one that its imports need.
@@ -25,4 +25,15 @@ export async function toCommonJs({ path, text }: Source, { keepsDynamicImport = 
     production: true,
   });
   return code;
+}
+
+/** Once its type is gone, a field named `get`, `set` or `static` with no semicolon would modify the member after it. */
+async function withFieldsEnded(source: Source): Promise<string> {
+  const { text } = source;
+  if (!/\bclass\b/.test(text) || !/\b(get|set|static)\s*[!?:]/.test(text)) return text;
+  const fields = (await parse(source))?.downward.filter(({ type }) => type === "public_field_definition") ?? [];
+  return edited(
+    text,
+    fields.map(({ end }) => ({ start: end, end, text: ";" })),
+  );
 }
