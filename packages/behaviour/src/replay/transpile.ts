@@ -1,4 +1,5 @@
-import { edited, parse, type Source } from "@veto/syntax";
+import type { Source } from "@veto/syntax";
+import { spelledOut, withExportsLast } from "./spelled-out.ts";
 
 export const IS_MODULE = /^\s*(import\s*[\w{*"']|export\s)/m;
 
@@ -6,14 +7,15 @@ export const IS_MODULE = /^\s*(import\s*[\w{*"']|export\s)/m;
 export async function toCommonJs({ path, text }: Source, { keepsDynamicImport = false } = {}): Promise<string> {
   if (path.endsWith(".json")) return `module.exports = JSON.parse(${JSON.stringify(text)});`;
   const isTyped = /\.[cm]?tsx?$/.test(path);
-  const script = (isTyped ? await withFieldsEnded({ path, text }) : text).replace(/^#!/, "//");
+  const script = (isTyped ? await spelledOut({ path, text }) : text).replace(/^#!/, "//");
   if (!isTyped && !path.endsWith("x") && !IS_MODULE.test(script)) return script;
   const { transform } = await import("./sucrase.ts");
   // A module that makes a `require` of its own would hide the one that its imports need.
   const apart = /\b(const|let|var) require\b/.test(script)
     ? script.replace(/(?<![."'`])\brequire\b/g, "ownRequire")
     : script;
-  const { code } = transform(apart.replaceAll("import.meta", "__vetoMeta"), {
+  const ordered = await withExportsLast({ path, text: apart });
+  const { code } = transform(ordered.replaceAll("import.meta", "__vetoMeta"), {
     transforms: [
       "imports",
       ...(isTyped ? (["typescript"] as const) : []),
@@ -25,15 +27,4 @@ export async function toCommonJs({ path, text }: Source, { keepsDynamicImport = 
     production: true,
   });
   return code;
-}
-
-/** Once its type is gone, a field named `get`, `set` or `static` with no semicolon would modify the member after it. */
-async function withFieldsEnded(source: Source): Promise<string> {
-  const { text } = source;
-  if (!/\bclass\b/.test(text) || !/\b(get|set|static)\s*[!?:]/.test(text)) return text;
-  const fields = (await parse(source))?.downward.filter(({ type }) => type === "public_field_definition") ?? [];
-  return edited(
-    text,
-    fields.map(({ end }) => ({ start: end, end, text: ";" })),
-  );
 }
