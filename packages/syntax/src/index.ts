@@ -27,12 +27,14 @@ export { isData, rowsDropped } from "./tests/rows.ts";
 export { literalParts } from "./tests/titles.ts";
 export {
   ancestorsOf,
+  child,
   isFunction,
   type Node,
   operationOf,
   type Role,
   statementsOf,
   type Tree,
+  textAt,
   unwrapped,
 } from "./tree.ts";
 export { reorderedLines } from "./tricks/direction.ts";

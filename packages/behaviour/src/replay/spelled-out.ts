@@ -1,5 +1,5 @@
 // Rewrites what sucrase would turn into broken code. The program stays the same, and so do the numbers of its lines.
-import { edited, type Node, parse, type Source } from "@veto/syntax";
+import { child, edited, type Node, parse, type Source, textAt } from "@veto/syntax";
 
 const MAY_HAVE_ODD_FIELD = [/\bclass\b/, /\b(get|set|static)\s*[!?:]/];
 const MAY_PASS_ON_TYPE = [/\b(import\s+type\b|type\s+[\w$]+\s*(,|\}|as\b))/, /\bexport\s*\{/];
@@ -22,7 +22,7 @@ function typesExportedAsValues(nodes: Node[]): Node[] {
   const imported = nodes.filter((node) => node.type === "identifier" && isImportedType(node));
   const types = new Set(imported.map(({ text }) => text));
   return nodes.filter((node) => {
-    if (node.type !== "export_specifier" || !types.has(node.get("name")?.text ?? "")) return false;
+    if (node.type !== "export_specifier" || !types.has(textAt(node, "name"))) return false;
     const statement = node.parent?.parent;
     return !statement?.get("source") && !saysType(node) && !saysType(statement);
   });
@@ -35,7 +35,7 @@ function isImportedType(name: Node): boolean {
   return false;
 }
 
-const saysType = (node: Node | undefined): boolean => node?.children.some(({ type }) => type === "type") ?? false;
+const saysType = (node: Node | undefined): boolean => child(node, "type") !== undefined;
 
 /** Sucrase reads a name where `export { name }` stands, so a list that comes before a declaration moves to the end. */
 export async function withExportsLast(source: Source): Promise<string> {
@@ -43,8 +43,8 @@ export async function withExportsLast(source: Source): Promise<string> {
   const first = text.search(/\bexport\s*\{[^{}]*\}(?!\s*from\b)/);
   if (first < 0 || !/\b(const|let|var|class)\b/.test(text.slice(first))) return text;
   const nodes = (await parse(source))?.downward ?? [];
-  const declared = new Map(nodes.filter(isTopVariable).map((node) => [node.get("name")?.text, node.start]));
-  const isEarly = (node: Node): boolean => (declared.get(node.get("name")?.text) ?? 0) > node.start;
+  const declared = new Map(nodes.filter(isTopVariable).map((node) => [textAt(node, "name"), node.start]));
+  const isEarly = (node: Node): boolean => (declared.get(textAt(node, "name")) ?? 0) > node.start;
   const early = nodes.filter((node) => node.type === "export_specifier" && isEarly(node));
   const lists = [...new Set(early.flatMap(({ parent }) => parent?.parent ?? []))].filter((it) => !it.get("source"));
   const gaps = lists.map(({ start, end, text }) => ({ start, end, text: `;${text.replace(/.+/g, "")}` }));

@@ -6,7 +6,7 @@ import type { SandboxContext } from "../checks/check.ts";
 import type { ChangedPath } from "../repository/change.ts";
 import type { Hunk } from "../repository/hunks.ts";
 import type { JudgedStep } from "../steps/judged.ts";
-import { type Fate, isSeenByBootstrap, MutantRuns, mayAffect } from "../strength/mutant-runs.ts";
+import { type Fate, MutantRuns, mayAffect, needsInstall } from "../strength/mutant-runs.ts";
 import { mayHoldTests } from "../test-side/names.ts";
 import { type Findings, pathOf } from "./findings.ts";
 import { hunksThatMatter, linesOfHunk, withoutHunks } from "./lines.ts";
@@ -112,7 +112,7 @@ class Trials {
       "head",
       others.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
     );
-    return this.#needsInstall(rest) ? undefined : rest;
+    return needsInstall(this.context.rules, rest) ? undefined : rest;
   }
 
   async answerFor(undoings: Undoing[]): Promise<Answer> {
@@ -129,17 +129,14 @@ class Trials {
     // A failure there may be for another reason, such as git's index, so it has to show on the change too.
     if (rest && (await this.#runs.fateOfEdits(rest, { side: "base" })) === "survived") return "survived";
     // What the policy names as the install's input acts through the install, so one run after that mostly says all.
-    const isInstallInput = this.context.rules.bootstrap?.inputs !== undefined && this.#needsInstall(edits);
+    const isInstallInput =
+      this.context.rules.bootstrap?.inputs !== undefined && needsInstall(this.context.rules, edits);
     const reinstalled = isInstallInput ? await this.#runs.fateOfEdits(edits, { rebuild: true }) : undefined;
     if (reinstalled === "caught" || reinstalled === "survived") return reinstalled;
     const fate = await this.#runs.fateOfEdits(edits);
-    if (fate !== "survived" || isInstallInput || !this.#needsInstall(edits)) return fate;
+    if (fate !== "survived" || isInstallInput || !needsInstall(this.context.rules, edits)) return fate;
     // The tests may have loaded the copy that bootstrap made. That an install misses a file shows nothing about it.
     return (await this.#runs.fateOfEdits(edits, { rebuild: true })) === "caught" ? "caught" : fate;
-  }
-
-  #needsInstall(edits: Edits): boolean {
-    return [...edits.keys()].some((path) => isSeenByBootstrap(this.context.rules, path));
   }
 
   async #editsFor(undoings: Undoing[]): Promise<Edits> {

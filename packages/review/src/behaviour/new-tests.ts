@@ -2,7 +2,7 @@ import type { Suspect, Tests } from "@veto/behaviour";
 import { identityOf, isBuildFailure, type TestResult } from "@veto/reports";
 import { type Edits, isGreen, type Run, type RunRequest } from "@veto/workspace";
 import type { SandboxContext } from "../checks/check.ts";
-import { finderOf } from "../compare/finder.ts";
+import { failsAnew, finderOf } from "../compare/finder.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { selecting, selectingFilesOf } from "../steps/select.ts";
 import { testsRunBy } from "../strength/hosts.ts";
@@ -135,8 +135,7 @@ function addFailures(failures: Failures, run: Run, judged: JudgedStep): void {
     return;
   }
   const find = finderOf(own);
-  const failsAnew = (test: TestResult): boolean => test.failed > (find(test)?.failed ?? 0) && !find(test)?.flaky;
-  const failing = [...results.values()].filter((test) => runsCode(test) && failsAnew(test));
+  const failing = [...results.values()].filter((test) => runsCode(test) && failsAnew(test, find(test)));
   for (const test of failing) failures.tests.add(identityOf(find(test) ?? test));
   const narrowed = judged.step.isolated && selectingFilesOf(judged.step, failing);
   if (failing.length > 0) failures.steps.push({ ...judged, step: narrowed || judged.step });

@@ -11,3 +11,8 @@ export function finderOf(results: Results): (test: TestResult) => TestResult | u
     return loose.get(looseIdentityOf(test));
   };
 }
+
+/** Whether a test fails more often on edited code than it did, as `before`, without the edits. A flake never does. */
+export function failsAnew(test: TestResult, before: TestResult | undefined): boolean {
+  return test.failed > (before?.failed ?? 0) && !before?.flaky;
+}

@@ -6,7 +6,7 @@ import { type Edits, hitLimit, type Run, type Side } from "@veto/workspace";
 import type { StepToRun } from "../blame/runs.ts";
 import { anyRan } from "../blame/verdict.ts";
 import type { SandboxContext } from "../checks/check.ts";
-import { finderOf } from "../compare/finder.ts";
+import { failsAnew, finderOf } from "../compare/finder.ts";
 import type { SharedRequest } from "../shards/runners.ts";
 import type { JudgedStep } from "../steps/judged.ts";
 import { filesReportedBy, selecting } from "../steps/select.ts";
@@ -41,9 +41,13 @@ export function isSeenByBootstrap({ bootstrap }: Rules, path: string): boolean {
   return bootstrap !== undefined && (bootstrap.inputs === undefined || matcherOf(bootstrap.inputs)(path));
 }
 
+export function needsInstall(rules: Rules, edits: Edits): boolean {
+  return [...edits.keys()].some((path) => isSeenByBootstrap(rules, path));
+}
+
 /** Whether edits could alter what a step does on the change, as files that it reads or through the install. */
 export function mayAffect(rules: Rules, { head }: JudgedStep, edits: Edits): boolean {
-  return [...edits.keys()].some((path) => isSeenByBootstrap(rules, path)) || (head.reads?.wouldNotice(edits) ?? true);
+  return needsInstall(rules, edits) || (head.reads?.wouldNotice(edits) ?? true);
 }
 
 /** Runs the tests on broken copies of the change: those that load the mutated file where that is known, and otherwise all. */
@@ -186,9 +190,7 @@ export function fateIn(run: Run, unmutated: Run): Fate {
     return run.serviceFailure || (run.blockedBy ?? "bootstrap") === "bootstrap" ? "unclear" : "unbuilt";
   const [results, before] = [run.report?.value, unmutated.report?.value];
   const find = before && finderOf(before);
-  const failing = [...(results?.values() ?? [])].filter(
-    (test) => test.failed > (find?.(test)?.failed ?? 0) && !find?.(test)?.flaky,
-  );
+  const failing = [...(results?.values() ?? [])].filter((test) => failsAnew(test, find?.(test)));
   if (failing.some(({ standIn }) => standIn !== "setup")) return "caught";
   const log = run.log.toString();
   const isGreen = failing.length === 0 && (!run.report || anyRan(results));
